@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.22)
+project(clscope VERSION 0.1.0 DESCRIPTION "An inspector for OpenCL devices" LANGUAGES C CXX)
+
+option(CLSCOPE_WINDOW "Build the Qt window as well as the command line" ON)
+option(CLSCOPE_TESTS "Build the tests and benchmarks" ON)
+option(CLSCOPE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+include(GNUInstallDirs)
+
+# GCC 12 reports std::string and std::optional internals under the last two.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+                    "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+if(CLSCOPE_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+      CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
+endif()
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=mold HAVE_MOLD)
+if(HAVE_MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+add_link_options(LINKER:--as-needed)
+
+add_subdirectory(engine)
+if(CLSCOPE_WINDOW)
+  find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)
+  add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(CLSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(clscope-cli ${cli_sources})
+target_compile_options(clscope-cli PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(clscope-cli PRIVATE clscope_engine CLI11::CLI11)
+
+if(CLSCOPE_WINDOW)
+  file(GLOB window_sources CONFIGURE_DEPENDS window/*.cpp)
+  add_executable(clscope ${window_sources})
+  target_link_libraries(clscope PRIVATE clscope_ui)
+endif()

@@ -1,0 +1,29 @@
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/resources/*.cl)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
+add_custom_command(
+  OUTPUT embedded_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}" -DOUTPUT=embedded_files.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/opencl/embed.cmake
+  DEPENDS ${embedded_paths} opencl/embed.cmake
+  VERBATIM)
+
+add_library(clscope_engine STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
+add_library(clscope::engine ALIAS clscope_engine)
+target_include_directories(clscope_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(clscope_engine PUBLIC cxx_std_20)
+target_compile_definitions(clscope_engine PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clscope_engine
+  PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt
+  PRIVATE TBB::tbb ZLIB::ZLIB ${GMP_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})

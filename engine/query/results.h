@@ -1,0 +1,87 @@
+// The values that queries return: answers, bounds, histograms and what each operator did.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/table/value.h"
+
+namespace clscope {
+
+using Row = std::vector<Value>;
+
+struct ResultColumn {
+  std::string name;
+  Type type = Type::Integer;
+  bool aggregate = false;  // holds an aggregate, as opposed to a group key or a row's own value
+};
+
+// One step of a query, as the Explain view shows it.
+struct OperatorProfile {
+  std::string name;     // "select", "aggregate", "finish"
+  std::string detail;   // the columns or the work
+  std::string routine;  // its program in the cache; empty for a step on the host
+  std::uint64_t rows_in = 0;
+  std::uint64_t sure_rows = 0;
+  std::uint64_t maybe_rows = 0;    // left undecided; 0 in an exact run
+  std::uint64_t refined_rows = 0;  // needed more than the leading bits; 0 in a run for bounds
+  std::uint64_t bytes_read = 0;
+  double milliseconds = 0;
+};
+
+// What the leading bits guarantee. `low` and `high` have a row for every candidate group, before
+// HAVING and LIMIT, with NULL where no bound exists; they are empty for a query without aggregates.
+struct Bounds {
+  int bits = 0;
+  int full_bits = 0;  // the width from which the bounds are the exact answer
+  std::uint64_t table_rows = 0;
+  std::uint64_t sure_rows = 0;
+  std::uint64_t candidate_rows = 0;  // sure and maybe
+  std::vector<ResultColumn> columns;
+  std::vector<Row> low;
+  std::vector<Row> high;
+  std::vector<OperatorProfile> operators;
+  double milliseconds = 0;  // from the SQL text to these bounds, builds and uploads aside
+};
+
+class ResultRows;
+
+// The exact answer. Its rows are read with QueryEngine::fetch, so a large one is never held whole.
+struct Answer {
+  std::vector<ResultColumn> columns;
+  std::uint64_t row_count = 0;
+  bool aggregated = false;
+  std::uint64_t table_rows = 0;
+  std::uint64_t matching_rows = 0;  // that passed the WHERE
+  std::vector<OperatorProfile> operators;
+  double milliseconds = 0;  // from the SQL text to this answer, builds and uploads aside
+  std::shared_ptr<ResultRows> rows;
+};
+
+struct Bin {
+  Value low;   // the least value that falls into it
+  Value high;  // the greatest
+  std::uint64_t sure = 0;
+  std::uint64_t candidates = 0;  // sure and maybe; equals `sure` when exact
+};
+
+// Up to 64 bins of equal width. A text column's bins are runs of its sorted texts.
+struct Histogram {
+  std::string column;
+  Type type = Type::Integer;
+  std::vector<Bin> bins;
+  Bin nulls;
+  Bin not_finite;  // NaN and the infinities
+};
+
+// Exact counts over a grid of two columns; only the axes' `low` and `high` are set.
+struct Density {
+  std::vector<Bin> x;
+  std::vector<Bin> y;
+  std::vector<std::uint64_t> counts;  // [y * x.size() + x]
+};
+
+}  // namespace clscope

@@ -1,0 +1,25 @@
+// A fault in a query, with the place in its text.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "engine/job/error.h"
+
+namespace clscope {
+
+class SqlError : public Error {
+ public:
+  SqlError(const std::string& message, std::size_t offset) : Error(message), offset_(offset) {}
+
+  // Bytes from the start of the SQL.
+  std::size_t offset() const { return offset_; }
+
+  // The message, then the line of `sql` that holds the fault with a caret under it.
+  std::string with_caret(std::string_view sql) const;
+
+ private:
+  std::size_t offset_;
+};
+
+}  // namespace clscope

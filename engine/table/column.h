@@ -1,0 +1,67 @@
+// A column's type, and the order-preserving map between its values and its codes.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "engine/table/dictionary.h"
+#include "engine/table/value.h"
+
+namespace clscope {
+
+// Every value has an ordinal, an integer that sorts as the value does: a number's digits at the
+// column's scale, 0 or 1, days, microseconds, a text's place in the dictionary, or float_ordinal().
+// Its code is (ordinal - base) / step.
+//
+// A double's leading bits say little about its size, so a float column has `position_bits` further
+// planes in front of its code: floor(value / 2^position_exponent) - position_base, where -Infinity
+// takes the least finite value's position, and Infinity and NaN the greatest's.
+struct Column {
+  std::string name;
+  Type type = Type::Integer;
+  int scale = 0;
+  std::shared_ptr<const Dictionary> dictionary;  // text only
+  std::uint64_t nulls = 0;
+
+  Int128 base = 0;  // the least ordinal
+  std::uint64_t step = 1;
+  std::uint64_t max_code = 0;
+  int code_bits = 0;
+
+  int position_bits = 0;
+  int position_exponent = 0;
+  std::int64_t position_base = 0;
+  double finite_min = 0;
+  double finite_max = 0;
+  double least_magnitude = 0;  // of the finite values other than zero; 0 if there is none
+
+  // In each chunk: bits() planes from `first_plane` on, most significant first; then, if the column
+  // has NULLs, a plane that is 1 where there is a value. A NULL's code is 0.
+  std::uint32_t first_plane = 0;
+
+  int bits() const { return position_bits + code_bits; }
+  std::uint32_t present_plane() const { return first_plane + bits(); }
+  std::uint32_t planes() const { return bits() + (nulls > 0 ? 1 : 0); }
+  Int128 ordinal(std::uint64_t code) const { return base + Int128{code} * step; }
+  Value value(std::uint64_t code) const;
+  std::uint64_t position(double value) const;
+};
+
+// Sorts as SQL sorts doubles: -0.0 is 0.0, and every NaN is one value above Infinity.
+inline std::int64_t float_ordinal(double value) {
+  if (std::isnan(value)) return 0x7ff8'0000'0000'0000;
+  const auto magnitude = std::bit_cast<std::int64_t>(std::fabs(value));
+  return value < 0 ? -magnitude : magnitude;
+}
+
+inline double float_of_ordinal(std::int64_t ordinal) {
+  return ordinal < 0 ? -std::bit_cast<double>(-ordinal) : std::bit_cast<double>(ordinal);
+}
+
+// The value of `type` with that ordinal.
+Value value_of_ordinal(Int128 ordinal, Type type, int scale, const Dictionary* dictionary);
+
+}  // namespace clscope

@@ -1,0 +1,41 @@
+find_package(GTest REQUIRED)
+if(CLSCOPE_WINDOW)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+endif()
+add_compile_options($<$<CONFIG:Release>:-O0>)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC clscope_engine GTest::gmock)
+set_source_files_properties(support/places.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+# Every folder under tests/ with a *_test.cpp file is one program: engine/cache gives engine_cache_test.
+# Those under ui/ link the window's code and have a QApplication.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(TRANSFORM test_sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  if(folder MATCHES "^ui" AND NOT CLSCOPE_WINDOW)
+    continue()
+  endif()
+  string(REPLACE "/" "_" name ${folder}_test)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(folder MATCHES "^ui")
+    add_executable(${name} ${sources} support/main/window.cpp)
+    target_link_libraries(${name} PRIVATE clscope_ui Qt6::Test Qt6::Charts)
+  else()
+    add_executable(${name} ${sources} support/main/engine.cpp)
+  endif()
+  target_link_libraries(${name} PRIVATE test_support)
+  add_dependencies(${name} clscope-cli)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
+endforeach()
+
+# A folder that needs more than that (a library, a driver, a program) says so in its extra.cmake.
+file(GLOB_RECURSE extras CONFIGURE_DEPENDS extra.cmake)
+foreach(extra IN LISTS extras)
+  include(${extra})
+endforeach()

@@ -1,0 +1,62 @@
+// The one widget that draws charts, and the only user of QtCharts.
+#pragma once
+
+#include <QWidget>
+#include <memory>
+#include <optional>
+
+#include "ui/widgets/chart.h"
+
+namespace clscope {
+
+// Follows the palette, shows tooltips, zooms (drag, Ctrl+wheel, + and -; a double click or 0 resets),
+// and offers a log scale, copying and export in its context menu. Long series are thinned for drawing.
+class ChartView : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit ChartView(QWidget* parent = nullptr);
+  ~ChartView() override;
+
+  // Quick enough to call on every frame. The zoom stays while the axes' titles and ranges do.
+  void set_chart(Chart chart);
+  const Chart& chart() const;
+  bool has_data() const;
+
+  // Of the y axis or the heat map's colours. Once set, here or by the user, it overrides the chart's own.
+  void set_log_scale(bool log);
+  bool log_scale() const;
+  void reset_zoom();
+  bool zoomed() const;
+
+  // Dragging, or Shift with the arrow keys, then selects a range of x. Shift with a drag still zooms.
+  void set_brushable(bool brushable);
+  void set_brush(std::optional<ChartRange> range);  // emits nothing
+  std::optional<ChartRange> brush() const;
+
+  // Where a point of the data lies in this widget.
+  QPoint position_of(double x, double y) const;
+  // The widget that receives the mouse; it has this widget's coordinates.
+  QWidget* surface() const;
+
+  // PNG, or SVG for a name that ends in .svg. Replaces the file only once it is complete. Throws Error.
+  void save(const QString& path);
+  // Asks for a name, then saves.
+  void export_image();
+
+  QSize sizeHint() const override;
+  QSize minimumSizeHint() const override;
+
+ Q_SIGNALS:
+  void brush_moved();                           // the hand is still down
+  void brush_finished();                        // released, or cleared by a click or Delete
+  void point_activated(int series, int point);  // by a click or Enter
+  void log_scale_changed(bool log);
+  void export_failed(const QString& message);
+
+ private:
+  class Canvas;
+  Canvas* canvas_;
+};
+
+}  // namespace clscope

@@ -27,3 +27,5 @@ target_compile_definitions(clscope_engine PUBLIC CLSCOPE_VERSION="${PROJECT_VERS
 target_link_libraries(clscope_engine
   PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt
   PRIVATE TBB::tbb ZLIB::ZLIB ${GMP_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+set_source_files_properties(system/child_process.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CLSCOPE_INSTALLED_BINDIR=\"${CMAKE_INSTALL_FULL_BINDIR}\"")

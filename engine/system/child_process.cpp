@@ -1,0 +1,296 @@
+#include "engine/system/child_process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <deque>
+#include <thread>
+#include <vector>
+
+#include "engine/job/stopwatch.h"
+#include "engine/system/descriptor.h"
+#include "engine/system/message_frame.h"
+#include "engine/system/parent_link.h"
+#include "engine/system/paths.h"
+
+namespace clscope {
+namespace {
+
+constexpr int kPollMilliseconds = 20;
+constexpr std::size_t kKeptErrorBytes = 4096;
+constexpr std::size_t kReadBytes = 1 << 18;
+
+struct Channel {
+  Descriptor ours, theirs;
+};
+
+// The child's end is moved above the numbers it is about to be given, so that no dup2 overwrites it.
+Channel make_channel(bool both_ways) {
+  std::array<int, 2> ends{};
+  const int result = both_ways ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data())
+                               : pipe2(ends.data(), O_CLOEXEC);
+  if (result != 0) throw_system_error("cannot start a child process");
+  const Descriptor low(ends[1]);
+  Channel channel{Descriptor(ends[0]), Descriptor(fcntl(ends[1], F_DUPFD_CLOEXEC, kLinkDescriptor + 1))};
+  if (!channel.theirs) throw_system_error("cannot start a child process");
+  fcntl(channel.ours.number(), F_SETFL, O_NONBLOCK);
+  return channel;
+}
+
+std::vector<std::string> environment_for(const ChildOptions& options) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text(*entry);
+    if (!options.environment.contains(std::string(text.substr(0, text.find('=')))))
+      entries.emplace_back(text);
+  }
+  for (const auto& [name, value] : options.environment) {
+    if (value) entries.push_back(name + "=" + *value);
+  }
+  return entries;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+pid_t spawn(const ChildOptions& options, int output, int errors, int link) {
+  const std::string program = options.program.empty() ? child_program() : options.program;
+  std::vector<std::string> arguments{program, "--child", options.task};
+  std::vector<std::string> environment = environment_for(options);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, link, kLinkDescriptor);
+  posix_spawn_file_actions_addclosefrom_np(&actions, kLinkDescriptor + 1);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+
+  pid_t id = 0;
+  const int status = posix_spawn(&id, program.c_str(), &actions, &attributes, pointers_to(arguments).data(),
+                                 pointers_to(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (status != 0) throw_system_error("cannot start " + program, status);
+  return id;
+}
+
+// Appends what is waiting, and no more, so that a child that never stops writing cannot hold the caller.
+void read_waiting(Descriptor& from, std::string& to) {
+  if (!from) return;
+  int waiting = 0;
+  ioctl(from.number(), FIONREAD, &waiting);
+  const std::size_t old_size = to.size();
+  const std::size_t wanted = waiting > 0 ? static_cast<std::size_t>(waiting) : 1;
+  to.resize(old_size + wanted);
+  const ssize_t got = read(from.number(), to.data() + old_size, wanted);
+  if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR)) from.close();
+  to.resize(old_size + static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
+}
+
+}  // namespace
+
+struct ChildProcess::State {
+  pid_t id = 0;
+  Descriptor link, output, errors;
+  std::deque<std::string> outgoing;
+  std::size_t sent_bytes = 0;  // of outgoing.front()
+  std::string incoming;
+  Stopwatch clock;
+  double limit_seconds = 0;
+  std::atomic<bool> stopped = false;
+  bool garbled = false;
+  ChildEnd end;
+
+  void wait_for_traffic() const {
+    if (!link) {  // it is on its way out
+      std::this_thread::sleep_for(std::chrono::microseconds(250));
+      return;
+    }
+    const auto link_events = static_cast<short>(outgoing.empty() ? POLLIN : POLLIN | POLLOUT);
+    std::array<pollfd, 3> watched{
+        {{link.number(), link_events, 0}, {output.number(), POLLIN, 0}, {errors.number(), POLLIN, 0}}};
+    poll(watched.data(), watched.size(), kPollMilliseconds);
+  }
+
+  void send_some() {
+    while (link && !outgoing.empty()) {
+      const std::string_view rest = std::string_view(outgoing.front()).substr(sent_bytes, kReadBytes);
+      const ssize_t sent = ::send(link.number(), rest.data(), rest.size(), MSG_NOSIGNAL);
+      if (sent < 0) return;
+      sent_bytes += static_cast<std::size_t>(sent);
+      if (sent_bytes < outgoing.front().size()) continue;
+      outgoing.pop_front();
+      sent_bytes = 0;
+    }
+  }
+
+  void pass_on_text(const ChildListener& listener) {
+    std::string text;
+    read_waiting(output, text);
+    if (!text.empty() && listener.on_output) listener.on_output(text);
+    text.clear();
+    read_waiting(errors, text);
+    if (text.empty()) return;
+    if (listener.on_errors) listener.on_errors(text);
+    end.errors += text;
+    if (end.errors.size() > kKeptErrorBytes) end.errors.erase(0, end.errors.size() - kKeptErrorBytes);
+  }
+
+  void pass_on_messages(const ChildListener& listener) {
+    std::size_t used = 0;
+    while (incoming.size() - used >= sizeof(FrameHeader)) {
+      FrameHeader header;
+      std::memcpy(&header, incoming.data() + used, sizeof header);
+      garbled = !header.valid();
+      const std::size_t body = used + sizeof header + header.kind_bytes;
+      if (garbled || body > incoming.size() || header.body_bytes > incoming.size() - body) break;
+      Message message{incoming.substr(used + sizeof header, header.kind_bytes),
+                      incoming.substr(body, header.body_bytes)};
+      used = body + header.body_bytes;
+      if (message.kind == kFailureKind) {
+        end.failure = std::move(message.body);
+      } else if (listener.on_message) {
+        listener.on_message(std::move(message));
+      }
+    }
+    incoming.erase(0, used);
+  }
+
+  // The link is read before the text, so that the text ahead of each message is already in its pipe.
+  void pass_on(const ChildListener& listener) {
+    read_waiting(link, incoming);
+    pass_on_text(listener);
+    pass_on_messages(listener);
+  }
+
+  // Leaves it unreaped, so that its id still names its process group.
+  bool has_exited() const {
+    siginfo_t info{};
+    return waitid(P_PID, static_cast<id_t>(id), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+  }
+
+  // A process inside a stuck driver call outlives SIGKILL; it is then reaped whenever it does end.
+  int kill_and_reap() {
+    const pid_t child = std::exchange(id, 0);
+    kill(-child, SIGKILL);
+    int status = 0;
+    for (const Stopwatch waited; waitpid(child, &status, WNOHANG) == 0;) {
+      if (waited.milliseconds() > 1000) {
+        std::thread([child] { waitpid(child, nullptr, 0); }).detach();
+        break;
+      }
+      std::this_thread::sleep_for(std::chrono::microseconds(250));
+    }
+    return status;
+  }
+};
+
+std::string ChildEnd::description() const {
+  switch (kind) {
+    case Kind::Crashed:
+      return fmt::format("crashed ({})", code == 0 ? "its replies were corrupted" : strsignal(code));
+    case Kind::TimedOut:
+      return fmt::format("timed out after {:g} s", seconds);
+    case Kind::Stopped:
+      return "was stopped";
+    case Kind::Exited:
+      break;
+  }
+  if (!failure.empty()) return "failed: " + failure;
+  return code == 0 ? "finished" : fmt::format("exited with status {}", code);
+}
+
+ChildProcess::ChildProcess(const ChildOptions& options) : state_(std::make_unique<State>()) {
+  Channel link = make_channel(true);
+  Channel output = make_channel(false);
+  Channel errors = make_channel(false);
+  state_->id = spawn(options, output.theirs.number(), errors.theirs.number(), link.theirs.number());
+  state_->link = std::move(link.ours);
+  state_->output = std::move(output.ours);
+  state_->errors = std::move(errors.ours);
+  set_time_limit(options.time_limit_seconds);
+}
+
+ChildProcess::~ChildProcess() {
+  if (state_->id != 0) state_->kill_and_reap();
+}
+
+void ChildProcess::send(std::string_view kind, std::string body) {
+  state_->outgoing.push_back(frame_start(kind, body.size()));
+  if (!body.empty()) state_->outgoing.push_back(std::move(body));
+  state_->send_some();
+}
+
+void ChildProcess::set_time_limit(double seconds) {
+  state_->clock = {};
+  state_->limit_seconds = seconds;
+}
+
+void ChildProcess::stop() { state_->stopped = true; }
+
+ChildEnd ChildProcess::wait(const ChildListener& listener, const Progress& progress) {
+  State& state = *state_;
+  if (state.id == 0) return state.end;
+  std::optional<ChildEnd::Kind> cut_short;
+  while (!cut_short && !state.has_exited()) {
+    state.wait_for_traffic();
+    state.send_some();
+    state.pass_on(listener);
+    if (state.garbled) {
+      cut_short = ChildEnd::Kind::Crashed;
+    } else if (state.stopped || progress.cancelled()) {
+      cut_short = ChildEnd::Kind::Stopped;
+    } else if (state.limit_seconds > 0 && state.clock.milliseconds() > 1000 * state.limit_seconds &&
+               !state.has_exited()) {
+      cut_short = ChildEnd::Kind::TimedOut;
+      state.end.seconds = state.limit_seconds;
+    }
+  }
+  const int status = state.kill_and_reap();
+  state.pass_on(listener);
+  if (cut_short) {
+    state.end.kind = *cut_short;
+  } else if (WIFSIGNALED(status)) {
+    state.end.kind = ChildEnd::Kind::Crashed;
+    state.end.code = WTERMSIG(status);
+  } else {
+    state.end.code = WEXITSTATUS(status);
+  }
+  return state.end;
+}
+
+std::filesystem::path child_program() {
+  if (const auto chosen = environment_variable("CLSCOPE_CLI")) return *chosen;
+  constexpr std::string_view kName = "clscope-cli";
+  std::filesystem::path self = this_program();
+  if (auto sibling = self.parent_path() / kName; is_executable(sibling)) return sibling;
+  if (serves_child_tasks() && is_executable(self)) return self;
+  if (auto installed = std::filesystem::path(CLSCOPE_INSTALLED_BINDIR) / kName; is_executable(installed)) {
+    return installed;
+  }
+  if (const auto found = find_on_path(kName)) return *found;
+  throw Error("clscope-cli is needed to probe drivers and run kernels, but is neither beside " +
+              self.string() + " nor on PATH; set CLSCOPE_CLI to its path");
+}
+
+}  // namespace clscope

@@ -1,0 +1,79 @@
+// Runs a task in a child process that may crash or hang without harming this one.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/job/progress.h"
+
+namespace clscope {
+
+// What parent and child send each other. The body is any bytes; see packing.h.
+struct Message {
+  std::string kind;
+  std::string body;
+};
+
+struct ChildOptions {
+  std::string task;                                               // a name in engine/child_tasks.cpp
+  std::map<std::string, std::optional<std::string>> environment;  // over this process's; nullopt unsets
+  double time_limit_seconds = 0;                                  // 0 for none
+  std::filesystem::path program;                                  // empty for child_program()
+};
+
+// Called on the thread that waits. Text that the child wrote before a message arrives before it.
+struct ChildListener {
+  std::function<void(Message)> on_message;
+  std::function<void(std::string_view)> on_output;  // standard output, in pieces of any length
+  std::function<void(std::string_view)> on_errors;  // standard error
+};
+
+struct ChildEnd {
+  enum class Kind { Exited, Crashed, TimedOut, Stopped };
+  Kind kind = Kind::Exited;
+  int code = 0;         // the exit status, or the signal of a crash
+  double seconds = 0;   // the limit, where it timed out
+  std::string failure;  // the message of the exception that ended the task
+  std::string errors;   // the last few kilobytes of standard error
+
+  bool succeeded() const { return kind == Kind::Exited && code == 0; }
+  // Completes a sentence about the child: "crashed (Segmentation fault)", "timed out after 10 s".
+  std::string description() const;
+};
+
+// The child, and whatever it starts, ends with this object or with this process.
+class ChildProcess {
+ public:
+  // Throws Error where the program cannot be started.
+  explicit ChildProcess(const ChildOptions& options);
+  ~ChildProcess();
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+
+  // Never blocks: wait() delivers it. Call it before wait() or from a listener.
+  void send(std::string_view kind, std::string body = {});
+
+  // Starts the clock again with a new limit (0 for none). Call it before wait() or from a listener.
+  void set_time_limit(double seconds);
+
+  // Makes wait() end with Stopped, as cancelling its Progress does. Safe from any thread.
+  void stop();
+
+  // Passes on what the child sends until it has ended.
+  ChildEnd wait(const ChildListener& listener, const Progress& progress = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// $CLSCOPE_CLI; else this program if it is clscope-cli; else a clscope-cli beside it; else this
+// program if it serves child tasks; else the installed clscope-cli or the one on PATH.
+std::filesystem::path child_program();
+
+}  // namespace clscope

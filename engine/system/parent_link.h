@@ -1,0 +1,37 @@
+// The child's side of a ChildProcess.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "engine/system/child_process.h"
+
+namespace clscope {
+
+class ParentLink {
+ public:
+  // Flushes standard output first. Safe from any thread.
+  void send(std::string_view kind, std::string_view body = {});
+
+  // Waits for the parent's next message.
+  Message receive();
+
+ private:
+  std::mutex sending_;
+};
+
+// An exception that leaves `run` reaches the parent as ChildEnd::failure.
+struct ChildTask {
+  std::string_view name;
+  void (*run)(ParentLink& parent);
+};
+
+// Where the arguments are "--child TASK", runs that task and ends the process. Otherwise returns.
+void serve_child_task(int argc, const char* const* argv, std::span<const ChildTask> tasks);
+
+// Whether this program has called serve_child_task(), and so can be its own child.
+bool serves_child_tasks();
+
+}  // namespace clscope

@@ -1,0 +1,41 @@
+// The user's folders, this program's place, and the environment that decides them.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace clscope {
+
+// Nothing where it is unset or empty.
+std::optional<std::string> environment_variable(const char* name);
+
+// $CLSCOPE_CACHE_DIR, by default ~/.cache/clscope. It may not exist yet.
+std::filesystem::path cache_folder();
+
+// ~/.local/state/clscope, for what must outlive a crash. It may not exist yet.
+std::filesystem::path state_folder();
+
+// Creates what is missing of the path, for this user alone. Throws Error.
+void create_private_folder(const std::filesystem::path& folder);
+
+std::filesystem::path this_program();
+bool is_executable(const std::filesystem::path& file);
+std::optional<std::filesystem::path> find_on_path(std::string_view name);
+
+// A new private folder, removed with its contents when this object goes.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace clscope

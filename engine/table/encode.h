@@ -24,6 +24,9 @@ struct ColumnSource {
   std::function<void(std::uint64_t first_row, std::span<std::int64_t> ordinals,
                      std::span<std::uint8_t> present)>
       read;
+
+  // Optional. Called once for each run of rows when it will not be read again, to free it.
+  std::function<void(std::uint64_t first_row, std::uint64_t rows)> release;
 };
 
 // Finds each column's range, then writes its planes, on all cores.

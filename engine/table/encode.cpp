@@ -1,0 +1,211 @@
+#include "engine/table/encode.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "engine/job/parallel.h"
+#include "engine/table/bit_tile.h"
+#include "engine/table/float_position.h"
+#include "engine/table/ordinal_range.h"
+
+namespace clscope {
+namespace {
+
+constexpr std::uint64_t kMinChunkRows = 512;
+constexpr std::uint64_t kMaxChunkRows = 65'536;
+// Full-size planes would lie 8 KiB apart and compete for the same cache sets.
+constexpr std::uint32_t kPlanePadding = 32;
+constexpr std::uint32_t kBatchRows = 2'048;
+
+// As many rows of one column as stay in the first-level cache.
+struct Batch {
+  std::array<std::int64_t, kBatchRows> ordinals;
+  std::array<std::uint8_t, kBatchRows> present;
+  std::uint32_t rows = 0;
+  bool has_nulls = false;
+
+  void read(const ColumnSource& source, std::uint64_t first, std::uint64_t end) {
+    rows = static_cast<std::uint32_t>(std::min<std::uint64_t>(kBatchRows, end - first));
+    std::memset(present.data(), 1, rows);
+    source.read(first, {ordinals.data(), rows}, {present.data(), rows});
+    has_nulls = std::memchr(present.data(), 0, rows) != nullptr;
+  }
+};
+
+struct RowRange {
+  std::uint64_t first;
+  std::uint64_t end;
+};
+
+RowRange rows_of_chunk(const Table& table, std::uint64_t chunk) {
+  return {chunk * table.chunk_rows, std::min(table.rows, (chunk + 1) * table.chunk_rows)};
+}
+
+OrdinalRange scan_chunk(const ColumnSource& source, RowRange rows) {
+  OrdinalRange range;
+  Batch batch;
+  for (std::uint64_t row = rows.first; row < rows.end; row += kBatchRows) {
+    batch.read(source, row, rows.end);
+    std::uint32_t values = batch.rows;
+    if (batch.has_nulls) {
+      values = 0;
+      for (std::uint32_t i = 0; i < batch.rows; ++i) {
+        batch.ordinals[values] = batch.ordinals[i];
+        values += batch.present[i] != 0 ? 1 : 0;
+      }
+    }
+    range.merge(source.type, OrdinalRange::of(source.type, {batch.ordinals.data(), values}));
+    range.nulls += batch.rows - values;
+  }
+  return range;
+}
+
+Zone zone_of(const OrdinalRange& range, const Column& column, std::int64_t least) {
+  if (range.empty()) return {1, 0};
+  if (column.type == Type::Float) {
+    return {column.position(float_of_ordinal(range.low)), column.position(float_of_ordinal(range.high))};
+  }
+  const auto code = [&](std::uint64_t ordinal) {
+    return (ordinal - static_cast<std::uint64_t>(least)) / column.step;
+  };
+  return {code(range.low), code(range.high)};
+}
+
+// Gives NULLs, and the rows past the end, the least ordinal, whose code and position are 0.
+void fill_gaps(Batch& batch, std::int64_t least) {
+  if (batch.has_nulls) {
+    for (std::uint32_t i = 0; i < batch.rows; ++i) {
+      batch.ordinals[i] = batch.present[i] != 0 ? batch.ordinals[i] : least;
+    }
+  }
+  std::fill(batch.ordinals.begin() + batch.rows, batch.ordinals.end(), least);
+  std::fill(batch.present.begin() + batch.rows, batch.present.end(), 0);
+}
+
+void write_present(const std::uint8_t* present, std::uint32_t* words) {
+  static_assert(std::endian::native == std::endian::little);
+  std::array<std::uint8_t, BitTile::kRows / 8> packed;
+  for (std::size_t i = 0; i < packed.size(); ++i) {
+    std::uint64_t flags = 0;
+    std::memcpy(&flags, present + 8 * i, sizeof flags);
+    // Gathers the low bit of each byte into the top byte.
+    packed[i] = static_cast<std::uint8_t>((flags * 0x0102'0408'1020'4080) >> 56);
+  }
+  std::memcpy(words, packed.data(), packed.size());
+}
+
+// `words` is the tile's place in the column's first plane.
+void write_tile(const Column& column, std::int64_t least, const std::int64_t* ordinals, std::uint32_t* words,
+                std::uint32_t stride) {
+  BitTile tile;
+  const auto write = [&](int bits, const auto& value_of) {
+    if (bits <= 0) return;
+    tile.from_values(value_of);
+    tile.store_planes(bits, words, stride);
+    words += static_cast<std::size_t>(bits) * stride;
+  };
+  const auto offset = [=](std::uint32_t row) {
+    return static_cast<std::uint64_t>(ordinals[row]) - static_cast<std::uint64_t>(least);
+  };
+  if (column.type != Type::Float && column.step == 1 && column.code_bits <= 32) {
+    write(column.code_bits, offset);
+    return;
+  }
+  const FloatPosition position(column);
+  const ExactDivisor step(column.step);
+  write(column.position_bits, [=](std::uint32_t row) { return position(ordinals[row]); });
+  write(column.code_bits - 32, [=](std::uint32_t row) { return step.quotient(offset(row)) >> 32; });
+  write(std::min(column.code_bits, 32), [=](std::uint32_t row) { return step.quotient(offset(row)); });
+}
+
+void write_chunk(const Table& table, std::uint64_t chunk, const Column& column, const ColumnSource& source) {
+  const RowRange rows = rows_of_chunk(table, chunk);
+  const auto least = static_cast<std::int64_t>(column.base - source.offset);
+  const std::size_t stride = table.plane_stride;
+  std::uint32_t* planes = table.words.get() + chunk * table.chunk_stride() + column.first_plane * stride;
+  Batch batch;
+  for (std::uint64_t row = rows.first; row < rows.end && column.planes() > 0; row += kBatchRows) {
+    batch.read(source, row, rows.end);
+    fill_gaps(batch, least);
+    for (std::uint32_t at = 0; at < batch.rows; at += BitTile::kRows) {
+      std::uint32_t* words = planes + (row - rows.first + at) / 32;
+      write_tile(column, least, &batch.ordinals[at], words, table.plane_stride);
+      if (column.nulls > 0) write_present(&batch.present[at], words + column.bits() * stride);
+    }
+  }
+  if (source.release) source.release(rows.first, rows.end - rows.first);
+}
+
+std::shared_ptr<std::uint32_t> allocate_planes(std::uint64_t bytes) {
+  bytes = std::max<std::uint64_t>(bytes, 4096);
+  void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (block == MAP_FAILED)
+    throw Error(fmt::format("The table needs {} MiB, which is more memory than is available.", bytes >> 20));
+  madvise(block, bytes, MADV_HUGEPAGE);
+  return {static_cast<std::uint32_t*>(block), [bytes](std::uint32_t* words) { munmap(words, bytes); }};
+}
+
+}  // namespace
+
+TablePtr encode_table(std::uint64_t rows, const std::vector<ColumnSource>& sources,
+                      const Progress& progress) {
+  auto table = std::make_shared<Table>();
+  table->rows = rows;
+  table->chunk_rows = std::bit_floor(std::clamp(rows / 16, kMinChunkRows, kMaxChunkRows));
+  table->plane_stride = table->chunk_rows / 32 + (table->chunk_rows == kMaxChunkRows ? kPlanePadding : 0);
+  const std::uint64_t chunks = table->chunks();
+  const std::size_t width = sources.size();
+
+  std::vector<OrdinalRange> ranges(chunks * width);
+  for_each_in_parallel(chunks, progress, "Finding ranges", [&](std::uint64_t chunk) {
+    for (std::size_t i = 0; i < width; ++i) {
+      ranges[chunk * width + i] = scan_chunk(sources[i], rows_of_chunk(*table, chunk));
+    }
+  });
+
+  table->zones.resize(ranges.size());
+  for (std::size_t i = 0; i < width; ++i) {
+    const ColumnSource& source = sources[i];
+    OrdinalRange whole;
+    for (std::uint64_t chunk = 0; chunk < chunks; ++chunk)
+      whole.merge(source.type, ranges[chunk * width + i]);
+    Column column{source.name, source.type, source.scale, source.dictionary};
+    if (column.type == Type::Text && !column.dictionary) column.dictionary = std::make_shared<Dictionary>();
+    whole.describe(column, source.offset);
+    column.first_plane = table->planes;
+    table->planes += column.planes();
+    for (std::uint64_t chunk = 0; chunk < chunks; ++chunk) {
+      table->zones[chunk * width + i] = zone_of(ranges[chunk * width + i], column, whole.low);
+    }
+    table->columns.push_back(std::move(column));
+  }
+
+  table->words = allocate_planes(table->plane_bytes());
+  for_each_in_parallel(chunks, progress, "Encoding", [&](std::uint64_t chunk) {
+    for (std::size_t i = 0; i < width; ++i) write_chunk(*table, chunk, table->columns[i], sources[i]);
+  });
+  return table;
+}
+
+void decode_chunk(const Table& table, std::size_t column, std::uint64_t chunk,
+                  std::span<std::uint64_t> codes) {
+  const Column& chosen = table.columns.at(column);
+  const int high_bits = std::max(chosen.code_bits - 32, 0);
+  const std::uint32_t* high = table.plane(chunk, chosen.first_plane + chosen.position_bits);
+  const std::uint32_t* low = high + static_cast<std::size_t>(high_bits) * table.plane_stride;
+  BitTile tile;
+  for (std::uint32_t at = 0; at < table.chunk_rows; at += BitTile::kRows) {
+    tile.from_planes(chosen.code_bits - high_bits, low + at / 32, table.plane_stride);
+    for (std::uint32_t row = 0; row < BitTile::kRows; ++row) codes[at + row] = tile.value(row);
+    if (high_bits == 0) continue;
+    tile.from_planes(high_bits, high + at / 32, table.plane_stride);
+    for (std::uint32_t row = 0; row < BitTile::kRows; ++row)
+      codes[at + row] |= std::uint64_t{tile.value(row)} << 32;
+  }
+}
+
+}  // namespace clscope

@@ -1,0 +1,33 @@
+#include "engine/table/table.h"
+
+namespace clscope {
+
+std::uint64_t Table::dictionary_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const Column& column : columns) bytes += column.dictionary ? column.dictionary->bytes() : 0;
+  return bytes;
+}
+
+Value Table::min(std::size_t column) const {
+  const Column& chosen = columns.at(column);
+  return chosen.nulls == rows ? Value{} : chosen.value(0);
+}
+
+Value Table::max(std::size_t column) const {
+  const Column& chosen = columns.at(column);
+  return chosen.nulls == rows ? Value{} : chosen.value(chosen.max_code);
+}
+
+Value Table::cell(std::uint64_t row, std::size_t column) const {
+  const Column& chosen = columns.at(column);
+  const std::uint64_t in_chunk = row % chunk_rows;
+  const auto bit = [&](std::uint32_t index) {
+    return (plane(row / chunk_rows, index)[in_chunk / 32] >> (in_chunk % 32)) & 1U;
+  };
+  if (chosen.nulls > 0 && bit(chosen.present_plane()) == 0) return Null{};
+  std::uint64_t code = 0;
+  for (int i = chosen.position_bits; i < chosen.bits(); ++i) code = code << 1 | bit(chosen.first_plane + i);
+  return chosen.value(code);
+}
+
+}  // namespace clscope

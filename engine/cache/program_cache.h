@@ -4,51 +4,81 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "engine/cache/program_source.h"
+#include "engine/opencl/program.h"
 
 namespace clscope {
 
 class Console;
-class Context;
-class Kernel;
-
-struct ProgramSource {
-  std::string routine;    // "select"
-  std::string precision;  // "u32"
-  std::string source;
-  std::string options;
-  std::filesystem::path folder;  // where its #include lines are looked up; empty for a built-in
-};
-
-class Program {
- public:
-  Kernel kernel(const std::string& name) const;
-};
+struct CacheRecord;   // cache_record.h
+struct CacheListing;  // cache_listing.h
 
 struct ProgramCounts {
   std::uint64_t compiled = 0;
   std::uint64_t from_binary = 0;
   std::uint64_t from_memory = 0;
-  double build_ms = 0;
+  double build_ms = 0;  // spent compiling and loading binaries
+  double saved_ms = 0;  // of compiling, by loading binaries instead
 };
 
-// Safe from many threads and many processes.
+// Safe from many threads and many processes. No member but get() waits for a build.
 class ProgramCache {
  public:
-  // An empty folder means the default one.
+  // An empty folder means the default one. The console must outlive the cache.
   explicit ProgramCache(Console* console = nullptr, std::filesystem::path folder = {});
+  // Stores what is still pending.
+  ~ProgramCache();
 
   // Throws BuildError, which carries the log.
   std::shared_ptr<const Program> get(const Context& context, const ProgramSource& source);
 
-  // As get(), but gives nothing rather than compile.
+  // As get(), but gives nothing rather than compile or wait for another thread's build.
   std::shared_ptr<const Program> get_if_built(const Context& context, const ProgramSource& source);
 
-  // Fetches and stores the binaries of newly compiled programs. Call it once the user has the result.
+  // Fetches and stores the binaries of newly compiled programs. Call it once the user has the result,
+  // on any thread.
   void store_pending();
+  bool has_pending() const;
+
+  // Drops a context's programs now. It also happens, a little later, when its last wrapper is gone.
+  void drop(const Context& context);
 
   ProgramCounts counts() const;
+
+  // Both levels, the latest use first. It reads the folder, so keep it off the GUI thread.
+  CacheListing list();
+  // Everything about one entry, or nothing if it is gone. The binary is empty while it is pending.
+  std::shared_ptr<const CacheRecord> inspect(const std::string& key);
+  // Grows whenever this process changes what list() would give.
+  std::uint64_t revision() const;
+
+  // From both levels. Programs in use stay valid.
+  void evict(const std::string& key);
+  void clear();
+
+  const std::filesystem::path& folder() const;
+  // Of the folder. It starts at $CLSCOPE_CACHE_LIMIT (bytes), else 1 GiB.
+  std::uint64_t size_limit() const;
+  void set_size_limit(std::uint64_t bytes);
+  // Logs every store, hit, miss and eviction to the console.
+  bool verbose() const;
+  void set_verbose(bool verbose);
+
+  // For a child process: it starts with child_environment(), sends its console's lines and, after a
+  // build and again after store_pending(), the bytes of take_activity(). The parent passes those to
+  // merge_activity(), which adds the counts and the entries' hits to its own.
+  std::vector<std::pair<std::string, std::string>> child_environment() const;
+  std::string take_activity();
+  void merge_activity(std::string_view activity);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace clscope

@@ -1,0 +1,50 @@
+// A built program: from source or from a binary, with the signatures of its kernels.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/opencl/kernel_signature.h"
+#include "engine/opencl/status.h"
+
+namespace clscope {
+
+class Context;
+class Kernel;
+
+// What is known of a program after a build from source, and is lost in its binary.
+struct ProgramFacts {
+  std::string build_log;
+  std::vector<KernelSignature> kernels;
+  bool prints = false;  // it may call printf
+
+  bool operator==(const ProgramFacts&) const = default;
+};
+
+// Copies share the program. Safe from many threads.
+class Program {
+ public:
+  // Throws BuildError, whose message calls the program `name`.
+  static Program compile(const Context& context, const std::string& name, const std::string& source,
+                         const std::string& options, bool prints = false);
+  // Throws Error when the driver refuses the binary.
+  static Program load(const Context& context, const std::string& binary, const std::string& options,
+                      ProgramFacts facts);
+
+  // A new kernel object at each call, with no arguments set.
+  Kernel kernel(const std::string& name) const;
+  const std::vector<KernelSignature>& kernels() const { return facts().kernels; }
+  const std::string& build_log() const { return facts().build_log; }
+  const ProgramFacts& facts() const;
+
+  // Empty where the driver gives none. On PoCL it takes about as long as the build.
+  std::string binary() const;
+
+ private:
+  struct State;
+  explicit Program(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace clscope

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/opencl/driver_output.h"
+#include "engine/text/utf8.h"
 
 namespace clscope {
 
@@ -90,8 +91,5 @@ class Console final : public DriverOutput {
   struct State;
   std::unique_ptr<State> state_;
 };
-
-// Valid UTF-8 that is safe for a terminal or a label: bad bytes and control characters become \xNN.
-std::string printable(std::string_view bytes);
 
 }  // namespace clscope

@@ -1,0 +1,30 @@
+#include "app/cli/commands.h"
+
+namespace clscope::cli {
+
+std::vector<Command> all_commands() {
+  std::vector<Command> commands;
+  // devices
+
+  // describe
+
+  // query
+
+  // run
+
+  // cache
+
+  return commands;
+}
+
+std::vector<Option> shared_options(Invocation& call) {
+  return {
+      {"--device", "TEXT",
+       "gpu, cpu, a position in the ranking or part of a name; repeat it to split a query among devices",
+       &call.device_texts},
+      {"--json", "", "Print the result as one JSON document", &call.json},
+      {"--verbose", "", "Log each cache look-up and store, and build logs, to standard error", &call.verbose},
+  };
+}
+
+}  // namespace clscope::cli

@@ -1,0 +1,19 @@
+// Every command of clscope-cli, each defined in the file of its name.
+#pragma once
+
+#include "app/cli/command.h"
+
+namespace clscope::cli {
+
+Command devices_command();
+Command doctor_command();
+Command describe_command();
+Command query_command();
+Command run_command();
+Command cache_list_command();
+Command cache_warm_command();
+Command cache_clear_command();
+Command bench_device_command();
+Command bench_overhead_command();
+
+}  // namespace clscope::cli

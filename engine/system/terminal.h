@@ -1,0 +1,17 @@
+// What a command-line program needs of its terminal: its width and Ctrl+C.
+#pragma once
+
+#include "engine/job/progress.h"
+
+namespace clscope {
+
+// 0 unless standard error is a terminal that can redraw a line.
+int error_terminal_columns();
+
+// Ctrl+C or a request to terminate cancels `progress`; the program ends two seconds later at most.
+void cancel_on_interrupt(const Progress& progress);
+
+// After such a signal, ends the program by that signal, as the shell expects. Otherwise returns.
+void end_if_interrupted();
+
+}  // namespace clscope

@@ -8,3 +8,8 @@ target_link_libraries(clscope_ui PUBLIC clscope_engine Qt6::Widgets PRIVATE Qt6:
 target_precompile_headers(clscope_ui PRIVATE
   <QAbstractItemModel> <QApplication> <QBoxLayout> <QComboBox> <QHeaderView> <QLabel> <QLineEdit> <QPainter>
   <QPushButton> <QTableView> <QTimer> <QWidget> <filesystem> <functional> <mutex> <thread>)
+
+find_path(QSCINTILLA_INCLUDE_DIR Qsci/qsciscintilla.h PATH_SUFFIXES qt6 REQUIRED)
+find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
+target_include_directories(clscope_ui SYSTEM PRIVATE ${QSCINTILLA_INCLUDE_DIR})
+target_link_libraries(clscope_ui PRIVATE ${QSCINTILLA_LIBRARY})

@@ -1,0 +1,251 @@
+#include "engine/query/parse/tokens.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/query/parse/limits.h"
+#include "engine/query/sql_error.h"
+
+namespace clscope::syntax {
+namespace {
+
+using TokenKind = Token::Kind;
+
+char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+bool starts_word(char c) { return (lower(c) >= 'a' && lower(c) <= 'z') || c == '_' || !is_ascii(c); }
+
+class Scanner {
+ public:
+  explicit Scanner(std::string_view sql) : sql_(sql) {}
+
+  Token next() {
+    skip_blanks_and_comments();
+    Token token{.begin = at_};
+    const char first = peek();
+    if (at_ == sql_.size()) {
+      token.kind = TokenKind::End;
+    } else if (first == '\'' || first == '"') {
+      read_quoted(token);
+    } else if (is_digit(first) || (first == '.' && is_digit(peek(1)))) {
+      read_number(token);
+    } else if (starts_word(first)) {
+      read_word(token);
+    } else {
+      read_symbol(token);
+    }
+    token.end = at_;
+    return token;
+  }
+
+ private:
+  char peek(std::size_t ahead = 0) const { return at_ + ahead < sql_.size() ? sql_[at_ + ahead] : '\0'; }
+  bool sees(std::string_view text) const { return sql_.substr(at_).starts_with(text); }
+
+  // Text pasted from a web page or saved on Windows brings the no-break space and the byte order mark.
+  std::size_t blank_length() const {
+    if (peek() == ' ' || (peek() >= '\t' && peek() <= '\r')) return 1;
+    if (sees("\xc2\xa0")) return 2;
+    return sees("\xef\xbb\xbf") ? 3 : 0;
+  }
+
+  void skip_blanks_and_comments() {
+    for (;;) {
+      if (const std::size_t length = blank_length(); length > 0) {
+        at_ += length;
+      } else if (sees("--")) {
+        at_ = std::min(sql_.find_first_of("\r\n", at_), sql_.size());
+      } else if (sees("/*")) {
+        skip_block_comment();
+      } else {
+        return;
+      }
+    }
+  }
+
+  void skip_block_comment() {
+    const std::size_t begin = at_;
+    int open = 0;
+    do {
+      if (at_ >= sql_.size()) throw SqlError("this comment is never closed", begin);
+      const int change = static_cast<int>(sees("/*")) - static_cast<int>(sees("*/"));
+      open += change;
+      at_ += change == 0 ? 1 : 2;
+    } while (open > 0);
+  }
+
+  void read_quoted(Token& token) {
+    const char quote = sql_[at_++];
+    token.kind = quote == '"' ? TokenKind::QuotedName : TokenKind::String;
+    for (;;) {
+      const std::size_t close = sql_.find(quote, at_);
+      if (close == std::string_view::npos) throw SqlError("this quote is never closed", token.begin);
+      token.text += sql_.substr(at_, close - at_);
+      at_ = close + 1;
+      if (peek() != quote) break;
+      token.text += sql_[at_++];
+    }
+    if (quote == '"' && token.text.empty()) throw SqlError("a quoted name cannot be empty", token.begin);
+  }
+
+  void read_digits(std::string& text) {
+    while (is_digit(peek())) {
+      text += sql_[at_++];
+      if (peek() == '_' && is_digit(peek(1))) ++at_;
+    }
+  }
+
+  void read_number(Token& token) {
+    token.kind = TokenKind::Number;
+    read_digits(token.text);
+    if (peek() == '.') {
+      token.text += sql_[at_++];
+      read_digits(token.text);
+    }
+    const std::size_t sign = peek(1) == '+' || peek(1) == '-' ? 1 : 0;
+    if (lower(peek()) == 'e' && is_digit(peek(1 + sign))) {
+      token.text += sql_.substr(at_, 1 + sign);
+      at_ += 1 + sign;
+      read_digits(token.text);
+    }
+    if ((starts_word(peek()) && blank_length() == 0) || peek() == '.') {
+      throw SqlError("this is not a number; a name that starts with a digit needs double quotes",
+                     token.begin);
+    }
+  }
+
+  void read_word(Token& token) {
+    token.kind = TokenKind::Word;
+    while ((starts_word(peek()) || is_digit(peek()) || peek() == '$') && blank_length() == 0) ++at_;
+    token.text = sql_.substr(token.begin, at_ - token.begin);
+    if (token.text.starts_with("\xe2\x80")) {
+      throw SqlError("typographic quotes and dashes are not SQL; write ' \" or -", token.begin);
+    }
+    const bool prefix = token.is("e") || token.is("b") || token.is("x") || token.is("n");
+    if ((prefix && peek() == '\'') || (token.is("u") && (sees("&'") || sees("&\"")))) {
+      throw SqlError(fmt::format("strings with the prefix {} are not supported", token.text), token.begin);
+    }
+  }
+
+  void read_symbol(Token& token) {
+    const char symbol = sql_[at_];
+    if (symbol == '`') throw SqlError("backticks are not supported; put a name in double quotes", at_);
+    if (symbol == '$' || symbol == '?') throw SqlError("parameters and dollar quotes are not supported", at_);
+    if (symbol < ' ' || symbol == '\x7f') {
+      throw SqlError(fmt::format("unexpected control character 0x{:02x}", int{symbol}), at_);
+    }
+    token.kind = TokenKind::Symbol;
+    token.text = sql_.substr(at_, sees("!=") || sees("==") ? 2 : 1);
+    at_ += token.text.size();
+  }
+
+  std::string_view sql_;
+  std::size_t at_ = 0;
+};
+
+bool is_interval_unit(const Token& token) {
+  constexpr std::array<std::string_view, 13> kUnits{
+      "millennium", "century", "decade", "year",   "quarter",     "month",      "week",
+      "day",        "hour",    "minute", "second", "millisecond", "microsecond"};
+  if (token.kind != TokenKind::Word) return false;
+  std::string unit = lower_case(token.text);
+  if (unit.ends_with('s')) unit.pop_back();
+  return std::ranges::find(kUnits, unit) != kUnits.end();
+}
+
+// Makes one token of INTERVAL '90 day', INTERVAL '90' DAY (3) or INTERVAL 90 DAYS; `token` is the first word.
+void read_interval(Scanner& scanner, Token& token) {
+  Scanner ahead = scanner;
+  const Token amount = ahead.next();
+  if (amount.kind != TokenKind::String && amount.kind != TokenKind::Number) return;
+  token = {TokenKind::Interval, token.begin, amount.end, amount.text};
+  scanner = ahead;
+  const Token unit = ahead.next();
+  if (!is_interval_unit(unit)) return;
+  token.text += ' ' + lower_case(unit.text);
+  token.end = unit.end;
+  scanner = ahead;
+  if (!unit.is("day") || !ahead.next().is('(') || ahead.next().kind != TokenKind::Number) return;
+  if (const Token close = ahead.next(); close.is(')')) {
+    token.end = close.end;
+    scanner = ahead;
+  }
+}
+
+}  // namespace
+
+bool Token::is(std::string_view word) const {
+  return kind == Kind::Word && std::ranges::equal(text, word, {}, lower);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), lower);
+  return result;
+}
+
+Tokens::Tokens(std::string_view sql) : sql_(sql) {
+  if (sql.size() > kMaxSqlBytes) {
+    throw SqlError(fmt::format("the query is {} bytes long; the limit is {}", sql.size(), kMaxSqlBytes),
+                   kMaxSqlBytes);
+  }
+  tokens_.reserve(sql.size() / 4 + 1);
+  Scanner scanner(sql);
+  int open = 0;
+  do {
+    Token token = scanner.next();
+    if (token.is("interval")) read_interval(scanner, token);
+    open += static_cast<int>(token.is('(')) - static_cast<int>(token.is(')'));
+    if (open > kMaxNesting) throw nested_too_deeply(token.begin);
+    tokens_.push_back(std::move(token));
+  } while (tokens_.back().kind != TokenKind::End);
+}
+
+const Token& Tokens::operator[](std::size_t index) const {
+  return tokens_[std::min(index, tokens_.size() - 1)];
+}
+
+std::size_t Tokens::index_at(std::size_t offset) const {
+  return std::ranges::lower_bound(tokens_, offset, {}, &Token::begin) - tokens_.begin();
+}
+
+std::size_t Tokens::find(std::string_view word, std::size_t offset) const {
+  for (std::size_t index = index_at(offset); index < size(); ++index) {
+    if (tokens_[index].is(word)) return tokens_[index].begin;
+  }
+  return offset;
+}
+
+std::string Tokens::for_grammar() const {
+  std::string text(sql_.size(), ' ');
+  const auto put = [&](const Token& token, std::string_view spelling) {
+    std::ranges::transform(spelling, &text[token.begin], [](char c) { return is_ascii(c) ? c : '_'; });
+  };
+  for (const Token& token : tokens_) {
+    switch (token.kind) {
+      case TokenKind::QuotedName:
+        put(token, "\"_\"");
+        break;
+      case TokenKind::String:
+      case TokenKind::Interval:
+        put(token, "''");
+        break;
+      default:
+        put(token, token.text);
+    }
+    if (token.kind != TokenKind::Symbol) continue;
+    // PostgreSQL would read !=- and %- as operators of their own. % has the precedence of *.
+    if (token.text == "!=") put(token, "<>");
+    if (token.text == "==") put(token, "= ");
+    if (token.is('%') && (token.begin == 0 || text[token.begin - 1] != '/') &&
+        sql_.substr(token.end, 1).find_first_of("+-") == 0) {
+      put(token, "*");
+    }
+  }
+  return text;
+}
+
+}  // namespace clscope::syntax

@@ -1,4 +1,4 @@
-// The one widget that draws charts, and the only user of QtCharts.
+// The one widget that draws charts; QtCharts stays behind it.
 #pragma once
 
 #include <QWidget>
@@ -54,9 +54,15 @@ class ChartView : public QWidget {
   void log_scale_changed(bool log);
   void export_failed(const QString& message);
 
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+  void focusOutEvent(QFocusEvent* event) override;
+  void contextMenuEvent(QContextMenuEvent* event) override;
+
  private:
-  class Canvas;
-  Canvas* canvas_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace clscope

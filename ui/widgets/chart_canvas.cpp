@@ -1,0 +1,373 @@
+#include "ui/widgets/chart_canvas.h"
+
+#include <QAreaSeries>
+#include <QCategoryAxis>
+#include <QGraphicsLayout>
+#include <QLineSeries>
+#include <QScatterSeries>
+#include <algorithm>
+#include <cmath>
+
+#include "ui/widgets/theme.h"
+
+namespace clscope {
+namespace {
+
+constexpr int kPadding = 8;
+constexpr int kSwatch = 10;
+constexpr int kMostThickPoints = 200;  // a wide pen is slow on a long, jagged line
+
+QColor mix(const QColor& from, const QColor& to, float share) {
+  return QColor::fromRgbF(std::lerp(from.redF(), to.redF(), share),
+                          std::lerp(from.greenF(), to.greenF(), share),
+                          std::lerp(from.blueF(), to.blueF(), share));
+}
+
+QColor ink(const QPalette& palette, float strength) {
+  return mix(palette.color(QPalette::Base), palette.color(QPalette::Text), strength);
+}
+
+// QtCharts reads every text as HTML.
+QString markup(const QString& text, const QFont& font, int width) {
+  return QFontMetrics(font).elidedText(text.left(200).simplified(), Qt::ElideRight, width).toHtmlEscaped();
+}
+
+void replace(QXYSeries* series, const QList<QPointF>& points) {
+  if (series->count() > 0 || !points.isEmpty()) series->replace(points);
+}
+
+void replace(QAreaSeries* series, const ChartArea& area, const QColor& colour) {
+  series->setVisible(!area.upper.isEmpty());
+  series->setBrush(colour);
+  replace(series->lowerSeries(), area.lower);
+  replace(series->upperSeries(), area.upper);
+}
+
+bool has_legend(const Chart& chart) {
+  int names = 0;
+  for (const ChartSeries& series : chart.series) {
+    names += static_cast<int>(!series.name.isEmpty()) + static_cast<int>(!series.band_name.isEmpty());
+  }
+  return names > 1;
+}
+
+}  // namespace
+
+bool has_data(const Chart& chart) {
+  return (chart.heat_map && !chart.heat_map->values.empty()) ||
+         std::ranges::any_of(chart.series, [](const ChartSeries& series) { return !series.points.empty(); });
+}
+
+ChartCanvas::ChartCanvas(QWidget* parent) : QChartView(parent) {
+  setRenderHint(QPainter::Antialiasing);
+  setFrameShape(QFrame::NoFrame);
+  setFocusPolicy(Qt::NoFocus);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  setAcceptDrops(false);
+  setInteractive(false);
+  setViewportUpdateMode(QGraphicsView::FullViewportUpdate);
+  viewport()->setAcceptDrops(false);
+  viewport()->setMouseTracking(true);
+  scene()->setItemIndexMethod(QGraphicsScene::NoIndex);
+  chart()->legend()->hide();
+  chart()->setBackgroundVisible(false);
+  chart()->layout()->setContentsMargins(0, 0, 0, 0);
+  chart()->setMinimumSize(1, 1);
+  for (Axis* axis : {&bottom_, &left_}) {
+    axis->item = new QCategoryAxis;
+    axis->item->setRange(0, 1);
+    axis->item->setStartValue(-1);
+    axis->item->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+    axis->item->setTruncateLabels(false);
+    chart()->addAxis(axis->item, axis == &left_ ? Qt::AlignLeft : Qt::AlignBottom);
+  }
+  restyle();
+}
+
+void ChartCanvas::show_chart(const Chart& data, const ChartFrame& frame, bool data_changed) {
+  data_ = &data;
+  frame_ = frame;
+  if (data_changed) heat_ = data.heat_map ? image_of(*data.heat_map) : HeatImage{};
+  chart()->setVisible(has_data(data));
+  const bool header = !data.title.isEmpty() || has_legend(data) || data.heat_map;
+  const QMargins margins(2, kPadding + (header ? fontMetrics().height() + kPadding : 2), 2 * kPadding, 0);
+  if (chart()->margins() != margins) chart()->setMargins(margins);
+  relabel();
+  fill_layers();
+  viewport()->update();
+}
+
+void ChartCanvas::show_marks(QRectF brush, QRectF rubber_band) {
+  brush_ = brush;
+  rubber_band_ = rubber_band;
+  viewport()->update();
+}
+
+QRectF ChartCanvas::plot() const {
+  chart()->layout()->activate();
+  return chart()->plotArea();
+}
+
+QPointF ChartCanvas::pixel_of(QPointF unit) const {
+  const QRectF area = plot();
+  return {area.left() + unit.x() * area.width(), area.bottom() - unit.y() * area.height()};
+}
+
+QPointF ChartCanvas::unit_of(QPointF pixel) const {
+  const QRectF area = plot();
+  return {(pixel.x() - area.left()) / std::max(1.0, area.width()),
+          (area.bottom() - pixel.y()) / std::max(1.0, area.height())};
+}
+
+QRectF ChartCanvas::pixels_of(QRectF unit) const {
+  return QRectF(pixel_of(unit.topLeft()), pixel_of(unit.bottomRight())).normalized();
+}
+
+void ChartCanvas::restyle() {
+  small_font_ = font();
+  if (font().pointSizeF() > 0) small_font_.setPointSizeF(std::max(8.0, font().pointSizeF() * 0.9));
+  for (QCategoryAxis* axis : {bottom_.item, left_.item}) {
+    axis->setLabelsFont(small_font_);
+    axis->setTitleFont(small_font_);
+    axis->setLabelsColor(ink(palette(), 0.75F));
+    axis->setTitleBrush(ink(palette(), 0.75F));
+    axis->setLinePen(QPen(ink(palette(), 0.3F), 1));
+    axis->setGridLinePen(QPen(ink(palette(), 0.09F), 1));
+  }
+}
+
+void ChartCanvas::relabel() {
+  relabel(bottom_, !frame_.horizontal, true);
+  relabel(left_, frame_.horizontal, false);
+}
+
+void ChartCanvas::relabel(Axis& axis, bool shows_x, bool along_bottom) {
+  const ChartAxis& source = shows_x ? data_->x : data_->y;
+  const ChartScale& scale = shows_x ? frame_.x : frame_.y;
+  const QFontMetrics metrics(small_font_);
+  const int letter = metrics.horizontalAdvance('0');
+  const int length = std::max(40, along_bottom ? width() - 70 : height() - 70);
+  const bool named = !source.categories.isEmpty();
+  const int pitch = along_bottom ? letter * (named ? 6 : 8) : metrics.height() * (named ? 5 : 7) / 4;
+
+  std::vector<ChartTick> ticks = ticks_of(source, scale, length / pitch);
+  if (along_bottom && !named) {
+    int widest = 0;
+    for (const ChartTick& tick : ticks) widest = std::max(widest, metrics.horizontalAdvance(tick.label));
+    if (widest + 2 * letter > pitch) ticks = ticks_of(source, scale, length / (widest + 2 * letter));
+  }
+  int room = width() * 3 / 10;
+  if (along_bottom) room = named ? length / std::max(1, static_cast<int>(ticks.size())) - letter : length;
+  const bool flipped = shows_x ? frame_.flip_x : frame_.flip_y;
+  for (ChartTick& tick : ticks) {
+    const double fraction = std::clamp(scale.fraction(tick.value), 0.0, 1.0);
+    tick = {flipped ? 1 - fraction : fraction, markup(tick.label, small_font_, room)};
+  }
+  if (flipped) std::ranges::reverse(ticks);
+
+  axis.item->setTitleText(markup(source.title, small_font_, length));
+  axis.item->setGridLineVisible(!shows_x && !data_->heat_map);
+  axis.item->setLineVisible(shows_x || data_->heat_map);
+  if (ticks == axis.ticks) return;
+  const QStringList old_labels = axis.item->categoriesLabels();
+  for (auto label = old_labels.rbegin(); label != old_labels.rend(); ++label) axis.item->remove(*label);
+  // QtCharts drops a label that equals an earlier one; a comment makes each different.
+  int number = 0;
+  for (const ChartTick& tick : ticks) {
+    axis.item->append(tick.label + QStringLiteral("<!--%1-->").arg(number++), tick.value);
+  }
+  axis.ticks = std::move(ticks);
+}
+
+void ChartCanvas::add_layer() {
+  const auto attach = [&](auto* series) {
+    chart()->addSeries(series);
+    series->attachAxis(bottom_.item);
+    series->attachAxis(left_.item);
+    series->setPen(QPen(Qt::NoPen));
+    return series;
+  };
+  const auto area = [&] {
+    auto* series = new QAreaSeries;
+    series->setUpperSeries(new QLineSeries(series));
+    series->setLowerSeries(new QLineSeries(series));
+    return attach(series);
+  };
+  layers_.push_back({area(), area(), attach(new QLineSeries), attach(new QScatterSeries)});
+}
+
+void ChartCanvas::fill_layers() {
+  while (layers_.size() < data_->series.size()) add_layer();
+  for (std::size_t i = 0; i < layers_.size(); ++i) {
+    Layer& layer = layers_[i];
+    const bool used = i < data_->series.size();
+    const SeriesShapes shapes = used ? shapes_of(*data_, i, frame_) : SeriesShapes{};
+    const QColor colour = used ? colour_of(i) : QColor(Qt::transparent);
+    replace(layer.band, shapes.band, used ? band_colour(i) : colour);
+    replace(layer.solid, shapes.solid, colour);
+    layer.line->setPen(QPen(colour, shapes.line.size() > kMostThickPoints ? 1 : 2));
+    replace(layer.line, shapes.line);
+    QColor dot = colour;
+    if (shapes.dots.size() > kMostThickPoints) dot.setAlphaF(0.6F);
+    layer.dots->setBrush(dot);
+    layer.dots->setMarkerSize(shapes.dots.size() > kMostThickPoints ? 4 : 6);
+    replace(layer.dots, shapes.dots);
+    layer.whiskers = shapes.whiskers;
+  }
+}
+
+QColor ChartCanvas::colour_of(std::size_t series) const {
+  const int chosen = data_->series[series].colour;
+  return theme::series(chosen >= 0 ? chosen : static_cast<int>(series));
+}
+
+QColor ChartCanvas::band_colour(std::size_t series) const {
+  QColor colour = colour_of(series);
+  colour.setAlphaF(0.33F);
+  return colour;
+}
+
+void ChartCanvas::drawBackground(QPainter* painter, const QRectF& exposed) {
+  painter->fillRect(exposed.adjusted(-1, -1, 1, 1), palette().base());
+  if (heat_.image.isNull()) return;
+  const ChartRange x = full_x_scale(*data_).range;
+  const ChartRange y = full_y_scale(*data_).range;
+  const QPointF first = pixel_of(frame_.to_unit(x.low, y.low));
+  const QPointF span = pixel_of(frame_.to_unit(x.high, y.high)) - first;
+  painter->save();
+  painter->setClipRect(plot());
+  painter->translate(first);
+  painter->scale(span.x() / heat_.image.width(), span.y() / heat_.image.height());
+  painter->drawImage(0, 0, heat_.image);
+  painter->restore();
+}
+
+void ChartCanvas::drawForeground(QPainter* painter, const QRectF& /*exposed*/) {
+  if (data_ == nullptr) return;
+  painter->save();
+  draw_header(*painter);
+  if (has_data(*data_)) {
+    draw_marks(*painter);
+  } else {
+    painter->setFont(font());
+    painter->setPen(ink(palette(), 0.65F));
+    painter->drawText(rect().adjusted(2 * kPadding, 0, -2 * kPadding, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                      data_->empty_text);
+  }
+  painter->restore();
+}
+
+void ChartCanvas::draw_header(QPainter& painter) const {
+  QRect row(kPadding, kPadding - 2, width() - 2 * kPadding, fontMetrics().height());
+  painter.setFont(small_font_);
+  painter.setPen(ink(palette(), 0.75F));
+  if (!heat_.image.isNull()) {
+    row.setRight(draw_colour_scale(painter, row));
+  } else if (has_legend(*data_) && has_data(*data_)) {
+    row.setRight(draw_legend(painter, row));
+  }
+  QFont bold = font();
+  bold.setBold(true);
+  painter.setFont(bold);
+  painter.setPen(palette().color(QPalette::Text));
+  painter.drawText(row, Qt::AlignVCenter,
+                   QFontMetrics(bold).elidedText(data_->title.simplified(), Qt::ElideRight, row.width()));
+}
+
+// Returns the left edge of what it drew.
+int ChartCanvas::draw_legend(QPainter& painter, QRect row) const {
+  std::vector<std::pair<QString, QColor>> entries;
+  for (std::size_t i = 0; i < data_->series.size(); ++i) {
+    const ChartSeries& series = data_->series[i];
+    if (!series.name.isEmpty()) entries.emplace_back(series.name, colour_of(i));
+    if (!series.band_name.isEmpty()) entries.emplace_back(series.band_name, band_colour(i));
+  }
+  const QFontMetrics metrics(small_font_);
+  const int frame = kSwatch + 4 + kPadding + 2;
+  const int room = data_->title.isEmpty() ? row.width() : row.width() * 2 / 3;
+  int needed = 0;
+  for (const auto& entry : entries) needed += metrics.horizontalAdvance(entry.first) + frame;
+  const int widest = needed <= room ? room : room / static_cast<int>(entries.size()) - frame;
+  int left = row.right();
+  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
+    const QString name = metrics.elidedText(entry->first, Qt::ElideRight, widest);
+    left -= metrics.horizontalAdvance(name) + frame;
+    painter.fillRect(left + kPadding, row.center().y() - kSwatch / 2 + 1, kSwatch, kSwatch, entry->second);
+    painter.drawText(QRect(left + kPadding + kSwatch + 4, row.top(), room, row.height()), Qt::AlignVCenter,
+                     name);
+  }
+  return left;
+}
+
+int ChartCanvas::draw_colour_scale(QPainter& painter, QRect row) const {
+  constexpr int kWidth = 80;
+  const QFontMetrics metrics(small_font_);
+  const QString low = data_->heat_map->title + "  " + label_of({}, heat_.scale.range.low) + ' ';
+  const QString high = ' ' + label_of({}, heat_.scale.range.high) + (heat_.scale.log ? " (log)" : "");
+  const int left = row.right() - metrics.horizontalAdvance(high) - kWidth;
+  for (int x = 0; x < kWidth; x += 2) {
+    painter.fillRect(left + x, row.center().y() - kSwatch / 2 + 1, 2, kSwatch,
+                     QColor(heat_colour(double(x) / kWidth)));
+  }
+  painter.drawText(row, Qt::AlignVCenter | Qt::AlignRight, high);
+  row.setRight(left);
+  painter.drawText(row, Qt::AlignVCenter | Qt::AlignRight, low);
+  return left - metrics.horizontalAdvance(low) - kPadding;
+}
+
+void ChartCanvas::draw_marks(QPainter& painter) const {
+  const QRectF area = plot();
+  painter.setClipRect(area.adjusted(-1, -1, 1, 1));
+  painter.setPen(QPen(palette().color(QPalette::Text), 1.2));
+  const QPointF cap = frame_.horizontal ? QPointF(0, 4) : QPointF(4, 0);
+  for (const Layer& layer : layers_) {
+    for (const QLineF& whisker : layer.whiskers) {
+      const QPointF low = pixel_of(whisker.p1());
+      const QPointF high = pixel_of(whisker.p2());
+      painter.drawLines(QList<QLineF>{{low, high}, {low - cap, low + cap}, {high - cap, high + cap}});
+    }
+  }
+  if (!brush_.isNull()) {
+    const QRectF chosen = pixels_of(brush_);
+    QColor veil = palette().color(QPalette::Base);
+    veil.setAlphaF(0.62F);
+    painter.fillRect(QRectF(area.topLeft(), chosen.bottomLeft()), veil);
+    painter.fillRect(QRectF(chosen.topRight(), area.bottomRight()), veil);
+    QColor tint = theme::series(1);
+    painter.setPen(QPen(tint, 2));
+    painter.drawLine(chosen.topLeft(), chosen.bottomLeft());
+    painter.drawLine(chosen.topRight(), chosen.bottomRight());
+    tint.setAlphaF(0.08F);
+    painter.fillRect(chosen, tint);
+  }
+  if (!rubber_band_.isNull()) {
+    QColor tint = palette().color(QPalette::Highlight);
+    painter.setPen(QPen(tint, 1));
+    tint.setAlphaF(0.15F);
+    painter.setBrush(tint);
+    painter.drawRect(pixels_of(rubber_band_));
+  }
+  if (parentWidget()->hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+    painter.setClipping(false);
+    painter.setBrush(Qt::NoBrush);
+    painter.setPen(QPen(palette().color(QPalette::Highlight), 2));
+    painter.drawRect(rect().adjusted(1, 1, -1, -1));
+  }
+}
+
+void ChartCanvas::resizeEvent(QResizeEvent* event) {
+  QChartView::resizeEvent(event);
+  // QChartView takes the chart's least size for its own, which would keep a pane from shrinking.
+  setMinimumSize(1, 1);
+  if (data_ != nullptr) relabel();
+}
+
+void ChartCanvas::changeEvent(QEvent* event) {
+  QChartView::changeEvent(event);
+  if (left_.item == nullptr) return;
+  if (event->type() != QEvent::PaletteChange && event->type() != QEvent::FontChange) return;
+  restyle();
+  if (data_ != nullptr) show_chart(*data_, frame_, false);
+}
+
+}  // namespace clscope

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <map>
 #include <mutex>
 
@@ -64,6 +65,16 @@ std::string identity_of(const cl::Device& device, const cl::Platform& platform) 
                      trim_driver_text(device.getInfo<CL_DRIVER_VERSION>()));
 }
 
+// Drivers add these to every build, so they change its result as a new driver would.
+std::string options_from_environment() {
+  std::string text;
+  for (const char* name : {"POCL_EXTRA_BUILD_FLAGS", "POCL_KERNELLIB_NAME", "OCLGRIND_BUILD_OPTIONS",
+                           "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND"}) {
+    if (const char* value = std::getenv(name)) text += fmt::format("; {}={}", name, value);
+  }
+  return text;
+}
+
 }  // namespace
 
 struct Context::State {
@@ -71,9 +82,10 @@ struct Context::State {
       : device(opened),
         name(trim_driver_text(opened.getInfo<CL_DEVICE_NAME>())),
         extensions(" " + trim_driver_text(opened.getInfo<CL_DEVICE_EXTENSIONS>()) + " ") {
+    cl_platform_id platform = nullptr;
     check_status(clGetDeviceInfo(device(), CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr),
                  "asking for the device's platform");
-    identity = identity_of(device, cl::Platform(platform));
+    identity = identity_of(device, cl::Platform(platform)) + options_from_environment();
   }
   State(const State&) = delete;
   State& operator=(const State&) = delete;
@@ -86,7 +98,6 @@ struct Context::State {
   cl::Device device;
   std::string name;
   std::string extensions;
-  cl_platform_id platform = nullptr;
   std::string identity;
   cl::Context context;
   DriverOutput* console = nullptr;
@@ -109,20 +120,19 @@ Context::Context(const cl::Device& device, DriverOutput* console) : state_(std::
     listeners().by_number[state.listener_number] = {console, state.name, buffer_bytes};
   }
 
-  std::vector<cl_context_properties> properties{CL_CONTEXT_PLATFORM,
-                                                reinterpret_cast<cl_context_properties>(state.platform)};
+  // No platform is named, since the loader refuses one that was opened after it read its list.
+  std::vector<cl_context_properties> properties;
   // Drivers without the extension refuse these properties.
   if (has_extension("cl_arm_printf")) {
     state.route = PrintfRoute::Callback;
-    properties.insert(properties.end(),
-                      {CL_PRINTF_CALLBACK_ARM, reinterpret_cast<cl_context_properties>(&on_printf),
-                       CL_PRINTF_BUFFERSIZE_ARM, static_cast<cl_context_properties>(buffer_bytes)});
+    properties = {CL_PRINTF_CALLBACK_ARM, reinterpret_cast<cl_context_properties>(&on_printf),
+                  CL_PRINTF_BUFFERSIZE_ARM, static_cast<cl_context_properties>(buffer_bytes), 0};
   }
-  properties.push_back(0);
 
   cl_int status = CL_SUCCESS;
   void* user = reinterpret_cast<void*>(state.listener_number);  // NOLINT(performance-no-int-to-ptr)
-  state.context = cl::Context(device, properties.data(), on_driver_message, user, &status);
+  state.context =
+      cl::Context(device, properties.empty() ? nullptr : properties.data(), on_driver_message, user, &status);
   if (status != CL_SUCCESS) throw OpenClError("creating a context on " + state.name, status);
   if (console) console->context_created(state.name, state.route);
 }

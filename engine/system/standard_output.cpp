@@ -10,19 +10,14 @@
 #include <cerrno>
 #include <cstdio>
 #include <mutex>
-#include <system_error>
 #include <thread>
 
-#include "engine/job/error.h"
+#include "engine/system/descriptor.h"
 
 namespace clscope {
 namespace {
 
 std::atomic<int> original_output = STDOUT_FILENO;
-
-[[noreturn]] void fail(const std::string& action) {
-  throw Error("cannot " + action + ": " + std::generic_category().message(errno));
-}
 
 // Moves a descriptor out of 0 to 2, which are free in a process that was started with them closed.
 int above_standard(int descriptor) {
@@ -45,7 +40,7 @@ void write_standard_output(std::string_view text) {
       pollfd writable{descriptor, POLLOUT, 0};
       poll(&writable, 1, -1);
     } else if (errno != EINTR) {
-      fail("write to standard output");
+      throw_system_error("cannot write to standard output");
     }
   }
 }
@@ -83,12 +78,13 @@ StandardOutputCapture::StandardOutputCapture(std::function<void(std::string_view
   std::fflush(stdout);
   const int original = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("capture standard output");
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("cannot capture standard output");
   state_->receive = std::move(receive);
   state_->pipe = above_standard(ends[0]);
   const int write_end = above_standard(ends[1]);
   state_->stop = above_standard(eventfd(0, EFD_CLOEXEC));
-  if (state_->stop < 0 || dup2(write_end, STDOUT_FILENO) < 0) fail("capture standard output");
+  if (state_->stop < 0 || dup2(write_end, STDOUT_FILENO) < 0)
+    throw_system_error("cannot capture standard output");
   close(write_end);
   fcntl(state_->pipe, F_SETFL, O_NONBLOCK);
   original_output = original;

@@ -2,12 +2,15 @@
 
 #include <vector>
 
+#include "engine/devices/drivers/probe_reply.h"
 #include "engine/system/parent_link.h"
 
 namespace clscope {
 
 void run_child_if_asked(int argc, const char* const* argv) {
-  const std::vector<ChildTask> tasks{};
+  const std::vector<ChildTask> tasks{
+      {kProbeTask, run_probe_task},
+  };
   serve_child_task(argc, argv, tasks);
 }
 

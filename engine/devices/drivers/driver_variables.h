@@ -1,0 +1,24 @@
+// The environment variables with which drivers hide some of their devices.
+#pragma once
+
+#include <string_view>
+
+namespace clscope {
+
+struct DriverVariable {
+  const char* name;
+  std::string_view limits;  // completes "It limits ..."
+};
+
+inline constexpr DriverVariable kDriverVariables[] = {
+    {"CUDA_VISIBLE_DEVICES", "which NVIDIA GPUs are seen"},
+    {"NVIDIA_VISIBLE_DEVICES", "which NVIDIA GPUs a container gets"},
+    {"ROCR_VISIBLE_DEVICES", "which AMD GPUs are seen"},
+    {"HIP_VISIBLE_DEVICES", "which AMD GPUs are seen"},
+    {"GPU_DEVICE_ORDINAL", "which AMD GPUs are seen"},
+    {"ZE_AFFINITY_MASK", "which Intel GPUs are seen"},
+    {"POCL_DEVICES", "which of PoCL's devices are seen"},
+    {"RUSTICL_ENABLE", "which of Mesa's drivers rusticl uses"},
+};
+
+}  // namespace clscope

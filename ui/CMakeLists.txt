@@ -13,3 +13,10 @@ find_path(QSCINTILLA_INCLUDE_DIR Qsci/qsciscintilla.h PATH_SUFFIXES qt6 REQUIRED
 find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 target_include_directories(clscope_ui SYSTEM PRIVATE ${QSCINTILLA_INCLUDE_DIR})
 target_link_libraries(clscope_ui PRIVATE ${QSCINTILLA_LIBRARY})
+# GCC's precompiled header differs from one build to the next, so ccache hashes this in its place.
+get_target_property(precompiled clscope_ui PRECOMPILE_HEADERS)
+file(CONFIGURE OUTPUT CMakeFiles/clscope_ui.dir/cmake_pch.hxx.gch.sum
+     CONTENT "Qt ${Qt6_VERSION}, compiler ${CMAKE_CXX_COMPILER_VERSION}: ${precompiled}\n")
+
+file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
+qt_add_resources(clscope_ui icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${icons})

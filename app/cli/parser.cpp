@@ -86,7 +86,6 @@ const Command* parse_arguments(const std::vector<Command>& commands,
   program.set_version_flag("--version", "clscope-cli " CLSCOPE_VERSION);
   program.require_subcommand(0, 1);
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  program.group("Commands");
   for (const Option& option : shared_options) declare(program, option);
 
   std::map<std::string, CLI::App*> groups{{"", &program}};

@@ -1,1 +1,107 @@
-int main() { return 2; }
+#include <QApplication>
+#include <QFileInfo>
+#include <QImageWriter>
+#include <QTimer>
+#include <cstdio>
+#include <thread>
+
+#include "app/window/launch_options.h"
+#include "engine/child_tasks.h"
+#include "engine/console/console.h"
+#include "ui/device_choice.h"
+#include "ui/engine_link.h"
+#include "ui/window/main_window.h"
+
+namespace clscope {
+namespace {
+
+void print_error(const QString& message) {
+  std::fprintf(stderr, "error: %s\n", printable(message.toStdString()).c_str());
+}
+
+bool has_display() {
+  return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
+         !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
+}
+
+bool save_picture(QWidget& window, const QString& path) {
+  QImageWriter writer(path, QFileInfo(path).suffix().isEmpty() ? "png" : "");
+  if (writer.write(window.grab().toImage())) return true;
+  print_error("cannot write " + path + ": " + writer.errorString());
+  return false;
+}
+
+// The result of one job often starts the next, so the window must stay idle for a few looks in a row.
+void screenshot_when_idle(MainWindow& window, const DeviceChoice& devices, const QString& path) {
+  constexpr int kLookMs = 50;
+  constexpr int kIdleLooks = 5;
+  const auto failed = std::make_shared<bool>(false);
+  const auto fail = [failed](const QString& message) {
+    print_error(message);
+    *failed = true;
+  };
+  QObject::connect(&window, &MainWindow::failed, fail);
+
+  auto* timer = new QTimer(&window);
+  QObject::connect(timer, &QTimer::timeout, [=, &window, &devices, idle_looks = 0]() mutable {
+    idle_looks = window.is_busy() ? 0 : idle_looks + 1;
+    if (idle_looks < kIdleLooks) return;
+    timer->stop();
+    if (!*failed && !devices.chosen().isEmpty() && devices.active().empty()) fail(devices.problem());
+    QCoreApplication::exit(save_picture(window, path) && !*failed ? 0 : 1);
+  });
+  timer->start(kLookMs);
+}
+
+// A driver that hangs in a build or a kernel cannot be cancelled, and must not keep the program alive.
+void limit_shutdown(int status) {
+  std::thread([status] {
+    std::this_thread::sleep_for(std::chrono::seconds(10));
+    std::_Exit(status);
+  }).detach();
+}
+
+int run_window(const LaunchOptions& options) {
+  EngineLink link;
+  link.session().console().capture_standard_output();
+  MainWindow window(link);
+  if (options.screenshot) {
+    screenshot_when_idle(window, link.devices(), *options.screenshot);
+  } else {
+    window.keep_settings();
+  }
+  if (options.scheme) theme::apply(*options.scheme);
+  if (options.size) window.resize(*options.size);
+  if (!options.devices.isEmpty()) link.devices().choose(options.devices);
+  window.pages().open_files(options.files);
+  if (options.query) window.pages().run_query(*options.query);
+  if (options.page) window.pages().show_page(*options.page);
+  window.show();
+
+  const int status = QApplication::exec();
+  limit_shutdown(status);
+  return status;
+}
+
+}  // namespace
+}  // namespace clscope
+
+int main(int argc, char** argv) {
+  using namespace clscope;
+  run_child_if_asked(argc, argv);
+  QCoreApplication::setOrganizationName("clscope");
+  QCoreApplication::setApplicationName("clscope");
+  QCoreApplication::setApplicationVersion(CLSCOPE_VERSION);
+  const LaunchOptions options = read_launch_options(argc, argv);
+  if (!has_display()) {
+    if (!options.screenshot) {
+      print_error("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. clscope-cli needs none.");
+      return 1;
+    }
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+  }
+  int only_the_name = 1;
+  const QApplication application(only_the_name, argv);
+  QApplication::setDesktopFileName("clscope");
+  return run_window(options);
+}

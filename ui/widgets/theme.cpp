@@ -8,6 +8,8 @@
 namespace clscope::theme {
 namespace {
 
+Scheme applied_scheme = Scheme::System;
+
 QColor either(QRgb light, QRgb dark) { return {is_dark() ? dark : light}; }
 
 QColor mix(const QColor& from, const QColor& to, float share) {
@@ -116,7 +118,10 @@ QString plain_tooltip(const QString& text) {
   return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
 }
 
+Scheme scheme() { return applied_scheme; }
+
 void apply(Scheme scheme) {
+  applied_scheme = scheme;
   // A palette with no role set hands every colour back to the desktop.
   QApplication::setPalette(scheme == Scheme::System ? QPalette() : make_palette(scheme == Scheme::Dark));
 }

@@ -38,5 +38,6 @@ QString plain_tooltip(const QString& text);
 
 enum class Scheme : std::uint8_t { System, Light, Dark };
 void apply(Scheme scheme);
+Scheme scheme();
 
 }  // namespace clscope::theme

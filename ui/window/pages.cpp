@@ -1,0 +1,60 @@
+#include "ui/window/pages.h"
+
+#include <QFile>
+#include <QFileInfo>
+#include <algorithm>
+
+#include "ui/engine_link.h"
+#include "ui/panels/page.h"
+
+namespace clscope {
+
+Pages::Pages([[maybe_unused]] EngineLink& link) {
+  auto* devices = new Page;
+
+  auto* query = new Page;
+
+  auto* kernel = new Page;
+
+  auto* cache = new Page;
+
+  console_ = new QWidget;
+
+  for (Page* page : std::initializer_list<Page*>{devices, query, kernel, cache}) {
+    addWidget(page);
+    connect(page, &Page::open_requested, this, &Pages::open_files);
+  }
+}
+
+Page& Pages::page(PageId id) const { return *static_cast<Page*>(widget(static_cast<int>(id))); }
+
+PageId Pages::page_of_file(const QString& path) const {
+  constexpr qint64 kHeadBytes = 16384;
+  QByteArray head;
+  // Reading a pipe would wait, and would take its first bytes away.
+  if (QFile file(path); QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly))
+    head = file.read(kHeadBytes);
+  for (const PageName& name : kPageNames) {
+    if (page(name.id).claims_file(path, head)) return name.id;
+  }
+  return PageId::Query;
+}
+
+void Pages::open_files(const QStringList& paths) {
+  if (paths.isEmpty()) return;
+  std::array<QStringList, kPageNames.size()> shares;
+  for (const QString& path : paths) shares[static_cast<std::size_t>(page_of_file(path))].append(path);
+  show_page(page_of_file(paths.front()));
+  for (const PageName& name : kPageNames) {
+    const QStringList& share = shares[static_cast<std::size_t>(name.id)];
+    if (!share.isEmpty()) page(name.id).open_files(share);
+  }
+}
+
+void Pages::run_query([[maybe_unused]] const QString& sql) { show_page(PageId::Query); }
+
+bool Pages::is_busy() const {
+  return std::ranges::any_of(kPageNames, [this](const PageName& name) { return page(name.id).is_busy(); });
+}
+
+}  // namespace clscope

@@ -1,0 +1,57 @@
+// The four pages and the console, and the ways in which each leads to the others.
+#pragma once
+
+#include <QStackedWidget>
+#include <QStringList>
+#include <array>
+#include <cstdint>
+
+namespace clscope {
+
+class EngineLink;
+class Page;
+
+enum class PageId : std::uint8_t { Devices, Query, Kernel, Cache };
+
+struct PageName {
+  PageId id;
+  const char* key;  // for --page, the settings and the icon
+  const char* title;
+  const char* purpose;
+};
+
+constexpr std::array<PageName, 4> kPageNames{{
+    {PageId::Devices, "devices", "Devices", "What this machine's OpenCL devices are and can do"},
+    {PageId::Query, "query", "Query", "Explore a data file with SQL and charts, on the active device"},
+    {PageId::Kernel, "kernel", "Kernel", "Edit and run an OpenCL kernel"},
+    {PageId::Cache, "cache", "Cache", "Every program that has been compiled"},
+}};
+
+class Pages : public QStackedWidget {
+  Q_OBJECT
+
+ public:
+  explicit Pages(EngineLink& link);
+
+  Page& page(PageId id) const;
+  PageId current() const { return static_cast<PageId>(currentIndex()); }
+  void show_page(PageId id) { setCurrentIndex(static_cast<int>(id)); }
+  // The main window docks it, and then owns it.
+  QWidget* console() const { return console_; }
+
+  PageId page_of_file(const QString& path) const;
+  // Gives each file to its page, and shows the page of the first.
+  void open_files(const QStringList& paths);
+  // Runs it once the files that are loading have loaded.
+  void run_query(const QString& sql);
+  bool is_busy() const;
+
+ Q_SIGNALS:
+  // A page has written something there that the user should see.
+  void console_wanted();
+
+ private:
+  QWidget* console_ = nullptr;
+};
+
+}  // namespace clscope

@@ -10,3 +10,10 @@ if(CLSCOPE_WINDOW)
   target_link_libraries(clscope PRIVATE clscope_ui)
 endif()
 set_source_files_properties(cli/parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# What a user runs, without the tests.
+add_custom_target(programs)
+add_dependencies(programs clscope-cli)
+if(CLSCOPE_WINDOW)
+  add_dependencies(programs clscope)
+endif()

@@ -90,15 +90,7 @@ std::string pci_address(std::uint64_t domain, std::uint64_t bus, std::uint64_t s
   return fmt::format("PCI-E, {:04x}:{:02x}:{:02x}.{}", domain, bus, slot, function);
 }
 
-std::string nvidia_pci_address(const InfoFunction& info, std::uint64_t bus) {
-  const std::uint64_t slot = integer(ask(info, find_property_spec("CL_DEVICE_PCI_SLOT_ID_NV")->code));
-  std::uint32_t domain = 0;  // older drivers do not know it
-  if (info(find_property_spec("CL_DEVICE_PCI_DOMAIN_ID_NV")->code, sizeof domain, &domain, nullptr) != 0)
-    domain = 0;
-  return pci_address(domain, bus, slot >> 3U, slot & 7U);
-}
-
-std::string spell(const PropertySpec& spec, std::string_view bytes, const InfoFunction& info) {
+std::string spell(const PropertySpec& spec, std::string_view bytes) {
   const auto decimal = [](std::string_view record) { return std::to_string(integer(record)); };
   const auto symbol = [&](std::string_view record) { return symbol_name(spec, integer(record)); };
   const auto word = [&](std::size_t index) { return field<std::uint32_t>(bytes, 4 * index); };
@@ -141,8 +133,6 @@ std::string spell(const PropertySpec& spec, std::string_view bytes, const InfoFu
       return pci_address(word(0), word(1), word(2), word(3));
     case AmdPciAddress:
       return word(0) == 1 ? pci_address(0, byte(21), byte(22), byte(23)) : "";
-    case NvidiaPciAddress:
-      return nvidia_pci_address(info, integer(bytes));
     default:
       return decimal(bytes);
   }
@@ -150,7 +140,7 @@ std::string spell(const PropertySpec& spec, std::string_view bytes, const InfoFu
 
 Property query(const PropertySpec& spec, const InfoFunction& info) {
   try {
-    return {std::string(spec.name), spell(spec, ask(info, spec.code), info)};
+    return {std::string(spec.name), spell(spec, ask(info, spec.code))};
   } catch (const Error& error) {
     return {std::string(spec.name), error.what(), true};
   }

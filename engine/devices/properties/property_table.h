@@ -31,7 +31,6 @@ enum class PropertyKind : std::uint8_t {
   Luid,
   PciAddress,
   AmdPciAddress,
-  NvidiaPciAddress,
   QueueFamilies,
 };
 

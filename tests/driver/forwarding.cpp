@@ -1,0 +1,168 @@
+#include "tests/driver/forwarding.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <mutex>
+
+namespace clscope::test_driver {
+namespace {
+
+std::mutex state_mutex;
+
+std::map<const void*, Device*>& owners() {
+  static auto* const by_handle = new std::map<const void*, Device*>;  // outlives every handle
+  return *by_handle;
+}
+
+Device& owner_of(const void* handle) {
+  const std::scoped_lock lock(state_mutex);
+  return *owners().at(handle);
+}
+
+const cl_icd_dispatch& forwarding_table();
+
+template <class Handle>
+Handle adopt(Handle handle, Device& device) {
+  if (handle == nullptr) return nullptr;
+  *reinterpret_cast<const cl_icd_dispatch**>(handle) = &forwarding_table();
+  const std::scoped_lock lock(state_mutex);
+  owners()[handle] = &device;
+  return handle;
+}
+
+std::nullptr_t refuse(cl_int* status, cl_int cause) {
+  if (status != nullptr) *status = cause;
+  return nullptr;
+}
+
+bool exists(const std::string& trigger) { return access(trigger.c_str(), F_OK) == 0; }
+
+bool is_lost(cl_command_queue queue, int launches) {
+  Device& device = owner_of(queue);
+  const std::scoped_lock lock(state_mutex);
+  device.launches_left -= launches;
+  return device.launches_left < 0 || exists(device.loss_trigger);
+}
+
+// A call on a queue, which fails once the device is lost. Work in flight ends first, as it may write host
+// memory.
+template <auto kFunction, int kLaunches = 0, class... Rest>
+cl_int unless_lost(cl_command_queue queue, Rest... rest) {
+  if (!is_lost(queue, kLaunches)) return (pocl().call.*kFunction)(queue, rest...);
+  pocl().call.clFinish(queue);
+  return CL_OUT_OF_RESOURCES;
+}
+
+template <auto kFunction, class Parent, class... Rest>
+auto create(Parent parent, Rest... rest) {
+  return adopt((pocl().call.*kFunction)(parent, rest...), owner_of(parent));
+}
+
+template <auto kFunction, class... Rest>
+cl_command_queue create_queue(cl_context context, cl_device_id /*device*/, Rest... rest) {
+  return create<kFunction>(context, pocl().device, rest...);
+}
+
+template <auto kFunction, class Handle, class... Rest>
+cl_int with_device(Handle handle, cl_device_id /*device*/, Rest... rest) {
+  return (pocl().call.*kFunction)(handle, pocl().device, rest...);
+}
+
+// A query of which one code gives the device.
+template <auto kFunction, cl_uint kDeviceCode, class Handle>
+cl_int info(Handle handle, cl_uint code, std::size_t room, void* value, std::size_t* needed) {
+  if (code == kDeviceCode) return give({bytes_of(owner_of(handle).handle())}, room, value, needed);
+  return (pocl().call.*kFunction)(handle, code, room, value, needed);
+}
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t bytes, void* host, cl_int* status) {
+  const Device& device = owner_of(context);
+  if (bytes > device.largest_allocation || exists(device.allocation_trigger)) {
+    return refuse(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  }
+  return pocl().call.clCreateBuffer(context, flags, bytes, host, status);
+}
+
+cl_program create_from_binary(cl_context context, cl_uint /*count*/, const cl_device_id* /*devices*/,
+                              const std::size_t* sizes, const unsigned char** binaries, cl_int* statuses,
+                              cl_int* status) {
+  return create<&cl_icd_dispatch::clCreateProgramWithBinary>(context, 1U, &pocl().device, sizes, binaries,
+                                                             statuses, status);
+}
+
+cl_int build(cl_program program, cl_uint /*count*/, const cl_device_id* /*devices*/, const char* options,
+             void (*notify)(cl_program, void*), void* user) {
+  return pocl().call.clBuildProgram(program, 1, &pocl().device, options, notify, user);
+}
+
+cl_int create_all_kernels(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* count) {
+  cl_uint made = 0;
+  const cl_int status = pocl().call.clCreateKernelsInProgram(program, room, kernels, &made);
+  for (cl_uint i = 0; status == CL_SUCCESS && kernels != nullptr && i < made; ++i)
+    adopt(kernels[i], owner_of(program));
+  if (count != nullptr) *count = made;
+  return status;
+}
+
+const cl_icd_dispatch& forwarding_table() {
+  static const cl_icd_dispatch table = [] {
+    using Table = cl_icd_dispatch;
+    Table calls = pocl().call;
+    calls.clGetContextInfo = info<&Table::clGetContextInfo, CL_CONTEXT_DEVICES>;
+    calls.clGetProgramInfo = info<&Table::clGetProgramInfo, CL_PROGRAM_DEVICES>;
+    calls.clGetCommandQueueInfo = info<&Table::clGetCommandQueueInfo, CL_QUEUE_DEVICE>;
+    calls.clCreateCommandQueue = create_queue<&Table::clCreateCommandQueue>;
+    calls.clCreateCommandQueueWithProperties = create_queue<&Table::clCreateCommandQueueWithProperties>;
+    calls.clCreateBuffer = create_buffer;
+    calls.clCreateProgramWithSource = [](cl_context context, auto... rest) {
+      return create<&Table::clCreateProgramWithSource>(context, rest...);
+    };
+    calls.clCreateProgramWithBinary = create_from_binary;
+    calls.clBuildProgram = build;
+    calls.clGetProgramBuildInfo = with_device<&Table::clGetProgramBuildInfo>;
+    calls.clCreateKernel = [](cl_program program, const char* name, cl_int* status) {
+      return create<&Table::clCreateKernel>(program, name, status);
+    };
+    calls.clCreateKernelsInProgram = create_all_kernels;
+    calls.clGetKernelWorkGroupInfo = with_device<&Table::clGetKernelWorkGroupInfo>;
+    calls.clEnqueueNDRangeKernel = unless_lost<&Table::clEnqueueNDRangeKernel, 1>;
+    calls.clEnqueueReadBuffer = unless_lost<&Table::clEnqueueReadBuffer>;
+    calls.clEnqueueWriteBuffer = unless_lost<&Table::clEnqueueWriteBuffer>;
+    calls.clEnqueueFillBuffer = unless_lost<&Table::clEnqueueFillBuffer>;
+    calls.clFinish = unless_lost<&Table::clFinish>;
+    return calls;
+  }();
+  return table;
+}
+
+}  // namespace
+
+const Pocl& pocl() {
+  static const Pocl real = [] {
+    void* library = dlopen("libpocl.so.2", RTLD_LAZY);
+    if (library == nullptr) std::abort();
+    const auto find =
+        reinterpret_cast<void* (*)(const char*)>(dlsym(library, "clGetExtensionFunctionAddress"));
+    cl_platform_id platform = nullptr;
+    reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(find("clIcdGetPlatformIDsKHR"))(1, &platform, nullptr);
+    const cl_icd_dispatch& call = **reinterpret_cast<const cl_icd_dispatch**>(platform);
+    cl_device_id device = nullptr;
+    call.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
+    return Pocl{device, call};
+  }();
+  return real;
+}
+
+cl_context create_context(const cl_context_properties* /*properties*/, cl_uint /*count*/,
+                          const cl_device_id* devices,
+                          void (*notify)(const char*, const void*, std::size_t, void*), void* user,
+                          cl_int* status) {
+  reach("context");
+  Device& device = Device::of(devices[0]);
+  if (device.refuses_context) return refuse(status, CL_DEVICE_NOT_AVAILABLE);
+  return adopt(pocl().call.clCreateContext(nullptr, 1, &pocl().device, notify, user, status), device);
+}
+
+}  // namespace clscope::test_driver

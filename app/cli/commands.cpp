@@ -12,7 +12,10 @@ std::vector<Command> all_commands() {
 
   // run
 
-  // cache
+  commands.push_back(cache_list_command());
+  commands.push_back(cache_warm_command());
+  commands.push_back(cache_clear_command());
+  commands.push_back(bench_overhead_command());
 
   return commands;
 }

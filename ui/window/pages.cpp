@@ -5,20 +5,23 @@
 #include <algorithm>
 
 #include "ui/engine_link.h"
+#include "ui/panels/cache/cache_page.h"
+#include "ui/panels/console/console_panel.h"
 #include "ui/panels/page.h"
 
 namespace clscope {
 
-Pages::Pages([[maybe_unused]] EngineLink& link) {
+Pages::Pages(EngineLink& link) {
   auto* devices = new Page;
 
   auto* query = new Page;
 
   auto* kernel = new Page;
 
-  auto* cache = new Page;
+  auto* cache = new CachePage(link);
 
-  console_ = new QWidget;
+  auto* console = new ConsolePanel(link.session().console());
+  console_ = console;
 
   for (Page* page : std::initializer_list<Page*>{devices, query, kernel, cache}) {
     addWidget(page);

@@ -1,0 +1,94 @@
+// The Cache page: every compiled program, live, with what it cost and what keeping it has saved.
+#pragma once
+
+#include <QElapsedTimer>
+#include <optional>
+
+#include "engine/cache/program_source.h"
+#include "ui/panels/page.h"
+
+class QAction;
+class QLabel;
+class QLineEdit;
+class QSortFilterProxyModel;
+class QSplitter;
+class QTableView;
+
+namespace clscope {
+
+class CacheModel;
+class EmptyState;
+class EngineLink;
+class EntryDetails;
+class MessageBar;
+class ProgramCache;
+struct CacheEntry;
+struct CacheListing;
+struct Failure;
+
+class CachePage : public Page {
+  Q_OBJECT
+
+ public:
+  explicit CachePage(EngineLink& link, QWidget* parent = nullptr);
+
+  bool is_busy() const override;
+  void save_state(QSettings& settings) const override;
+  void restore_state(QSettings& settings) override;
+  QList<QAction*> page_actions() const override;
+
+  // Writes the selected entry's binary.
+  void save_binary(const QString& path);
+
+ Q_SIGNALS:
+  void open_in_kernel_page(const clscope::ProgramSource& source);
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  void make_actions();
+  QLayout* make_controls();
+  void make_table();
+
+  bool is_stale() const;
+  void refresh();
+  void show_listing(const CacheListing& listing);
+  void fit_columns();
+  void follow_selection();
+  const CacheEntry* current_entry() const;
+  void update_controls();
+
+  void warm();
+  void evict();
+  void clear();
+  void ask_where_to_save();
+  void report(const Failure& failure);
+
+  EngineLink& link_;
+  ProgramCache& cache_;
+  CacheModel* model_;
+  QSortFilterProxyModel* sorted_;
+  QTableView* table_;
+  EntryDetails* details_;
+  QSplitter* splitter_;
+  MessageBar* messages_;
+  QLabel* summary_;
+  QLineEdit* filter_;
+  EmptyState* empty_ = nullptr;
+  QWidget* empty_warm_ = nullptr;
+  QAction* warm_ = nullptr;
+  QAction* open_ = nullptr;
+  QAction* save_ = nullptr;
+  QAction* evict_ = nullptr;
+  QAction* clear_ = nullptr;
+  QAction* verbose_ = nullptr;
+  QAction* find_ = nullptr;
+
+  std::optional<std::uint64_t> listed_revision_;
+  QElapsedTimer since_listing_;
+  std::string disk_problem_;
+  std::pair<std::string, std::uint64_t> inspected_;  // the key, and the size that its binary had
+};
+
+}  // namespace clscope

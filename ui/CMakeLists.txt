@@ -4,7 +4,7 @@ set_target_properties(clscope_ui PROPERTIES AUTOMOC ON)
 # oneTBB, which <execution> brings in, has a function called emit.
 target_compile_definitions(clscope_ui PUBLIC QT_NO_KEYWORDS)
 target_compile_options(clscope_ui PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(clscope_ui PUBLIC clscope_engine Qt6::Widgets PRIVATE Qt6::Charts Qt6::Svg)
+target_link_libraries(clscope_ui PUBLIC clscope_engine Qt6::Widgets Qt6::DBus PRIVATE Qt6::Charts Qt6::Svg)
 target_precompile_headers(clscope_ui PRIVATE
   <QAbstractItemModel> <QApplication> <QBoxLayout> <QComboBox> <QHeaderView> <QLabel> <QLineEdit> <QPainter>
   <QPushButton> <QTableView> <QTimer> <QWidget> <filesystem> <functional> <mutex> <thread>)

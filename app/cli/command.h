@@ -27,13 +27,16 @@ struct Option {
                               int*, std::optional<int>*, double*, std::optional<double>*>;
 
   std::string name;        // "--bits", or "FILE" for a positional
-  std::string value_name;  // "N"; empty for a flag or a positional. With "FILE", the shell completes paths
+  std::string value_name;  // "N"; empty for a flag or a positional
   std::string help;
   Target target;  // left as it is when the option is not given
   bool required = false;
   std::vector<std::string> choices;
   double least = std::numeric_limits<double>::lowest();  // of a number
   double most = std::numeric_limits<double>::max();
+
+  // "N" or "flops|memory"; empty for a flag.
+  std::string value_text() const;
 };
 
 // Every command takes --json, --verbose and --device; the session has the last two applied.

@@ -2,6 +2,12 @@
 
 namespace clscope::cli {
 
+std::string Option::value_text() const {
+  std::string text;
+  for (const std::string& choice : choices) text += (text.empty() ? "" : "|") + choice;
+  return choices.empty() ? value_name : text;
+}
+
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   // devices
@@ -17,6 +23,8 @@ std::vector<Command> all_commands() {
   commands.push_back(cache_clear_command());
   commands.push_back(bench_overhead_command());
 
+  commands.push_back(completion_command());
+  commands.push_back(manual_command());
   return commands;
 }
 

@@ -15,5 +15,7 @@ Command cache_warm_command();
 Command cache_clear_command();
 Command bench_device_command();
 Command bench_overhead_command();
+Command completion_command();
+Command manual_command();
 
 }  // namespace clscope::cli

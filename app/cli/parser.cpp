@@ -54,8 +54,7 @@ void declare(CLI::App& app, const Option& option) {
     return true;
   };
   CLI::Option* declared = app.add_option(option.name, store_each, option.help)->required(option.required);
-  declared->type_name(option.choices.empty() ? option.value_name
-                                             : fmt::format("{}", fmt::join(option.choices, "|")));
+  declared->type_name(option.value_text());
   if (std::holds_alternative<bool*>(option.target)) {
     declared->expected(0)->take_last();
   } else if (!std::holds_alternative<std::vector<std::string>*>(option.target)) {

@@ -10,6 +10,7 @@
 #include "engine/console/console.h"
 #include "ui/device_choice.h"
 #include "ui/engine_link.h"
+#include "ui/window/desktop_scheme.h"
 #include "ui/window/main_window.h"
 
 namespace clscope {
@@ -22,6 +23,15 @@ void print_error(const QString& message) {
 bool has_display() {
   return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
          !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
+}
+
+// Qt's offscreen platform warns of every window feature that it lacks.
+void draw_offscreen() {
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  static const QtMessageHandler usual =
+      qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context, const QString& message) {
+        if (!message.startsWith("This plugin does not support")) usual(type, context, message);
+      });
 }
 
 bool save_picture(QWidget& window, const QString& path) {
@@ -64,6 +74,7 @@ void limit_shutdown(int status) {
 int run_window(const LaunchOptions& options) {
   EngineLink link;
   link.session().console().capture_standard_output();
+  const DesktopScheme desktop_scheme;
   MainWindow window(link);
   if (options.screenshot) {
     screenshot_when_idle(window, link.devices(), *options.screenshot);
@@ -98,7 +109,7 @@ int main(int argc, char** argv) {
       print_error("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. clscope-cli needs none.");
       return 1;
     }
-    qputenv("QT_QPA_PLATFORM", "offscreen");
+    draw_offscreen();
   }
   int only_the_name = 1;
   const QApplication application(only_the_name, argv);

@@ -4,25 +4,23 @@
 #include <QFontDatabase>
 #include <QLabel>
 #include <array>
+#include <utility>
+
+#include "ui/widgets/flat_style.h"
 
 namespace clscope::theme {
 namespace {
 
 Scheme applied_scheme = Scheme::System;
+bool desktop_prefers_dark = false;
 
 QColor either(QRgb light, QRgb dark) { return {is_dark() ? dark : light}; }
-
-QColor mix(const QColor& from, const QColor& to, float share) {
-  const auto between = [share](float a, float b) { return a + (b - a) * share; };
-  return QColor::fromRgbF(between(from.redF(), to.redF()), between(from.greenF(), to.greenF()),
-                          between(from.blueF(), to.blueF()));
-}
 
 QPalette make_palette(bool dark) {
   const auto pick = [dark](QRgb on_light, QRgb on_dark) { return QColor(dark ? on_dark : on_light); };
   const QColor window = pick(0xF3F4F6, 0x2A2D32);
   const QColor ink = pick(0x1C2024, 0xE6E8EB);
-  QPalette palette(pick(0xF3F4F6, 0x3A3E45), window);
+  QPalette palette(pick(0xFDFDFE, 0x383C43), window);
   for (const auto role :
        {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
     palette.setColor(role, ink);
@@ -41,6 +39,12 @@ QPalette make_palette(bool dark) {
 }
 
 }  // namespace
+
+QColor mix(const QColor& from, const QColor& to, float share) {
+  const auto between = [share](float a, float b) { return a + (b - a) * share; };
+  return QColor::fromRgbF(between(from.redF(), to.redF()), between(from.greenF(), to.greenF()),
+                          between(from.blueF(), to.blueF()));
+}
 
 bool is_dark() { return QApplication::palette().color(QPalette::Window).lightness() < 128; }
 
@@ -122,8 +126,20 @@ Scheme scheme() { return applied_scheme; }
 
 void apply(Scheme scheme) {
   applied_scheme = scheme;
-  // A palette with no role set hands every colour back to the desktop.
-  QApplication::setPalette(scheme == Scheme::System ? QPalette() : make_palette(scheme == Scheme::Dark));
+  if (QApplication::style()->name() == "fusion") QApplication::setStyle(new FlatStyle);
+  if (scheme != Scheme::System) return QApplication::setPalette(make_palette(scheme == Scheme::Dark));
+
+  // A palette with no role set hands every colour back to the desktop. One that has no colours of its own
+  // leaves Fusion's grey.
+  constexpr QRgb kFusionGrey = 0xFFEFEFEF;
+  QApplication::setPalette(QPalette());
+  const bool has_own_colours = QApplication::palette().color(QPalette::Window).rgb() != kFusionGrey;
+  if (!has_own_colours || (desktop_prefers_dark && !is_dark()))
+    QApplication::setPalette(make_palette(desktop_prefers_dark));
+}
+
+void set_desktop_prefers_dark(bool dark) {
+  if (std::exchange(desktop_prefers_dark, dark) != dark) apply(applied_scheme);
 }
 
 }  // namespace clscope::theme

@@ -17,6 +17,7 @@ constexpr int kSpacing = 6;  // between controls
 enum class Tone : std::uint8_t { Note, Success, Warning, Error };
 
 bool is_dark();
+QColor mix(const QColor& from, const QColor& to, float share);
 
 // For charts: colours that colour-blind people can tell apart. They repeat after eight.
 QColor series(int index);
@@ -37,7 +38,9 @@ QLabel* caption(const QString& text = {});
 QString plain_tooltip(const QString& text);
 
 enum class Scheme : std::uint8_t { System, Light, Dark };
+// Sets the palette, and the style unless the desktop has one of its own.
 void apply(Scheme scheme);
+void set_desktop_prefers_dark(bool dark);
 Scheme scheme();
 
 }  // namespace clscope::theme

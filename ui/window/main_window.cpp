@@ -32,6 +32,7 @@ constexpr int kIdleMs = 500;
 
 MainWindow::MainWindow(EngineLink& link) : link_(link) {
   link.devices().start();
+  theme::apply(theme::scheme());
   setWindowTitle("clscope");
   setWindowIcon(application_icon());
   resize(kFirstSize);

@@ -21,7 +21,7 @@ class MainWindow : public QMainWindow {
   void keep_settings();
 
   // Whether any job, probe or page is still at work.
-  bool is_busy() const;
+  Q_INVOKABLE bool is_busy() const;
 
  Q_SIGNALS:
   // A file, a query or a job failed. The window shows why already.

@@ -14,6 +14,7 @@
 #include "ui/engine_link.h"
 #include "ui/panels/page.h"
 #include "ui/recent_files.h"
+#include "ui/widgets/flat_style.h"
 #include "ui/widgets/icon.h"
 #include "ui/widgets/theme.h"
 #include "ui/window/about_dialog.h"
@@ -151,12 +152,14 @@ void WindowMenus::add_toolbar() {
   toolbar->toggleViewAction()->setVisible(false);
   toolbar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   toolbar->setIconSize({16, 16});
-  toolbar->layout()->setSpacing(4);
-  toolbar->setContentsMargins(4, 2, theme::kMargin - 2, 2);
+  toolbar->layout()->setContentsMargins({});
+  toolbar->setContentsMargins(0, 0, theme::kMargin, 0);
   toolbar->addActions(page_group_->actions());
   toolbar->addSeparator();
   toolbar->addAction(open_);
   toolbar->addAction(console_);
+  for (QAction* action : page_group_->actions())
+    toolbar->widgetForAction(action)->setProperty(kTabProperty, true);
 
   auto* selector = new DeviceSelector(link_.devices());
   QLabel* label = theme::plain_label(tr("Active device "));

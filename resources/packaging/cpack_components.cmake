@@ -1,0 +1,6 @@
+# Read by cpack once for each kind of package.
+if(CPACK_GENERATOR STREQUAL "DEB")
+  list(REMOVE_ITEM CPACK_COMPONENTS_ALL library bundle)
+else()
+  set(CPACK_COMPONENTS_ALL cli bundle)
+endif()

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(count_rows CXX)
+find_package(clscope 0.1 REQUIRED)
+add_executable(count_rows count_rows.cpp)
+target_link_libraries(count_rows PRIVATE clscope::engine)

@@ -1,0 +1,101 @@
+"""Installs and packages the build, and runs the main job from each result with the sources out of sight.
+
+Usage: install_test.py SOURCE_FOLDER BUILD_FOLDER
+"""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE, BUILD = (Path(argument).resolve() for argument in sys.argv[1:3])
+SQL = "SELECT count(*), sum(n) FROM t WHERE n BETWEEN 100 AND 299"
+ANSWER = [[200, sum(range(100, 300))]]
+
+
+def run(*command: str | Path, **environment: str) -> str:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("CLSCOPE_")}
+    result = subprocess.run(command, env=inherited | environment, cwd="/", capture_output=True, text=True)
+    if result.returncode != 0:
+        raise AssertionError(f"{shlex.join(map(str, command))}\n{result.stdout}{result.stderr}")
+    return result.stdout
+
+
+def hiding_prefix() -> list[str]:
+    """Runs a command with empty folders mounted over the checkout and the build, where that is allowed."""
+    mounts = "".join(f"mount -t tmpfs none {shlex.quote(str(folder))} && " for folder in (BUILD, SOURCE))
+    prefix = ["unshare", "--map-root-user", "--mount", "sh", "-c", mounts + 'exec "$@"', "sh"]
+    if shutil.which("unshare") and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0:
+        return prefix
+    print("No mount namespace is allowed here: only checking that no installed file names the checkout.")
+    return []
+
+
+HIDDEN = hiding_prefix()
+
+
+class InstallTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.data = self.folder / "numbers.csv"
+        self.data.write_text("n\n" + "".join(f"{n}\n" for n in range(1000)))
+
+    def run_installed(self, *command: str | Path) -> str:
+        homes = {f"XDG_{kind}_HOME": str(self.folder / kind) for kind in ("CONFIG", "STATE")}
+        cache = str(self.folder.parent / f"clscope-install-test-{os.getpid()}")
+        self.addClassCleanup(shutil.rmtree, cache, ignore_errors=True)
+        return run(*HIDDEN, *command, CLSCOPE_CACHE_DIR=cache, QT_QPA_PLATFORM="offscreen", **homes)
+
+    def check_main_job(self, prefix: Path) -> None:
+        for program in (prefix / "bin").iterdir():
+            self.assertFalse(bytes(BUILD) + b"/" in program.read_bytes(), f"{program} names the build folder")
+        output = self.run_installed(prefix / "bin/clscope-cli", "query", SQL, self.data, "--json")
+        self.assertEqual(json.loads(output)["rows"], ANSWER)
+        if (prefix / "bin/clscope").exists():
+            picture = self.folder / "window.png"
+            self.run_installed(prefix / "bin/clscope", self.data, "--query", SQL, "--screenshot", picture)
+            self.assertEqual(picture.read_bytes()[1:4], b"PNG")
+
+    def package(self, generator: str, pattern: str) -> Path:
+        run("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", self.folder)
+        [made] = self.folder.glob(pattern)
+        return made
+
+    def test_a_short_program_builds_against_the_installed_engine(self) -> None:
+        prefix, build = self.folder / "prefix", self.folder / "consumer"
+        run("cmake", "--install", BUILD, "--prefix", prefix)
+        run("cmake", "-S", SOURCE / "tests/install/consumer", "-B", build, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
+        run("cmake", "--build", build)
+        low, exact, high = map(int, self.run_installed(build / "count_rows", self.data, "n < 123").split("<="))
+        self.assertEqual(exact, 123)
+        self.assertTrue(low <= exact <= high and low < high)
+
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "needs dpkg-dev")
+    def test_the_deb_names_its_dependencies_and_does_the_main_job(self) -> None:
+        deb = self.package("DEB", "*.deb")
+        depends = run("dpkg-deb", "--field", deb, "Depends")
+        for needed in ("libc6", "libopencl", "libtbb", "opencl-icd"):
+            self.assertIn(needed, depends)
+        run("dpkg-deb", "--extract", deb, self.folder / "root")
+        prefix = self.folder / "root/usr"
+        self.assertIn("describe", (prefix / "share/man/man1/clscope-cli.1").read_text())
+        self.check_main_job(prefix)
+
+    def test_the_archive_runs_from_any_folder_on_its_own_libraries(self) -> None:
+        prefix = self.folder / "some where"
+        prefix.mkdir()
+        run("tar", "-xf", self.package("TGZ", "*.tar.gz"), "-C", prefix, "--strip-components=1")
+        self.assertEqual([program.name for program in (prefix / "bin").iterdir()], ["clscope-cli"])
+        lines = run("ldd", prefix / "bin/clscope-cli").splitlines()
+        from_system = {line.split()[0].split(".so")[0] for line in lines if "=>" in line and str(prefix) not in line}
+        self.assertLessEqual(from_system, {"libc", "libm", "libdl", "libpthread", "librt", "libgcc_s", "libstdc++"})
+        self.check_main_job(prefix)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])

@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 if(CLSCOPE_WINDOW)
   find_package(Qt6 REQUIRED COMPONENTS Test)
 endif()

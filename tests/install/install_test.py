@@ -69,9 +69,19 @@ class InstallTest(unittest.TestCase):
     def test_a_short_program_builds_against_the_installed_engine(self) -> None:
         prefix, build = self.folder / "prefix", self.folder / "consumer"
         run("cmake", "--install", BUILD, "--prefix", prefix)
-        run("cmake", "-S", SOURCE / "tests/install/consumer", "-B", build, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
+        run(
+            "cmake",
+            "-S",
+            SOURCE / "tests/install/consumer",
+            "-B",
+            build,
+            "-GNinja",
+            f"-DCMAKE_PREFIX_PATH={prefix}",
+        )
         run("cmake", "--build", build)
-        low, exact, high = map(int, self.run_installed(build / "count_rows", self.data, "n < 123").split("<="))
+        low, exact, high = map(
+            int, self.run_installed(build / "count_rows", self.data, "n < 123").split("<=")
+        )
         self.assertEqual(exact, 123)
         self.assertTrue(low <= exact <= high and low < high)
 
@@ -92,8 +102,12 @@ class InstallTest(unittest.TestCase):
         run("tar", "-xf", self.package("TGZ", "*.tar.gz"), "-C", prefix, "--strip-components=1")
         self.assertEqual([program.name for program in (prefix / "bin").iterdir()], ["clscope-cli"])
         lines = run("ldd", prefix / "bin/clscope-cli").splitlines()
-        from_system = {line.split()[0].split(".so")[0] for line in lines if "=>" in line and str(prefix) not in line}
-        self.assertLessEqual(from_system, {"libc", "libm", "libdl", "libpthread", "librt", "libgcc_s", "libstdc++"})
+        from_system = {
+            line.split()[0].split(".so")[0] for line in lines if "=>" in line and str(prefix) not in line
+        }
+        self.assertLessEqual(
+            from_system, {"libc", "libm", "libdl", "libpthread", "librt", "libgcc_s", "libstdc++"}
+        )
         self.check_main_job(prefix)
 
 

@@ -1,0 +1,15 @@
+if(NOT CLSCOPE_WINDOW)
+  return()
+endif()
+file(GLOB probe_sources ${CMAKE_CURRENT_LIST_DIR}/probe/*)
+add_library(clscope_probe MODULE ${probe_sources})
+target_include_directories(clscope_probe PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(clscope_probe PRIVATE Qt6::Widgets Qt6::Charts)
+target_compile_options(clscope_probe PRIVATE -O1)
+set_target_properties(clscope_probe PROPERTIES AUTOMOC ON LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/plugins/generic)
+
+add_executable(drag_source ${CMAKE_CURRENT_LIST_DIR}/drag_source.cpp)
+target_link_libraries(drag_source PRIVATE Qt6::Widgets)
+
+add_custom_target(screenshot_programs)
+add_dependencies(screenshot_programs programs clscope_probe drag_source clscope_test_driver)

@@ -10,7 +10,9 @@ std::string Option::value_text() const {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
-  // devices
+  commands.push_back(devices_command());
+  commands.push_back(doctor_command());
+  commands.push_back(bench_device_command());
 
   // describe
 

@@ -5,6 +5,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "engine/devices/drivers/breakdown_memory.h"
 #include "engine/devices/drivers/icd_loader.h"

@@ -8,6 +8,7 @@ namespace clscope {
 struct DriverVariable {
   const char* name;
   std::string_view limits;  // completes "It limits ..."
+  bool hides_gpus = true;
 };
 
 inline constexpr DriverVariable kDriverVariables[] = {
@@ -17,8 +18,8 @@ inline constexpr DriverVariable kDriverVariables[] = {
     {"HIP_VISIBLE_DEVICES", "which AMD GPUs are seen"},
     {"GPU_DEVICE_ORDINAL", "which AMD GPUs are seen"},
     {"ZE_AFFINITY_MASK", "which Intel GPUs are seen"},
-    {"POCL_DEVICES", "which of PoCL's devices are seen"},
-    {"RUSTICL_ENABLE", "which of Mesa's drivers rusticl uses"},
+    {"POCL_DEVICES", "which of PoCL's devices are seen", false},
+    {"RUSTICL_ENABLE", "which of Mesa's drivers rusticl uses", false},
 };
 
 }  // namespace clscope

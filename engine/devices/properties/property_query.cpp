@@ -7,12 +7,14 @@
 
 #include "engine/devices/properties/property_table.h"
 #include "engine/devices/properties/spelling.h"
+#include "engine/devices/properties/symbols.h"
 #include "engine/job/error.h"
 #include "engine/opencl/status.h"
 
 namespace clscope {
 namespace {
 
+using spelling::hex;
 using Strings = std::vector<std::string>;
 
 [[noreturn]] void refuse_size(std::size_t bytes) {
@@ -49,16 +51,14 @@ std::uint64_t integer(std::string_view bytes) {
 
 std::string c_string(std::string_view bytes) { return spelling::cleaned(bytes.substr(0, bytes.find('\0'))); }
 
-std::string hex(std::uint64_t value) { return value == 0 ? "0" : fmt::format("{:#x}", value); }
-
 std::string symbol_name(const PropertySpec& spec, std::uint64_t value) {
   const auto found = std::ranges::find(spec.symbols, value, &Symbol::value);
   return found == spec.symbols.end() ? hex(value) : std::string(found->name);
 }
 
-std::string flag_names(const PropertySpec& spec, std::uint64_t bits) {
+std::string flag_names(std::span<const Symbol> known, std::uint64_t bits) {
   Strings names;
-  for (const Symbol& symbol : spec.symbols) {
+  for (const Symbol& symbol : known) {
     if ((bits & symbol.value) != 0) names.emplace_back(symbol.name);
     bits &= ~symbol.value;
   }
@@ -90,6 +90,19 @@ std::string pci_address(std::uint64_t domain, std::uint64_t bus, std::uint64_t s
   return fmt::format("PCI-E, {:04x}:{:02x}:{:02x}.{}", domain, bus, slot, function);
 }
 
+std::string queue_family(std::string_view record) {
+  return fmt::format("{}:{}:{}:{}", c_string(record.substr(20, 64)), field<std::uint32_t>(record, 16),
+                     flag_names(symbols::kQueueFeatures, field<std::uint64_t>(record, 0)),
+                     flag_names(symbols::kIntelQueueAbilities, field<std::uint64_t>(record, 8)));
+}
+
+std::string choice_sets(const PropertySpec& spec, std::string_view bytes) {
+  const std::string all = each_record(bytes, 4, " ", [&](std::string_view record) {
+    return integer(record) == 0 ? "|" : symbol_name(spec, integer(record));
+  });
+  return fmt::to_string(fmt::join(spelling::pieces(all, "|"), " | "));
+}
+
 std::string spell(const PropertySpec& spec, std::string_view bytes) {
   const auto decimal = [](std::string_view record) { return std::to_string(integer(record)); };
   const auto symbol = [&](std::string_view record) { return symbol_name(spec, integer(record)); };
@@ -106,7 +119,7 @@ std::string spell(const PropertySpec& spec, std::string_view bytes) {
     case Version:
       return hex(integer(bytes));
     case Flags:
-      return flag_names(spec, integer(bytes));
+      return flag_names(spec.symbols, integer(bytes));
     case Choice:
       return symbol(bytes);
     case Choices:
@@ -122,9 +135,13 @@ std::string spell(const PropertySpec& spec, std::string_view bytes) {
         return c_string(record.substr(4)) + ":" + hex(field<std::uint32_t>(record, 0));
       });
     case QueueFamilies:
-      return each_record(bytes, 88, " ", [](std::string_view record) {
-        return fmt::format("{}:{}", c_string(record.substr(20, 64)), field<std::uint32_t>(record, 16));
-      });
+      return each_record(bytes, 88, " ", queue_family);
+    case ChoiceSets:
+      return choice_sets(spec, bytes);
+    case Handles:
+      return "[ " +
+             each_record(bytes, sizeof(void*), " | ", [](auto record) { return hex(integer(record)); }) +
+             " ]";
     case Uuid:
       return identifier(bytes, {4, 6, 8, 10}, 16);
     case Luid:

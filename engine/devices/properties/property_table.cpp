@@ -255,7 +255,7 @@ constexpr PropertySpec kQueues[] = {
      "Changeable after recording", "What can be altered in a recorded launch.", kMutableDispatchFields},
     {"CL_DEVICE_TERMINATE_CAPABILITY_KHR", 0x2031, Flags, "cl_khr_terminate_context", "Can terminate",
      "What can be ended while its work is running.", kTerminateFeatures},
-    {"CL_DEVICE_TERMINATE_CAPABILITY_KHR_1x", 0x200F, Flags, "<2.0 cl_khr_terminate_context",
+    {"CL_DEVICE_TERMINATE_CAPABILITY_KHR_1x", 0x200F, Flags, "cl_khr_terminate_context",
      "Can terminate (1.x)", "The same, under its number in OpenCL 1.x.", kTerminateFeatures},
 };
 
@@ -371,7 +371,7 @@ constexpr PropertySpec kAmd[] = {
      "The most units that can be reserved."},
     {"CL_DEVICE_NUM_P2P_DEVICES_AMD", 0x4088, Count, "cl_amd_copy_buffer_p2p", "Peers",
      "How many GPUs this one can copy to directly."},
-    {"CL_DEVICE_P2P_DEVICES_AMD", 0x4089, Sizes, "cl_amd_copy_buffer_p2p", "Peer handles",
+    {"CL_DEVICE_P2P_DEVICES_AMD", 0x4089, Handles, "cl_amd_copy_buffer_p2p", "Peer handles",
      "The handles of those GPUs."},
 };
 
@@ -410,8 +410,8 @@ constexpr PropertySpec kIntel[] = {
      "The tallest planar video image."},
     {"CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL", 0x4105, Count, "cl_intel_simultaneous_sharing",
      "API combinations", "How many sets of graphics APIs can share a context."},
-    {"CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL", 0x4104, Choices, "cl_intel_simultaneous_sharing",
-     "APIs that combine", "Those sets, each ended by a zero.", kIntelInterops},
+    {"CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL", 0x4104, ChoiceSets, "cl_intel_simultaneous_sharing",
+     "APIs that combine", "Those sets of graphics APIs.", kIntelInterops},
     {"CL_DEVICE_ME_VERSION_INTEL", 0x407E, Count, "cl_intel_advanced_motion_estimation", "Motion estimation",
      "The version of the video motion search."},
     {"CL_DEVICE_AVC_ME_VERSION_INTEL", 0x410B, Count, kAvcMotion, "AVC motion estimation",
@@ -423,9 +423,9 @@ constexpr PropertySpec kIntel[] = {
 };
 
 constexpr PropertySpec kArm[] = {
-    {"CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM", 0x40BF, Hex, "cl_arm_core_id", "Shader cores",
+    {"CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM", 0x40BF, Count, "cl_arm_core_id", "Shader cores",
      "One bit for each core that is present."},
-    {"CL_DEVICE_JOB_SLOTS_ARM", 0x41E0, Hex, "cl_arm_job_slot_selection", "Job slots",
+    {"CL_DEVICE_JOB_SLOTS_ARM", 0x41E0, Count, "cl_arm_job_slot_selection", "Job slots",
      "One bit for each slot that a queue may choose."},
     {"CL_DEVICE_SVM_CAPABILITIES_ARM", 0x40B6, Flags, "cl_arm_shared_virtual_memory", "Shared virtual memory",
      "How host and device can share pointers in OpenCL 1.2.", kSharedMemoryFeatures},

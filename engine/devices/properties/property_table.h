@@ -19,11 +19,13 @@ enum class PropertyKind : std::uint8_t {
   Megahertz,
   Nanoseconds,
   Hex,
-  Version,        // a cl_version
-  Flags,          // a bit field of symbols
-  Choice,         // one symbol
-  Choices,        // an array of 32-bit symbols
-  WideChoices,    // an array of 64-bit symbols
+  Version,      // a cl_version
+  Flags,        // a bit field of symbols
+  Choice,       // one symbol
+  Choices,      // an array of 32-bit symbols
+  WideChoices,  // an array of 64-bit symbols
+  ChoiceSets,   // 32-bit symbols in runs, each ended by a zero
+  Handles,
   Counts,         // an array of cl_uint
   Sizes,          // an array of size_t
   NamedVersions,  // an array of cl_name_version
@@ -51,6 +53,7 @@ struct PropertySpec {
   std::string_view meaning;
   std::span<const Symbol> symbols;
 
+  bool is_number() const { return kind >= PropertyKind::Count && kind <= PropertyKind::Version; }
   bool of_platform() const { return name.starts_with("CL_PLATFORM_"); }
 };
 

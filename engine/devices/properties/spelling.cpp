@@ -1,5 +1,7 @@
 #include "engine/devices/properties/spelling.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -45,6 +47,8 @@ std::optional<std::uint64_t> whole_number(std::string_view text) {
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
 }
+
+std::string hex(std::uint64_t value) { return value == 0 ? "0" : fmt::format("{:#x}", value); }
 
 std::optional<ComputeVersion> version(std::string_view text) {
   if (text.starts_with("OpenCL")) text = trimmed(text.substr(6));

@@ -25,6 +25,9 @@ bool contains_ignoring_case(std::string_view text, std::string_view part);
 // The whole text as a decimal or 0x number.
 std::optional<std::uint64_t> whole_number(std::string_view text);
 
+// "0x10de", but "0" for zero.
+std::string hex(std::uint64_t value);
+
 // "3.0", or "OpenCL 3.0" and whatever follows it.
 std::optional<ComputeVersion> version(std::string_view text);
 

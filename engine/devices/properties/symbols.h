@@ -74,7 +74,7 @@ inline constexpr Symbol kPartitionKinds[] = {
     {0x1088, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN", "by affinity domain"},
     {0x4050, "CL_DEVICE_PARTITION_EQUALLY_EXT", "equally"},
     {0x4051, "CL_DEVICE_PARTITION_BY_COUNTS_EXT", "by counts"},
-    {0x4052, "CL_DEVICE_PARTITION_BY_NAMES_INTEL", "by names"},
+    {0x4052, "CL_DEVICE_PARTITION_BY_NAMES_INTEL_EXT", "by names"},
     {0x4053, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT", "by affinity domain"},
 };
 
@@ -153,6 +153,25 @@ inline constexpr Symbol kIntelMemoryAccess[] = {
     {2, "CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL", "atomics"},
     {4, "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL", "concurrent access"},
     {8, "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL", "concurrent atomics"},
+};
+
+inline constexpr Symbol kIntelQueueAbilities[] = {
+    {0x1, "CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL", "create single queue events"},
+    {0x2, "CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL", "create cross queue events"},
+    {0x4, "CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL", "single queue event wait list"},
+    {0x8, "CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL", "cross queue event wait list"},
+    {0x100, "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL", "transfer buffer"},
+    {0x200, "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL", "transfer buffer rect"},
+    {0x400, "CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL", "map buffer"},
+    {0x800, "CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL", "fill buffer"},
+    {0x1000, "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL", "transfer image"},
+    {0x2000, "CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL", "map image"},
+    {0x4000, "CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL", "fill image"},
+    {0x8000, "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL", "transfer buffer image"},
+    {0x10000, "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL", "transfer image buffer"},
+    {0x1000000, "CL_QUEUE_CAPABILITY_MARKER_INTEL", "marker"},
+    {0x2000000, "CL_QUEUE_CAPABILITY_BARRIER_INTEL", "barrier"},
+    {0x4000000, "CL_QUEUE_CAPABILITY_KERNEL_INTEL", "kernel"},
 };
 
 inline constexpr Symbol kIntelInterops[] = {

@@ -1,0 +1,139 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <thread>
+
+#include "app/cli/commands.h"
+#include "app/cli/device_text.h"
+#include "app/cli/terminal.h"
+#include "engine/devices/device_directory.h"
+#include "engine/devices/doctor.h"
+#include "engine/devices/ranking.h"
+#include "engine/job/stopwatch.h"
+
+namespace clscope::cli {
+namespace {
+
+struct Settings {
+  std::string sort = "flops";
+  std::vector<std::string> reports;
+  std::optional<std::string> save;
+  bool properties = false;
+  bool differences = false;
+  bool identifiers = false;
+};
+
+DeviceReport merged_reports(const std::vector<std::string>& files) {
+  DeviceReport all;
+  for (const std::string& file : files) {
+    DeviceReport report = load_report(file);
+    if (report.devices.empty()) warn(file + " lists no device");
+    std::ranges::move(report.devices, std::back_inserter(all.devices));
+    std::ranges::move(report.problems, std::back_inserter(all.problems));
+  }
+  return all;
+}
+
+// Keeps the devices that --device names; unlike a query, this takes those that cannot run kernels too.
+void keep_named(DeviceReport& report, const std::vector<std::string>& texts) {
+  std::vector<DeviceInfo> candidates;
+  for (const ReportedDevice& device : report.devices) {
+    DeviceInfo& candidate = candidates.emplace_back(device.info);
+    candidate.id = std::to_string(candidates.size() - 1) + "#";
+    candidate.imported_from.clear();
+    candidate.unusable.clear();
+  }
+  std::vector<ReportedDevice> named;
+  for (const DeviceInfo& chosen : choose_devices(rank_devices(std::move(candidates)), texts)) {
+    named.push_back(report.devices[std::stoul(chosen.id)]);
+  }
+  report.devices = std::move(named);
+}
+
+std::string arranged_text(DeviceReport& report, const Settings& settings, const Invocation& call) {
+  if (!call.device_texts.empty()) keep_named(report, call.device_texts);
+  const RankMode mode = parse_rank_mode(settings.sort).value_or(RankMode::Flops);
+  std::ranges::stable_sort(report.devices, [&](const ReportedDevice& first, const ReportedDevice& second) {
+    return ranks_before(first.info, second.info, mode);
+  });
+  if (call.json) return report_json(report, static_cast<Identifiers>(settings.identifiers));
+  if (settings.differences && report.devices.size() < 2)
+    throw Error("--differences needs two or more devices");
+  if (settings.properties || settings.differences) return property_text(report.devices, settings.differences);
+  return report.devices.empty() ? "No OpenCL device was found.\n" : device_table_text(report.devices);
+}
+
+// A person need not wait for a hung driver to see the others' devices. Gives what it printed.
+std::string print_early(const Settings& settings, Invocation& call) {
+  constexpr double kGraceMilliseconds = 2000;
+  for (const Stopwatch waited;; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    call.progress.throw_if_cancelled();
+    const std::shared_ptr<const DeviceList> list = call.session.devices().list();
+    if (list->pending.empty()) return {};
+    if (list->devices.empty() || waited.milliseconds() < kGraceMilliseconds) continue;
+    DeviceReport so_far = report_of(*list);
+    std::string text = arranged_text(so_far, settings, call);
+    print(text);
+    print_note(fmt::format("Still waiting for {}.", fmt::join(list->pending, ", ")));
+    return text;
+  }
+}
+
+int run(const Settings& settings, Invocation& call) {
+  DeviceReport report = merged_reports(settings.reports);
+  std::shared_ptr<const DeviceList> list;
+  std::string printed;
+  if (settings.reports.empty()) {
+    call.session.devices().rescan();
+    if (!call.json && !settings.differences && call.device_texts.empty())
+      printed = print_early(settings, call);
+    list = call.session.devices().wait(call.progress);
+    report = report_of(*list);
+    clear_progress();
+  }
+  if (const std::string text = arranged_text(report, settings, call); text != printed) print(text);
+  if (!call.json || report.devices.empty()) {
+    for (const Problem& problem : report.problems) {
+      print_note(
+          fmt::format("{}: {}: {}", problem.minor ? "note" : "problem", problem.driver, problem.message));
+    }
+    if (list && !report.problems.empty()) print_note("\"clscope-cli doctor\" gives the fixes.");
+  }
+  if (settings.save) {
+    if (list) report.problems = diagnose(*list);
+    save_report(*settings.save, report, static_cast<Identifiers>(settings.identifiers));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command devices_command() {
+  const auto settings = std::make_shared<Settings>();
+  return {"devices",
+          "List the OpenCL devices, ranked, with the drivers' problems",
+          {
+              {"--sort",
+               "MODE",
+               "What to rank by first (default flops)",
+               &settings->sort,
+               false,
+               {"flops", "memory", "compute", "none"}},
+              {"--report", "FILE",
+               "List the devices of this report, clscope's or clinfo's, instead of the machine's",
+               &settings->reports},
+              {"--properties", "", "Show every property", &settings->properties},
+              {"--differences", "", "Show side by side the properties in which the devices differ",
+               &settings->differences},
+              {"--save", "FILE", "Also save a report: Markdown if the name ends in .md, otherwise JSON",
+               &settings->save},
+              {"--identifiers", "", "Keep UUIDs and serial numbers in the JSON and in the saved report",
+               &settings->identifiers},
+          },
+          [settings](Invocation& call) { return run(*settings, call); },
+          "Each driver is probed in a child process for at most 10 seconds. With --device, only those "
+          "devices are shown."};
+}
+
+}  // namespace clscope::cli

@@ -32,5 +32,6 @@ target_compile_definitions(clscope_engine PUBLIC CLSCOPE_VERSION="${PROJECT_VERS
 target_link_libraries(clscope_engine
   PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt
   PRIVATE TBB::tbb ZLIB::ZLIB simdjson::simdjson ${PG_QUERY_LIBRARY} ${GMP_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH libdir_to_bindir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_source_files_properties(system/child_process.cpp PROPERTIES COMPILE_DEFINITIONS
-  "CLSCOPE_INSTALLED_BINDIR=\"${CMAKE_INSTALL_FULL_BINDIR}\"")
+  "CLSCOPE_LIBDIR_TO_BINDIR=\"${libdir_to_bindir}\"")

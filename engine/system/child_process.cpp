@@ -285,7 +285,8 @@ std::filesystem::path child_program() {
   std::filesystem::path self = this_program();
   if (auto sibling = self.parent_path() / kName; is_executable(sibling)) return sibling;
   if (serves_child_tasks() && is_executable(self)) return self;
-  if (auto installed = std::filesystem::path(CLSCOPE_INSTALLED_BINDIR) / kName; is_executable(installed)) {
+  if (auto installed = engine_file().parent_path() / CLSCOPE_LIBDIR_TO_BINDIR / kName;
+      is_executable(installed)) {
     return installed;
   }
   if (const auto found = find_on_path(kName)) return *found;

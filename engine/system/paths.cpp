@@ -1,5 +1,7 @@
 #include "engine/system/paths.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <sys/stat.h>
 
 #include <cstdlib>
@@ -48,6 +50,14 @@ void create_private_folder(const fs::path& folder) {
 fs::path this_program() {
   std::error_code ignored;
   return fs::read_symlink("/proc/self/exe", ignored);
+}
+
+fs::path engine_file() {
+  static const char anchor = 0;
+  Dl_info object{};
+  link_map* loaded = nullptr;
+  const bool found = dladdr1(&anchor, &object, reinterpret_cast<void**>(&loaded), RTLD_DL_LINKMAP) != 0;
+  return found && loaded->l_name[0] != '\0' ? fs::path(loaded->l_name) : this_program();
 }
 
 bool is_executable(const fs::path& file) {

@@ -21,6 +21,8 @@ std::filesystem::path state_folder();
 void create_private_folder(const std::filesystem::path& folder);
 
 std::filesystem::path this_program();
+// The shared library that holds the engine, or else this program.
+std::filesystem::path engine_file();
 bool is_executable(const std::filesystem::path& file);
 std::optional<std::filesystem::path> find_on_path(std::string_view name);
 

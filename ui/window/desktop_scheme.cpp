@@ -1,7 +1,7 @@
 #include "ui/window/desktop_scheme.h"
 
 #include <QDBusConnection>
-#include <QDBusMessage>
+#include <QDBusVariant>
 
 #include "ui/widgets/theme.h"
 
@@ -21,22 +21,17 @@ DesktopScheme::DesktopScheme(QObject* parent) : QObject(parent) {
   // Without an address, D-Bus would start a bus of its own.
   if (qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS")) return;
   QDBusConnection bus = QDBusConnection::sessionBus();
-  bus.connect({}, kPath, kInterface, "SettingChanged", this,
-              SLOT(take_change(QString, QString, QDBusVariant)));
+  bus.connect({}, kPath, kInterface, "SettingChanged", {kGroup, kKey}, {}, this, SLOT(take(QDBusMessage)));
   QDBusMessage question = QDBusMessage::createMethodCall(kService, kPath, kInterface, "Read");
   question << QString(kGroup) << QString(kKey);
-  bus.callWithCallback(question, this, SLOT(take_value(QDBusVariant)));
+  bus.callWithCallback(question, this, SLOT(take(QDBusMessage)));
 }
 
-void DesktopScheme::take_value(const QDBusVariant& value) {
-  // Read wraps the number twice, and the signal once.
-  if (value.variant().metaType() == QMetaType::fromType<QDBusVariant>())
-    return take_value(value.variant().value<QDBusVariant>());
-  theme::set_desktop_prefers_dark(value.variant().toUInt() == kPrefersDark);
-}
-
-void DesktopScheme::take_change(const QString& group, const QString& key, const QDBusVariant& value) {
-  if (group == kGroup && key == kKey) take_value(value);
+void DesktopScheme::take(const QDBusMessage& message) {
+  QVariant value = message.arguments().value(message.arguments().size() - 1);
+  while (value.metaType() == QMetaType::fromType<QDBusVariant>())
+    value = value.value<QDBusVariant>().variant();
+  theme::set_desktop_prefers_dark(value.toUInt() == kPrefersDark);
 }
 
 }  // namespace clscope

@@ -1,7 +1,7 @@
 // Follows the desktop's preference for light or dark, which Qt 6.4 does not read on GNOME.
 #pragma once
 
-#include <QDBusVariant>
+#include <QDBusMessage>
 #include <QObject>
 
 namespace clscope {
@@ -13,9 +13,9 @@ class DesktopScheme : public QObject {
  public:
   explicit DesktopScheme(QObject* parent = nullptr);
 
- private Q_SLOTS:
-  void take_value(const QDBusVariant& value);
-  void take_change(const QString& group, const QString& key, const QDBusVariant& value);
+ public Q_SLOTS:
+  // The answer to the question, or the signal of a change.
+  void take(const QDBusMessage& message);
 };
 
 }  // namespace clscope

@@ -4,12 +4,14 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "engine/system/paths.h"
+
 namespace clscope::test {
 
 namespace fs = std::filesystem;
 
-fs::path source_folder() { return SOURCE_DIR; }
-fs::path build_folder() { return BINARY_DIR; }
+fs::path source_folder() { return environment_variable("CLSCOPE_TEST_SOURCE").value_or(SOURCE_DIR); }
+fs::path build_folder() { return environment_variable("CLSCOPE_TEST_BUILD").value_or(BINARY_DIR); }
 
 std::optional<fs::path> public_data() {
   const char* folder = std::getenv("CLSCOPE_TEST_DATA");

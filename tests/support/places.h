@@ -8,6 +8,7 @@
 
 namespace clscope::test {
 
+// $CLSCOPE_TEST_SOURCE and $CLSCOPE_TEST_BUILD override them, for tests copied to another machine.
 std::filesystem::path source_folder();
 std::filesystem::path build_folder();
 

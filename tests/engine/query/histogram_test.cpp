@@ -1,0 +1,122 @@
+// Histograms and density maps against counts of the plain values.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "tests/engine/query/engine_setups.h"
+#include "tests/engine/query/oracle/random_expressions.h"
+#include "tests/engine/query/sqlite_oracle.h"
+
+namespace clscope::test {
+namespace {
+
+// The number of bins where no bin holds the value.
+std::size_t bin_of(const std::vector<Bin>& bins, const Value& value) {
+  return std::ranges::find_if(
+             bins,
+             [&](const Bin& bin) { return compare(bin.low, value) <= 0 && compare(value, bin.high) <= 0; }) -
+         bins.begin();
+}
+
+// A random table and condition, with the rows that SQLite finds for it.
+struct Selection {
+  explicit Selection(Dice& dice) : tables(random_tables(dice, 2200)) {
+    std::vector<const PlainColumn*> columns;
+    for (const PlainColumn& column : tables[0].columns) columns.push_back(&column);
+    RandomExpressions expressions(dice, columns);
+    const Term condition = expressions.condition(1);
+    where = condition.sql;
+    computes_with_floats = expressions.computes_with_floats();
+    for (const auto& row : SqliteOracle(tables).run("SELECT id FROM t WHERE " + condition.sqlite, {0}))
+      rows.push_back(std::stoul(row[0]));
+  }
+
+  std::vector<PlainTable> tables;
+  std::string where;
+  bool computes_with_floats = false;
+  std::vector<std::size_t> rows;
+};
+
+// The bins' counts, then that of the NULLs.
+std::vector<std::uint64_t> counts(const Histogram& histogram, std::uint64_t Bin::*count) {
+  std::vector<std::uint64_t> result;
+  for (const Bin& bin : histogram.bins) result.push_back(bin.*count);
+  result.push_back(histogram.nulls.*count);
+  return result;
+}
+
+bool nowhere_above(const std::vector<std::uint64_t>& a, const std::vector<std::uint64_t>& b) {
+  return std::ranges::equal(a, b, std::less_equal());
+}
+
+class Histograms : public WithEngine {};
+
+TEST_P(Histograms, CountEveryRowOnceWithinTighteningBounds) {
+  for (std::uint64_t seed = 0; seed < rounds(6); ++seed) {
+    Dice dice(seed + 1000 * GetParam().name.size());
+    const Selection selection(dice);
+    if (selection.computes_with_floats && lacks_fp64("fp64")) continue;
+    add_tables(engine(), selection.tables);
+    const std::vector<PlainColumn>& columns = selection.tables[0].columns;
+    std::vector<HistogramRequest> requests;
+    for (const PlainColumn& column : columns) requests.push_back({column.name, selection.where});
+    const std::vector<Histogram> exact = engine().histograms("t", requests, std::nullopt);
+    const std::vector<Histogram> coarse = engine().histograms("t", requests, 2);
+    const std::vector<Histogram> fine = engine().histograms("t", requests, 8);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      SCOPED_TRACE(fmt::format("seed {}: {} where {}", seed, columns[i].name, selection.where));
+      ASSERT_LE(exact.at(i).bins.size(), 64);
+      std::vector<std::uint64_t> expected(exact[i].bins.size() + 1);
+      for (const std::size_t row : selection.rows) {
+        const Value& value = columns[i].values[row];
+        ++expected[is_null(value) ? exact[i].bins.size() : bin_of(exact[i].bins, value)];
+      }
+      ASSERT_EQ(counts(exact[i], &Bin::sure), expected);
+      ASSERT_EQ(counts(exact[i], &Bin::candidates), expected);
+      ASSERT_PRED2(nowhere_above, counts(coarse[i], &Bin::sure), counts(fine[i], &Bin::sure));
+      ASSERT_PRED2(nowhere_above, counts(fine[i], &Bin::sure), expected);
+      ASSERT_PRED2(nowhere_above, expected, counts(fine[i], &Bin::candidates));
+      ASSERT_PRED2(nowhere_above, counts(fine[i], &Bin::candidates), counts(coarse[i], &Bin::candidates));
+      const std::string sql = "SELECT max(i) FROM t WHERE " + selection.where;
+      ASSERT_EQ(counts(engine().histogram_of_query(sql, columns[i].name, std::nullopt), &Bin::sure),
+                expected);
+    }
+  }
+}
+
+TEST_P(Histograms, KeepNanAndInfinitiesApart) {
+  add_tables(engine(),
+             {{"t", {{"x", Type::Float, {1.0, std::nan(""), HUGE_VAL, Null{}, -HUGE_VAL, 2.5, -0.0}}}}});
+  const Histogram histogram = engine().histograms("t", {{"x", ""}}, std::nullopt).at(0);
+  const std::vector<std::uint64_t> bins = counts(histogram, &Bin::sure);
+  EXPECT_EQ(histogram.not_finite.sure, 3);
+  EXPECT_EQ(histogram.nulls.sure, 1);
+  EXPECT_EQ(std::reduce(bins.begin(), bins.end() - 1), 3);
+}
+
+TEST_P(Histograms, DensityCountsEachCell) {
+  for (std::uint64_t seed = 0; seed < rounds(6); ++seed) {
+    Dice dice(seed + 2000 * GetParam().name.size());
+    const Selection selection(dice);
+    if (selection.computes_with_floats && lacks_fp64("fp64")) continue;
+    add_tables(engine(), selection.tables);
+    const PlainColumn x = dice.pick(selection.tables[0].columns);
+    const PlainColumn y = dice.pick(selection.tables[0].columns);
+    const Density density = engine().density("SELECT * FROM t WHERE " + selection.where, x.name, y.name);
+    std::vector<std::uint64_t> expected(density.x.size() * density.y.size());
+    for (const std::size_t row : selection.rows) {
+      if (is_null(x.values[row]) || is_null(y.values[row])) continue;
+      ++expected.at(bin_of(density.y, y.values[row]) * density.x.size() + bin_of(density.x, x.values[row]));
+    }
+    ASSERT_TRUE(density.counts == expected)
+        << "seed " << seed << ": " << x.name << " by " << y.name << " where " << selection.where;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Fixed, Histograms, testing::ValuesIn(every_setup()),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace clscope::test

@@ -6,7 +6,9 @@
 #include <filesystem>
 
 #include "engine/devices/device_info.h"
+#include "engine/devices/measure/rig.h"
 #include "engine/job/stopwatch.h"
+#include "engine/text/units.h"
 
 namespace clscope::benchmark {
 namespace {
@@ -88,6 +90,15 @@ double Bench::time(const std::function<void()>& work, int runs) const {
   return times[times.size() / 2];
 }
 
-double Bench::bandwidth() { return bandwidth_; }
+double Bench::bandwidth() {
+  if (bandwidth_ > 0) return bandwidth_;
+  const Progress progress;
+  for (const DeviceInfo& device : session_.active_devices()) {
+    Rig rig(session_.cache(), *session_.context_of(device), device, progress, 0.02);
+    bandwidth_ += measure_bandwidth(rig, uncached_bytes(rig, 1U << 30U), 7).median * 1e9;
+  }
+  fmt::print("measured bandwidth: {}\n", format_rate(bandwidth_, "B/s"));
+  return bandwidth_;
+}
 
 }  // namespace clscope::benchmark

@@ -26,7 +26,7 @@ void add_sheet_rows(const std::vector<SheetRow>& sheet, const std::string& inden
 
 std::string sheet_text(std::span<const ReportedDevice> devices, bool differences_only) {
   std::vector<TextColumn> columns{{"property"}};
-  for (const ReportedDevice& device : devices) columns.push_back({device.info.name});
+  for (const std::string& title : device_titles(devices)) columns.push_back({title});
   Rows rows;
   add_sheet_rows(filtered(property_sheet(devices), "", differences_only), "", devices.size(), rows);
   return text_table(columns, std::move(rows));

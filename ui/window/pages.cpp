@@ -7,12 +7,13 @@
 #include "ui/engine_link.h"
 #include "ui/panels/cache/cache_page.h"
 #include "ui/panels/console/console_panel.h"
+#include "ui/panels/devices/devices_page.h"
 #include "ui/panels/page.h"
 
 namespace clscope {
 
 Pages::Pages(EngineLink& link) {
-  auto* devices = new Page;
+  auto* devices = new DevicesPage(link);
 
   auto* query = new Page;
 

@@ -110,9 +110,10 @@ Measurements measure_device(ProgramCache& cache, const Context& context, const D
   for (const Step step : steps) {
     const std::string stage =
         std::string(names_of(step.quantity).label) + (step.bytes == 0 ? "" : ", " + format_bytes(step.bytes));
-    progress.report(stage, static_cast<double>(figures.size()) / static_cast<double>(steps.size()));
+    const double fraction = static_cast<double>(figures.size()) / static_cast<double>(steps.size());
+    progress.report(stage, fraction);
+    if (options.on_step) options.on_step(figures, stage, fraction);
     figures.push_back(measure(rig, step));
-    if (options.on_figure) options.on_figure(figures);
   }
   if (options.largest_buffer >= MeasureOptions().largest_buffer) remember(kFullTopic, device, figures);
   return figures;

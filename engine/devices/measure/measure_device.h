@@ -15,7 +15,8 @@ class ProgramCache;
 struct MeasureOptions {
   std::uint64_t largest_buffer = std::uint64_t{2} << 30U;  // the device's own limits may lower it
   double sample_seconds = 0.015;
-  std::function<void(const Measurements&)> on_figure;  // gets all figures so far, after each new one
+  // Called before each measurement, with its name and the share of them that is done.
+  std::function<void(const Measurements& so_far, const std::string& next, double fraction)> on_step;
 };
 
 // Remembers the result, unless `largest_buffer` was lowered. Throws Error and Cancelled.

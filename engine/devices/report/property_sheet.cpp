@@ -177,6 +177,18 @@ std::string human_value(const Property& property) {
   return fmt::to_string(fmt::join(words, ", "));
 }
 
+std::vector<std::string> device_titles(Devices devices) {
+  std::vector<std::string> titles;
+  for (const ReportedDevice& device : devices) {
+    const auto namesakes = std::ranges::count(devices, device.info.name,
+                                              [](const ReportedDevice& other) { return other.info.name; });
+    const std::string mark =
+        device.position == 0 ? device.info.imported_from : fmt::format("#{}", device.position);
+    titles.push_back(namesakes == 1 ? device.info.name : fmt::format("{} ({})", device.info.name, mark));
+  }
+  return titles;
+}
+
 std::string device_remark(const DeviceInfo& device) {
   if (!device.imported_from.empty()) return "imported from " + device.imported_from;
   if (!device.unusable.empty()) return "cannot be used: " + device.unusable;

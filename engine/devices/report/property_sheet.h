@@ -35,6 +35,9 @@ std::vector<SheetRow> filtered(const std::vector<SheetRow>& rows, std::string_vi
 // "79.2 GiB" for "85017493504".
 std::string human_value(const Property& property);
 
+// The names, with a position or a report added to those that are the same.
+std::vector<std::string> device_titles(std::span<const ReportedDevice> devices);
+
 // What sets a device apart from a plain one of this machine: "imported from x.json"; often empty.
 std::string device_remark(const DeviceInfo& device);
 

@@ -1,0 +1,237 @@
+#include "ui/panels/devices/devices_page.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QComboBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QSettings>
+#include <QTabWidget>
+#include <algorithm>
+
+#include "engine/devices/doctor.h"
+#include "ui/device_choice.h"
+#include "ui/engine_link.h"
+#include "ui/panels/devices/device_table.h"
+#include "ui/panels/devices/doctor_panel.h"
+#include "ui/panels/devices/measurement_panel.h"
+#include "ui/panels/devices/property_panel.h"
+#include "ui/widgets/empty_state.h"
+#include "ui/widgets/message_bar.h"
+#include "ui/widgets/units.h"
+
+namespace clscope {
+
+DevicesPage::DevicesPage(EngineLink& link, QWidget* parent)
+    : Page(parent),
+      link_(link),
+      rank_mode_(new QComboBox),
+      status_(theme::caption()),
+      driver_bar_(new MessageBar),
+      message_bar_(new MessageBar),
+      table_(new DeviceTable(link.devices())),
+      empty_(EmptyState::over(table_, {}, {})),
+      tabs_(new QTabWidget),
+      properties_(new PropertyPanel),
+      measurements_(new MeasurementPanel(link)),
+      doctor_(new DoctorPanel) {
+  create_actions();
+  driver_bar_->setObjectName("driver_problems");
+  message_bar_->setObjectName("failure");
+  table_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Maximum);
+  table_->setContextMenuPolicy(Qt::ActionsContextMenu);
+  table_->addActions({use_, measure_, remove_});
+  tabs_->setDocumentMode(true);
+  tabs_->addTab(properties_, tr("Properties"));
+  tabs_->addTab(measurements_, tr("Measurements"));
+  tabs_->addTab(doctor_, tr("Doctor"));
+  tabs_->setTabToolTip(tabs_->indexOf(doctor_), tr("Why is my GPU missing?"));
+
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(theme::kMargin, theme::kMargin, theme::kMargin, theme::kMargin);
+  layout->setSpacing(theme::kSpacing);
+  layout->addLayout(create_controls());
+  layout->addWidget(message_bar_);
+  layout->addWidget(driver_bar_);
+  layout->addWidget(table_);
+  layout->addWidget(tabs_, 1);
+  setFocusProxy(table_);
+
+  connect_parts();
+  link_.devices().start();
+}
+
+void DevicesPage::create_actions() {
+  const auto action = [this](const QString& text, const QKeySequence& keys, const QString& tip,
+                             const std::function<void()>& run) {
+    auto* made = new QAction(text, this);
+    made->setShortcut(keys);
+    made->setToolTip(tip);
+    connect(made, &QAction::triggered, this, run);
+    return made;
+  };
+  rescan_ =
+      action(tr("&Rescan"), Qt::Key_F5, tr("Ask every driver again"), [this] { link_.devices().rescan(); });
+  open_ = action(tr("Open Re&port…"), {},
+                 tr("Add the devices of a report, clscope's or clinfo's. You can also drop it here."),
+                 [this] { ask_and_open(); });
+  save_ = action(tr("&Save Report…"), QKeySequence::Save,
+                 tr("Save this machine's devices as JSON, or as Markdown for a bug report"),
+                 [this] { ask_and_save(); });
+  copy_ = action(tr("Copy Report as &Markdown"), {}, tr("For a bug report"), [this] {
+    QApplication::clipboard()->setText(to_qt(report_markdown(current_report(), identifiers())));
+    Q_EMIT status_message(tr("Copied the report"));
+  });
+  keep_identifiers_ = action(tr("Keep &UUIDs in Reports"), {}, tr("They single out this machine"), [] {});
+  keep_identifiers_->setCheckable(true);
+  use_ = action(tr("&Use Selected Devices"), {}, tr("Run queries and kernels on them"),
+                [this] { table_->use_selected(); });
+  remove_ = action(tr("Remove &Imported Devices"), QKeySequence::Delete,
+                   tr("Take the selected ones off the table"), [this] { remove_imported(); });
+  find_ = action(tr("&Find a Property"), QKeySequence::Find, {}, [this] {
+    tabs_->setCurrentWidget(properties_);
+    properties_->focus_search();
+  });
+  measure_ = action(tr("&Measure"), Qt::CTRL | Qt::Key_M, {}, [this] {
+    tabs_->setCurrentWidget(measurements_);
+    measurements_->measure();
+  });
+  diagnose_ = action(tr("&Why Is My GPU Missing?"), {}, {}, [this] { tabs_->setCurrentWidget(doctor_); });
+}
+
+QList<QAction*> DevicesPage::file_actions() const { return {open_, save_, copy_, keep_identifiers_}; }
+QList<QAction*> DevicesPage::page_actions() const {
+  return {use_, find_, measure_, remove_, nullptr, rescan_, diagnose_};
+}
+
+QBoxLayout* DevicesPage::create_controls() {
+  // In the order of RankMode.
+  rank_mode_->addItems({tr("Estimated FLOPS"), tr("Memory"), tr("Compute version"), tr("None (as found)")});
+  rank_mode_->setPlaceholderText(tr("Sorted column"));
+  rank_mode_->setCurrentIndex(0);
+  rank_mode_->setAccessibleName(tr("Rank by"));
+  rank_mode_->setToolTip(tr("The first key of the order; the other two break ties"));
+  QLabel* label = theme::plain_label(tr("Ran&k by"));
+  label->setBuddy(rank_mode_);
+
+  auto* controls = new QHBoxLayout;
+  controls->addWidget(label);
+  controls->addWidget(rank_mode_);
+  controls->addWidget(status_, 1);
+  for (QAction* action : {rescan_, open_, save_}) {
+    auto* button = new QPushButton(action->text().remove('&'));
+    button->setToolTip(action->toolTip());
+    connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    controls->addWidget(button);
+  }
+  return controls;
+}
+
+void DevicesPage::connect_parts() {
+  connect(&link_.devices(), &DeviceChoice::list_changed, this, &DevicesPage::read_list);
+  connect(table_, &DeviceTable::selection_changed, this, &DevicesPage::show_selection);
+  connect(table_, &DeviceTable::sorted_by_column, this, [this] { rank_mode_->setCurrentIndex(-1); });
+  connect(rank_mode_, &QComboBox::currentIndexChanged, this, [this](int index) {
+    if (index >= 0) table_->set_rank_mode(static_cast<RankMode>(index));
+  });
+  connect(measurements_, &MeasurementPanel::failed, this, &DevicesPage::show_failure);
+  connect(measurements_, &MeasurementPanel::measured, this,
+          [this](const std::string& id, const Measurements& figures) {
+            measured_[id] = figures;
+            fill_table();
+          });
+}
+
+void DevicesPage::read_list() {
+  const DeviceList& list = link_.devices().list();
+  QStringList pending;
+  for (const std::string& driver : list.pending) pending.append(to_qt(driver));
+  status_->setText(pending.isEmpty() ? tr("The peak is an estimate: units × lanes × 2 × clock.")
+                                     : tr("Waiting for %1…").arg(pending.join(", ")));
+  if (pending.isEmpty()) {
+    empty_->set_text(tr("No OpenCL device was found"), tr("The Doctor below tells why, and what to do."));
+  } else {
+    empty_->set_text(tr("Looking for devices…"), {});
+  }
+  fill_table();
+
+  // Both of these read files.
+  link_.run(
+      this, {.tag = "diagnose devices", .aside = true},
+      [list](Session&, const Progress&) {
+        return DeviceReport{report_of(list).devices, diagnose(list)};
+      },
+      [this](DeviceReport report) {
+        for (ReportedDevice& device : report.devices) {
+          if (!device.measurements.empty()) measured_[device.info.id] = std::move(device.measurements);
+        }
+        fill_table();
+        show_findings(std::move(report.problems));
+      });
+}
+
+std::vector<ReportedDevice> DevicesPage::own_devices() const {
+  const DeviceList& list = link_.devices().list();
+  std::vector<ReportedDevice> devices;
+  for (const std::size_t index : list.found_order) {
+    const DeviceInfo& device = list.devices[index];
+    devices.push_back(
+        {device, measured_.contains(device.id) ? measured_.at(device.id) : Measurements(), index + 1});
+  }
+  return devices;
+}
+
+void DevicesPage::fill_table() {
+  std::vector<ReportedDevice> devices = own_devices();
+  devices.insert(devices.end(), imported_.begin(), imported_.end());
+  table_->set_devices(std::move(devices));
+}
+
+void DevicesPage::show_findings(std::vector<Problem> findings) {
+  findings_ = std::move(findings);
+  const bool scanning = link_.devices().is_scanning();
+  doctor_->show_findings(findings_, scanning);
+  const auto problems = std::ranges::count(findings_, false, &Problem::minor);
+  tabs_->setTabText(tabs_->indexOf(doctor_), problems == 0 ? tr("Doctor") : tr("Doctor (%1)").arg(problems));
+
+  const bool nothing_found = !scanning && table_->model()->rowCount() == 0;
+  if (nothing_found) tabs_->setCurrentWidget(doctor_);
+  if (problems == 0 || nothing_found) {
+    driver_bar_->clear();
+    return;
+  }
+  QString text = to_qt(findings_.front().driver + ": " + findings_.front().message);
+  if (problems > 1)
+    text += tr(" And %1.").arg(count_text(static_cast<std::uint64_t>(problems - 1), "more problem"));
+  driver_bar_->show_message(theme::Tone::Warning, text);
+  driver_bar_->add_button(problems == 1 ? tr("Show the Fix") : tr("Show the Fixes"),
+                          [this] { diagnose_->trigger(); });
+}
+
+void DevicesPage::show_selection() {
+  std::vector<ReportedDevice> devices = table_->selected_devices();
+  const bool any_usable = std::ranges::any_of(devices, &DeviceInfo::usable, &ReportedDevice::info);
+  use_->setEnabled(any_usable);
+  measure_->setEnabled(any_usable);
+  remove_->setEnabled(std::ranges::count(devices, 0U, &ReportedDevice::position) > 0);
+  tabs_->setTabText(tabs_->indexOf(properties_), devices.size() > 1 ? tr("Comparison") : tr("Properties"));
+  properties_->show_devices(devices);
+  measurements_->show_devices(std::move(devices));
+}
+
+void DevicesPage::show_failure(const QString& message) {
+  message_bar_->show_error(message);
+  Q_EMIT failed(message);
+}
+
+void DevicesPage::save_state(QSettings& settings) const {
+  settings.setValue("rank", std::max(rank_mode_->currentIndex(), 0));
+}
+
+void DevicesPage::restore_state(QSettings& settings) {
+  rank_mode_->setCurrentIndex(std::clamp(settings.value("rank").toInt(), 0, rank_mode_->count() - 1));
+}
+
+}  // namespace clscope

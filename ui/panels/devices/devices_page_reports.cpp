@@ -1,0 +1,133 @@
+// The Devices page's part that opens and saves reports.
+#include <QAction>
+#include <QFileDialog>
+#include <QFileInfo>
+#include <QTabWidget>
+#include <algorithm>
+
+#include "ui/engine_link.h"
+#include "ui/panels/devices/device_table.h"
+#include "ui/panels/devices/devices_page.h"
+#include "ui/panels/devices/property_panel.h"
+#include "ui/widgets/message_bar.h"
+#include "ui/widgets/units.h"
+
+namespace clscope {
+namespace {
+
+struct Loaded {
+  QString path;
+  DeviceReport report;
+  QString failure;
+};
+
+Loaded load(const QString& path) {
+  try {
+    DeviceReport report = load_report(path.toStdString());
+    if (!report.devices.empty()) return {path, std::move(report)};
+    QString failure = QObject::tr("%1 is a report, but lists no device.").arg(QFileInfo(path).fileName());
+    for (const Problem& problem : report.problems)
+      failure += to_qt("\n" + problem.driver + ": " + problem.message);
+    return {path, {}, failure};
+  } catch (const Error& error) {
+    return {path, {}, error.what()};
+  }
+}
+
+}  // namespace
+
+bool DevicesPage::claims_file(const QString& path, const QByteArray& head) const {
+  const bool is_another_kind =
+      QStringList{"cl", "csv", "tsv"}.contains(QFileInfo(path).suffix(), Qt::CaseInsensitive);
+  return !is_another_kind && looks_like_report({head.constData(), static_cast<std::size_t>(head.size())});
+}
+
+void DevicesPage::ask_and_open() {
+  const QStringList paths = QFileDialog::getOpenFileNames(
+      this, tr("Open Report"), {}, tr("Reports (*.json *.md *.txt *.log);;All files (*)"));
+  if (!paths.isEmpty()) open_files(paths);
+}
+
+void DevicesPage::open_files(const QStringList& paths) {
+  message_bar_->clear();
+  link_.run(
+      this, {.title = tr("Reading the report"), .aside = true},
+      [paths](Session&, const Progress&) {
+        std::vector<Loaded> all;
+        std::ranges::transform(paths, std::back_inserter(all), load);
+        return all;
+      },
+      [this](std::vector<Loaded> all) {
+        QStringList ids;
+        QStringList failures;
+        for (Loaded& loaded : all) {
+          if (loaded.failure.isEmpty()) {
+            import_report(loaded.path, std::move(loaded.report), ids);
+          } else {
+            failures.append(loaded.failure);
+          }
+        }
+        if (!failures.isEmpty()) show_failure(failures.join('\n'));
+        if (ids.isEmpty()) return;
+        fill_table();
+        table_->select_devices(ids);
+        tabs_->setCurrentWidget(properties_);
+      },
+      [this](const Failure& failure) {
+        if (!failure.cancelled) show_failure(failure.message);
+      });
+}
+
+// The same file again replaces its devices; another file of the same name does not.
+void DevicesPage::import_report(const QString& path, DeviceReport report, QStringList& ids) {
+  const std::string prefix = QFileInfo(path).absoluteFilePath().toStdString() + "//";
+  std::erase_if(imported_, [&](const ReportedDevice& device) { return device.info.id.starts_with(prefix); });
+  for (ReportedDevice& device : report.devices) {
+    device.info.id.insert(0, prefix);
+    ids.append(to_qt(device.info.id));
+    imported_.push_back(std::move(device));
+  }
+  Q_EMIT file_opened(path);
+}
+
+void DevicesPage::remove_imported() {
+  for (const ReportedDevice& selected : table_->selected_devices()) {
+    std::erase_if(imported_,
+                  [&](const ReportedDevice& device) { return device.info.id == selected.info.id; });
+  }
+  fill_table();
+}
+
+DeviceReport DevicesPage::current_report() const {
+  DeviceReport report{own_devices(), findings_};
+  std::ranges::sort(report.devices, {}, &ReportedDevice::position);
+  return report;
+}
+
+Identifiers DevicesPage::identifiers() const {
+  return keep_identifiers_->isChecked() ? Identifiers::Keep : Identifiers::Omit;
+}
+
+void DevicesPage::ask_and_save() {
+  QFileDialog dialog(this, tr("Save Report"));
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setNameFilters({tr("JSON (*.json)"), tr("Markdown for a bug report (*.md)")});
+  dialog.setDefaultSuffix("json");
+  dialog.selectFile("devices");
+  connect(&dialog, &QFileDialog::filterSelected, &dialog, [&dialog](const QString& filter) {
+    dialog.setDefaultSuffix(filter.contains("*.md") ? "md" : "json");
+  });
+  if (dialog.exec() == QDialog::Accepted) save_report_as(dialog.selectedFiles().constFirst());
+}
+
+void DevicesPage::save_report_as(const QString& path) {
+  message_bar_->clear();
+  link_.run(
+      this, {.aside = true},
+      [file = path.toStdString(), report = current_report(), kept = identifiers()](
+          Session&, const Progress&) { save_report(file, report, kept); },
+      [this, path] { Q_EMIT status_message(tr("Saved %1").arg(QFileInfo(path).fileName())); },
+      [this](const Failure& failure) { show_failure(failure.message); });
+}
+
+}  // namespace clscope

@@ -17,3 +17,5 @@ add_dependencies(programs clscope-cli)
 if(CLSCOPE_WINDOW)
   add_dependencies(programs clscope)
 endif()
+
+add_subdirectory(arrow_importer)

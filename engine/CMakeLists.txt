@@ -7,6 +7,7 @@ find_package(ZLIB REQUIRED)
 find_package(simdjson REQUIRED)
 find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
@@ -31,7 +32,7 @@ target_compile_features(clscope_engine PUBLIC cxx_std_20)
 target_compile_definitions(clscope_engine PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clscope_engine
   PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt
-  PRIVATE TBB::tbb ZLIB::ZLIB simdjson::simdjson ${PG_QUERY_LIBRARY} ${GMP_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE TBB::tbb ZLIB::ZLIB simdjson::simdjson ${PG_QUERY_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH libdir_to_bindir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_source_files_properties(system/child_process.cpp PROPERTIES COMPILE_DEFINITIONS
   "CLSCOPE_LIBDIR_TO_BINDIR=\"${libdir_to_bindir}\"")

@@ -14,7 +14,7 @@ std::vector<Command> all_commands() {
   commands.push_back(doctor_command());
   commands.push_back(bench_device_command());
 
-  // describe
+  commands.push_back(describe_command());
 
   // query
 

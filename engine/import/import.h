@@ -32,7 +32,7 @@ struct ImportReport {
   std::vector<std::string> first_lines;  // of a text file, as UTF-8 and cut short
   std::vector<ImportWarning> warnings;
 
-  // "Delimited text, semicolon, UTF-8, header on line 2"
+  // "delimited text, utf-8, separator semicolon, header on line 2"
   std::string summary() const;
 };
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +13,6 @@
 namespace clscope {
 
 enum class FileFormat : std::uint8_t { Delimited, Json, Npy, Raw, Parquet, Arrow };
-enum class Encoding : std::uint8_t { Utf8, Utf16Little, Utf16Big, Windows1252 };
 enum class DateOrder : std::uint8_t { DayFirst, MonthFirst, YearFirst };
 
 // What becomes of a row with too many or too few cells.
@@ -24,23 +22,37 @@ enum class UnevenRows : std::uint8_t {
   Skip,  // with a warning
 };
 
-// What is left unset is detected.
+// Separators that stand for something other than themselves.
+constexpr char kNoSeparator = '\0';
+constexpr char kBlanks = ' ';       // any run of blanks
+constexpr char kWideBlanks = '\2';  // a tab, or two or more blanks
+
+// What is left unset is detected, or has its default.
 struct ImportOptions {
   std::optional<FileFormat> format;
-  std::optional<Encoding> encoding;
-  std::optional<char> separator;             // a blank stands for runs of blanks
+  std::optional<std::string> encoding;  // a name that iconv knows, in lower case
+  std::optional<char> separator;
   std::optional<char> quote;                 // 0 for none
-  std::optional<char> escape;                // in front of a quote inside quotes; by default the quote itself
+  std::optional<bool> backslash_escapes;     // inside quotes
   std::optional<std::uint64_t> header_line;  // from 1; 0 for no header
-  std::optional<std::uint64_t> data_line;    // the first line of data, from 1
+  std::optional<std::uint64_t> data_line;    // the first line of data
+  std::optional<std::uint64_t> last_line;
   std::optional<char> decimal_mark;
   std::optional<DateOrder> date_order;
+  std::optional<std::uint64_t> first_year;  // of the hundred years that a two-digit year may mean
   std::optional<UnevenRows> uneven_rows;
-  std::optional<int> first_year;             // of the hundred years that a two-digit year may mean
+  std::optional<bool> keep_empty_rows;
+  std::optional<bool> text_as_written;       // blanks around a cell stay, and accents are not composed
   std::vector<std::string> null_texts;       // NULL in every column
   std::map<std::string, Type> types;         // by column name
   std::vector<std::string> lenient_columns;  // their cells that do not fit the type are NULL
-  std::string element_type;                  // of a raw file, such as "float32" or "int16be"
+  std::optional<std::string> element_type;   // of a raw file, such as "float32" or "int16be"
+  std::optional<std::uint64_t> raw_columns;  // elements in a row of a raw file
+  std::optional<std::uint64_t> max_expansion;
+
+  bool ignores_unknown_columns =
+      false;                    // in `types` and `lenient_columns`, for options that several tables share
+  std::size_t block_bytes = 0;  // the text that a thread parses at a time; tests make it small
 
   bool operator==(const ImportOptions&) const = default;
 };
@@ -54,12 +66,13 @@ struct ImportSetting {
 
 struct ImportSettingHelp {
   std::string_view name;
-  std::string_view values;  // "a|b|c" for a choice, else a placeholder in capitals
+  std::string_view placeholder;
   std::string_view help;
+  std::vector<std::string_view> choices;  // the usual values
   bool repeats = false;
 };
 
-std::span<const ImportSettingHelp> import_settings_help();
+std::vector<ImportSettingHelp> import_settings_help();
 
 // Throws Error for an unknown name or value. The value "auto" returns a single setting to detection.
 void apply_setting(ImportOptions& options, const ImportSetting& setting);

@@ -1,13 +1,12 @@
 #include "engine/table/encode.h"
 
-#include <fmt/format.h>
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 
 #include "engine/job/parallel.h"
+#include "engine/system/free_memory.h"
+#include "engine/system/pages.h"
 #include "engine/table/bit_tile.h"
 #include "engine/table/float_position.h"
 #include "engine/table/ordinal_range.h"
@@ -141,12 +140,9 @@ void write_chunk(const Table& table, std::uint64_t chunk, const Column& column, 
 }
 
 std::shared_ptr<std::uint32_t> allocate_planes(std::uint64_t bytes) {
-  bytes = std::max<std::uint64_t>(bytes, 4096);
-  void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (block == MAP_FAILED)
-    throw Error(fmt::format("The table needs {} MiB, which is more memory than is available.", bytes >> 20));
-  madvise(block, bytes, MADV_HUGEPAGE);
-  return {static_cast<std::uint32_t*>(block), [bytes](std::uint32_t* words) { munmap(words, bytes); }};
+  require_memory(bytes);
+  const auto pages = std::make_shared<Pages>(std::max<std::uint64_t>(bytes, 4096));
+  return {pages, static_cast<std::uint32_t*>(pages->data())};
 }
 
 }  // namespace

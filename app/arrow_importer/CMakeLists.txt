@@ -1,0 +1,20 @@
+set(CLSCOPE_ARROW_DIR ${PROJECT_SOURCE_DIR}/build/arrow CACHE PATH "Where fetch_arrow.sh put Apache Arrow")
+file(GLOB arrow_libraries CONFIGURE_DEPENDS ${CLSCOPE_ARROW_DIR}/lib/libparquet.so.* ${CLSCOPE_ARROW_DIR}/lib/libarrow.so.*)
+if(NOT arrow_libraries)
+  message(STATUS "No Apache Arrow in ${CLSCOPE_ARROW_DIR}: Parquet and Arrow files will not be readable")
+  return()
+endif()
+
+add_library(apache_arrow INTERFACE)
+target_include_directories(apache_arrow SYSTEM INTERFACE ${CLSCOPE_ARROW_DIR}/include)
+target_link_libraries(apache_arrow INTERFACE ${arrow_libraries})
+
+add_executable(clscope-arrow main.cpp arrow_values.cpp)
+target_link_libraries(clscope-arrow PRIVATE clscope_engine apache_arrow)
+add_dependencies(programs clscope-arrow)
+
+# The wheel's libraries find each other, so they stay together in a folder of clscope's own.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(clscope-arrow PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib}/clscope)
+install(TARGETS clscope-arrow COMPONENT arrow)
+install(DIRECTORY ${CLSCOPE_ARROW_DIR}/lib/ DESTINATION ${CMAKE_INSTALL_LIBDIR}/clscope COMPONENT arrow)

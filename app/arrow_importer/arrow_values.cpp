@@ -1,0 +1,213 @@
+#include "app/arrow_importer/arrow_values.h"
+
+#include <arrow/array.h>
+#include <arrow/extension_type.h>
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "engine/import/binary/element_type.h"
+#include "engine/import/cells/number_text.h"
+#include "engine/import/cells/time_text.h"
+#include "engine/import/input/encoding.h"
+#include "engine/import/limits.h"
+#include "engine/job/error.h"
+#include "engine/table/calendar.h"
+
+namespace clscope {
+namespace {
+
+using Id = arrow::Type;
+using arrow_messages::Field;
+using arrow_messages::Values;
+
+template <class T, class From>
+const T& as(const From& from) {
+  return static_cast<const T&>(from);
+}
+
+// The type of the values, without a dictionary or an extension's name around it.
+const arrow::DataType& plain_type(const arrow::DataType& type) {
+  if (type.id() == Id::DICTIONARY) return plain_type(*as<arrow::DictionaryType>(type).value_type());
+  if (type.id() == Id::EXTENSION) return plain_type(*as<arrow::ExtensionType>(type).storage_type());
+  return type;
+}
+
+ElementType element_of(const arrow::DataType& type) {
+  using Kind = ElementType::Kind;
+  const Kind integer = arrow::is_unsigned_integer(type.id()) ? Kind::Unsigned : Kind::Signed;
+  return {arrow::is_floating(type.id()) ? Kind::Float : integer, static_cast<std::size_t>(type.byte_width())};
+}
+
+const char* first_value(const arrow::Array& array) {
+  return array.data()->GetValues<char>(1, array.offset() * array.type()->byte_width());
+}
+
+std::int64_t ticks_per_second(arrow::TimeUnit::type unit) {
+  return static_cast<std::int64_t>(power_of_ten(3 * unit));
+}
+
+void scale_times(const arrow::DataType& type, const Field& field, Values& values, std::string& loss) {
+  constexpr std::int64_t kMicroseconds = 1'000'000;
+  const std::int64_t ticks =
+      type.id() == Id::TIMESTAMP ? ticks_per_second(as<arrow::TimestampType>(type).unit()) : 1'000;
+  for (std::size_t row = 0; row < values.ordinals.size(); ++row) {
+    if (values.present[row] == 0) continue;
+    std::int64_t& value = values.ordinals[row];
+    if (ticks > kMicroseconds && value % 1'000 != 0)
+      loss = "has times finer than a microsecond; the further digits were cut.";
+    const Int128 instant =
+        ticks > kMicroseconds
+            ? floor_divide<std::int64_t>(value, 1'000)
+            : Int128{value} * (type.id() == Id::DATE32 ? kMicrosecondsPerDay : kMicroseconds / ticks);
+    if (!is_in_calendar(instant))
+      throw Error(fmt::format("column \"{}\" has a time outside the years 1 to 9999.", field.name));
+    value = floor_divide(static_cast<std::int64_t>(instant),
+                         field.meaning.type == Type::Date ? kMicrosecondsPerDay : 1);
+  }
+}
+
+std::string time_of_day(std::int64_t ticks, arrow::TimeUnit::type unit) {
+  const std::int64_t seconds = ticks / ticks_per_second(unit);
+  std::string text = fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  if (const std::int64_t rest = ticks % ticks_per_second(unit); rest != 0) {
+    text += fmt::format(".{:0{}}", rest, 3 * static_cast<int>(unit));
+    text.erase(text.find_last_not_of('0') + 1);
+  }
+  return text;
+}
+
+// Writers choose a scale such as 18 whatever the values; its idle zeros would cost the column its exactness.
+std::string without_idle_zeros(std::string number, int scale) {
+  constexpr int kModestScale = 6;
+  if (scale > kModestScale && number.find('E') == std::string::npos) {
+    number.erase(std::max(number.find_last_not_of('0') + 1, number.find('.') + 2));
+  }
+  return number;
+}
+
+void append_bytes(std::string_view bytes, std::string& text, std::string& loss) {
+  if (bytes.size() > kMaxCellBytes)
+    throw Error(fmt::format("a cell is longer than the limit of {} MiB.", kMaxCellBytes >> 20));
+  if (valid_utf8_length(bytes) == bytes.size()) {
+    text += bytes;
+    return;
+  }
+  loss = "has values that are not UTF-8 text; they are shown in hexadecimal.";
+  text += "0x";
+  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+}
+
+void append_text(const arrow::Array& array, std::int64_t row, std::string& text, std::string& loss) {
+  const arrow::DataType& type = *array.type();
+  const auto append_decimal = [&](const auto& decimals) {
+    text += without_idle_zeros(decimals.FormatValue(row), as<arrow::DecimalType>(type).scale());
+  };
+  switch (type.id()) {
+    case Id::STRING:
+    case Id::BINARY:
+      return append_bytes(as<arrow::BinaryArray>(array).GetView(row), text, loss);
+    case Id::LARGE_STRING:
+    case Id::LARGE_BINARY:
+      return append_bytes(as<arrow::LargeBinaryArray>(array).GetView(row), text, loss);
+    case Id::STRING_VIEW:
+    case Id::BINARY_VIEW:
+      return append_bytes(as<arrow::BinaryViewArray>(array).GetView(row), text, loss);
+    case Id::FIXED_SIZE_BINARY:
+      return append_bytes(as<arrow::FixedSizeBinaryArray>(array).GetView(row), text, loss);
+    case Id::TIME32:
+      text += time_of_day(as<arrow::Time32Array>(array).Value(row), as<arrow::TimeType>(type).unit());
+      return;
+    case Id::TIME64:
+      text += time_of_day(as<arrow::Time64Array>(array).Value(row), as<arrow::TimeType>(type).unit());
+      return;
+    case Id::DECIMAL32:
+      return append_decimal(as<arrow::Decimal32Array>(array));
+    case Id::DECIMAL64:
+      return append_decimal(as<arrow::Decimal64Array>(array));
+    case Id::DECIMAL128:
+      return append_decimal(as<arrow::Decimal128Array>(array));
+    case Id::DECIMAL256:
+      return append_decimal(as<arrow::Decimal256Array>(array));
+    default:
+      throw Error("unexpected Arrow type " + type.ToString());
+  }
+}
+
+Values looked_up(const arrow::DictionaryArray& array, const Field& field, std::string& loss) {
+  const Values dictionary = values_of(*array.dictionary(), field, loss);
+  Values values{std::vector<std::int64_t>(array.length()), std::vector<std::uint8_t>(array.length())};
+  for (std::int64_t row = 0; row < array.length(); ++row) {
+    if (array.IsValid(row)) {
+      const std::int64_t index = array.GetValueIndex(row);
+      values.present[row] = dictionary.present[index];
+      values.ordinals[row] = dictionary.ordinals[index];
+      const std::int64_t start = index > 0 ? dictionary.ordinals[index - 1] : 0;
+      if (field.meaning.type == Type::Text)
+        values.text.append(dictionary.text, start, dictionary.ordinals[index] - start);
+    }
+    if (field.meaning.type == Type::Text)
+      values.ordinals[row] = static_cast<std::int64_t>(values.text.size());
+  }
+  return values;
+}
+
+}  // namespace
+
+bool is_nested(const arrow::DataType& type) {
+  return arrow::is_nested(plain_type(type).id()) && type.id() != Id::RUN_END_ENCODED;
+}
+
+std::optional<Field> field_for(const std::string& name, const arrow::DataType& wrapped) {
+  const arrow::DataType& type = plain_type(wrapped);
+  const Id::type id = type.id();
+  if (arrow::is_numeric(id) || id == Id::DURATION) return Field{name, element_of(type).meaning()};
+  if (id == Id::BOOL) return Field{name, {Type::Boolean}};
+  if (id == Id::DATE32 || id == Id::DATE64) return Field{name, {Type::Date}};
+  if (id == Id::TIMESTAMP) return Field{name, {Type::Timestamp}};
+  if (arrow::is_decimal(id)) {
+    const auto& decimal = as<arrow::DecimalType>(type);
+    if (decimal.precision() > kExactDigits || decimal.scale() < 0 || decimal.scale() > kExactDigits)
+      return Field{name, {}, true};
+    return Field{name, {decimal.scale() > 0 ? Type::Decimal : Type::Integer, decimal.scale()}};
+  }
+  const bool is_text = arrow::is_base_binary_like(id) || arrow::is_binary_view_like(id) ||
+                       id == Id::FIXED_SIZE_BINARY || id == Id::TIME32 || id == Id::TIME64 || id == Id::NA;
+  return is_text ? std::optional(Field{name}) : std::nullopt;
+}
+
+Values values_of(const arrow::Array& array, const Field& field, std::string& loss) {
+  const arrow::DataType& type = *array.type();
+  if (type.id() == Id::EXTENSION) return values_of(*as<arrow::ExtensionArray>(array).storage(), field, loss);
+  if (type.id() == Id::DICTIONARY) return looked_up(as<arrow::DictionaryArray>(array), field, loss);
+
+  const std::int64_t rows = array.length();
+  Values values{std::vector<std::int64_t>(rows), std::vector<std::uint8_t>(rows, 1)};
+  if (array.null_count() > 0) {
+    for (std::int64_t row = 0; row < rows; ++row) values.present[row] = array.IsValid(row) ? 1 : 0;
+  }
+  if (field.meaning.type == Type::Text) {
+    for (std::int64_t row = 0; row < rows; ++row) {
+      if (values.present[row] != 0) append_text(array, row, values.text, loss);
+      values.ordinals[row] = static_cast<std::int64_t>(values.text.size());
+    }
+  } else if (type.id() == Id::BOOL) {
+    for (std::int64_t row = 0; row < rows; ++row)
+      values.ordinals[row] = as<arrow::BooleanArray>(array).Value(row) ? 1 : 0;
+  } else {
+    // A decimal of up to 18 digits lies in the low bytes of a wider one.
+    ElementType element = element_of(type);
+    element.bytes = std::min(element.bytes, sizeof(std::int64_t));
+    read_elements(element, first_value(array), type.byte_width(), values.ordinals, values.present);
+    if (field.meaning.is_unsigned) {
+      for (std::int64_t& value : values.ordinals) value ^= std::numeric_limits<std::int64_t>::min();
+    }
+  }
+  if (field.meaning.type == Type::Date || field.meaning.type == Type::Timestamp)
+    scale_times(type, field, values, loss);
+  if (type.id() == Id::DURATION)
+    loss = fmt::format("is a {}; it was read as whole numbers of that unit.", type.ToString());
+  return values;
+}
+
+}  // namespace clscope

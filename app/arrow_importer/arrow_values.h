@@ -1,0 +1,25 @@
+// Turns Arrow's types and arrays into clscope's.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "engine/import/binary/arrow_messages.h"
+
+namespace arrow {
+class Array;
+class DataType;
+}  // namespace arrow
+
+namespace clscope {
+
+bool is_nested(const arrow::DataType& type);
+
+// Nothing for a type that a table cannot hold.
+std::optional<arrow_messages::Field> field_for(const std::string& name, const arrow::DataType& type);
+
+// `loss` is set to the end of a sentence about the column if a value could not be kept as it is.
+arrow_messages::Values values_of(const arrow::Array& array, const arrow_messages::Field& field,
+                                 std::string& loss);
+
+}  // namespace clscope

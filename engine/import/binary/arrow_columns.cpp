@@ -1,0 +1,167 @@
+#include "engine/import/binary/arrow_columns.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "engine/import/ascii.h"
+#include "engine/import/binary/arrow_messages.h"
+#include "engine/import/cells/typed_columns.h"
+#include "engine/import/problems.h"
+#include "engine/import/store/stored_column.h"
+#include "engine/job/parallel.h"
+#include "engine/system/child_process.h"
+#include "engine/system/free_memory.h"
+#include "engine/system/packing.h"
+#include "engine/system/paths.h"
+
+namespace clscope {
+namespace {
+
+namespace messages = arrow_messages;
+
+struct GrowingColumn {
+  messages::Field field;
+  std::vector<Piece> pieces;
+  std::shared_ptr<TextPool> pool;
+
+  void add(messages::Values& values) {
+    if (pool) {
+      std::vector<std::string_view> texts(values.ordinals.size());
+      for (std::size_t row = 0, start = 0; row < texts.size(); start = values.ordinals[row++]) {
+        if (values.present[row] != 0)
+          texts[row] = std::string_view(values.text).substr(start, values.ordinals[row] - start);
+      }
+      pool->intern(texts, values.ordinals);
+    }
+    pieces.emplace_back(field.meaning, values.ordinals, values.present);
+  }
+};
+
+class ArrowReader {
+ public:
+  ArrowReader(std::span<const InputFile> files, const Progress& progress)
+      : files_(files), progress_(progress) {}
+
+  void read(std::size_t index, bool is_parquet, const std::filesystem::path& importer) {
+    file_ = index;
+    const InputFile& file = files_[index];
+    ChildProcess child({.task = std::string(messages::kTask), .program = importer});
+    child.send(messages::kRequest, pack(messages::Request{file.reopenable_path(), is_parquet}));
+    const ChildEnd end =
+        child.wait({.on_message = [this](const Message& message) { receive(message); }}, progress_);
+    progress_.throw_if_cancelled();
+    if (end.succeeded()) return;
+    const std::string cause = !end.failure.empty()
+                                  ? end.failure
+                                  : fmt::format("the Arrow importer {}. {}", end.description(), end.errors);
+    refuse(fmt::format("{} cannot be read as {}: {}", file.name(), is_parquet ? "Parquet" : "Arrow",
+                       without_blanks(cause)));
+  }
+
+  LoadedColumns finish() {
+    for (GrowingColumn& column : columns_) {
+      ColumnSource source = stored_column(column.field.name, column.field.meaning, std::move(column.pieces),
+                                          std::move(column.pool), progress_);
+      if (column.field.is_number_as_text) {
+        ImportOptions options;
+        options.decimal_mark = '.';
+        source = retyped_column(source, loaded_.rows, options, loaded_.warnings, progress_);
+        if (source.type == Type::Float) {
+          loaded_.warnings.push_back({fmt::format(
+              "Column {} is float, because its decimals have more than 18 digits.", excerpt(source.name))});
+        }
+      }
+      loaded_.columns.push_back(std::move(source));
+    }
+    return std::move(loaded_);
+  }
+
+ private:
+  void receive(const Message& message) {
+    if (message.kind == messages::kSchema) take_schema(unpack<std::vector<messages::Field>>(message.body));
+    if (message.kind == messages::kBatch) take_batch(unpack<messages::Batch>(message.body));
+    if (message.kind == messages::kWarning) loaded_.warnings.push_back({message.body});
+    if (message.kind == messages::kNested && file_ == 0)
+      loaded_.warnings.push_back(nested_column_warning(message.body));
+  }
+
+  void take_schema(std::vector<messages::Field> fields) {
+    require_few_columns(fields.size(), files_[file_].name());
+    std::vector<std::string> names(fields.size());
+    std::transform(fields.begin(), fields.end(), names.begin(),
+                   [](const messages::Field& field) { return field.name; });
+    make_names_unique(names, loaded_.warnings);
+    if (file_ == 0) {
+      names_ = names;
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        fields[i].name = names[i];
+        places_[lower_case(names[i])] = i;
+        columns_.push_back(
+            {fields[i], {}, fields[i].meaning.type == Type::Text ? std::make_shared<TextPool>() : nullptr});
+      }
+    }
+    require_same_columns(names, files_[file_].name(), names_, files_[0].name());
+    targets_.clear();
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      GrowingColumn* column = targets_.emplace_back(&columns_[places_.at(lower_case(names[i]))]);
+      if (column->field.meaning == fields[i].meaning &&
+          column->field.is_number_as_text == fields[i].is_number_as_text)
+        continue;
+      refuse(fmt::format("Column {} has one type in {} and another in {}, so they cannot be one table.",
+                         excerpt(names[i]), files_[0].name(), files_[file_].name()));
+    }
+  }
+
+  void take_batch(messages::Batch batch) {
+    constexpr std::uint64_t kHeadroom = 64 << 20;
+    progress_.report("Reading",
+                     (static_cast<double>(file_) + batch.fraction) / static_cast<double>(files_.size()));
+    if (batch.columns.empty()) return;
+    if (++batches_ % 16 == 0) require_memory(kHeadroom);
+    loaded_.rows += batch.columns[0].ordinals.size();
+    for_each_in_parallel(targets_.size(), progress_, {},
+                         [&](std::uint64_t i) { targets_[i]->add(batch.columns.at(i)); });
+  }
+
+  std::span<const InputFile> files_;
+  const Progress& progress_;
+  std::size_t file_ = 0;
+  std::uint64_t batches_ = 0;
+  std::vector<std::string> names_;
+  std::map<std::string, std::size_t> places_;
+  std::vector<GrowingColumn> columns_;
+  std::vector<GrowingColumn*> targets_;  // in the order of the current file
+  LoadedColumns loaded_;
+};
+
+}  // namespace
+
+std::optional<std::filesystem::path> find_arrow_importer() {
+  constexpr std::string_view kProgram = "clscope-arrow";
+  if (const std::optional<std::string> chosen = environment_variable("CLSCOPE_ARROW_IMPORTER")) {
+    return is_executable(*chosen) ? std::optional<std::filesystem::path>(*chosen) : std::nullopt;
+  }
+  for (const std::filesystem::path& neighbour :
+       {this_program(), std::filesystem::path(environment_variable("CLSCOPE_CLI").value_or("/"))}) {
+    if (const auto path = neighbour.parent_path() / kProgram; is_executable(path)) return path;
+  }
+  return find_on_path(kProgram);
+}
+
+LoadedColumns arrow_columns(std::span<const InputFile> files, FileFormat format, const Progress& progress) {
+  const bool is_parquet = format == FileFormat::Parquet;
+  const std::optional<std::filesystem::path> importer = find_arrow_importer();
+  if (!importer) {
+    refuse(
+        fmt::format("{} is {} file, and the Arrow importer (clscope-arrow) is not installed. Run ./dev build "
+                    "in clscope's source "
+                    "folder to set it up, or save the table as CSV.",
+                    files[0].name(), is_parquet ? "a Parquet" : "an Arrow"));
+  }
+  ArrowReader reader(files, progress);
+  for (std::size_t index = 0; index < files.size(); ++index) reader.read(index, is_parquet, *importer);
+  return reader.finish();
+}
+
+}  // namespace clscope

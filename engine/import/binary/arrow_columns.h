@@ -1,0 +1,17 @@
+// Parquet and Arrow IPC files as columns, read by the Arrow importer in a child process.
+#pragma once
+
+#include <span>
+
+#include "engine/import/input/input_file.h"
+#include "engine/import/loaded_columns.h"
+
+namespace clscope {
+
+// $CLSCOPE_ARROW_IMPORTER, else clscope-arrow beside this program or clscope-cli, else on PATH.
+std::optional<std::filesystem::path> find_arrow_importer();
+
+// `format` is Parquet or Arrow. The files' rows follow each other; columns are matched by name.
+LoadedColumns arrow_columns(std::span<const InputFile> files, FileFormat format, const Progress& progress);
+
+}  // namespace clscope

@@ -1,0 +1,154 @@
+#include "engine/import/cells/column_builder.h"
+
+#include <deque>
+
+#include "engine/import/ascii.h"
+#include "engine/import/input/encoding.h"
+#include "engine/import/store/stored_column.h"
+
+namespace clscope {
+namespace {
+
+struct Values {
+  explicit Values(std::size_t rows) : values(rows), present(rows) {}
+  std::vector<std::int64_t> values;
+  std::vector<std::uint8_t> present;
+};
+
+bool is_neutral(const Tally& tally) { return !tally.has(trait::kDepends | trait::kMisfit); }
+
+bool is_null_cell(std::string_view cell) { return cell.data() == nullptr; }
+
+}  // namespace
+
+ColumnBuilder::ColumnBuilder(std::string name, const ImportOptions& options) : name_(std::move(name)) {
+  for (const auto& [column, type] : options.types) {
+    if (equals_ignoring_case(column, name_)) rules_.type = type;
+  }
+  for (const std::string& column : options.lenient_columns)
+    rules_.lenient |= equals_ignoring_case(column, name_);
+}
+
+std::size_t ColumnBuilder::add(std::size_t source, const CellBlock& block, const CellColumn& column,
+                               const ImportOptions& options) {
+  for (const std::string& text : options.null_texts) {
+    std::replace(column.cells.begin(), column.cells.end(), std::string_view(text), std::string_view());
+  }
+  if (std::all_of(column.cells.begin(), column.cells.end(), is_null_cell)) return 0;
+  const BlockColumn cells{column.cells, block, source, options, rules_};
+  Stored stored = verdict_ ? store(cells, verdict_->reading) : survey(cells, column.only_strings);
+  const std::size_t bytes = stored.piece.bytes();
+  const std::scoped_lock lock(mutex_);
+  stored_[{source, block.index}] = std::move(stored);
+  return bytes;
+}
+
+ColumnBuilder::Stored ColumnBuilder::survey(const BlockColumn& column, bool only_strings) {
+  Tallies found;
+  std::array<std::optional<Piece>, kValueReadings.size()> pieces;
+  Values scratch(column.cells.size());
+  std::optional<Reading> previous;
+  for (const Reading reading : kValueReadings) {
+    if (!rules_.allows(reading, column.options)) continue;
+    if (previous && are_related(*previous, reading) && is_neutral(found[*previous])) {
+      found[reading] = found[*previous];
+      continue;
+    }
+    previous = reading;
+    const Tally& tally = found[reading] = read_cells(column, reading, scratch.values, scratch.present);
+    const std::optional<Meaning> meaning = tally.meaning(reading, rules_.type);
+    if (meaning && (tally.misfits == 0 || rules_.lenient)) {
+      pieces[static_cast<std::size_t>(reading)].emplace(*meaning, scratch.values, scratch.present);
+    }
+  }
+
+  std::unique_lock lock(mutex_);
+  for (const Reading reading : kValueReadings) tallies_[reading].merge(found[reading]);
+  has_cells_ = true;
+  only_strings_ &= only_strings;
+  const Leaning leaning = Leaning::of(column.options);
+  const Reading likeliest = verdict_on({tallies_, rules_, column.options, leaning, only_strings_}).reading;
+  lock.unlock();
+
+  if (likeliest == Reading::Text) return {store_texts(column)};
+  for (const Reading reading : kValueReadings) {
+    std::optional<Piece>& piece = pieces[static_cast<std::size_t>(reading)];
+    const bool neutral = is_neutral(found[reading]);
+    if (piece && (reading == likeliest || (neutral && are_related(reading, likeliest))))
+      return {std::move(*piece), reading, neutral};
+  }
+  return {store_texts(column)};
+}
+
+ColumnBuilder::Stored ColumnBuilder::store(const BlockColumn& column, Reading reading) {
+  if (reading == Reading::Text) return {store_texts(column)};
+  // Integers too long for this block alone have their place in a column of floats.
+  ColumnRules rules = rules_;
+  if (verdict_ && verdict_->meaning.type == Type::Float) rules.type = Type::Float;
+  Values scratch(column.cells.size());
+  const Tally tally = read_cells({column.cells, column.block, column.source, column.options, rules}, reading,
+                                 scratch.values, scratch.present);
+  return {Piece(tally.meaning(reading, rules.type).value_or(Meaning{}), scratch.values, scratch.present),
+          reading};
+}
+
+Piece ColumnBuilder::store_texts(const BlockColumn& column) {
+  std::span<const std::string_view> texts = column.cells;
+  std::vector<std::string_view> tidied;
+  std::deque<std::string> composed;
+  Values scratch(texts.size());
+  const bool may_compose = !column.block.is_ascii && !column.options.text_as_written.value_or(false);
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    scratch.present[row] = is_null_cell(texts[row]) ? 0 : 1;
+    if (!may_compose) continue;
+    if (std::optional<std::string> text = clscope::composed_accents(texts[row])) {
+      if (tidied.empty()) tidied.assign(texts.begin(), texts.end());
+      tidied[row] = composed.emplace_back(std::move(*text));
+    }
+  }
+  {
+    const std::scoped_lock lock(mutex_);
+    if (!pool_) pool_ = std::make_shared<TextPool>();
+    composed_accents_ |= !composed.empty();
+  }
+  pool_->intern(tidied.empty() ? texts : tidied, scratch.values);
+  return {Meaning{}, scratch.values, scratch.present};
+}
+
+std::vector<ImportWarning> ColumnBuilder::decide(const Leaning& leaning,
+                                                 std::span<const CellSource> sources) {
+  const ColumnFacts facts{tallies_, rules_, sources.front().options, leaning, only_strings_};
+  verdict_ = verdict_on(facts);
+  if (verdict_->reading != Reading::Text) pool_.reset();
+  return doubts_about(name_, facts, *verdict_, sources);
+}
+
+void ColumnBuilder::note_conventions(ImportOptions& detected) const {
+  const Reading reading = verdict_.value_or(Verdict{}).reading;
+  if (reading == Reading::Text || !tallies_[reading].has(trait::kDepends)) return;
+  if (is_number(reading) && !detected.decimal_mark)
+    detected.decimal_mark = reading == Reading::PointNumber ? '.' : ',';
+  if (is_time(reading) && !detected.date_order) detected.date_order = date_order_of(reading);
+}
+
+bool ColumnBuilder::needs_again(const BlockKey& key) const {
+  const auto found = stored_.find(key);
+  if (found == stored_.end() || !verdict_) return false;
+  const Stored& stored = found->second;
+  return stored.reading != verdict_->reading &&
+         !(stored.neutral && are_related(stored.reading, verdict_->reading));
+}
+
+ColumnSource ColumnBuilder::finish(const std::map<BlockKey, std::size_t>& blocks, const Progress& progress) {
+  std::vector<Piece> pieces;
+  pieces.reserve(blocks.size());
+  for (const auto& [key, rows] : blocks) {
+    const auto found = stored_.find(key);
+    pieces.push_back(found == stored_.end() ? Piece(rows) : std::move(found->second.piece));
+  }
+  stored_.clear();
+  return stored_column(name_, verdict_.value_or(Verdict{}).meaning, std::move(pieces), std::move(pool_),
+                       progress);
+}
+
+}  // namespace clscope

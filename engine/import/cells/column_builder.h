@@ -1,0 +1,62 @@
+// Collects one column from blocks of cells. Each block is stored in the way that is likeliest so far; a
+// block that the final verdict reads in another way is asked for again.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "engine/import/cells/verdict.h"
+#include "engine/import/store/text_pool.h"
+#include "engine/table/encode.h"
+
+namespace clscope {
+
+// The source and the block within it.
+using BlockKey = std::pair<std::size_t, std::uint64_t>;
+
+class ColumnBuilder {
+ public:
+  ColumnBuilder(std::string name, const ImportOptions& options);
+
+  // Safe from several threads. Returns the bytes that it stored.
+  std::size_t add(std::size_t source, const CellBlock& block, const CellColumn& column,
+                  const ImportOptions& options);
+
+  const std::string& name() const { return name_; }
+  const Tallies& tallies() const { return tallies_; }
+  bool all_null() const { return !has_cells_; }
+  bool composed_accents() const { return composed_accents_; }
+
+  // After the last add() of the first pass. Later calls of add() follow this verdict.
+  std::vector<ImportWarning> decide(const Leaning& leaning, std::span<const CellSource> sources);
+  void note_conventions(ImportOptions& detected) const;
+  bool needs_again(const BlockKey& key) const;
+
+  // `blocks` has the rows of every block of the table.
+  ColumnSource finish(const std::map<BlockKey, std::size_t>& blocks, const Progress& progress);
+
+ private:
+  struct Stored {
+    Piece piece;
+    Reading reading = Reading::Text;
+    bool neutral = false;  // the related readings give the same values
+  };
+
+  Stored survey(const BlockColumn& column, bool only_strings);
+  Stored store(const BlockColumn& column, Reading reading);
+  Piece store_texts(const BlockColumn& column);
+
+  std::string name_;
+  ColumnRules rules_;
+  std::optional<Verdict> verdict_;
+
+  std::mutex mutex_;
+  Tallies tallies_;
+  bool has_cells_ = false;
+  bool only_strings_ = true;
+  bool composed_accents_ = false;
+  std::map<BlockKey, Stored> stored_;
+  std::shared_ptr<TextPool> pool_;
+};
+
+}  // namespace clscope

@@ -1,0 +1,201 @@
+#include "engine/import/cells/number_text.h"
+
+#include <array>
+#include <charconv>
+#include <limits>
+#include <optional>
+
+namespace clscope {
+namespace {
+
+using namespace trait;
+
+constexpr std::string_view kNoBreakSpace = "\u00a0";
+constexpr std::string_view kNarrowSpace = "\u202f";
+constexpr std::size_t kLongestNumber = 400;
+
+struct Unit {
+  std::string_view sign;
+  Traits trait;
+};
+constexpr std::array<Unit, 6> kUnitSigns{
+    {{"%", kPercent}, {"$", kDollar}, {"€", kEuro}, {"£", kPound}, {"¥", kYen}, {"₹", kRupee}}};
+
+void trim(std::string_view& text) {
+  while (take_prefix(text, " ") || take_prefix(text, kNoBreakSpace) || take_prefix(text, kNarrowSpace)) {
+  }
+  while (take_suffix(text, " ") || take_suffix(text, kNoBreakSpace) || take_suffix(text, kNarrowSpace)) {
+  }
+}
+
+Traits take_unit(std::string_view& text) {
+  trim(text);
+  for (const Unit& unit : kUnitSigns) {
+    if (take_prefix(text, unit.sign) || take_suffix(text, unit.sign)) {
+      trim(text);
+      return unit.trait;
+    }
+  }
+  return 0;
+}
+
+// Nothing where there is no sign.
+std::optional<Traits> take_sign(std::string_view& text) {
+  if (take_prefix(text, "-") || take_prefix(text, "\u2212")) return kNegative;
+  if (take_prefix(text, "+")) return 0;
+  if (text.starts_with('(') && take_suffix(text, ")")) {
+    text.remove_prefix(1);
+    return kNegative | kBracketed;
+  }
+  return std::nullopt;
+}
+
+// Leaves the bare number. The sign may stand on either side of the unit: -$5 or $-5.
+Traits take_sign_and_unit(std::string_view& text) {
+  if (!text.empty() && is_digit(text.back()) &&
+      (is_digit(text[0]) || (text[0] == '-' && is_digit(text[1])))) {
+    return kNoUnit | take_sign(text).value_or(0);
+  }
+  trim(text);
+  std::optional<Traits> sign = take_sign(text);
+  const Traits unit = take_unit(text);
+  if (unit != 0 && !sign) sign = take_sign(text);
+  return sign.value_or(0) | (unit != 0 ? unit : kNoUnit);
+}
+
+// The digits of a number without its punctuation: its value is text * 10^exponent.
+class Digits {
+ public:
+  // False where `text` is no number.
+  bool read(std::string_view text, char decimal_mark) {
+    rest_ = text;
+    if (text.size() > kLongestNumber || !read_whole(decimal_mark == '.' ? "," : ".")) return false;
+    if (size_ > 1 && text_[0] == '0') traits |= kLeadingZero;
+    if (take_prefix(rest_, {&decimal_mark, 1})) {
+      traits |= kFraction | kDepends;
+      exponent = -take_digits();
+    }
+    if (size_ == 0) return false;
+    if (take_prefix(rest_, "e") || take_prefix(rest_, "E")) return read_exponent();
+    return rest_.empty();
+  }
+
+  std::string_view significant() const {
+    std::string_view text(text_.data(), size_);
+    return text.substr(std::min(text.find_first_not_of('0'), text.size()));
+  }
+
+  // Nothing where it is too large or too small for a double.
+  std::optional<double> nearest() {
+    text_[size_] = 'e';
+    const char* end = std::to_chars(&text_[size_ + 1], text_.data() + text_.size(), exponent).ptr;
+    double value = 0;
+    return std::from_chars(text_.data(), end, value).ec == std::errc{} ? std::optional(value) : std::nullopt;
+  }
+
+  Traits traits = 0;
+  int exponent = 0;
+
+ private:
+  int take_digits() {
+    std::size_t count = 0;
+    for (; count < rest_.size() && is_digit(rest_[count]); ++count) text_[size_ + count] = rest_[count];
+    size_ += count;
+    rest_.remove_prefix(count);
+    return static_cast<int>(count);
+  }
+
+  // Groups of three, or the Indian 12,34,567.
+  bool read_whole(std::string_view other_mark) {
+    const int first = take_digits();
+    if (rest_.size() < 4 || first == 0 || first > 3 || text_[0] == '0') return true;
+    for (const std::string_view separator :
+         std::array<std::string_view, 6>{other_mark, " ", "'", "’", kNoBreakSpace, kNarrowSpace}) {
+      if (!rest_.starts_with(separator)) continue;
+      traits |= kGrouped | (separator == other_mark ? kDepends : 0);
+      int pairs = 0;
+      int triples = 0;
+      while (take_prefix(rest_, separator)) {
+        const int count = take_digits();
+        if (count != 3 && (count != 2 || triples > 0)) return false;
+        ++(count == 3 ? triples : pairs);
+      }
+      return pairs == 0 || (separator == "," && triples == 1 && first <= 2);
+    }
+    return true;
+  }
+
+  bool read_exponent() {
+    constexpr std::size_t kLongestExponent = 4;
+    const bool negative = take_prefix(rest_, "-");
+    if (!negative) take_prefix(rest_, "+");
+    if (rest_.empty() || rest_.size() > kLongestExponent ||
+        !std::all_of(rest_.begin(), rest_.end(), is_digit))
+      return false;
+    int written = 0;
+    for (const char digit : rest_) written = written * 10 + (digit - '0');
+    traits |= kFraction;
+    exponent += negative ? -written : written;
+    // Here trailing zeros come from a format's width, not from the number's scale.
+    for (; size_ > 1 && text_[size_ - 1] == '0'; --size_) ++exponent;
+    if (significant().empty()) exponent = 0;
+    return true;
+  }
+
+  std::string_view rest_;
+  std::array<char, kLongestNumber + 16> text_;
+  std::size_t size_ = 0;
+};
+
+ParsedNumber parse_word(std::string_view text, Traits traits, double* nearest) {
+  using Floats = std::numeric_limits<double>;
+  const bool is_nan = equals_ignoring_case(text, "nan");
+  if ((!is_nan && !is_one_of(text, {"inf", "infinity", "∞"})) || (traits & kBracketed) != 0) return {};
+  if (nearest != nullptr) *nearest = is_nan ? Floats::quiet_NaN() : Floats::infinity();
+  return {(traits & ~kNoUnit) | kFraction | kOnlyFloat | (is_nan ? kNotANumber : 0)};
+}
+
+// Sets the digits of an integer, which may have more than kExactDigits.
+void read_integer(std::string_view digits, ParsedNumber& number) {
+  const bool fits =
+      digits.empty() || std::from_chars(digits.begin(), digits.end(), number.digits).ec == std::errc{};
+  const std::uint64_t least_past_int64 =
+      (std::uint64_t{1} << 63) + ((number.traits & kNegative) != 0 ? 1 : 0);
+  if (!fits || number.digits > std::uint64_t{1} << 53) number.traits |= kPastDouble;
+  if (!fits || number.digits >= least_past_int64) number.traits |= kPastInt64;
+  if (!fits) number.traits |= kPastUint64;
+}
+
+ParsedNumber parse_magnitude(std::string_view text, Traits traits, char decimal_mark, double* nearest) {
+  Digits digits;
+  if (!digits.read(text, decimal_mark)) return parse_word(text, traits, nearest);
+  const std::string_view significant = digits.significant();
+  ParsedNumber number{traits | digits.traits, std::max(-digits.exponent, 0),
+                      std::max(static_cast<int>(significant.size()) + digits.exponent, 0)};
+  if (significant.empty()) number.traits &= ~kNegative;
+  if ((number.traits & kFraction) == 0) {
+    read_integer(significant, number);
+  } else if (number.whole_digits + number.scale > kExactDigits) {
+    number.traits |= kOnlyFloat;
+  } else {
+    for (const char digit : significant) number.digits = number.digits * 10 + (digit - '0');
+    for (int i = 0; i < digits.exponent; ++i) number.digits *= 10;
+  }
+  if (nearest != nullptr || (number.traits & (kOnlyFloat | kPastUint64)) != 0) {
+    const std::optional<double> value = digits.nearest();
+    if (!value) return {};
+    if (nearest != nullptr) *nearest = *value;
+  }
+  return number;
+}
+
+}  // namespace
+
+ParsedNumber parse_number(std::string_view text, char decimal_mark, double* nearest) {
+  const Traits traits = take_sign_and_unit(text);
+  const ParsedNumber number = parse_magnitude(text, traits, decimal_mark, nearest);
+  if (nearest != nullptr && (number.traits & kNegative) != 0) *nearest = -*nearest;
+  return number;
+}
+
+}  // namespace clscope

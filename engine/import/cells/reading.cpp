@@ -1,0 +1,220 @@
+#include "engine/import/cells/reading.h"
+
+#include <charconv>
+#include <cmath>
+#include <tuple>
+
+#include "engine/import/cells/number_text.h"
+#include "engine/import/cells/time_text.h"
+#include "engine/import/cells/word_text.h"
+#include "engine/import/problems.h"
+#include "engine/table/calendar.h"
+
+namespace clscope {
+namespace {
+
+using namespace trait;
+
+bool comes_before(const Sample& a, const Sample& b) {
+  return std::tie(a.source, a.line) < std::tie(b.source, b.line);
+}
+
+// Calls `parse(text, row)` for each cell that is not NULL, and tallies the traits that it returns.
+// Stops early, with nothing, at a cell that has one of the traits `stop_at`.
+template <class Parse>
+std::optional<Tally> tally_cells(const BlockColumn& column, std::span<std::uint8_t> present, Traits stop_at,
+                                 const Parse& parse) {
+  constexpr std::uint64_t kPatience = 16;
+  const bool may_give_up = !column.rules.type && !column.rules.lenient;
+  const std::span<const std::string_view> cells = column.cells;
+  Tally tally;
+  Traits seen = 0;
+  std::uint64_t fits = 0;
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    const std::string_view text = cells[row];
+    present[row] = 0;
+    if (text.data() == nullptr) continue;
+    Traits traits = text.empty() ? kMisfit : parse(text, row);
+    if (traits != kMisfit) [[likely]] {
+      present[row] = 1;
+      ++fits;
+    } else if (is_missing_marker(text)) {
+      traits = kMarker;
+    } else if (++tally.misfits > kPatience + fits && may_give_up) {
+      tally.misfits += cells.size() - row - 1;
+      tally.given_up = true;
+      break;
+    }
+    if ((traits & ~seen) != 0) [[unlikely]] {
+      if ((traits & stop_at) != 0) return std::nullopt;
+      tally.samples.push_back(
+          {traits & ~seen, column.source, column.block.first_line + column.block.lines[row], excerpt(text)});
+      seen |= traits;
+    }
+  }
+  tally.fits = fits;
+  tally.traits = seen;
+  return tally;
+}
+
+// Whether from_chars reads the text as parse_number would.
+bool parse_plain_float(std::string_view text, double& value) {
+  const std::size_t start = text[0] == '-' ? 1 : 0;
+  if (text.size() < start + 3 || !is_digit(text[start]) || (text[start] == '0' && text[start + 1] != '.'))
+    return false;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && end == text.end() && std::fabs(value) < 0x1p53;
+}
+
+Tally read_floats(const BlockColumn& column, char mark, std::span<std::int64_t> values,
+                  std::span<std::uint8_t> present) {
+  Traits known = 0;
+  const auto parse = [&](std::string_view text, std::size_t row) {
+    // Once these are tallied, an ordinary number has nothing to add.
+    constexpr Traits kOrdinary = kFraction | kDepends | kNoUnit;
+    double value = 0;
+    Traits traits = kOrdinary;
+    if (mark != '.' || (known & kOrdinary) != kOrdinary || !parse_plain_float(text, value)) {
+      traits = parse_number(text, mark, &value).traits;
+      known |= traits;
+    }
+    values[row] = float_ordinal(value);
+    return traits;
+  };
+  Tally tally = tally_cells(column, present, 0, parse).value_or(Tally{});
+  tally.whole_digits = kExactDigits + 1;
+  return tally;
+}
+
+// For a column that the user wants as integers: 12.0 fits, 12.5 does not.
+ParsedNumber as_integer(ParsedNumber number) {
+  if ((number.traits & (kOnlyFloat | kPastUint64)) != 0) return {};
+  for (; number.scale > 0; --number.scale, number.digits /= 10) {
+    if (number.digits % 10 != 0) return {};
+  }
+  number.traits &= ~kFraction;
+  return number;
+}
+
+Tally read_numbers(const BlockColumn& column, char mark, std::span<std::int64_t> values,
+                   std::span<std::uint8_t> present) {
+  const std::optional<Type> asked_for = column.rules.type;
+  if (asked_for == Type::Float) return read_floats(column, mark, values, present);
+  const bool integers = asked_for == Type::Integer;
+  const bool exact = integers || asked_for == Type::Decimal;
+  std::vector<std::uint8_t> scales(values.size());
+  int whole_digits = 0;
+  int scale = 0;
+  const auto parse = [&](std::string_view text, std::size_t row) {
+    ParsedNumber number = parse_plain_number(text, mark);
+    if (number.traits == kMisfit) number = parse_number(text, mark);
+    if (exact) {
+      if (integers) number = as_integer(number);
+      if ((number.traits & kOnlyFloat) != 0) return kMisfit;
+    }
+    values[row] =
+        static_cast<std::int64_t>((number.traits & kNegative) != 0 ? -number.digits : number.digits);
+    scales[row] = static_cast<std::uint8_t>(number.scale);
+    whole_digits = std::max(whole_digits, number.whole_digits);
+    scale = std::max(scale, number.scale);
+    return !exact && scale > 0 && whole_digits + scale > kExactDigits ? number.traits | kOnlyFloat
+                                                                      : number.traits;
+  };
+  std::optional<Tally> tally = tally_cells(column, present, kOnlyFloat, parse);
+  if (!tally) return read_floats(column, mark, values, present);
+  tally->whole_digits = whole_digits;
+  tally->scale = scale;
+  const std::optional<Meaning> meaning = tally->meaning(Reading::PointNumber, asked_for);
+  if (meaning && meaning->type == Type::Float) return read_floats(column, mark, values, present);
+  if (meaning && scale > 0 && !tally->given_up) {
+    std::array<std::int64_t, kExactDigits + 1> factors{};
+    for (int i = 0; i <= scale; ++i) factors[i] = static_cast<std::int64_t>(power_of_ten(scale - i));
+    for (std::size_t row = 0; row < values.size(); ++row)
+      values[row] *= present[row] != 0 ? factors[scales[row]] : 0;
+  }
+  return std::move(*tally);
+}
+
+Tally read_times(const BlockColumn& column, Reading reading, std::span<std::int64_t> values,
+                 std::span<std::uint8_t> present) {
+  const TimeRules rules{date_order_of(reading),
+                        static_cast<int>(column.options.first_year.value_or(kDefaultFirstYear)),
+                        column.rules.type.has_value()};
+  const auto parse = [&](std::string_view text, std::size_t row) {
+    const ParsedTime time = parse_time(text, rules);
+    values[row] = time.microseconds;
+    return time.traits;
+  };
+  Tally tally = tally_cells(column, present, 0, parse).value_or(Tally{});
+  if (tally.fits > 0 && tally.meaning(reading, column.rules.type).value_or(Meaning{}).type == Type::Date) {
+    for (std::int64_t& value : values) value = floor_divide(value, kMicrosecondsPerDay);
+  }
+  return tally;
+}
+
+}  // namespace
+
+const Sample& Tally::first(Traits any) const {
+  static const Sample none;
+  const Sample* found = &none;
+  for (const Sample& sample : samples) {
+    if ((sample.traits & any) != 0 && (found == &none || comes_before(sample, *found))) found = &sample;
+  }
+  return *found;
+}
+
+void Tally::merge(const Tally& other) {
+  fits += other.fits;
+  misfits += other.misfits;
+  given_up |= other.given_up;
+  whole_digits = std::max(whole_digits, other.whole_digits);
+  scale = std::max(scale, other.scale);
+  const bool only_repeats = (other.traits & ~traits) == 0 &&
+                            (other.samples.empty() || comes_before(samples.back(), other.samples.front()));
+  if (only_repeats) return;
+  samples.insert(samples.end(), other.samples.begin(), other.samples.end());
+  std::stable_sort(samples.begin(), samples.end(), comes_before);
+  traits = 0;
+  for (Sample& sample : samples) {
+    sample.traits &= ~traits;
+    traits |= sample.traits;
+  }
+  std::erase_if(samples, [](const Sample& sample) { return sample.traits == 0; });
+}
+
+std::optional<Meaning> Tally::meaning(Reading reading, std::optional<Type> asked_for) const {
+  if (reading == Reading::Boolean) return Meaning{Type::Boolean};
+  if (is_time(reading)) return Meaning{asked_for.value_or(has(kTime) ? Type::Timestamp : Type::Date)};
+  const bool is_exact = !has(kOnlyFloat) && whole_digits + scale <= kExactDigits;
+  if (asked_for == Type::Decimal)
+    return is_exact ? std::optional(Meaning{Type::Decimal, scale}) : std::nullopt;
+  if (asked_for == Type::Float || (has(kFraction) && !is_exact)) return Meaning{Type::Float};
+  if (scale > 0) return Meaning{Type::Decimal, scale};
+  if (has(kPastUint64) || (has(kPastInt64) && has(kNegative))) return std::nullopt;
+  return Meaning{Type::Integer, 0, has(kPastInt64)};
+}
+
+bool ColumnRules::allows(Reading reading, const ImportOptions& options) const {
+  if (is_number(reading)) {
+    const char mark = reading == Reading::PointNumber ? '.' : ',';
+    return options.decimal_mark.value_or(mark) == mark && type.value_or(Type::Float) <= Type::Float;
+  }
+  if (reading == Reading::Boolean) return type.value_or(Type::Boolean) == Type::Boolean;
+  if (reading == Reading::YearFirst && options.date_order != DateOrder::YearFirst) return false;
+  return !type || type == Type::Date || type == Type::Timestamp;
+}
+
+Tally read_cells(const BlockColumn& column, Reading reading, std::span<std::int64_t> values,
+                 std::span<std::uint8_t> present) {
+  if (is_number(reading))
+    return read_numbers(column, reading == Reading::PointNumber ? '.' : ',', values, present);
+  if (is_time(reading)) return read_times(column, reading, values, present);
+  const auto parse = [&](std::string_view text, std::size_t row) {
+    const Traits traits = parse_boolean(text, column.rules.type.has_value());
+    values[row] = (traits & kTrue) != 0 ? 1 : 0;
+    return traits;
+  };
+  return tally_cells(column, present, 0, parse).value_or(Tally{});
+}
+
+}  // namespace clscope

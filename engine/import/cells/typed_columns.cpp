@@ -1,0 +1,204 @@
+#include "engine/import/cells/typed_columns.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <numeric>
+#include <unordered_map>
+
+#include "engine/import/ascii.h"
+#include "engine/import/cells/column_builder.h"
+#include "engine/import/problems.h"
+#include "engine/job/parallel.h"
+#include "engine/system/free_memory.h"
+
+namespace clscope {
+namespace {
+
+class TableBuilder {
+ public:
+  TableBuilder(std::span<const CellSource> sources, const Progress& progress)
+      : sources_(sources), progress_(progress) {}
+
+  LoadedColumns build(ImportOptions& detected) {
+    LoadedColumns loaded;
+    for (std::size_t source = 0; source < sources_.size(); ++source)
+      append(loaded.warnings, read_all(source));
+    const std::vector<ColumnBuilder*> columns = kept_columns(loaded.warnings);
+    std::vector<const Tallies*> tallies(columns.size());
+    std::transform(columns.begin(), columns.end(), tallies.begin(),
+                   [](auto* column) { return &column->tallies(); });
+    Leaning leaning = Leaning::of(sources_.front().options);
+    leaning.learn(tallies);
+    for (ColumnBuilder* column : columns) append(loaded.warnings, column->decide(leaning, sources_));
+    for (std::size_t source = 0; source < sources_.size(); ++source) read_again(source, columns);
+
+    for (const auto& [key, rows] : blocks_) loaded.rows += rows;
+    for (ColumnBuilder* column : columns) {
+      progress_.report("Sorting texts");
+      column->note_conventions(detected);
+      if (column->composed_accents()) {
+        loaded.warnings.push_back(
+            {fmt::format("Column {} has accents that are stored apart from their letters; they were joined.",
+                         excerpt(column->name())),
+             {{"Keep text as written", {"text", "as-written"}}}});
+      }
+      loaded.columns.push_back(column->finish(blocks_, progress_));
+    }
+    return loaded;
+  }
+
+ private:
+  // Columns are in the order of their first appearance, whichever thread got there first.
+  using Appearance = std::tuple<std::size_t, std::uint64_t, std::size_t>;
+  struct Entry {
+    Appearance appearance{~std::size_t{0}, 0, 0};
+    std::atomic<bool> is_nested = false;
+    std::unique_ptr<ColumnBuilder> builder;
+  };
+
+  static void append(std::vector<ImportWarning>& all, const std::vector<ImportWarning>& more) {
+    all.insert(all.end(), more.begin(), more.end());
+  }
+
+  Entry& entry_of(std::string_view name, const Appearance& appearance) {
+    const CellSource& source = sources_[std::get<0>(appearance)];
+    const std::scoped_lock lock(mutex_);
+    // A header's names are unique whatever their case; the keys of JSON need not be.
+    Entry& entry = entries_[source.columns.empty() ? std::string(name) : lower_case(name)];
+    require_few_columns(entries_.size(), source.name);
+    if (!entry.builder) entry.builder = std::make_unique<ColumnBuilder>(std::string(name), source.options);
+    entry.appearance = std::min(entry.appearance, appearance);
+    return entry;
+  }
+
+  std::vector<ImportWarning> read_all(std::size_t index) {
+    const CellSource& source = sources_[index];
+    for (std::size_t i = 0; i < source.columns.size(); ++i) entry_of(source.columns[i], {index, 0, i});
+    std::atomic<std::uint64_t> stored = 0;
+    std::atomic<std::uint64_t> blocks = 0;
+    const auto add = [&](const CellBlock& block) {
+      for (std::size_t i = 0; i < block.columns; ++i) {
+        progress_.throw_if_cancelled();
+        const CellColumn column = block.column(i);
+        Entry& entry = entry_of(column.name, {index, block.index, i});
+        if (column.is_nested) entry.is_nested = true;
+        stored += entry.builder->add(index, block, column, source.options);
+      }
+      const std::scoped_lock lock(mutex_);
+      blocks_[{index, block.index}] = block.lines.size();
+    };
+    const auto advance = [&](double fraction) {
+      report("Reading", index, fraction);
+      // What the rest of the file will take is known long before memory runs out.
+      constexpr std::uint64_t kBlocksPerCheck = 64;
+      constexpr std::uint64_t kHeadroom = 64 << 20;
+      if (++blocks % kBlocksPerCheck != 0 || fraction <= 0) return;
+      require_memory(kHeadroom +
+                     static_cast<std::uint64_t>(static_cast<double>(stored) * (1 - fraction) / fraction));
+    };
+    return source.read({[](std::uint64_t) { return true; }, add, advance});
+  }
+
+  void read_again(std::size_t index, const std::vector<ColumnBuilder*>& columns) {
+    std::map<std::uint64_t, std::vector<const ColumnBuilder*>> wanted;
+    for (auto at = blocks_.lower_bound({index, 0}); at != blocks_.end() && at->first.first == index; ++at) {
+      for (const ColumnBuilder* column : columns) {
+        if (column->needs_again(at->first)) wanted[at->first.second].push_back(column);
+      }
+    }
+    if (wanted.empty()) return;
+    const CellSource& source = sources_[index];
+    const auto add = [&](const CellBlock& block) {
+      if (block.lines.size() != blocks_.at({index, block.index}))
+        refuse(source.name + " changed while it was being read.");
+      const std::vector<const ColumnBuilder*>& stale = wanted.at(block.index);
+      for (std::size_t i = 0; i < block.columns; ++i) {
+        const CellColumn column = block.column(i);
+        ColumnBuilder& builder = *entry_of(column.name, {index, block.index, i}).builder;
+        if (std::find(stale.begin(), stale.end(), &builder) != stale.end())
+          builder.add(index, block, column, source.options);
+      }
+    };
+    source.read({[&](std::uint64_t block) { return wanted.contains(block); }, add,
+                 [&](double fraction) { report("Settling types", index, fraction); },
+                 wanted.rbegin()->first});
+  }
+
+  std::vector<ColumnBuilder*> kept_columns(std::vector<ImportWarning>& warnings) const {
+    std::map<Appearance, const Entry*> in_order;
+    for (const auto& [name, entry] : entries_) in_order[entry.appearance] = &entry;
+    std::vector<ColumnBuilder*> columns;
+    for (const auto& [appearance, entry] : in_order) {
+      const auto& [source, block, position] = appearance;
+      const CellSource& first = sources_[source];
+      const bool unnamed =
+          !first.columns.empty() && (position >= first.columns.size() || first.unnamed[position]);
+      if (entry->is_nested) {
+        warnings.push_back(nested_column_warning(entry->builder->name()));
+      } else if (!unnamed || !entry->builder->all_null()) {
+        columns.push_back(entry->builder.get());
+      }
+    }
+    return columns;
+  }
+
+  void report(std::string_view stage, std::size_t source, double fraction) const {
+    progress_.report(stage, (static_cast<double>(source) + fraction) / static_cast<double>(sources_.size()));
+  }
+
+  std::span<const CellSource> sources_;
+  const Progress& progress_;
+  std::mutex mutex_;
+  std::unordered_map<std::string, Entry> entries_;
+  std::map<BlockKey, std::size_t> blocks_;
+};
+
+void add_values_as_cells(const ColumnSource& column, std::uint64_t index, std::uint64_t first_row,
+                         std::size_t rows, const CellSink& sink) {
+  std::vector<std::int64_t> ordinals(rows);
+  std::vector<std::uint8_t> present(rows, 1);
+  column.read(first_row, ordinals, present);
+  std::vector<std::string> texts(rows);
+  std::vector<std::string_view> cells(rows);
+  for (std::size_t i = 0; i < rows; ++i) {
+    if (present[i] == 0) continue;
+    texts[i] = to_text(
+        value_of_ordinal(column.offset + ordinals[i], column.type, column.scale, column.dictionary.get()));
+    cells[i] = texts[i];
+  }
+  std::vector<std::uint32_t> lines(rows);
+  std::iota(lines.begin(), lines.end(), 0);
+  sink.add({index, first_row + 1, lines, true, 1, [&](std::size_t) {
+              return CellColumn{column.name, cells};
+            }});
+}
+
+}  // namespace
+
+LoadedColumns typed_columns(std::span<const CellSource> sources, ImportOptions& detected,
+                            const Progress& progress) {
+  return TableBuilder(sources, progress).build(detected);
+}
+
+ColumnSource retyped_column(const ColumnSource& column, std::uint64_t rows, const ImportOptions& options,
+                            std::vector<ImportWarning>& warnings, const Progress& progress) {
+  constexpr std::uint64_t kBlockRows = 16'384;
+  CellSource source{column.name, "row", options, {column.name}, {false}};
+  if (column.type != Type::Text) source.options.decimal_mark = '.';
+  source.read = [&](const CellSink& sink) {
+    for_each_in_parallel(
+        (rows + kBlockRows - 1) / kBlockRows, progress, "Converting", [&](std::uint64_t index) {
+          const std::uint64_t first = index * kBlockRows;
+          if (sink.wants(index))
+            add_values_as_cells(column, index, first, std::min(kBlockRows, rows - first), sink);
+        });
+    return std::vector<ImportWarning>{};
+  };
+  ImportOptions detected;
+  LoadedColumns loaded = typed_columns({&source, 1}, detected, progress);
+  warnings.insert(warnings.end(), loaded.warnings.begin(), loaded.warnings.end());
+  return std::move(loaded.columns.front());
+}
+
+}  // namespace clscope

@@ -1,0 +1,109 @@
+#include "engine/import/cells/verdict.h"
+
+#include <bit>
+#include <tuple>
+
+namespace clscope {
+namespace {
+
+using namespace trait;
+
+Reading rival_of(Reading reading) {
+  if (is_number(reading))
+    return reading == Reading::PointNumber ? Reading::CommaNumber : Reading::PointNumber;
+  return reading == Reading::DayFirst ? Reading::MonthFirst : Reading::DayFirst;
+}
+
+bool fits_and_depends(const Tally& tally) { return tally.misfits == 0 && tally.has(kDepends); }
+
+Reading favoured_time(const ColumnFacts& column) {
+  const bool dotted = column.tallies[Reading::DayFirst].has(kDotted);
+  return dotted && !column.leaning.time_is_given ? Reading::DayFirst : column.leaning.time;
+}
+
+Reading favoured_number(const ColumnFacts& column) {
+  // Without a sign that the file is European, 1.234 has a decimal point even between semicolons.
+  const bool has_points = column.tallies[Reading::PointNumber].has(kFraction);
+  return has_points && !column.leaning.number_is_known ? Reading::PointNumber : column.leaning.number;
+}
+
+std::optional<Reading> closest_reading(const ColumnFacts& column) {
+  std::optional<Reading> best;
+  const auto rank = [&](Reading reading) {
+    const Tally& tally = column.tallies[reading];
+    return std::tuple(tally.misfits == 0, tally.fits,
+                      reading == favoured_number(column) || reading == favoured_time(column));
+  };
+  for (const Reading reading : kValueReadings) {
+    if (!column.rules.allows(reading, column.options)) continue;
+    if (!column.rules.type &&
+        (column.tallies[reading].fits == 0 || (column.only_strings && !is_time(reading))))
+      continue;
+    if (!best || rank(reading) > rank(*best)) best = reading;
+  }
+  return best;
+}
+
+// A column of F alone, or of NO, is text.
+bool is_surely_boolean(const Tally& tally) {
+  return tally.has(kWord) ||
+         (tally.has(kTrue) && tally.has(kFalse) && !(tally.has(kYesNo) && tally.has(kTrueFalseLetter)));
+}
+
+}  // namespace
+
+Leaning Leaning::of(const ImportOptions& options) {
+  Leaning leaning{.number_is_known = options.decimal_mark.has_value(),
+                  .time_is_given = options.date_order.has_value()};
+  if (options.decimal_mark.value_or(options.separator == ';' ? ',' : '.') == ',')
+    leaning.number = Reading::CommaNumber;
+  if (options.date_order == DateOrder::DayFirst) leaning.time = Reading::DayFirst;
+  if (options.date_order == DateOrder::YearFirst) leaning.time = Reading::YearFirst;
+  return leaning;
+}
+
+void Leaning::learn(std::span<const Tallies* const> columns) {
+  const auto shown = [&](Reading reading) {
+    return std::any_of(columns.begin(), columns.end(), [&](const Tallies* tallies) {
+      return fits_and_depends((*tallies)[reading]) && (*tallies)[rival_of(reading)].misfits > 0;
+    });
+  };
+  if (!number_is_known && shown(Reading::PointNumber) != shown(Reading::CommaNumber)) {
+    number = shown(Reading::PointNumber) ? Reading::PointNumber : Reading::CommaNumber;
+    number_is_known = true;
+  }
+  if (time_is_given) return;
+  if (shown(Reading::DayFirst) != shown(Reading::MonthFirst)) {
+    time = shown(Reading::DayFirst) ? Reading::DayFirst : Reading::MonthFirst;
+  } else if (number == Reading::CommaNumber) {
+    time = Reading::DayFirst;
+  }
+}
+
+bool is_ambiguous(const Tallies& tallies, Reading chosen) {
+  const Tally& rival = tallies[rival_of(chosen)];
+  return tallies[chosen].has(kDepends) && rival.has(kDepends) && rival.fits == tallies[chosen].fits;
+}
+
+bool has_mixed_units(const Tally& tally) {
+  return std::popcount(tally.traits & kUnits) > 1 || (tally.has(kPercent) && tally.has(kNoUnit));
+}
+
+Verdict verdict_on(const ColumnFacts& column) {
+  Verdict verdict{.closest = closest_reading(column)};
+  if (!verdict.closest) return verdict;
+  const Reading reading = *verdict.closest;
+  const Tally& tally = column.tallies[reading];
+  if (!column.rules.type) {
+    if (tally.misfits > 0 && !column.rules.lenient) return verdict;
+    if (tally.has(kLeadingZero) || has_mixed_units(tally)) return verdict;
+    if (reading == Reading::Boolean && !is_surely_boolean(tally)) return verdict;
+  }
+  if (const std::optional<Meaning> meaning = tally.meaning(reading, column.rules.type)) {
+    verdict.reading = reading;
+    verdict.meaning = *meaning;
+  }
+  return verdict;
+}
+
+}  // namespace clscope

@@ -1,0 +1,48 @@
+// Decides a column's type from the tallies of all its rows, and words what is in doubt.
+#pragma once
+
+#include <span>
+
+#include "engine/import/cells/reading.h"
+
+namespace clscope {
+
+// Which reading wins where two fit equally well.
+struct Leaning {
+  Reading number = Reading::PointNumber;
+  Reading time = Reading::MonthFirst;
+  bool number_is_known = false;  // from the user or from another column
+  bool time_is_given = false;    // by the user
+
+  static Leaning of(const ImportOptions& options);
+  // Learns from the columns that fit in only one way.
+  void learn(std::span<const Tallies* const> columns);
+};
+
+struct ColumnFacts {
+  const Tallies& tallies;
+  const ColumnRules& rules;
+  const ImportOptions& options;
+  const Leaning& leaning;
+  bool only_strings = false;
+};
+
+struct Verdict {
+  Reading reading = Reading::Text;
+  Meaning meaning;
+  std::optional<Reading> closest;  // of the readings other than text, if any cell fits one
+};
+
+Verdict verdict_on(const ColumnFacts& column);
+
+// Throws where the column cannot have the type that the user asked for.
+std::vector<ImportWarning> doubts_about(const std::string& name, const ColumnFacts& column,
+                                        const Verdict& verdict, std::span<const CellSource> sources);
+
+// Whether both readings fit and give different values.
+bool is_ambiguous(const Tallies& tallies, Reading chosen);
+
+// Whether the signs on the numbers, such as $ and €, or % and none, do not go together.
+bool has_mixed_units(const Tally& tally);
+
+}  // namespace clscope

@@ -1,0 +1,249 @@
+#include "engine/import/import.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "engine/import/ascii.h"
+#include "engine/import/binary/array_columns.h"
+#include "engine/import/binary/arrow_columns.h"
+#include "engine/import/cells/typed_columns.h"
+#include "engine/import/input/file_kind.h"
+#include "engine/import/limits.h"
+#include "engine/import/problems.h"
+#include "engine/import/text/delimited_source.h"
+#include "engine/import/text/json_source.h"
+#include "engine/import/text/text_reader.h"
+#include "engine/system/free_memory.h"
+#include "engine/text/utf8.h"
+
+namespace clscope {
+namespace {
+
+constexpr std::size_t kStartBytes = 8 << 10;
+
+bool is_text(FileFormat format) { return format == FileFormat::Delimited || format == FileFormat::Json; }
+
+std::vector<std::string> first_lines_of(std::string_view text) {
+  constexpr std::size_t kLines = 30;
+  constexpr std::size_t kLongest = 400;
+  std::vector<std::string> lines;
+  while (!text.empty() && lines.size() < kLines) {
+    lines.push_back(printable(text.substr(0, std::min(text.find_first_of("\r\n"), kLongest))));
+    text.remove_prefix(std::min(first_line_length(text), text.size()));
+  }
+  return lines;
+}
+
+class Import {
+ public:
+  Import(const ImportOptions& options, const Progress& progress) : options_(options), progress_(progress) {}
+
+  TablePtr run(const std::vector<std::filesystem::path>& paths) {
+    if (paths.empty()) refuse("No file was given.");
+    files_.reserve(paths.size());
+    for (const std::filesystem::path& path : paths) open(path);
+    const FileFormat format = formats_.front();
+    LoadedColumns loaded = is_text(format) ? read_text() : read_binary(format);
+    name_columns(loaded);
+    report.warnings = std::move(loaded.warnings);
+    if (loaded.columns.empty()) {
+      refuse(fmt::format("{} has no column that can be read.{}", files_[0].name(),
+                         report.warnings.empty() ? "" : " " + report.warnings[0].message));
+    }
+    TablePtr table = encode_table(loaded.rows, loaded.columns, progress_);
+    for (const InputFile& file : files_) file.require_unchanged();
+    return table;
+  }
+
+  ImportReport report;
+
+ private:
+  // Settles a file's format and encoding. The report is about the first file.
+  void open(const std::filesystem::path& path) {
+    InputFile& file = files_.emplace_back(path, progress_);
+    ImportOptions& options = file_options_.emplace_back(options_);
+    ImportReport other;
+    ImportReport& found = files_.size() == 1 ? report : other;
+    report.file_bytes += file.size();
+
+    // A raw dump may start with any bytes, so only its name can say that it is compressed.
+    const bool is_raw =
+        options.format.value_or(options.element_type ? FileFormat::Raw : FileFormat::Json) == FileFormat::Raw;
+    const bool may_be_compressed = !is_raw || is_one_of(path.extension().string(), {".gz", ".zst"});
+    std::string start(kStartBytes, '\0');
+    if (may_be_compressed) {
+      ByteStream bytes(file, kMaxExpansion);
+      found.compression = bytes.compression();
+      start.resize(bytes.read(start));
+    }
+    if (start.empty() || file.size() == 0) refuse(file.name() + " is empty.");
+
+    std::optional<FileFormat> format = is_raw ? FileFormat::Raw : options.format;
+    if (!format) format = binary_format_of(start, file.name());
+    if (!format || is_text(*format)) {
+      format = open_text(file, start, format, options, found);
+    } else if (!found.compression.empty()) {
+      ByteStream bytes(file, options.max_expansion.value_or(kMaxExpansion));
+      file.replace_contents([&](std::span<char> buffer) { return bytes.read(buffer); }, progress_);
+    }
+    found.detected.format = format;
+    if (is_raw) found.detected.element_type = options.element_type;
+    formats_.push_back(*format);
+    if (*format != formats_.front() && !(is_text(*format) && is_text(formats_.front()))) {
+      refuse(fmt::format("{} and {} have different formats, so they cannot be one table.", files_[0].name(),
+                         file.name()));
+    }
+  }
+
+  static FileFormat open_text(const InputFile& file, std::string_view start, std::optional<FileFormat> format,
+                              ImportOptions& options, ImportReport& found) {
+    const std::optional<std::string> wide = options.encoding ? std::nullopt : wide_encoding_of(start);
+    if (wide) options.encoding = wide;
+    std::string sample;
+    try {
+      TextReader reader(file, options);
+      const std::string_view head = reader.peek(kStartBytes);
+      sample = repaired_utf8(head);
+      const std::string_view whole_lines = head.substr(0, head.find_last_of("\r\n"));
+      found.detected.encoding = options.encoding.value_or(
+          std::string(valid_utf8_length(whole_lines) + 3 < whole_lines.size() ? kWindows1252 : kUtf8));
+    } catch (const ImportError&) {
+      // Small 16-bit numbers have the zero bytes of UTF-16.
+      if (wide && start[0] != '\xff' && start[0] != '\xfe') refuse_binary_data(file.name());
+      throw;
+    }
+    if (!format) {
+      const std::optional<std::string> encoding = std::exchange(found.detected.encoding, std::nullopt);
+      format = text_format_of(sample, file.name());
+      found.detected.encoding = encoding;
+    }
+    found.first_lines = first_lines_of(sample);
+    return *format;
+  }
+
+  LoadedColumns read_text() {
+    std::vector<CellSource> sources;
+    const CellSource* with_header = nullptr;
+    sources.reserve(files_.size());
+    for (std::size_t i = 0; i < files_.size(); ++i) {
+      ImportOptions other;
+      const CellSource& source = sources.emplace_back(
+          formats_[i] == FileFormat::Json
+              ? json_source(files_[i], file_options_[i], progress_)
+              : delimited_source(files_[i], file_options_[i], i == 0 ? report.detected : other, progress_));
+      if (source.columns.empty()) continue;
+      if (with_header == nullptr) with_header = &source;
+      require_same_columns(required_columns(source), source.name, required_columns(*with_header),
+                           with_header->name);
+    }
+    LoadedColumns loaded = typed_columns(sources, report.detected, progress_);
+    if (std::any_of(loaded.warnings.begin(), loaded.warnings.end(), is_windows_1252_warning))
+      report.detected.encoding = kWindows1252;
+    return loaded;
+  }
+
+  // Unnamed columns after the last name are only what a trailing separator leaves.
+  static std::vector<std::string> required_columns(const CellSource& source) {
+    std::vector<std::string> names = source.columns;
+    const bool has_names =
+        std::find(source.unnamed.begin(), source.unnamed.end(), false) != source.unnamed.end();
+    while (has_names && source.unnamed[names.size() - 1]) names.pop_back();
+    return names;
+  }
+
+  LoadedColumns read_binary(FileFormat format) {
+    const bool is_array = format == FileFormat::Npy || format == FileFormat::Raw;
+    LoadedColumns loaded =
+        is_array ? array_columns(files_, format, options_) : arrow_columns(files_, format, progress_);
+    for (ColumnSource& column : loaded.columns) {
+      ImportOptions options = options_;
+      const auto is_this = [&](const std::string& name) { return equals_ignoring_case(name, column.name); };
+      const auto asked = std::find_if(options.types.begin(), options.types.end(),
+                                      [&](const auto& type) { return is_this(type.first); });
+      const bool is_lenient =
+          std::any_of(options.lenient_columns.begin(), options.lenient_columns.end(), is_this);
+      if (options.null_texts.empty() &&
+          (asked == options.types.end() ? !is_lenient : asked->second == column.type))
+        continue;
+      if (asked == options.types.end() && !is_lenient) options.types[column.name] = column.type;
+      column = retyped_column(column, loaded.rows, options, loaded.warnings, progress_);
+    }
+    return loaded;
+  }
+
+  void name_columns(LoadedColumns& loaded) const {
+    std::vector<std::string> names;
+    std::set<std::string> known;
+    for (const ColumnSource& column : loaded.columns) {
+      names.push_back(valid_utf8(without_blanks(column.name)));
+      known.insert(lower_case(column.name));
+    }
+    make_names_unique(names, loaded.warnings);
+    for (std::size_t i = 0; i < names.size(); ++i) loaded.columns[i].name = names[i];
+
+    std::vector<std::string> mentioned = options_.lenient_columns;
+    for (const auto& [name, type] : options_.types) mentioned.push_back(name);
+    for (const std::string& name : mentioned) {
+      if (known.contains(lower_case(name)) || options_.ignores_unknown_columns) continue;
+      names.resize(std::min<std::size_t>(names.size(), 30));
+      refuse(fmt::format("An import setting names the column {}, which {} does not have. Its columns are {}.",
+                         excerpt(name), files_[0].name(), printable(fmt::to_string(fmt::join(names, ", ")))));
+    }
+  }
+
+  const ImportOptions& options_;
+  const Progress& progress_;
+  std::vector<InputFile> files_;
+  std::vector<ImportOptions> file_options_;
+  std::vector<FileFormat> formats_;
+};
+
+}  // namespace
+
+ImportedTable import_table(const std::vector<std::filesystem::path>& paths, const ImportOptions& options,
+                           const Progress& progress) {
+  constexpr std::uint64_t kLargeFile = 8 << 20;
+  Import import(options, progress);
+  try {
+    TablePtr table = import.run(paths);
+    if (import.report.file_bytes > kLargeFile) return_free_memory();
+    return {std::move(table), std::move(import.report)};
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const ImportError& error) {
+    throw ImportError(error.problem(), std::move(import.report));
+  } catch (const Error& error) {
+    throw ImportError({error.what()}, std::move(import.report));
+  } catch (const std::bad_alloc&) {
+    throw ImportError({fmt::format("There is not enough memory to load {}.", paths.front().string())});
+  }
+}
+
+std::string table_name_of(const std::filesystem::path& path) {
+  if (path == "-") return "stdin";
+  return (is_one_of(path.extension().string(), {".gz", ".zst", ".zstd"}) ? path.stem() : path)
+      .stem()
+      .string();
+}
+
+std::string data_file_patterns() {
+  return "*.csv *.tsv *.tab *.psv *.txt *.dat *.json *.jsonl *.ndjson *.gz *.zst *.npy *.parquet *.arrow "
+         "*.arrows *.feather *.bin *.raw";
+}
+
+std::string ImportReport::summary() const {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : settings_of(detected)) {
+    if (name == "format" || name == "encoding" || name == "element-type")
+      parts.push_back(value == "delimited" ? "delimited text" : value);
+    if (name == "separator") parts.push_back(value == "none" ? "one column" : "separator " + value);
+    if (name == "header-line") parts.push_back(value == "0" ? "no header" : "header on line " + value);
+    if (name == "decimal" && value == "comma") parts.emplace_back("decimal comma");
+    if (name == "date-order") parts.push_back(value + " dates");
+  }
+  if (!compression.empty()) parts.push_back(compression);
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+}  // namespace clscope

@@ -1,0 +1,122 @@
+#include "engine/import/input/file_kind.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "engine/import/ascii.h"
+#include "engine/import/problems.h"
+
+namespace clscope {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct ForeignFormat {
+  std::string_view magic;
+  std::string_view name;
+  std::string_view advice;
+  std::string_view holds = {};  // somewhere in the first bytes
+  std::size_t offset = 0;
+};
+
+constexpr std::string_view kSaveSheet = "Save the sheet as CSV and open that.";
+constexpr std::string_view kExport = "Export the table as CSV or Parquet and open that.";
+constexpr std::string_view kUnpack = "Unpack it and open the files inside.";
+constexpr std::string_view kDecompress = "Decompress it first; gzip and zstd are read directly.";
+constexpr std::string_view kNoTable = "It holds no table that clscope can read.";
+constexpr std::string_view kZip = "PK\3\4";
+
+constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
+    {kZip, "an OpenDocument workbook", kSaveSheet, "opendocument.spreadsheet"},
+    {kZip, "a Word document", kNoTable, "word/"},
+    {kZip, "an Excel workbook", kSaveSheet, "xl/"},
+    {kZip, "an Excel workbook or another Office file", kSaveSheet, "[Content_Types].xml"},
+    {kZip, "a NumPy .npz archive", kUnpack, ".npy"},
+    {kZip, "a ZIP archive", kUnpack},
+    {"\xd0\xcf\x11\xe0", "an Excel 97-2003 workbook or another old Office file", kSaveSheet},
+    {"SQLite format 3\0"sv, "an SQLite database", kExport},
+    {"DUCK", "a DuckDB database", kExport, "\0\0\0"sv, 8},
+    {"\x89HDF", "an HDF5 file", kExport},
+    {"CDF\1", "a NetCDF file", kExport},
+    {"CDF\2", "a NetCDF file", kExport},
+    {"ORC", "an ORC file", kExport, "\0"sv},
+    {"Obj\1", "an Avro file", kExport},
+    {"FEA1", "a Feather version 1 file", kExport, "\0"sv},
+    {"MATLAB 5.0", "a MATLAB file", kExport},
+    {"$FL2", "an SPSS file", kExport},
+    {"<stata_dta>", "a Stata file", kExport},
+    {"RDX3\n", "an R data file", kExport},
+    {"X\n\0\0"sv, "an R data file", kExport},
+    {"\x80\4\x95", "a Python pickle", kExport},
+    {"\x80\5\x95", "a Python pickle", kExport},
+    {"1AY&SY", "compressed with bzip2", kDecompress, "BZh", 4},
+    {"\3757zXZ", "compressed with xz", kDecompress},
+    {"\4\x22\x4d\x18", "compressed with LZ4", kDecompress},
+    {"\x1f\x8b\x08", "compressed twice", kDecompress},
+    {"7z\xbc\xaf", "a 7-Zip archive", kUnpack},
+    {"Rar!\x1a", "a RAR archive", kUnpack},
+    {"ustar", "a tar archive", kUnpack, "\0"sv, 257},
+    {"%PDF-", "a PDF document", kNoTable},
+    {"{\\rtf", "a Rich Text document", "Save it as plain text and open that."},
+    {"\x89PNG", "a PNG image", kNoTable},
+    {"\xff\xd8\xff", "a JPEG image", kNoTable},
+    {"\177ELF", "a program", kNoTable},
+    {"version https://git-lfs", "a Git LFS pointer", "Fetch the file itself with git lfs pull."},
+});
+
+bool is_binary(std::string_view start) {
+  const std::size_t controls = std::count_if(start.begin(), start.end(), [](char c) {
+    // Tabs, line ends, form feeds, colour codes and the ASCII separators do occur in text.
+    return (c >= 0 && c < '\t') || (c > '\r' && c < '\x1a');
+  });
+  return controls * 50 > start.size();
+}
+
+bool is_json(std::string_view text) {
+  const bool in_array = take_prefix(text, "[");
+  text = without_blanks(text);
+  if (take_prefix(text, "{"))
+    return without_blanks(text).starts_with('"') || without_blanks(text).starts_with('}');
+  if (!in_array || text.empty()) return in_array;
+  return is_digit(text[0]) || text[0] == '[' || text[0] == ']' || text[0] == '"' || text[0] == '-';
+}
+
+}  // namespace
+
+std::optional<FileFormat> binary_format_of(std::string_view start, const std::string& name) {
+  if (start.starts_with("\x93NUMPY")) return FileFormat::Npy;
+  if (start.starts_with("PAR1") &&
+      (start.size() == 4 || start[4] < '\t' || start[4] == '\x15' || is_binary(start))) {
+    return FileFormat::Parquet;
+  }
+  const bool is_arrow_stream = start.starts_with("\xff\xff\xff\xff") && start.size() > 12 && start[7] == 0 &&
+                               start.substr(9, 3) == "\0\0\0"sv && start[8] != 0;
+  if (start.starts_with("ARROW1\0"sv) || is_arrow_stream) return FileFormat::Arrow;
+  for (const ForeignFormat& format : kForeignFormats) {
+    if (start.size() > format.offset && start.substr(format.offset).starts_with(format.magic) &&
+        start.find(format.holds) != std::string_view::npos) {
+      refuse(fmt::format("{} is {}. {}", name, format.name, format.advice));
+    }
+  }
+  return std::nullopt;
+}
+
+void refuse_binary_data(const std::string& name) {
+  refuse(
+      name + " holds binary data in no known format. If it is a dump of a buffer, choose its element type.",
+      {{"Read it as float32", {"element-type", "float32"}}, {"Read it as int32", {"element-type", "int32"}}});
+}
+
+FileFormat text_format_of(std::string_view start, const std::string& name) {
+  if (is_binary(start)) refuse_binary_data(name);
+  const std::string text = lower_case(without_blanks(start).substr(0, 4096));
+  if (text.starts_with("<!doctype html") || text.starts_with("<html") || text.starts_with("<table")) {
+    refuse(name +
+           " is a web page (HTML), perhaps saved in place of a download. Save the data itself as CSV.");
+  }
+  if (text.starts_with("<?xml")) refuse(fmt::format("{} is XML. {}", name, kExport));
+  return is_json(text) ? FileFormat::Json : FileFormat::Delimited;
+}
+
+}  // namespace clscope

@@ -1,0 +1,19 @@
+// Tells a file's format from its first bytes, and names the formats that cannot be read.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "engine/import/import_options.h"
+
+namespace clscope {
+
+// For decompressed bytes. Nothing for what may be text; refuses a workbook, an archive and the like.
+std::optional<FileFormat> binary_format_of(std::string_view start, const std::string& name);
+
+// For UTF-8. Delimited or Json; refuses binary data and markup.
+FileFormat text_format_of(std::string_view start, const std::string& name);
+
+[[noreturn]] void refuse_binary_data(const std::string& name);
+
+}  // namespace clscope

@@ -1,0 +1,93 @@
+#include "engine/import/problems.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "engine/import/ascii.h"
+#include "engine/import/limits.h"
+#include "engine/text/units.h"
+#include "engine/text/utf8.h"
+
+namespace clscope {
+namespace {
+
+std::set<std::string> lower_case_set(const std::vector<std::string>& names) {
+  std::set<std::string> set;
+  for (const std::string& name : names) set.insert(lower_case(name));
+  return set;
+}
+
+}  // namespace
+
+std::string ImportWarning::text_with_flags() const {
+  std::string text = message;
+  for (const ImportFix& fix : fixes) text += fmt::format(" {}: {}.", fix.label, flag_text(fix.setting));
+  return text;
+}
+
+ImportError::ImportError(ImportWarning problem, ImportReport report)
+    : Error(problem.text_with_flags()),
+      details_(std::make_shared<Details>(Details{std::move(problem), std::move(report)})) {}
+
+void refuse(std::string message, std::vector<ImportFix> fixes) {
+  throw ImportError({std::move(message), std::move(fixes)});
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  std::size_t size = std::min(text.size(), kLongest);
+  while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) --size;
+  return fmt::format("\"{}{}\"", printable_line(text.substr(0, size)), size < text.size() ? "…" : "");
+}
+
+std::string numbered_column(std::size_t index) { return fmt::format("column{}", index + 1); }
+
+void make_names_unique(std::vector<std::string>& names, std::vector<ImportWarning>& warnings) {
+  const std::set<std::string> written = lower_case_set(names);
+  std::set<std::string> taken;
+  std::map<std::string, int> repeats;
+  std::vector<std::string> renamed;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string stem = names[i].empty() ? numbered_column(i) : names[i];
+    std::string name = stem;
+    // A made-up name must not take the place of one that is written further on.
+    while ((name != names[i] && written.contains(lower_case(name))) ||
+           !taken.insert(lower_case(name)).second) {
+      name = fmt::format("{}_{}", stem, ++repeats[lower_case(stem)] + 1);
+    }
+    if (name != stem && !names[i].empty()) renamed.push_back(name);
+    names[i] = name;
+  }
+  if (renamed.empty()) return;
+  warnings.push_back({fmt::format("Repeated column names were numbered, as in {} ({} in all).",
+                                  excerpt(renamed[0]), format_count(renamed.size(), "column"))});
+}
+
+void require_same_columns(const std::vector<std::string>& names, const std::string& file,
+                          const std::vector<std::string>& expected, const std::string& first_file) {
+  const auto require_all = [](const auto& wanted, const std::string& has, const auto& found,
+                              const std::string& lacks) {
+    const std::set<std::string> known = lower_case_set(found);
+    for (const std::string& name : wanted) {
+      if (known.contains(lower_case(name))) continue;
+      refuse(fmt::format(
+          "{} has no column {}, which {} has. Files load as one table only if their columns are the same.",
+          lacks, excerpt(name), has));
+    }
+  };
+  require_all(expected, first_file, names, file);
+  require_all(names, file, expected, first_file);
+}
+
+ImportWarning nested_column_warning(std::string_view name) {
+  return {fmt::format("Column {} is nested (it holds lists or objects) and was skipped.", excerpt(name))};
+}
+
+void require_few_columns(std::size_t columns, const std::string& file) {
+  if (columns > kMaxColumns)
+    refuse(fmt::format("{} has more than the limit of {} columns.", file, kMaxColumns));
+}
+
+}  // namespace clscope

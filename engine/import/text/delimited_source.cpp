@@ -1,0 +1,236 @@
+#include "engine/import/text/delimited_source.h"
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "engine/import/ascii.h"
+#include "engine/import/limits.h"
+#include "engine/import/problems.h"
+#include "engine/import/text/layout.h"
+#include "engine/text/units.h"
+
+namespace clscope {
+namespace {
+
+// Rows that were not read as they stand.
+struct Occurrences {
+  std::uint64_t count = 0;
+  std::uint64_t first_line = ~std::uint64_t{0};
+
+  void add(const Occurrences& more) {
+    count += more.count;
+    first_line = std::min(first_line, more.first_line);
+  }
+};
+
+struct Findings {
+  Occurrences empty;
+  Occurrences uneven;
+  Occurrences padded;
+  std::uint64_t last_line = 0;
+  std::string last_label;  // the first text of the last row
+
+  void add(const Findings& more) {
+    empty.add(more.empty);
+    uneven.add(more.uneven);
+    padded.add(more.padded);
+    if (more.last_line <= last_line) return;
+    last_line = more.last_line;
+    last_label = more.last_label;
+  }
+};
+
+class BlockParser {
+ public:
+  BlockParser(const std::string& file, const Layout& layout, const ImportOptions& options)
+      : file_(file), layout_(layout), options_(options), names_(layout.names) {}
+
+  Findings parse(TextBlock& block, const CellSink& sink) {
+    first_line_ = block.first_line;
+    split_.split(block.text, layout_.dialect);
+    Findings findings;
+    std::size_t columns = layout_.names.size();
+    std::size_t kept = 0;
+    lines_.clear();
+    for (const SplitRows::Row& row : split_.rows) {
+      if (is_past_end(row.line)) break;
+      if (!keeps(row, findings)) continue;
+      if (row.cells > columns) columns = std::max<std::size_t>(columns, split_.used_cells(row));
+      if (block.text.size() > kMaxCellBytes) require_short_cells(row);
+      lines_.push_back(row.line);
+      split_.rows[kept++] = row;
+    }
+    if (split_.fault && !is_past_end(split_.fault->opening_line)) refuse_quote(*split_.fault);
+    split_.rows.resize(kept);
+    if (kept == 0) return findings;
+
+    const SplitRows::Row& last = split_.rows.back();
+    findings.last_line = first_line_ + last.line;
+    for (std::size_t i = 0; i < last.cells && findings.last_label.empty(); ++i)
+      findings.last_label = split_.cell(last, i).substr(0, 32);
+    name_further_columns(columns);
+    sink.add({block.index, first_line_, lines_, block.is_ascii, columns,
+              [this](std::size_t index) { return column(index); }});
+    return findings;
+  }
+
+ private:
+  bool is_past_end(std::uint32_t line) const {
+    return options_.last_line && first_line_ + line > *options_.last_line;
+  }
+
+  bool keeps(const SplitRows::Row& row, Findings& findings) const {
+    const std::size_t width = layout_.names.size();
+    const std::size_t used = split_.used_cells(row);
+    const Occurrences here{1, first_line_ + row.line};
+    // With one column, "" is how a NULL is written.
+    if (used == 0 && (row.is_blank_line || width > 1 || row.cells > 1)) {
+      if (options_.keep_empty_rows.value_or(false)) return true;
+      if (!row.is_blank_line || width == 1) findings.empty.add(here);
+      return false;
+    }
+    if (row.cells >= layout_.least_cells && used <= width) {
+      if (row.cells > layout_.most_cells) findings.padded.add(here);
+      return true;
+    }
+    if (options_.uneven_rows.value_or(UnevenRows::Refuse) == UnevenRows::Refuse) refuse_uneven(row);
+    findings.uneven.add(here);
+    return options_.uneven_rows == UnevenRows::Keep;
+  }
+
+  CellColumn column(std::size_t index) {
+    cells_.resize(split_.rows.size());
+    std::transform(split_.rows.begin(), split_.rows.end(), cells_.begin(),
+                   [&](const SplitRows::Row& row) { return split_.cell(row, index); });
+    return {names_[index], cells_};
+  }
+
+  void name_further_columns(std::size_t columns) {
+    if (columns <= names_.size()) return;
+    require_few_columns(columns, file_);
+    names_ = layout_.names;
+    names_.resize(columns);
+    std::vector<ImportWarning> none;
+    make_names_unique(names_, none);
+  }
+
+  void require_short_cells(const SplitRows::Row& row) const {
+    for (std::size_t i = 0; i < row.cells; ++i) {
+      if (split_.cell(row, i).size() <= kMaxCellBytes) continue;
+      refuse(fmt::format("Cell {} on line {} of {} is longer than the limit of {} MiB.", i + 1,
+                         first_line_ + row.line, file_, kMaxCellBytes >> 20));
+    }
+  }
+
+  [[noreturn]] void refuse_uneven(const SplitRows::Row& row) const {
+    const std::uint64_t line = first_line_ + row.line;
+    const bool too_few = row.cells < layout_.least_cells;
+    std::vector<ImportFix> fixes{
+        {too_few ? "Fill such rows with NULLs" : "Keep the further cells", {"uneven-rows", "keep"}},
+        {"Skip such rows", {"uneven-rows", "skip"}}};
+    if (line == layout_.data_line)
+      fixes.push_back({fmt::format("Skip line {}", line), {"data-line", std::to_string(line + 1)}});
+    refuse(
+        fmt::format("Line {} of {} has {}, but {} {}.", line, file_, format_count(row.cells, "cell"),
+                    layout_.header_line != 0 ? fmt::format("the header on line {} has", layout_.header_line)
+                                             : "most rows have",
+                    too_few ? layout_.least_cells : layout_.names.size()),
+        fixes);
+  }
+
+  [[noreturn]] void refuse_quote(const QuoteFault& fault) const {
+    std::string problem = "is never closed";
+    if (fault.closing_line == fault.opening_line) {
+      problem = "is closed in the middle of its cell";
+    } else if (fault.closing_line) {
+      problem = fmt::format("is unclosed: the next quote, on line {}, is in the middle of a cell",
+                            first_line_ + *fault.closing_line);
+    }
+    std::vector<ImportFix> fixes{{"Read quotes as plain text", {"quote", "none"}}};
+    if (fault.closing_line && !layout_.dialect.backslash_escapes)
+      fixes.push_back({"Read \\\" as a quote", {"escape", "backslash"}});
+    refuse(fmt::format("The quote that opens on line {} of {} {}.", first_line_ + fault.opening_line, file_,
+                       problem),
+           fixes);
+  }
+
+  const std::string& file_;
+  const Layout& layout_;
+  const ImportOptions& options_;
+  std::vector<std::string> names_;
+  std::uint64_t first_line_ = 1;
+  SplitRows split_;
+  std::vector<std::uint32_t> lines_;
+  std::vector<std::string_view> cells_;
+};
+
+void warn_of(const Findings& findings, const std::string& file, const ImportOptions& options,
+             std::vector<ImportWarning>& warnings) {
+  const auto say = [&](const Occurrences& rows, std::string_view action, std::string_view kind,
+                       std::vector<ImportFix> fixes = {}) {
+    if (rows.count == 0) return;
+    warnings.push_back({fmt::format("{} {} {}, {}at line {} of {}.", action, format_count(rows.count, "row"),
+                                    kind, rows.count > 1 ? "the first " : "", rows.first_line, file),
+                        std::move(fixes)});
+  };
+  if (!options.keep_empty_rows)
+    say(findings.empty, "Left out", "without any value", {{"Keep empty rows", {"empty-rows", "keep"}}});
+  say(findings.uneven, options.uneven_rows == UnevenRows::Skip ? "Left out" : "Kept",
+      "with too many or too few cells");
+  say(findings.padded, "Kept", "with more cells than the header, all of them empty");
+  std::string_view label = findings.last_label;
+  take_suffix(label, ":");
+  if (is_one_of(label, {"total", "totals", "grand total", "sum"}) && !options.last_line &&
+      findings.last_line > 1) {
+    warnings.push_back(
+        {fmt::format("The last row, on line {} of {}, looks like a row of totals. It was read as data.",
+                     findings.last_line, file),
+         {{"Leave it out", {"last-line", std::to_string(findings.last_line - 1)}}}});
+  }
+}
+
+std::vector<ImportWarning> read_rows(const InputFile& file, const Layout& layout,
+                                     const ImportOptions& options, const CellSink& sink,
+                                     const Progress& progress) {
+  // A block and its cells fit the second-level cache, unless the table is very wide.
+  const std::size_t block_bytes = std::clamp<std::size_t>(layout.names.size() << 11, 384 << 10, 8 << 20);
+  TextReader reader(file, options);
+  reader.skip_to_line(layout.data_line, progress);
+  std::mutex mutex;
+  Findings findings;
+  const auto make_parser = [&]() -> TextReader::Parser {
+    return [&, parser = BlockParser(file.name(), layout, options)](TextBlock& block) mutable {
+      const Findings found = parser.parse(block, sink);
+      const std::scoped_lock lock(mutex);
+      findings.add(found);
+    };
+  };
+  const auto cut = [&](const TextBlock& block) { return whole_rows_length(block.text, layout.dialect); };
+  std::vector<ImportWarning> warnings = reader.parse_blocks(block_bytes, cut, make_parser, sink, progress);
+  warnings.insert(warnings.begin(), layout.warnings.begin(), layout.warnings.end());
+  warn_of(findings, file.name(), options, warnings);
+  return warnings;
+}
+
+}  // namespace
+
+CellSource delimited_source(const InputFile& file, const ImportOptions& options, ImportOptions& detected,
+                            const Progress& progress) {
+  TextReader reader(file, options);
+  Layout layout = detect_layout(reader, file.name(), options, progress);
+  detected.separator = layout.dialect.separator;
+  detected.quote = layout.dialect.quote;
+  detected.backslash_escapes = layout.dialect.backslash_escapes;
+  detected.header_line = layout.header_line;
+  detected.data_line = layout.data_line;
+
+  CellSource source{file.name(), "line", options, layout.names, layout.unnamed, layout.data_line};
+  source.options.separator = layout.dialect.separator;
+  source.read = [&file, &progress, layout = std::move(layout), options](const CellSink& sink) {
+    return read_rows(file, layout, options, sink, progress);
+  };
+  return source;
+}
+
+}  // namespace clscope

@@ -1,0 +1,134 @@
+#include "engine/import/text/layout.h"
+
+#include <fmt/format.h>
+
+#include "engine/import/ascii.h"
+#include "engine/import/problems.h"
+#include "engine/import/text/dialect_detection.h"
+#include "engine/import/text/header_detection.h"
+
+namespace clscope {
+namespace {
+
+// Excel's first line, sep=; with or without quotes.
+std::optional<char> declared_separator(std::string_view start) {
+  std::string_view line = start.substr(0, start.find_first_of("\r\n"));
+  if (take_prefix(line, "\"")) take_suffix(line, "\"");
+  if (line.size() < 5 || !equals_ignoring_case(line.substr(0, 4), "sep=") || line[4] == '"' ||
+      is_digit(line[4]))
+    return std::nullopt;
+  return line.find_first_not_of(line[4], 4) == std::string_view::npos && line[4] > 0 ? std::optional(line[4])
+                                                                                     : std::nullopt;
+}
+
+std::string line_of(const SampleRow& row) { return std::to_string(row.line); }
+
+// ---+--- under the names of a table that was drawn for the eye.
+bool is_ruler(const SampleRow& row, const Dialect& dialect) {
+  const auto is_drawn = [](const std::string& cell) {
+    return cell.find_first_not_of("-=+: ") == std::string::npos;
+  };
+  return (dialect.separator == '|' || dialect.splits_at_blanks()) &&
+         std::all_of(row.cells.begin(), row.cells.end(), is_drawn);
+}
+
+std::vector<std::string> names_in(const SampleRow& row, const SampleRows& sample) {
+  std::vector<std::string> names = row.cells;
+  if (sample.dialect.splits_at_blanks() && names[0] == "#" && names.size() > sample.width)
+    names.erase(names.begin());
+  if (names[0].starts_with("# ") && names[0].find(' ', 2) == std::string::npos) names[0].erase(0, 2);
+  for (std::string& name : names) {
+    std::string_view text = without_blanks(name);
+    while (take_suffix(text, "\u00a0") || take_prefix(text, "\u00a0") || take_prefix(text, kByteOrderMark))
+      text = without_blanks(text);
+    name = composed_accents(text).value_or(std::string(text));
+    std::erase(name, '\r');
+    std::replace(name.begin(), name.end(), '\n', ' ');
+  }
+  return names;
+}
+
+void name_columns(Layout& layout, const SampleRows& sample, const SampleRow* header) {
+  layout.names = header != nullptr ? names_in(*header, sample) : std::vector<std::string>(sample.width);
+  layout.least_cells = header != nullptr ? 0 : sample.width;
+  for (const std::string& name : layout.names) {
+    layout.unnamed.push_back(name.empty());
+    if (!name.empty()) layout.least_cells = layout.unnamed.size();
+  }
+  layout.most_cells = std::max(layout.names.size(), sample.width);
+  make_names_unique(layout.names, layout.warnings);
+}
+
+// Returns the place of the header or of the first row of data, and warns of each guess.
+std::pair<std::size_t, bool> choose_header(const SampleRows& sample, const std::string& file,
+                                           Layout& layout) {
+  const auto [index, is_header, is_sure] = guess_header(sample);
+  const SampleRow& row = sample.rows[index];
+  const auto is_comment = [](const SampleRow& above) { return above.is_comment; };
+  if (!std::all_of(sample.rows.begin(), sample.rows.begin() + static_cast<std::ptrdiff_t>(index),
+                   is_comment)) {
+    layout.warnings.push_back(
+        {fmt::format("The table starts at line {} of {}; the text above it, from {} on, was left out.",
+                     row.line, file, excerpt(sample.rows[0].cells[0])),
+         {{"Use line " + line_of(sample.rows[0]) + " as the header",
+           {"header-line", line_of(sample.rows[0])}}}});
+  }
+  const bool has_number = std::find(row.kinds.begin(), row.kinds.end(), CellKind::Value) != row.kinds.end();
+  if (!is_header) {
+    layout.warnings.push_back(
+        {fmt::format("{} seems to have no header: line {} was read as data.", file, row.line),
+         {{"Use it as the header", {"header-line", line_of(row)}}}});
+  } else if ((!is_sure && index + 1 < sample.rows.size()) || has_number) {
+    layout.warnings.push_back(
+        {fmt::format("Line {} of {} was taken as the header, though it could be data.", row.line, file),
+         {{"Read it as data", {"header-line", "0"}}}});
+  }
+  return {index, is_header};
+}
+
+}  // namespace
+
+Layout detect_layout(TextReader& reader, const std::string& file, ImportOptions options,
+                     const Progress& progress) {
+  if (const std::optional<char> separator = declared_separator(reader.peek(16));
+      separator && options.header_line != 1U) {
+    options.separator = options.separator.value_or(*separator);
+    reader.skip_to_line(2, progress);
+  }
+  if (options.header_line)
+    reader.skip_to_line(*options.header_line != 0 ? *options.header_line : options.data_line.value_or(1),
+                        progress);
+  const SampleRows sample = detect_dialect(reader.sample(), reader.line(), options);
+  Layout layout{sample.dialect, 0, reader.line()};
+  if (sample.rows.empty() && !sample.has_fault) {
+    refuse(reader.line() == 1
+               ? file + " is empty."
+               : fmt::format("{} has no text from line {} on.", file, options.header_line.value_or(2)));
+  }
+
+  // A fault in the first row leaves no rows here; the reader will come to it and say where it is.
+  const SampleRow* header = nullptr;
+  if (!sample.rows.empty()) {
+    const auto [index, is_header] = options.header_line
+                                        ? std::pair<std::size_t, bool>(0, *options.header_line != 0)
+                                        : choose_header(sample, file, layout);
+    if (!options.header_line) layout.data_line = sample.rows[index].line;
+    if (is_header) {
+      header = &sample.rows[index];
+      layout.header_line = header->line;
+      const bool ruled = index + 1 < sample.rows.size() && is_ruler(sample.rows[index + 1], sample.dialect);
+      layout.data_line = sample.rows[index + (ruled ? 1 : 0)].next_line;
+    }
+  }
+  if (options.data_line && *options.data_line <= layout.header_line) {
+    refuse(fmt::format("The data of {} cannot start at line {}, because the header is on line {}.", file,
+                       *options.data_line, layout.header_line),
+           {{"Read it without a header", {"header-line", "0"}}});
+  }
+  layout.data_line = options.data_line.value_or(layout.data_line);
+  name_columns(layout, sample, header);
+  require_few_columns(layout.most_cells, file);
+  return layout;
+}
+
+}  // namespace clscope

@@ -1,0 +1,188 @@
+#include "engine/import/text/text_reader.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <mutex>
+
+#include "engine/import/ascii.h"
+#include "engine/import/limits.h"
+#include "engine/import/problems.h"
+#include "engine/job/parallel.h"
+
+namespace clscope {
+namespace {
+
+constexpr std::size_t kSampleBytes = 64 << 10;
+constexpr std::string_view kNotUtf8 = " is not UTF-8, so such lines were read as Windows-1252.";
+
+}  // namespace
+
+std::uint64_t count_line_ends(std::string_view text) {
+  // A fixed stride with a narrow counter is what the compiler turns into vector code.
+  constexpr std::size_t kStride = 128;
+  const auto ends_line = [](char c, char next) {
+    return (c == '\n' ? 1 : 0) | ((c == '\r' ? 1 : 0) & (next != '\n' ? 1 : 0));
+  };
+  std::uint64_t count = 0;
+  std::size_t at = 0;
+  for (; at + kStride < text.size(); at += kStride) {
+    const char* bytes = text.data() + at;
+    std::uint8_t part = 0;
+    for (std::size_t i = 0; i < kStride; ++i) part += ends_line(bytes[i], bytes[i + 1]);
+    count += part;
+  }
+  for (; at < text.size(); ++at) count += ends_line(text[at], at + 1 < text.size() ? text[at + 1] : '\0');
+  return count;
+}
+
+std::size_t first_line_length(std::string_view text) {
+  const std::size_t end = std::find_if(text.begin(), text.end(), is_line_end) - text.begin();
+  if (end == text.size()) return std::string_view::npos;
+  return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+}
+
+ImportWarning windows_1252_warning(const std::string& file, std::uint64_t line) {
+  return {
+      fmt::format("Line {} of {}{} If letters look wrong, choose another encoding.", line, file, kNotUtf8),
+      {{"Confirm", {"encoding", std::string(kWindows1252)}}}};
+}
+
+bool is_windows_1252_warning(const ImportWarning& warning) {
+  return !warning.fixes.empty() && warning.fixes.front().setting.value == kWindows1252;
+}
+
+TextReader::TextReader(const InputFile& file, const ImportOptions& options)
+    : file_(file), options_(options), bytes_(file, options.max_expansion.value_or(kMaxExpansion)) {
+  if (options.encoding && *options.encoding != kUtf8) {
+    transcoder_.emplace([this](std::span<char> buffer) { return bytes_.read(buffer); }, *options.encoding,
+                        file.name());
+  }
+  if (peek(kByteOrderMark.size()).starts_with(kByteOrderMark)) pending_.erase(0, kByteOrderMark.size());
+}
+
+void TextReader::fill(std::string& text, std::size_t size) {
+  std::size_t filled = pending_.size();
+  text.resize(std::max(size, filled));
+  if (&text != &pending_) std::copy(pending_.begin(), pending_.end(), text.begin());
+  while (filled < text.size() && !at_end_) {
+    const std::span<char> rest = std::span(text).subspan(filled);
+    const std::size_t count = transcoder_ ? transcoder_->read(rest) : bytes_.read(rest);
+    at_end_ = count == 0;
+    filled += count;
+  }
+  text.resize(filled);
+}
+
+std::string_view TextReader::peek(std::size_t bytes) {
+  if (!at_end_) fill(pending_, bytes);
+  return pending_;
+}
+
+std::string TextReader::sample() {
+  constexpr std::uint64_t kEnoughLines = 100;
+  constexpr std::size_t kLargest = 4 << 20;
+  std::string_view text = peek(kSampleBytes);
+  while (!at_end_ && text.size() < kLargest && count_line_ends(text) < kEnoughLines)
+    text = peek(2 * text.size());
+  if (const std::size_t last = text.find_last_of("\r\n"); !at_end_ && last != std::string_view::npos)
+    text = text.substr(0, last + 1);
+  return repaired_utf8(text);
+}
+
+void TextReader::skip_to_line(std::uint64_t line, const Progress& progress) {
+  while (line_ < line && !(at_end_ && pending_.empty())) {
+    progress.throw_if_cancelled();
+    std::string_view rest = peek(pending_.size() + kSampleBytes);
+    for (; line_ < line && !rest.empty(); ++line_) {
+      const std::size_t length = first_line_length(rest);
+      // A CR at the very end may be half of a CR LF.
+      if (length >= rest.size() && !at_end_) break;
+      rest.remove_prefix(std::min(length, rest.size()));
+    }
+    if (rest.size() > kMaxRowBytes) refuse_long_row();
+    pending_.erase(0, pending_.size() - rest.size());
+  }
+}
+
+void TextReader::refuse_long_row() const {
+  refuse(fmt::format("The row at line {} of {} has an unclosed quote or is longer than the limit of {} MiB.",
+                     line_, file_.name(), kMaxRowBytes >> 20));
+}
+
+void TextReader::read_block(TextBlock& block, std::size_t block_bytes, const Cutter& cut) {
+  std::size_t length = 0;
+  for (std::size_t size = block_bytes; length == 0; size = std::min(2 * size, kMaxRowBytes)) {
+    fill(block.text, size);
+    block.is_last = at_end_;
+    length = at_end_ ? block.text.size() : cut(block);
+    pending_.assign(block.text, length);
+    if (at_end_) break;
+    if (length == 0 && size >= kMaxRowBytes) refuse_long_row();
+  }
+  block.text.resize(length);
+  block.first_line = line_;
+  line_ += count_line_ends(block.text);
+}
+
+std::optional<std::uint64_t> TextReader::make_utf8(TextBlock& block) const {
+  block.is_ascii = ascii_length(block.text) == block.text.size();
+  const std::size_t valid = block.is_ascii ? block.text.size() : valid_utf8_length(block.text);
+  if (valid == block.text.size()) return std::nullopt;
+  const std::uint64_t line =
+      block.first_line + count_line_ends(std::string_view(block.text).substr(0, valid));
+  if (options_.encoding) {
+    refuse(fmt::format("Line {} of {} is not UTF-8.", line, file_.name()),
+           {{"Read it as Windows-1252", {"encoding", std::string(kWindows1252)}}});
+  }
+  block.text = repaired_utf8(block.text);
+  return line;
+}
+
+std::vector<ImportWarning> TextReader::parse_blocks(std::size_t block_bytes, const Cutter& cut,
+                                                    const ParserFactory& make_parser, const CellSink& sink,
+                                                    const Progress& progress) {
+  if (options_.block_bytes != 0) block_bytes = options_.block_bytes;
+  std::mutex mutex;
+  std::uint64_t next_index = 0;
+  bool done = false;
+  std::map<std::uint64_t, std::exception_ptr> failures;
+  std::optional<std::uint64_t> foreign_line;
+
+  const auto take_block = [&](TextBlock& block) {
+    const std::scoped_lock lock(mutex);
+    if (done || next_index > sink.last_wanted || line_ > options_.last_line.value_or(line_)) return false;
+    block.index = next_index++;
+    done = true;  // stays so if reading throws
+    read_block(block, block_bytes, cut);
+    sink.advance(static_cast<double>(bytes_.file_offset()) /
+                 static_cast<double>(std::max<std::uint64_t>(file_.size(), 1)));
+    done = block.is_last;
+    return true;
+  };
+  const bool is_small = bytes_.compression().empty() && file_.size() < kSampleBytes;
+  for_each_in_parallel(is_small ? 1 : parallel_threads(), progress, {}, [&](std::uint64_t /*thread*/) {
+    const Parser parse = make_parser();
+    TextBlock block;
+    try {
+      while (take_block(block)) {
+        if (!sink.wants(block.index)) continue;
+        if (const std::optional<std::uint64_t> line = make_utf8(block)) {
+          const std::scoped_lock lock(mutex);
+          foreign_line = std::min(*line, foreign_line.value_or(*line));
+        }
+        parse(block);
+      }
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      done = true;
+      failures[block.index] = std::current_exception();
+    }
+  });
+  file_.require_unchanged();
+  if (!failures.empty()) std::rethrow_exception(failures.begin()->second);
+  if (!foreign_line) return {};
+  return {windows_1252_warning(file_.name(), *foreign_line)};
+}
+
+}  // namespace clscope

@@ -1,0 +1,71 @@
+// Reads a text file as UTF-8, in blocks of whole rows that all cores parse.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "engine/import/cells/cell_source.h"
+#include "engine/import/input/byte_stream.h"
+#include "engine/import/input/encoding.h"
+
+namespace clscope {
+
+struct TextBlock {
+  std::uint64_t index = 0;
+  std::uint64_t first_line = 1;
+  bool is_last = false;
+  bool is_ascii = false;
+  std::string text;  // a parser may change it
+};
+
+// Line ends are LF, CR LF or CR.
+std::uint64_t count_line_ends(std::string_view text);
+
+// The length of the first line with its end, or npos if the text ends first.
+std::size_t first_line_length(std::string_view text);
+
+class TextReader {
+ public:
+  // The length of the whole rows at the start of a block's text; 0 if there is none.
+  using Cutter = std::function<std::size_t(const TextBlock&)>;
+  using Parser = std::function<void(TextBlock&)>;
+  // Each thread has its own parser, which may keep its buffers.
+  using ParserFactory = std::function<Parser()>;
+
+  TextReader(const InputFile& file, const ImportOptions& options);
+
+  // At least the next `bytes`, or all that is left, without moving on. It need not be valid UTF-8.
+  std::string_view peek(std::size_t bytes);
+  // The next lines, as UTF-8 and enough to tell the layout from.
+  std::string sample();
+
+  std::uint64_t line() const { return line_; }
+  void skip_to_line(std::uint64_t line, const Progress& progress);
+
+  // Of several faults, the one that comes first in the file is thrown. Returns warnings about the encoding.
+  std::vector<ImportWarning> parse_blocks(std::size_t block_bytes, const Cutter& cut,
+                                          const ParserFactory& make_parser, const CellSink& sink,
+                                          const Progress& progress);
+
+ private:
+  void fill(std::string& text, std::size_t size);
+  void read_block(TextBlock& block, std::size_t block_bytes, const Cutter& cut);
+  // Returns the first line that was not UTF-8.
+  std::optional<std::uint64_t> make_utf8(TextBlock& block) const;
+  [[noreturn]] void refuse_long_row() const;
+
+  const InputFile& file_;
+  const ImportOptions& options_;
+  ByteStream bytes_;
+  std::optional<Transcoder> transcoder_;
+  std::string pending_;
+  bool at_end_ = false;
+  std::uint64_t line_ = 1;
+};
+
+// Says that the text from `line` on was read as Windows-1252.
+ImportWarning windows_1252_warning(const std::string& file, std::uint64_t line);
+bool is_windows_1252_warning(const ImportWarning& warning);
+
+}  // namespace clscope

@@ -1,0 +1,44 @@
+# The libFuzzer targets. This is a project of its own, because it needs clang and instruments all that it
+# compiles. `./dev fuzz` builds and runs it.
+cmake_minimum_required(VERSION 3.22)
+project(clscope_fuzz LANGUAGES CXX)
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  message(FATAL_ERROR "libFuzzer needs clang: configure with -DCMAKE_CXX_COMPILER=clang++")
+endif()
+set(CMAKE_CXX_STANDARD 20)
+get_filename_component(root ${PROJECT_SOURCE_DIR}/../.. ABSOLUTE)
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${root} CCACHE_NOHASHDIR=1 ${CCACHE})
+endif()
+find_package(fmt REQUIRED)
+include_directories(${root})
+add_compile_definitions(_GLIBCXX_ASSERTIONS CLSCOPE_VERSION="fuzz")
+add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+
+# fuzzed_code(NAME SOURCES patterns... LIBRARIES names...): the part of the engine that some targets need.
+function(fuzzed_code name)
+  cmake_parse_arguments(PARSE_ARGV 1 code "" "" "SOURCES;LIBRARIES")
+  list(TRANSFORM code_SOURCES PREPEND ${root}/)
+  file(GLOB sources CONFIGURE_DEPENDS ${code_SOURCES})
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC fmt::fmt ${code_LIBRARIES})
+endfunction()
+
+# fuzz_target(NAME CODE): NAME_fuzz.cpp, which starts from the files in seeds/NAME and the words in NAME.dict.
+function(fuzz_target name code)
+  add_executable(${name}_fuzz ${name}_fuzz.cpp)
+  target_link_libraries(${name}_fuzz PRIVATE ${code})
+endfunction()
+
+fuzzed_code(import_code
+  SOURCES engine/import/*.cpp engine/import/*/*.cpp engine/table/*.cpp engine/job/*.cpp engine/text/*.cpp
+          engine/system/child_process.cpp engine/system/free_memory.cpp engine/system/mapped_file.cpp
+          engine/system/pages.cpp engine/system/parent_link.cpp engine/system/paths.cpp
+          tests/fuzz/fuzzed_import.cpp
+  LIBRARIES tbb utf8proc z zstd)
+fuzz_target(array import_code)
+fuzz_target(cell import_code)
+fuzz_target(delimited import_code)
+fuzz_target(json import_code)

@@ -154,7 +154,7 @@ Values looked_up(const arrow::DictionaryArray& array, const Field& field, std::s
 
 }  // namespace
 
-bool is_nested(const arrow::DataType& type) {
+bool holds_nested_values(const arrow::DataType& type) {
   return arrow::is_nested(plain_type(type).id()) && type.id() != Id::RUN_END_ENCODED;
 }
 

@@ -13,7 +13,7 @@ class DataType;
 
 namespace clscope {
 
-bool is_nested(const arrow::DataType& type);
+bool holds_nested_values(const arrow::DataType& type);
 
 // Nothing for a type that a table cannot hold.
 std::optional<arrow_messages::Field> field_for(const std::string& name, const arrow::DataType& type);

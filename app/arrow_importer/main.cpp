@@ -39,7 +39,7 @@ class Sender {
       if (std::optional<messages::Field> kept = field_for(name, *field.type())) {
         fields_.push_back(std::move(*kept));
         columns_.push_back(i);
-      } else if (is_nested(*field.type())) {
+      } else if (holds_nested_values(*field.type())) {
         parent.send(messages::kNested, name);
       } else {
         warn(name, fmt::format("has the Arrow type {}, which cannot be read, and was skipped.",

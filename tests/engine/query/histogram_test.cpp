@@ -14,9 +14,11 @@ namespace {
 
 // The number of bins where no bin holds the value.
 std::size_t bin_of(const std::vector<Bin>& bins, const Value& value) {
-  return std::ranges::find_if(
-             bins,
-             [&](const Bin& bin) { return compare(bin.low, value) <= 0 && compare(value, bin.high) <= 0; }) -
+  return std::ranges::find_if(bins,
+                              [&](const Bin& bin) {
+                                return std::is_lteq(compare(bin.low, value)) &&
+                                       std::is_lteq(compare(value, bin.high));
+                              }) -
          bins.begin();
 }
 

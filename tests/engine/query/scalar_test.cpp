@@ -88,8 +88,8 @@ Predicate random_predicate(Dice& dice, const Shape& shape, const std::string& co
           [=](const Value& value) {
             if (is_null(value)) return false;
             const std::weak_ordering order = compare(value, a);
-            if (between) return order >= 0 && compare(value, b) <= 0;
-            return symbol.find(order < 0 ? '<' : order > 0 ? '>' : '=') != std::string::npos;
+            if (between) return std::is_gteq(order) && std::is_lteq(compare(value, b));
+            return symbol.find(std::is_lt(order) ? '<' : std::is_gt(order) ? '>' : '=') != std::string::npos;
           }};
 }
 
@@ -109,8 +109,8 @@ std::vector<std::string> aggregates_of(std::vector<Value> values) {
   }
   const Value sum =
       std::holds_alternative<double>(values.front()) ? Value(static_cast<double>(total)) : exact;
-  const auto [least, most] =
-      std::ranges::minmax_element(values, [](const Value& a, const Value& b) { return compare(a, b) < 0; });
+  const auto [least, most] = std::ranges::minmax_element(
+      values, [](const Value& a, const Value& b) { return std::is_lt(compare(a, b)); });
   return {rows,           std::to_string(values.size()),
           to_text(sum),   to_text(*least),
           to_text(*most), to_text(to_double(sum) / static_cast<double>(values.size()))};

@@ -55,7 +55,7 @@ class Groups {
 // Whether some group of `bounds` with the same keys reaches from `low` to `high`. NULL is no bound.
 bool encloses(const Bounds& bounds, const Groups& groups, const Row& low, const Row& high) {
   const auto in_order = [](const Value& a, const Value& b) {
-    return is_null(a) || is_null(b) || compare(a, b) <= 0;
+    return is_null(a) || is_null(b) || std::is_lteq(compare(a, b));
   };
   const auto [first, last] = groups.with_keys_of(low);
   return std::any_of(first, last, [&](const auto& group) {
@@ -99,8 +99,8 @@ std::vector<Row> rows_of(QueryEngine& engine, const std::string& sql) {
 
 void sort_rows(std::vector<Row>& rows) {
   std::ranges::sort(rows, [](const Row& left, const Row& right) {
-    return std::lexicographical_compare_three_way(left.begin(), left.end(), right.begin(), right.end(),
-                                                  compare) < 0;
+    return std::is_lt(std::lexicographical_compare_three_way(left.begin(), left.end(), right.begin(),
+                                                             right.end(), compare));
   });
 }
 

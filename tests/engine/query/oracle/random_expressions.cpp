@@ -210,7 +210,7 @@ Term RandomExpressions::float_number(int depth) {
 }
 
 Term RandomExpressions::text() {
-  const Term value = column({Type::Text});
+  Term value = column({Type::Text});
   if (dice_.chance(80)) return value;
   const Term other = dice_.chance(50) ? literal_near(value) : column({Type::Text});
   return dice_.chance(50) ? like("coalesce({}, {})", value, other)
@@ -263,8 +263,8 @@ Term RandomExpressions::simple_condition(int depth) {
       return spell(Type::Boolean, "({} IS " + negation + "NULL)", value);
     case 1:
     case 2:
-      return with_both(compare(first.sample, second.sample) <= 0 ? "BETWEEN {1} AND {2}"
-                                                                 : "BETWEEN {2} AND {1}");
+      return with_both(std::is_lteq(compare(first.sample, second.sample)) ? "BETWEEN {1} AND {2}"
+                                                                          : "BETWEEN {2} AND {1}");
     case 3:
       return with_both(dice_.chance(20) ? "IN ({1}, NULL, {2})" : "IN ({1}, {2})");
     case 4:

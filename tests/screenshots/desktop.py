@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 WIDTH, HEIGHT = 1280, 720
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = float(os.environ.get("CLSCOPE_QA_PATIENCE", "180"))
 T = TypeVar("T")
 
 # No title bars, and no key bindings that could take a shortcut away.

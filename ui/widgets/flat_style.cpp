@@ -10,7 +10,7 @@ namespace clscope {
 namespace {
 
 constexpr qreal kRadius = 3.5;
-constexpr int kTabPadding = 8;
+constexpr int kIconPadding = 6;
 constexpr int kTextPadding = 3;
 
 bool has(const QStyleOption& option, QStyle::State flags) { return (option.state & flags) == flags; }
@@ -26,6 +26,11 @@ bool is_primary(const QStyleOption* option) {
   const auto* button = qstyleoption_cast<const QStyleOptionButton*>(option);
   return button != nullptr && button->features.testFlag(QStyleOptionButton::DefaultButton) &&
          has(*option, QStyle::State_Enabled);
+}
+
+bool has_icon_and_text(const QStyleOptionToolButton* button) {
+  return button != nullptr && button->toolButtonStyle == Qt::ToolButtonTextBesideIcon &&
+         !button->icon.isNull();
 }
 
 QColor accent(const QStyleOption& option) {
@@ -166,9 +171,9 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
       break;
     case CE_ToolButtonLabel:
       if (const auto* button = qstyleoption_cast<const QStyleOptionToolButton*>(option);
-          button != nullptr && is_tab(widget)) {
+          has_icon_and_text(button)) {
         QStyleOptionToolButton label = *button;
-        label.rect.adjust(kTabPadding, 0, 0, 0);
+        label.rect.adjust(kIconPadding, 0, 0, 0);
         return QProxyStyle::drawControl(element, &label, painter, widget);
       }
       break;
@@ -212,8 +217,10 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
                                   const QWidget* widget) const {
   const QSize plain = QProxyStyle::sizeFromContents(type, option, size, widget);
   if (type == CT_PushButton) return {std::max(plain.width(), size.width() + 20), plain.height() + 2};
-  if (type == CT_ToolButton && is_tab(widget)) return plain + QSize(kTabPadding, 6);
+  if (type == CT_ToolButton && has_icon_and_text(qstyleoption_cast<const QStyleOptionToolButton*>(option)))
+    return plain + QSize(kIconPadding, is_tab(widget) ? 6 : 0);
   if (type == CT_LineEdit) return plain + QSize(2 * kTextPadding, 2);
+  if (type == CT_ItemViewItem) return plain.expandedTo({0, option->fontMetrics.height() + 5});
   if (type == CT_ComboBox) return plain + QSize(0, 2);
   return plain;
 }

@@ -50,6 +50,12 @@ MainWindow::MainWindow(EngineLink& link) : link_(link) {
   auto* console = new QDockWidget(tr("Console"));
   console->setObjectName("console_dock");
   console->setWidget(pages_->console());
+  // Docked, the console needs its height for lines. On its own it has the desktop's title bar.
+  auto* no_title = new QWidget(console);
+  console->setTitleBarWidget(no_title);
+  console->setAllowedAreas(Qt::BottomDockWidgetArea);
+  connect(console, &QDockWidget::topLevelChanged, console,
+          [console, no_title](bool floating) { console->setTitleBarWidget(floating ? nullptr : no_title); });
   addDockWidget(Qt::BottomDockWidgetArea, console);
   resizeDocks({console}, {kConsoleHeight}, Qt::Vertical);
   connect(pages_, &Pages::console_wanted, console, &QWidget::show);

@@ -58,7 +58,7 @@ WindowMenus::WindowMenus(QMainWindow& window, Pages& pages, QDockWidget& console
     : QObject(&window), window_(window), pages_(pages), link_(link), console_(console.toggleViewAction()) {
   add_file_menu();
   add_edit_menu();
-  add_view_menu();
+  add_view_menu(console);
   page_menu_ = window.menuBar()->addMenu(QString());
   page_menu_->setToolTipsVisible(true);
   add_help_menu();
@@ -103,7 +103,7 @@ void WindowMenus::add_edit_menu() {
   cancel_->setToolTip(with_shortcut(tr("Stop the running job"), cancel_));
 }
 
-void WindowMenus::add_view_menu() {
+void WindowMenus::add_view_menu(QDockWidget& console) {
   QMenu* menu = window_.menuBar()->addMenu(tr("&View"));
   page_group_ = new QActionGroup(this);
   for (const PageName& name : kPageNames) {
@@ -123,6 +123,12 @@ void WindowMenus::add_view_menu() {
   console_->setToolTip(
       with_shortcut(tr("Show or hide kernel printf, build logs and driver messages"), console_));
   menu->addAction(console_);
+  QAction* detach = menu->addAction(tr("Console in its own &window"), &console, [&console](bool floating) {
+    console.setFloating(floating);
+    console.show();
+  });
+  detach->setCheckable(true);
+  connect(&console, &QDockWidget::topLevelChanged, detach, &QAction::setChecked);
   choose_device_ = menu->addAction(tr("&Active device…"), Qt::CTRL | Qt::Key_D);
   menu->addSeparator();
 

@@ -23,7 +23,7 @@ class WindowMenus : public QObject {
  private:
   void add_file_menu();
   void add_edit_menu();
-  void add_view_menu();
+  void add_view_menu(QDockWidget& console);
   void add_help_menu();
   void add_toolbar();
   void follow_page();

@@ -41,6 +41,14 @@ QString text_of(const QWidget& widget) {
   return widget.property("text").toString() + widget.property("plainText").toString();
 }
 
+bool is_on_screen(const QWidget& widget) {
+  QRect shown = widget.rect();
+  for (const QWidget* part = &widget; !part->isWindow(); part = part->parentWidget()) {
+    shown = shown.translated(part->pos()) & part->parentWidget()->rect();
+  }
+  return widget.isVisible() && !shown.isEmpty();
+}
+
 bool is_cut_off(const QWidget& widget) {
   const auto* label = qobject_cast<const QLabel*>(&widget);
   if ((label == nullptr && !widget.inherits("QAbstractButton")) || text_of(widget).isEmpty()) return false;
@@ -105,7 +113,7 @@ QJsonArray visible_items() {
     if (!window->isVisible()) continue;
     add_widget(*window, items);
     for (QWidget* widget : window->findChildren<QWidget*>()) {
-      if (widget->window() == window && !widget->visibleRegion().isEmpty()) add_widget(*widget, items);
+      if (widget->window() == window && is_on_screen(*widget)) add_widget(*widget, items);
     }
   }
   return items;

@@ -101,6 +101,7 @@ QLayout* ConsolePanel::make_controls() {
   route_->setObjectName("printf_route");
 
   auto* row = new QHBoxLayout;
+  row->addWidget(theme::heading(tr("Console")));
   row->setSpacing(theme::kSpacing);
   row->addWidget(kinds_);
   row->addWidget(search_, 1);

@@ -16,7 +16,7 @@ std::vector<Command> all_commands() {
 
   commands.push_back(describe_command());
 
-  // query
+  commands.push_back(query_command());
 
   // run
 

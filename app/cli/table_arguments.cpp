@@ -1,0 +1,68 @@
+#include "app/cli/table_arguments.h"
+
+#include <fmt/core.h>
+#include <glob.h>
+
+#include <algorithm>
+#include <map>
+
+#include "app/cli/command.h"
+#include "engine/import/import.h"
+#include "engine/query/parse/tokens.h"
+
+namespace clscope::cli {
+namespace {
+
+bool exists(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+// What matches nothing stays as it is, for the importer to report.
+std::vector<std::filesystem::path> expand(const std::string& pattern) {
+  if (exists(pattern)) return {pattern};
+  glob_t found{};
+  std::vector<std::filesystem::path> files{pattern};
+  if (glob(pattern.c_str(), GLOB_TILDE, nullptr, &found) == 0) {
+    files.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  }
+  globfree(&found);
+  return files;
+}
+
+// A path such as year=2020/trips.csv is a file, not a name and a file.
+std::size_t name_length(const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  return equals == std::string::npos || argument.find('/') < equals || exists(argument) ? 0 : equals;
+}
+
+}  // namespace
+
+std::vector<TableArgument> table_arguments(const std::vector<std::string>& arguments) {
+  struct Seen {
+    std::size_t index;
+    bool named;
+  };
+  std::vector<TableArgument> tables;
+  std::map<std::string, Seen> seen;
+  int standard_inputs = 0;
+  for (const std::string& argument : arguments) {
+    const std::size_t length = name_length(argument);
+    const std::string path = length == 0 ? argument : argument.substr(length + 1);
+    if (path.empty()) throw UsageError(fmt::format("\"{}\" names no file", argument));
+    if (path == "-" && ++standard_inputs > 1) throw UsageError("standard input can be read only once");
+    const std::vector<std::filesystem::path> files = expand(path);
+    const std::string name = length == 0 ? table_name_of(files.front()) : argument.substr(0, length);
+    const auto [place, is_new] = seen.try_emplace(syntax::lower_case(name), Seen{tables.size(), length > 0});
+    if (is_new) {
+      tables.push_back({name, {}});
+    } else if (length == 0 || !place->second.named) {
+      throw UsageError(fmt::format(
+          "two tables would be called {}; write NAME=FILE, with the same NAME to read them as one", name));
+    }
+    std::ranges::copy(files, std::back_inserter(tables[place->second.index].files));
+  }
+  return tables;
+}
+
+}  // namespace clscope::cli

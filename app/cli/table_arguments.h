@@ -1,0 +1,19 @@
+// The [NAME=]FILE arguments of a query, gathered into tables.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace clscope::cli {
+
+struct TableArgument {
+  std::string name;
+  std::vector<std::filesystem::path> files;
+};
+
+// Files that are given the same NAME make one table, and so do the matches of a quoted pattern.
+// Throws UsageError where two tables would have one name, or standard input would be read twice.
+std::vector<TableArgument> table_arguments(const std::vector<std::string>& arguments);
+
+}  // namespace clscope::cli

@@ -1,0 +1,141 @@
+"""clscope-cli query as a script would use it. $CLSCOPE_CLI is the program."""
+
+import csv
+import decimal
+import json
+import os
+import pathlib
+import subprocess
+import tempfile
+import unittest
+from typing import Any
+
+DEVICE = ["--device", name] if (name := os.environ.get("CLSCOPE_TEST_DEVICE")) else []
+PROGRAM = os.path.abspath(os.environ["CLSCOPE_CLI"])
+NUMBERS = "n,half\n" + "".join(f"{n},{n / 2}\n" for n in range(40_000))
+
+
+class QueryCommand(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.write("numbers.csv", NUMBERS)
+
+    def write(self, name: str, text: str) -> None:
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).write_text(text)
+
+    def run_query(
+        self, *arguments: str, status: int = 0, given: str = ""
+    ) -> subprocess.CompletedProcess[str]:
+        command = [PROGRAM, "query", *arguments, *DEVICE]
+        result = subprocess.run(
+            command, cwd=self.folder, input=given, capture_output=True, text=True, check=False
+        )
+        self.assertEqual(result.returncode, status, result.stderr)
+        if status != 0:
+            self.assertEqual(result.stdout, "")
+        return result
+
+    def document(self, *arguments: str, given: str = "") -> Any:
+        return json.loads(
+            self.run_query(*arguments, "--json", given=given).stdout, parse_float=decimal.Decimal
+        )
+
+    def test_json_has_the_answer_its_bounds_and_the_times(self) -> None:
+        sql = "SELECT count(*) AS n, sum(half) FROM numbers WHERE n < 1001"
+        result = self.document(sql, "numbers.csv", "--bits", "6", "--repeat", "2")
+        self.assertEqual(result["columns"], ["n", "sum(half)"])
+        self.assertEqual(result["rows"], [[1001, 250250]])
+        bounds = result["approximation"]
+        self.assertEqual((bounds["bits"], bounds["sure_rows"], bounds["candidate_rows"]), (6, 0, 1024))
+        self.assertEqual((bounds["low"][0][0], bounds["high"][0][0]), (0, 1024))
+        self.assertTrue(
+            all(result["timing_ms"][key] > 0 for key in ("load", "build", "approximate", "exact"))
+        )
+        self.assertEqual(set(result["programs"]), {"compiled", "from_binary", "from_memory"})
+        self.assertEqual(self.document(sql, "numbers.csv")["programs"]["compiled"], 0)
+        self.assertNotIn("rows", self.document(sql, "numbers.csv", "--approximate"))
+
+    def test_json_keeps_every_digit_and_type(self) -> None:
+        given = "big,day,x\n9223372036854775807,2020-02-29,NaN\n9223372036854775806,,1e300\n"
+        result = self.document("SELECT sum(big), max(day), max(x), max(NULL) FROM t", "-", given=given)
+        self.assertEqual(result["rows"], [[2**64 - 3, "2020-02-29", "NaN", None]])
+
+    def test_every_row_comes_out_in_each_form(self) -> None:
+        sql = "SELECT * FROM t"
+        self.assertEqual([row[0] for row in self.document(sql, "numbers.csv")["rows"]], list(range(40_000)))
+        self.assertEqual(len(self.run_query(sql, "numbers.csv").stdout.splitlines()), 40_002)
+        self.assertEqual(self.run_query(sql, "numbers.csv", "--output", "-").stdout, NUMBERS)
+        self.run_query(sql, "numbers.csv", "--output", "copy.csv")
+        self.assertEqual((self.folder / "copy.csv").read_text(), NUMBERS)
+
+    def test_tables_are_named_and_gathered(self) -> None:
+        self.write("year=1/part.csv", "n\n1\n")
+        self.write("year=2/part.csv", "n\n6\n")
+        sql = "SELECT sum(half) FROM part JOIN numbers USING (n)"
+        self.assertEqual(self.document(sql, "year=2/part.csv", "numbers.csv")["rows"], [[3]])
+        self.assertEqual(self.document(sql, "part=year=*/part.csv", "numbers.csv")["rows"], [[3.5]])
+        self.assertEqual(
+            self.document(sql, "part=year=1/part.csv", "PART=year=2/part.csv", "numbers.csv")["rows"], [[3.5]]
+        )
+        self.assertIn("NAME=FILE", self.run_query(sql, "year=1/part.csv", "year=2/part.csv", status=2).stderr)
+
+    def test_an_export_keeps_formulas_as_text_unless_raw(self) -> None:
+        texts = ["=1+1", "+a", "-a", "@a", 'a,"b"\nc', "a;=1"]
+        with open(self.folder / "texts.csv", "w", newline="") as file:
+            csv.writer(file).writerows([["=name", "n"], *([text, -1] for text in texts)])
+        for flags, mark in (([], "'"), (["--raw-output"], "")):
+            self.run_query("SELECT * FROM t", "texts.csv", "--output", "out.csv", *flags)
+            with open(self.folder / "out.csv", newline="") as file:
+                expected = [[text if text[0] == "a" else mark + text, "-1"] for text in texts]
+                self.assertEqual(list(csv.reader(file)), [[mark + "=name", "n"], *expected])
+
+    def test_an_export_destroys_neither_an_input_nor_an_older_export(self) -> None:
+        (self.folder / "link.csv").symlink_to("numbers.csv")
+        self.assertIn(
+            "input", self.run_query("SELECT 1", "numbers.csv", "--output", "link.csv", status=1).stderr
+        )
+        self.assertEqual((self.folder / "numbers.csv").read_text(), NUMBERS)
+        self.write("old.csv", "kept")
+        self.run_query("SELECT CAST(n AS SMALLINT) FROM t", "numbers.csv", "--output", "old.csv", status=1)
+        self.assertEqual((self.folder / "old.csv").read_text(), "kept")
+        self.assertEqual(len(list(self.folder.iterdir())), 3)
+
+    def test_faults_are_named(self) -> None:
+        errors = self.run_query("SELECT hlaf FROM t", "numbers.csv", status=1).stderr
+        self.assertIn("half", errors)
+        self.assertIn("  SELECT hlaf FROM t\n         ^", errors)
+        self.assertIn("missing.csv", self.run_query("SELECT 1", "missing.csv", status=1).stderr)
+        for flag, value in (("--bits", "0"), ("--repeat", "0"), ("--memory-budget", "5 apples")):
+            self.assertIn(flag, self.run_query("SELECT 1", "numbers.csv", flag, value, status=2).stderr)
+
+    def test_switches_change_the_way_but_not_the_answer(self) -> None:
+        arguments = ("SELECT sum(n) FROM t WHERE half < 5", "numbers.csv", "--json")
+        result = self.run_query(
+            *arguments, "--form", "gpu", "--hide-fp64", "--memory-budget", "32KiB", "--explain"
+        )
+        self.assertEqual(json.loads(result.stdout)["rows"], [[45]])
+        self.assertEqual(json.loads(result.stdout)["operators"][0]["rows_in"], 40_000)
+        result = self.run_query(*arguments, "--trace")
+        self.assertEqual(json.loads(result.stdout)["rows"], [[45]])
+        self.assertIn("maybe", result.stderr)
+
+    @unittest.skipUnless(os.environ.get("CLSCOPE_TEST_DATA"), "needs the public data in $CLSCOPE_TEST_DATA")
+    def test_public_files_give_their_known_answers(self) -> None:
+        data = pathlib.Path(os.environ["CLSCOPE_TEST_DATA"]).resolve()
+        for case in json.loads((data / "answers.json").read_text(), parse_float=decimal.Decimal):
+            with self.subTest(case["sql"]):
+                result = self.document(case["sql"], *(str(data / file) for file in case["files"]))
+                # The known answers give a float to seven decimals.
+                rounded = [
+                    [
+                        round(cell, 7) if kind == "float" else cell
+                        for cell, kind in zip(row, result["types"], strict=True)
+                    ]
+                    for row in result["rows"]
+                ]
+                self.assertEqual(rounded, case["rows"])
+
+
+if __name__ == "__main__":
+    unittest.main()

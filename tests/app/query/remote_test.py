@@ -1,0 +1,115 @@
+"""Queries on two real PoCL-Remote servers, one of which is killed in the middle of a query.
+
+pocld listens on every interface, so the test moves into a network namespace of its own. It is skipped without
+that right, or without pocld on PATH or in $CLSCOPE_POCLD (see docs/remote.md).
+"""
+
+import json
+import os
+import pathlib
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+
+SKIPPED = 77
+PORTS = (11000, 11010)
+ROWS = 200_000
+SQL = "SELECT n % 3, count(*), sum(n) FROM t WHERE n >= 1000 GROUP BY 1 ORDER BY 1"
+POCLD = shutil.which(os.environ.get("CLSCOPE_POCLD", "pocld"))
+
+
+def listens(port: int) -> bool:
+    """Connecting to find out would open a session."""
+    return f":{port:04X} 00000000:0000 0A" in pathlib.Path("/proc/net/tcp").read_text()
+
+
+def segments_received() -> int:
+    lines = pathlib.Path("/proc/net/snmp").read_text().splitlines()
+    names, values = (line.split() for line in lines if line.startswith("Tcp:"))
+    return int(values[names.index("InSegs")])
+
+
+class TwoServers(unittest.TestCase):
+    def start(self, command: list[str], environment: dict[str, str], output: int) -> subprocess.Popen[str]:
+        process = subprocess.Popen(
+            command, env=os.environ | environment, stdout=output, stderr=output, text=True
+        )
+        self.enterContext(process)
+        self.addCleanup(process.kill)
+        return process
+
+    def setUp(self) -> None:
+        assert POCLD
+        programs = pathlib.Path(POCLD).parent
+        vendors = programs.parent / "etc/OpenCL/vendors"
+        self.drivers = {"OCL_ICD_VENDORS": str(vendors)} if vendors.is_dir() else {}
+        local = self.drivers | {"POCL_DEVICES": "cpu", "PATH": f"{programs}:{os.environ['PATH']}"}
+        self.servers = [
+            self.start([POCLD, "-a", "127.0.0.1", "-p", str(port)], local, subprocess.DEVNULL)
+            for port in PORTS
+        ]
+        self.file = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory())) / "numbers.csv"
+        self.file.write_text("n\n" + "".join(f"{row * 7919 % ROWS}\n" for row in range(ROWS)))
+        while not all(listens(port + 1) for port in PORTS):
+            self.assertTrue(all(server.poll() is None for server in self.servers))
+            time.sleep(0.05)
+
+    def query(self, *flags: str) -> subprocess.Popen[str]:
+        remote = {f"POCL_REMOTE{i}_PARAMETERS": f"127.0.0.1:{port}/0" for i, port in enumerate(PORTS)}
+        command = [
+            os.environ["CLSCOPE_CLI"],
+            "query",
+            SQL,
+            str(self.file),
+            "--device",
+            "1",
+            "--device",
+            "2",
+            "--json",
+        ]
+        return self.start(
+            [*command, *flags], self.drivers | remote | {"POCL_DEVICES": "remote remote"}, subprocess.PIPE
+        )
+
+    def test_they_share_a_query_and_losing_one_is_an_error_within_seconds(self) -> None:
+        output, errors = self.query().communicate(timeout=600)
+        self.assertTrue(output, errors)
+        result = json.loads(output)
+        groups = [[n for n in range(1000, ROWS) if n % 3 == key] for key in range(3)]
+        self.assertEqual(result["rows"], [[key, len(group), sum(group)] for key, group in enumerate(groups)])
+        for low, exact, high in zip(
+            result["approximation"]["low"], result["rows"], result["approximation"]["high"], strict=True
+        ):
+            self.assertTrue(low[1] <= exact[1] <= high[1] and low[2] <= exact[2] <= high[2])
+
+        # Twice the traffic of one whole run means that the repeated queries are under way.
+        one_run = segments_received()
+        client = self.query("--repeat", "1000000", "--fusion", "never")
+        while segments_received() < 3 * one_run and client.poll() is None:
+            time.sleep(0.01)
+        self.assertIsNone(client.poll())
+        self.servers[1].kill()
+        output, errors = client.communicate(timeout=20)
+        self.assertEqual((client.returncode, output), (1, ""), errors)
+        self.assertRegex(errors, "error: .*(lost|NOT_AVAILABLE)")
+
+
+def enter_namespace() -> None:
+    if not (POCLD and shutil.which("unshare") and shutil.which("ip")):
+        print("skipped: it needs pocld, unshare and ip")
+        sys.exit(SKIPPED)
+    unshare = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    if subprocess.run([*unshare, "true"], check=False).returncode != 0:
+        print("skipped: no right to make a network namespace")
+        sys.exit(SKIPPED)
+    inside = 'ip link set lo up && exec "$@"'
+    os.execvp("unshare", [*unshare, "sh", "-c", inside, "sh", sys.executable, "-B", __file__, "--inside"])
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] != ["--inside"]:
+        enter_namespace()
+    unittest.main(argv=sys.argv[:1])

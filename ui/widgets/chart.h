@@ -28,6 +28,8 @@ enum class SeriesStyle : std::uint8_t {
   Scatter,
 };
 
+constexpr int kGreySeries = -2;  // a ChartSeries::colour for what is only the background to others
+
 struct ChartSeries {
   QString name;  // for the legend, which appears once there are two names
   SeriesStyle style = SeriesStyle::Bars;

@@ -218,6 +218,7 @@ void ChartCanvas::fill_layers() {
 
 QColor ChartCanvas::colour_of(std::size_t series) const {
   const int chosen = data_->series[series].colour;
+  if (chosen == kGreySeries) return ink(palette(), 0.35F);
   return theme::series(chosen >= 0 ? chosen : static_cast<int>(series));
 }
 

@@ -9,17 +9,23 @@
 #include "ui/panels/console/console_panel.h"
 #include "ui/panels/devices/devices_page.h"
 #include "ui/panels/page.h"
+#include "ui/panels/query/query_page.h"
 
 namespace clscope {
 
 Pages::Pages(EngineLink& link) {
   auto* devices = new DevicesPage(link);
 
-  auto* query = new Page;
+  auto* query = new QueryPage(link);
+  connect(query, &QueryPage::console_wanted, this, &Pages::console_wanted);
 
   auto* kernel = new Page;
 
   auto* cache = new CachePage(link);
+  connect(query, &QueryPage::program_activated, this, [this, cache](const QString& routine) {
+    cache->show_routine(routine);
+    show_page(PageId::Cache);
+  });
 
   auto* console = new ConsolePanel(link.session().console());
   console_ = console;
@@ -55,7 +61,10 @@ void Pages::open_files(const QStringList& paths) {
   }
 }
 
-void Pages::run_query([[maybe_unused]] const QString& sql) { show_page(PageId::Query); }
+void Pages::run_query(const QString& sql) {
+  show_page(PageId::Query);
+  static_cast<QueryPage&>(page(PageId::Query)).run_query(sql);
+}
 
 bool Pages::is_busy() const {
   return std::ranges::any_of(kPageNames, [this](const PageName& name) { return page(name.id).is_busy(); });

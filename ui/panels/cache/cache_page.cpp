@@ -228,6 +228,7 @@ void CachePage::show_listing(const CacheListing& listing) {
   model_->set_entries(listing.entries);
   if (model_->rowCount() > rows_before) fit_columns();
   if (rows_before == 0 && sorted_->rowCount() > 0) table_->selectRow(0);
+  select_wanted_routine(listing);
   summary_->setText(summary_text(listing));
   summary_->setToolTip(theme::plain_tooltip("The cache lives in " + to_qt(listing.folder.string())));
   if (std::exchange(disk_problem_, listing.disk_problem) != listing.disk_problem && !disk_problem_.empty()) {
@@ -235,6 +236,23 @@ void CachePage::show_listing(const CacheListing& listing) {
                             "Programs are kept in memory only: " + to_qt(disk_problem_));
   }
   follow_selection();
+}
+
+void CachePage::show_routine(const QString& routine) {
+  wanted_routine_ = routine.toStdString();
+  filter_->clear();
+  listed_revision_.reset();
+}
+
+void CachePage::select_wanted_routine(const CacheListing& listing) {
+  const std::string routine = std::exchange(wanted_routine_, {});
+  const auto latest = std::ranges::find_if(
+      listing.entries, [&](const CacheEntry& entry) { return entry.summary.identity.routine == routine; });
+  if (routine.empty() || latest == listing.entries.end()) return;
+  for (int row = 0; row < model_->rowCount(); ++row) {
+    if (model_->entry(row).key == latest->key)
+      table_->selectRow(sorted_->mapFromSource(model_->index(row, 0)).row());
+  }
 }
 
 const CacheEntry* CachePage::current_entry() const {

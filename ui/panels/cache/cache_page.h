@@ -37,6 +37,9 @@ class CachePage : public Page {
   void restore_state(QSettings& settings) override;
   QList<QAction*> page_actions() const override;
 
+  // Selects the entry of that routine that was used last.
+  void show_routine(const QString& routine);
+
   // Writes the selected entry's binary.
   void save_binary(const QString& path);
 
@@ -54,6 +57,7 @@ class CachePage : public Page {
   bool is_stale() const;
   void refresh();
   void show_listing(const CacheListing& listing);
+  void select_wanted_routine(const CacheListing& listing);
   void fit_columns();
   void follow_selection();
   const CacheEntry* current_entry() const;
@@ -88,6 +92,7 @@ class CachePage : public Page {
   std::optional<std::uint64_t> listed_revision_;
   QElapsedTimer since_listing_;
   std::string disk_problem_;
+  std::string wanted_routine_;                       // to select in the next listing
   std::pair<std::string, std::uint64_t> inspected_;  // the key, and the size that its binary had
 };
 

@@ -1,0 +1,245 @@
+#include "ui/panels/query/state/exploration.h"
+
+#include <algorithm>
+
+#include "ui/panels/query/sql/clauses.h"
+#include "ui/panels/query/sql/column_range.h"
+#include "ui/panels/query/state/query_steps.h"
+
+namespace clscope {
+namespace {
+
+constexpr int kBrushRestMilliseconds = 200;
+constexpr int kSliderRestMilliseconds = 700;  // long enough to see the band between two key presses
+constexpr int kBlankMilliseconds = 80;  // a quicker query replaces the last one's findings without a flicker
+constexpr auto kTag = "query";
+
+bool same_shape(const std::string& a, const std::string& b) {
+  return split_clauses(a).head == split_clauses(b).head;
+}
+
+}  // namespace
+
+Exploration::Exploration(EngineLink& link, QObject* parent)
+    : QObject(parent), link_(link), steps_(std::make_shared<QuerySteps>()) {
+  rest_.setSingleShot(true);
+  connect(&rest_, &QTimer::timeout, this, &Exploration::settle);
+  blank_.setSingleShot(true);
+  blank_.setInterval(kBlankMilliseconds);
+  connect(&blank_, &QTimer::timeout, this, &Exploration::findings_changed);
+}
+
+bool Exploration::is_busy() const { return rest_.isActive() || link_.is_running(kTag); }
+
+void Exploration::ask(const std::string& sql, const std::optional<ChartChoice>& chart) {
+  if (chart || !same_shape(sql, question_.sql)) question_.chart = chart.value_or(ChartChoice{});
+  question_.sql = sql;
+  run();
+}
+
+void Exploration::ask_again() {
+  if (question_.sql.empty()) return;
+  if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(question_.sql));
+  run();
+}
+
+void Exploration::restore(const Question& question) {
+  clear();
+  question_ = question;
+  question_.sql.clear();
+}
+
+void Exploration::stop() {
+  if (!is_busy()) return;
+  link_.discard(kTag);
+  fail({.cancelled = true});
+}
+
+void Exploration::clear() {
+  question_.sql.clear();
+  table_.clear();
+  run();
+}
+
+void Exploration::brush(const std::string& column, const std::string& condition, bool moving) {
+  // The chart under the hand must not give way to another column's.
+  if (question_.view == QueryView::Chart) question_.chart = {ChartKind::Histogram, column};
+  const std::string sql = with_range(question_.sql, column, condition);
+  const bool changed = std::exchange(question_.sql, sql) != sql;
+  brushing_ = true;
+  if (changed) {
+    rest_.start(kBrushRestMilliseconds);
+    follow_hand();
+  }
+  if (!moving && rest_.isActive()) settle();
+}
+
+void Exploration::set_bits(int bits, bool held) {
+  const bool changed = std::exchange(question_.bits, bits) != bits;
+  if (question_.sql.empty()) return;
+  brushing_ = false;
+  if (held) {
+    rest_.stop();
+  } else {
+    rest_.start(changed ? kSliderRestMilliseconds : 0);
+  }
+  if (changed) follow_hand();
+}
+
+void Exploration::set_exact(bool exact) {
+  if (std::exchange(question_.exact, exact) == exact) return;
+  if (exact && stage_ == Stage::Bounds) return settle();
+  ask_again();
+}
+
+void Exploration::set_trace(bool trace) {
+  if (std::exchange(question_.trace, trace) != trace && trace) ask_again();
+}
+
+void Exploration::set_view(QueryView view) {
+  if (std::exchange(question_.view, view) == view) return;
+  if (view == QueryView::Chart || view == QueryView::Linked) refresh_pictures();
+  Q_EMIT findings_changed();
+}
+
+void Exploration::set_chart(const ChartChoice& chart) {
+  if (std::exchange(question_.chart, chart) != chart) refresh_pictures();
+}
+
+void Exploration::set_linked(const std::string& table, std::vector<std::string> columns) {
+  question_.linked[table] = std::move(columns);
+  if (question_.view == QueryView::Linked && table == table_) refresh_pictures();
+}
+
+void Exploration::keep_linked(const std::string& name, const Table& table, std::size_t count) {
+  const auto [entry, is_new] = question_.linked.try_emplace(name);
+  const std::size_t lost = std::erase_if(entry->second, [&](const std::string& column) {
+    return std::ranges::count(table.columns, column, &Column::name) == 0;
+  });
+  if (is_new || (lost > 0 && entry->second.empty())) entry->second = telling_columns(table, count);
+}
+
+void Exploration::forget() {
+  link_.run(
+      this, {}, [steps = steps_](Session&, const Progress&) { steps->forget(); }, [] {});
+}
+
+void Exploration::run() {
+  rest_.stop();
+  hand_moved_ = following_ = brushing_ = false;
+  findings_ = {question_.sql};
+  Q_EMIT asked();
+  if (question_.sql.empty()) {
+    link_.discard(kTag);
+    enter(Stage::Idle);
+    return;
+  }
+  stage_ = Stage::Working;
+  blank_.start();
+  glance();
+}
+
+// Cancelling at every mouse move would show nothing on a table that takes longer than a move. So a step
+// is left to finish, and its SQL reaches the editor together with its bounds.
+void Exploration::follow_hand() {
+  hand_moved_ = std::exchange(following_, true);
+  if (!hand_moved_) glance();
+}
+
+void Exploration::settle() {
+  rest_.stop();
+  const bool step_running = std::exchange(following_, false);
+  if (std::exchange(hand_moved_, false)) {
+    glance();
+  } else if (!step_running && stage_ == Stage::Bounds && question_.exact) {
+    finish();
+    enter(Stage::Working);
+  }
+}
+
+void Exploration::glance() {
+  glancing_ = true;
+  link_.run(
+      this, {kTag, tr("Finding the bounds")},
+      [steps = steps_, question = question_, brushing = brushing_](Session& session,
+                                                                   const Progress& progress) {
+        return steps->glance(session.queries(progress), question, brushing, progress);
+      },
+      [this](Findings findings) {
+        glancing_ = false;
+        findings_ = std::move(findings);
+        table_ = findings_.shape->outline.table;
+        if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(findings_.sql));
+        Q_EMIT asked();
+        const bool goes_on = !std::exchange(following_, false) && question_.exact;
+        if (hand_moved_) follow_hand();
+        if (goes_on) finish();
+        enter(goes_on ? Stage::Working : Stage::Bounds);
+      },
+      [this](const Failure& failure) { fail(failure); });
+}
+
+void Exploration::finish() {
+  link_.run(
+      this, {kTag, tr("Refining the answer")},
+      [this, &link = link_, steps = steps_, question = question_, first = findings_.estimate](
+          Session& session, const Progress& progress) {
+        const auto show_step = [&](Estimate step) {
+          link.post(progress, [this, step = std::make_shared<Estimate>(std::move(step))] {
+            findings_.estimate = step;
+            Q_EMIT findings_changed();
+          });
+        };
+        return steps->finish(session.queries(progress), question, first->bounds, show_step, progress);
+      },
+      [this](Excerpt result) {
+        auto shape = std::make_shared<ResultShape>(*findings_.shape);
+        shape->rows = result.answer.row_count;
+        findings_.shape = std::move(shape);
+        findings_.result = std::make_shared<Excerpt>(std::move(result));
+        stage_ = Stage::Exact;
+        refresh_pictures();
+        enter(Stage::Exact);
+      },
+      [this](const Failure& failure) { fail(failure); });
+}
+
+void Exploration::refresh_pictures() {
+  // A query that is still at work draws its pictures when it ends, from the question as it is then.
+  if (glancing_ && link_.is_running(kTag)) return glance();
+  if (stage_ == Stage::Working || !findings_.shape) return;
+  const std::optional<int> bits = findings_.result ? std::nullopt : std::optional(question_.bits);
+  link_.run(
+      this, {kTag, tr("Drawing the chart")},
+      [steps = steps_, question = question_, shape = findings_.shape, bits](Session& session,
+                                                                            const Progress& progress) {
+        return steps->pictures(session.queries(progress), question, *shape, bits, false, progress);
+      },
+      [this](Pictures pictures) {
+        findings_.pictures = std::make_shared<Pictures>(std::move(pictures));
+        Q_EMIT findings_changed();
+      },
+      [this](const Failure& failure) { fail(failure); });
+}
+
+void Exploration::fail(const Failure& failure) {
+  rest_.stop();
+  following_ = hand_moved_ = glancing_ = false;
+  if (failure.cancelled) {
+    question_.sql = findings_.sql;  // a brush that got no further is taken back
+    return enter(findings_.result ? Stage::Exact : Stage::Stopped);
+  }
+  findings_ = {question_.sql};
+  if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(question_.sql));
+  Q_EMIT asked();
+  enter(Stage::Failed);
+  Q_EMIT failed(failure);
+}
+
+void Exploration::enter(Stage stage) {
+  stage_ = stage;
+  blank_.stop();
+  Q_EMIT findings_changed();
+}
+
+}  // namespace clscope

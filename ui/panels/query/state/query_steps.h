@@ -1,0 +1,65 @@
+// The Query page's work on the worker thread, one function for each step from SQL to what is shown.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "ui/panels/query/state/findings.h"
+
+namespace clscope {
+
+enum class RowSource : std::uint8_t { Result, Matching };
+
+// Only the worker thread calls it, so answers, which hold device memory, never reach the GUI thread.
+class QuerySteps {
+ public:
+  // The bounds, and the pictures from as many bits. A `brushing` step reuses exact histograms.
+  Findings glance(QueryEngine& engine, const Question& question, bool brushing, const Progress& progress);
+
+  // The exact answer; a slow one reports tighter bounds on the way.
+  Excerpt finish(QueryEngine& engine, const Question& question, const Bounds& first,
+                 const std::function<void(Estimate)>& on_step, const Progress& progress);
+
+  Pictures pictures(QueryEngine& engine, const Question& question, const ResultShape& shape,
+                    std::optional<int> bits, bool reuse, const Progress& progress);
+
+  // The answer whose rows a grid shows, kept for the next call.
+  const Answer& rows(QueryEngine& engine, const std::string& sql, RowSource source, const Progress& progress);
+
+  // After the tables or the devices change.
+  void forget();
+
+ private:
+  struct Wanted {
+    std::string sql;
+    std::string column;
+    auto operator<=>(const Wanted&) const = default;
+  };
+  std::vector<ColumnHistogram> histograms(QueryEngine& engine, const std::string& table,
+                                          const std::vector<Wanted>& wanted, std::optional<int> bits,
+                                          bool reuse, const Progress& progress);
+
+  std::string sql_;  // of the two answers
+  std::optional<Answer> result_;
+  std::optional<Answer> matching_;
+  std::map<Wanted, Histogram> exact_histograms_;
+};
+
+Estimate estimate_of(Bounds bounds, std::size_t most_groups);
+
+// Turns one of the engine's switches on for as long as it lives.
+class ScopedSetting {
+ public:
+  ScopedSetting(QueryEngine& engine, bool QuerySettings::*setting, bool on);
+  ~ScopedSetting();
+  ScopedSetting(const ScopedSetting&) = delete;
+  ScopedSetting& operator=(const ScopedSetting&) = delete;
+
+ private:
+  QueryEngine& engine_;
+  QuerySettings before_;
+  bool on_;
+};
+
+}  // namespace clscope

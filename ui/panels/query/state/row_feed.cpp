@@ -1,0 +1,148 @@
+#include "ui/panels/query/state/row_feed.h"
+
+#include <QClipboard>
+#include <QFileInfo>
+#include <QGuiApplication>
+#include <algorithm>
+
+#include "engine/export/csv_export.h"
+#include "ui/widgets/units.h"
+
+namespace clscope {
+namespace {
+
+constexpr auto kTag = "query.rows";
+
+template <class Cell>
+std::vector<Cell> picked(const std::vector<Cell>& cells, const std::vector<std::size_t>& columns) {
+  std::vector<Cell> chosen;
+  chosen.reserve(columns.size());
+  for (const std::size_t column : columns) chosen.push_back(cells[column]);
+  return chosen;
+}
+
+}  // namespace
+
+RowFeed::RowFeed(EngineLink& link, const Exploration& exploration, ResultModel& model, QObject* parent)
+    : QObject(parent), link_(link), exploration_(exploration), model_(model) {
+  connect(&exploration, &Exploration::asked, this, &RowFeed::stop_fetching);
+  connect(&exploration, &Exploration::findings_changed, this, &RowFeed::refresh);
+  connect(&model, &ResultModel::rows_wanted, this, &RowFeed::fetch);
+}
+
+void RowFeed::set_source(RowSource source) {
+  if (std::exchange(source_, source) == source) return;
+  stop_fetching();
+  refresh();
+}
+
+void RowFeed::stop_fetching() {
+  link_.discard(kTag);
+  fetching_ = false;
+  shown_.reset();
+  problem_.clear();
+}
+
+QString RowFeed::empty_text() const {
+  if (!problem_.isEmpty()) return problem_;
+  if (fetching_)
+    return source_ == RowSource::Result ? tr("The result has no rows.") : tr("No row passes the WHERE.");
+  return exploration_.findings().estimate ? tr("The rows come with the exact answer.") : QString();
+}
+
+void RowFeed::refresh() {
+  const Findings& findings = exploration_.findings();
+  const auto latest = findings.result ? std::shared_ptr<const void>(findings.result) : findings.estimate;
+  if (latest && latest == shown_) return;
+  shown_ = latest;
+  fetching_ = findings.result != nullptr;
+  if (findings.result && source_ == RowSource::Result) {
+    model_.show_rows(findings.result->answer.columns, findings.result->answer.row_count,
+                     findings.result->rows);
+  } else if (findings.result && !findings.shape->table_columns.empty()) {
+    model_.show_rows(findings.shape->table_columns, findings.result->answer.matching_rows);
+  } else if (findings.estimate && source_ == RowSource::Result) {
+    model_.show_bounds(findings.estimate->bounds);
+  } else if (model_.columnCount() > 0) {
+    model_.show_rows(findings.shape ? findings.shape->table_columns : std::vector<ResultColumn>{}, 0);
+  }
+  Q_EMIT changed();
+}
+
+void RowFeed::fetch(std::uint64_t first, std::uint64_t count) {
+  if (!fetching_) return;
+  link_.run(
+      this, {kTag, tr("Fetching rows")},
+      [steps = exploration_.steps(), sql = exploration_.findings().sql, source = source_, first, count](
+          Session& session, const Progress& progress) {
+        QueryEngine& engine = session.queries(progress);
+        return engine.fetch(steps->rows(engine, sql, source, progress), first, count, progress);
+      },
+      [this, first](std::vector<Row> rows) { model_.supply(first, std::move(rows)); },
+      [this](const Failure& failure) {
+        problem_ = failure.cancelled ? tr("Stopped. Run the query again to see the rows.") : failure.message;
+        model_.clear();
+        Q_EMIT changed();
+      });
+}
+
+void RowFeed::copy(std::vector<std::pair<std::uint64_t, std::uint64_t>> runs,
+                   std::vector<std::size_t> columns, bool raw) {
+  if (!fetching_ || columns.empty()) return;
+  const std::uint64_t most = std::max<std::uint64_t>(1, kMostCopiedCells / columns.size());
+  std::uint64_t selected = 0;
+  for (auto& run : runs) {
+    const std::uint64_t room = most - std::min(most, selected);
+    selected += std::exchange(run.second, std::min(run.second, room));
+  }
+  const QString note = selected <= most ? tr("Copied %1 with the header").arg(count_text(selected, "row"))
+                                        : tr("Copied the first %1 of %2; export them to get all")
+                                              .arg(count_text(most), count_text(selected, "row"));
+  link_.run(
+      this, {"query.copy", tr("Copying rows")},
+      [steps = exploration_.steps(), sql = exploration_.findings().sql, source = source_,
+       runs = std::move(runs), columns = std::move(columns),
+       options = CsvOptions{raw, '\t'}](Session& session, const Progress& progress) {
+        QueryEngine& engine = session.queries(progress);
+        const Answer& answer = steps->rows(engine, sql, source, progress);
+        std::string text = csv_header(picked(answer.columns, columns), options);
+        for (const auto& [first, count] : runs) {
+          for (const Row& row : engine.fetch(answer, first, count, progress))
+            text += csv_line(picked(row, columns), options);
+        }
+        return to_qt(text);
+      },
+      [this, note](const QString& text) {
+        QGuiApplication::clipboard()->setText(text);
+        Q_EMIT finished(note);
+      },
+      [this](const Failure& failure) { fail(failure); });
+}
+
+void RowFeed::export_csv(RowSource source, const std::filesystem::path& file,
+                         std::vector<std::filesystem::path> inputs, bool raw) {
+  const QString name = QFileInfo(file).fileName();
+  link_.run(
+      this, {{}, tr("Exporting %1").arg(name)},
+      [steps = exploration_.steps(), sql = exploration_.findings().sql, source, file,
+       inputs = std::move(inputs), raw](Session& session, const Progress& progress) {
+        QueryEngine& engine = session.queries(progress);
+        const Answer& answer = steps->rows(engine, sql, source, progress);
+        clscope::export_csv(engine, answer, file, inputs, {raw}, progress);
+        return answer.row_count;
+      },
+      [this, name](std::uint64_t rows) {
+        Q_EMIT finished(tr("Exported %1 to %2").arg(count_text(rows, "row"), name));
+      },
+      [this](const Failure& failure) { fail(failure); });
+}
+
+void RowFeed::fail(const Failure& failure) {
+  if (failure.cancelled) {
+    Q_EMIT finished(tr("Cancelled; nothing was written"));
+  } else {
+    Q_EMIT failed(failure.message);
+  }
+}
+
+}  // namespace clscope

@@ -1,0 +1,72 @@
+// The loaded tables: loads them beside the worker, hands them to the engine and watches their files.
+#pragma once
+
+#include <QFileSystemWatcher>
+#include <QObject>
+#include <QTimer>
+#include <deque>
+
+#include "engine/import/import.h"
+#include "engine/query/query_engine.h"
+#include "ui/engine_link.h"
+#include "ui/panels/query/state/table_source.h"
+
+namespace clscope {
+
+struct LoadedTable {
+  TableSource source;
+  ImportedTable imported;
+  double load_milliseconds = 0;
+  QString stamp;  // the files' sizes and dates, when they were read or last offered for a reload
+  bool changed = false;
+};
+
+// A load that fails or is cancelled leaves every table as it was.
+class TableSet : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit TableSet(EngineLink& link, QObject* parent = nullptr);
+
+  const std::vector<LoadedTable>& tables() const { return tables_; }
+  const LoadedTable* find(const std::string& name) const;
+  std::vector<std::filesystem::path> files() const;
+
+  // Tables load one after another, in the order asked. One of the same name or files is replaced.
+  void load(TableSource source);
+  void reload_changed();
+  // Loads the files of these tables as one, which then takes their place under the first name.
+  void combine(const std::vector<std::string>& names);
+  void remove(const std::string& name);
+  void cancel();
+  bool is_loading() const { return !waiting_.empty(); }
+
+  const MemoryUse& memory() const { return memory_; }
+  void measure_memory();
+  void set_memory_budget(std::uint64_t bytes);  // 0 for automatic
+
+ Q_SIGNALS:
+  void loading_changed();
+  void tables_changed();
+  void loaded(const clscope::LoadedTable& table, bool replaced);
+  void load_failed(const clscope::TableSource& source, const clscope::Failure& failure);
+  void changed_on_disk(const clscope::TableSource& source);
+  void memory_changed();
+
+ private:
+  std::string name_for(const TableSource& source) const;
+  void load_next();
+  void add(LoadedTable table);
+  void watch_files();
+  void compare_stamps();
+
+  EngineLink& link_;
+  std::vector<LoadedTable> tables_;
+  std::deque<TableSource> waiting_;  // the first is loading
+  std::vector<std::string> combining_;
+  MemoryUse memory_;
+  QFileSystemWatcher watcher_;
+  QTimer quiet_;  // a file that is being written changes many times
+};
+
+}  // namespace clscope

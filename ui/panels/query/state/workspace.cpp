@@ -1,0 +1,146 @@
+#include "ui/panels/query/state/workspace.h"
+
+#include <QDir>
+#include <QFile>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <algorithm>
+#include <array>
+
+#include "engine/export/csv_export.h"
+#include "engine/system/file_replacement.h"
+#include "ui/widgets/units.h"
+
+namespace clscope {
+namespace {
+
+constexpr auto kFormat = "clscope-workspace";
+constexpr int kVersion = 1;
+constexpr qint64 kLargestFile = qint64{16} << 20;
+
+// In the order of their enumerations.
+constexpr std::array kChartNames{"automatic", "histogram", "bars", "line", "scatter", "density"};
+constexpr std::array kViewNames{"chart", "linked", "convergence", "explain", "import"};
+
+std::string text_of(const QJsonValue& value) { return value.toString().toStdString(); }
+
+template <class Enum, class Names>
+Enum named(const Names& names, const QJsonValue& value) {
+  const auto found = std::ranges::find_if(names, [&](const char* name) { return value.toString() == name; });
+  return static_cast<Enum>(found == names.end() ? 0 : found - names.begin());
+}
+
+QJsonObject json_of(const TableSource& table, const Question& question, const QDir& folder) {
+  QJsonArray files;
+  for (const std::filesystem::path& file : table.files)
+    files << folder.relativeFilePath(QFileInfo(file).filePath());
+  QJsonArray settings;
+  for (const ImportSetting& setting : settings_of(table.options)) {
+    settings << QJsonObject{{"name", to_qt(setting.name)}, {"value", to_qt(setting.value)}};
+  }
+  QJsonArray linked;
+  if (const auto columns = question.linked.find(table.name); columns != question.linked.end()) {
+    for (const std::string& column : columns->second) linked << to_qt(column);
+  }
+  QJsonObject json{{"name", to_qt(table.name)}, {"files", files}, {"import", settings}, {"linked", linked}};
+  if (files.isEmpty()) json["sample"] = true;
+  return json;
+}
+
+TableSource table_of(const QJsonObject& json, const QDir& folder) {
+  TableSource table{text_of(json["name"])};
+  for (const auto file : json["files"].toArray()) {
+    const QString path = QDir::cleanPath(folder.absoluteFilePath(file.toString()));
+    if (!QFileInfo::exists(path)) throw Error("its data file " + path.toStdString() + " is missing");
+    table.files.emplace_back(path.toStdString());
+  }
+  if (table.name.empty()) throw Error("a table has no name");
+  if (table.files.empty() && !json["sample"].toBool())
+    throw Error("the table " + table.name + " has no files");
+  for (const auto entry : json["import"].toArray()) {
+    const QJsonObject setting = entry.toObject();
+    apply_setting(table.options, {text_of(setting["name"]), text_of(setting["value"])});
+  }
+  return table;
+}
+
+QJsonObject checked_json(const std::filesystem::path& path) {
+  QFile file(path);
+  if (!file.open(QIODevice::ReadOnly)) throw Error(file.errorString().toStdString());
+  if (file.size() > kLargestFile) throw Error("it is too large to be a workspace");
+  const QByteArray bytes = file.read(kLargestFile);
+  QJsonParseError fault{};
+  const QJsonObject json = QJsonDocument::fromJson(bytes, &fault).object();
+  if (fault.error != QJsonParseError::NoError) {
+    throw Error(fault.errorString().toStdString() + " on line " +
+                std::to_string(bytes.left(fault.offset).count('\n') + 1));
+  }
+  const int version = json["version"].toInt();
+  if (json["format"] != kFormat || version < 1) throw Error("it is not a clscope workspace");
+  if (version > kVersion) {
+    throw Error("it has version " + std::to_string(version) +
+                ", from a newer clscope; this one reads version " + std::to_string(kVersion));
+  }
+  return json;
+}
+
+Workspace workspace_of(const QJsonObject& json, const QDir& folder) {
+  Workspace workspace;
+  Question& question = workspace.question;
+  for (const auto entry : json["tables"].toArray()) {
+    const QJsonObject table = entry.toObject();
+    workspace.tables.push_back(table_of(table, folder));
+    auto& linked = question.linked[workspace.tables.back().name];
+    for (const auto column : table["linked"].toArray()) linked.push_back(text_of(column));
+  }
+  question.sql = text_of(json["query"]);
+  question.bits = std::clamp(json["bits"].toInt(kDefaultBits), 1, kMostBits);
+  question.exact = json["exact"].toBool(true);
+  question.view = named<QueryView>(kViewNames, json["view"]);
+  const QJsonObject chart = json["chart"].toObject();
+  question.chart = {named<ChartKind>(kChartNames, chart["kind"]), text_of(chart["x"]), text_of(chart["y"])};
+  workspace.log_scale = chart["log"].toBool();
+  for (const auto query : json["history"].toArray()) workspace.history << query.toString();
+  return workspace;
+}
+
+}  // namespace
+
+bool is_workspace(const QString& path, const QByteArray& head) {
+  return QFileInfo(path).suffix().compare(kWorkspaceSuffix, Qt::CaseInsensitive) == 0 ||
+         (head.startsWith('{') && head.contains(QByteArray("\"format\": \"") + kFormat + '"'));
+}
+
+void save_workspace(const Workspace& workspace, const std::filesystem::path& file) {
+  const Question& question = workspace.question;
+  QJsonArray tables;
+  for (const TableSource& table : workspace.tables) {
+    refuse_to_replace_input(file, table.files);
+    tables << json_of(table, question, QFileInfo(file).absoluteDir());
+  }
+  const QJsonObject chart{{"kind", kChartNames.at(static_cast<std::size_t>(question.chart.kind))},
+                          {"x", to_qt(question.chart.x)},
+                          {"y", to_qt(question.chart.y)},
+                          {"log", workspace.log_scale}};
+  const QJsonObject json{{"format", kFormat},
+                         {"version", kVersion},
+                         {"tables", tables},
+                         {"query", to_qt(question.sql)},
+                         {"bits", question.bits},
+                         {"exact", question.exact},
+                         {"view", kViewNames.at(static_cast<std::size_t>(question.view))},
+                         {"chart", chart},
+                         {"history", QJsonArray::fromStringList(workspace.history)}};
+  replace_file(file, QJsonDocument(json).toJson().toStdString());
+}
+
+Workspace read_workspace(const std::filesystem::path& file) {
+  try {
+    return workspace_of(checked_json(file), QFileInfo(file).absoluteDir());
+  } catch (const Error& error) {
+    throw Error("Cannot open the workspace " + file.string() + ": " + error.what());
+  }
+}
+
+}  // namespace clscope

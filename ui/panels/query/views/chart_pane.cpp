@@ -1,0 +1,132 @@
+#include "ui/panels/query/views/chart_pane.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLabel>
+
+#include "ui/models/value_text.h"
+#include "ui/panels/query/charts/query_charts.h"
+#include "ui/panels/query/views/histogram_view.h"
+#include "ui/panels/query/views/waiting_text.h"
+#include "ui/widgets/theme.h"
+#include "ui/widgets/units.h"
+
+namespace clscope {
+namespace {
+
+QComboBox* column_box(const char* name, const QString& purpose) {
+  auto* box = new QComboBox;
+  box->setObjectName(name);
+  box->setAccessibleName(purpose);
+  box->setToolTip(purpose);
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  box->setMinimumContentsLength(8);
+  box->setMaximumWidth(180);
+  return box;
+}
+
+void offer(QComboBox& box, QLabel& label, const std::vector<std::string>& options,
+           const std::string& chosen) {
+  QStringList names;
+  for (const std::string& option : options) names << to_qt(option);
+  if (box.property("names").toStringList() != names) {
+    box.setProperty("names", names);
+    box.clear();
+    box.addItems(names);
+  }
+  box.setCurrentIndex(static_cast<int>(names.indexOf(to_qt(chosen))));
+  box.setVisible(!options.empty());
+  label.setVisible(!options.empty());
+}
+
+}  // namespace
+
+ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
+    : QWidget(parent),
+      exploration_(exploration),
+      view_(new HistogramView(exploration)),
+      kind_(new QComboBox),
+      x_(column_box("chart_x", tr("The column along the bottom"))),
+      y_(column_box("chart_y", tr("The column up the side"))),
+      x_label_(new QLabel(tr("x"))),
+      y_label_(new QLabel(tr("y"))),
+      hint_(theme::caption(tr("Drag across the bars to pick a range"))),
+      log_(new QCheckBox(tr("Log"))) {
+  view_->setObjectName("chart");
+  kind_->setObjectName("chart_kind");
+  kind_->addItems(
+      {tr("Automatic"), tr("Histogram"), tr("Bars"), tr("Line"), tr("Scatter"), tr("Density map")});
+  kind_->setAccessibleName(tr("Kind of chart"));
+  kind_->setToolTip(tr("The kind of chart. Automatic chooses it from the result."));
+  log_->setAccessibleName(tr("Log scale"));
+  log_->setToolTip(tr("Log scale: shows small values beside large ones"));
+  hint_->setWordWrap(false);
+  hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  hint_->setToolTip(
+      tr("Drag to pick a range, or click a bar. Click outside the range to clear it.\n"
+         "Shift with a drag zooms, and a double click zooms out."));
+
+  auto* controls = new QHBoxLayout;
+  controls->setContentsMargins(theme::kSpacing, theme::kSpacing, theme::kSpacing, 0);
+  controls->addWidget(kind_);
+  controls->addWidget(x_label_);
+  controls->addWidget(x_, 1);
+  controls->addWidget(y_label_);
+  controls->addWidget(y_, 1);
+  controls->addWidget(hint_, 3);
+  controls->addStretch();
+  controls->addWidget(log_);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->addLayout(controls);
+  layout->addWidget(view_, 1);
+
+  connect(kind_, &QComboBox::activated, this, [this] { choose(true); });
+  for (const QComboBox* box : {x_, y_}) connect(box, &QComboBox::activated, this, [this] { choose(false); });
+  connect(log_, &QCheckBox::clicked, view_, &ChartView::set_log_scale);
+  connect(view_, &ChartView::log_scale_changed, log_, &QCheckBox::setChecked);
+  connect(&exploration, &Exploration::findings_changed, this, &ChartPane::refresh);
+  refresh();
+}
+
+ChartView& ChartPane::view() const { return *view_; }
+
+void ChartPane::choose(bool kind_changed) {
+  ChartChoice choice{static_cast<ChartKind>(kind_->currentIndex())};
+  if (!kind_changed) {
+    choice.x = x_->currentText().toStdString();
+    choice.y = y_->currentText().toStdString();
+  }
+  exploration_.set_chart(choice);
+}
+
+void ChartPane::refresh() {
+  const Findings& findings = exploration_.findings();
+  if (exploration_.question().view != QueryView::Chart) return;
+  kind_->setCurrentIndex(static_cast<int>(exploration_.question().chart.kind));
+  const Pictures nothing;
+  const Pictures& pictures = findings.pictures ? *findings.pictures : nothing;
+  const ChartChoice& choice = pictures.chart.choice;
+  offer(*x_, *x_label_, pictures.chart.x_options, choice.x);
+  offer(*y_, *y_label_, pictures.chart.y_options, choice.y);
+  hint_->setVisible(pictures.histogram.has_value());
+
+  const bool binned = choice.kind == ChartKind::Histogram || choice.kind == ChartKind::Density;
+  if (pictures.histogram) {
+    view_->show_histogram(*pictures.histogram, false);
+  } else if (pictures.density) {
+    view_->show_other(density_chart(*pictures.density, choice, *findings.shape));
+  } else if (!pictures.problem.empty()) {
+    view_->show_other({.empty_text = to_qt(pictures.problem)});
+  } else if (findings.pictures && !binned) {
+    view_->show_other(rows_chart(findings));
+  } else if (binned && choice.x.empty()) {
+    view_->show_other({.empty_text = tr("The query's first table has no column for this chart.")});
+  } else {
+    view_->show_other({.empty_text = waiting_text(exploration_)});
+  }
+  log_->setChecked(view_->log_scale());
+}
+
+}  // namespace clscope

@@ -1,0 +1,38 @@
+// The Chart tab: the chart chosen for the result, and the controls that change it.
+#pragma once
+
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+
+namespace clscope {
+
+class ChartView;
+class Exploration;
+class HistogramView;
+
+class ChartPane : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit ChartPane(Exploration& exploration, QWidget* parent = nullptr);
+  ChartView& view() const;
+
+ private:
+  void refresh();
+  void choose(bool kind_changed);
+
+  Exploration& exploration_;
+  HistogramView* view_;
+  QComboBox* kind_;
+  QComboBox* x_;
+  QComboBox* y_;
+  QLabel* x_label_;
+  QLabel* y_label_;
+  QLabel* hint_;
+  QCheckBox* log_;
+};
+
+}  // namespace clscope

@@ -1,0 +1,36 @@
+// One column's histogram, on which a drag or a click sets that column's range in the query.
+#pragma once
+
+#include <optional>
+
+#include "ui/panels/query/charts/bin_axis.h"
+#include "ui/panels/query/state/findings.h"
+#include "ui/widgets/chart_view.h"
+
+namespace clscope {
+
+class Exploration;
+
+class HistogramView : public ChartView {
+  Q_OBJECT
+
+ public:
+  explicit HistogramView(Exploration& exploration, QWidget* parent = nullptr);
+
+  // A `small` one is titled by its column and has no axis titles.
+  void show_histogram(const ColumnHistogram& data, bool small);
+  // Any other chart, which cannot be brushed.
+  void show_other(Chart chart);
+  const std::string& column() const { return column_; }
+
+ private:
+  void pass_brush(bool moving);
+  void show_range();
+
+  Exploration& exploration_;
+  std::string column_;
+  std::optional<BinAxis> axis_;
+  bool dragging_ = false;
+};
+
+}  // namespace clscope

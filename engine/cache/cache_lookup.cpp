@@ -7,7 +7,6 @@
 #include "engine/console/console.h"
 #include "engine/job/stopwatch.h"
 #include "engine/opencl/handles.h"
-#include "engine/opencl/include_option.h"
 
 namespace clscope {
 namespace {
@@ -28,9 +27,7 @@ std::string driver_options(const ProgramSource& source, const IncludeScan& scan,
   if (!scan.has_directives) return source.options;
   // NVIDIA's own cache overlooks changed includes, but not a changed option.
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  std::string options = "-DCLSCOPE_BUILD_" + digest(scan.complete ? key : std::to_string(now));
-  if (!source.folder.empty()) options += " " + include_option(source.folder);
-  return options + " " + source.options;
+  return "-DCLSCOPE_BUILD_" + digest(scan.complete ? key : std::to_string(now)) + " " + source.options;
 }
 
 }  // namespace
@@ -168,9 +165,9 @@ ProgramCache::State::ProgramPtr ProgramCache::State::compile(Slot& slot, Request
   const Stopwatch watch;
   ProgramPtr program;
   try {
-    program = std::make_shared<const Program>(Program::compile(request.context, source.routine, source.source,
-                                                               driver_options(source, request.scan, slot.key),
-                                                               request.scan.mentions_printf));
+    program = std::make_shared<const Program>(Program::compile(
+        request.context, source.routine, source.source, driver_options(source, request.scan, slot.key),
+        request.scan.has_directives ? source.folder : "", request.scan.mentions_printf));
   } catch (const BuildError& error) {
     log(error.what());
     throw;

@@ -4,6 +4,7 @@
 
 #include "engine/opencl/driver_text.h"
 #include "engine/opencl/handles.h"
+#include "engine/system/plain_path.h"
 
 namespace clscope {
 namespace {
@@ -77,16 +78,20 @@ struct Program::State {
 };
 
 Program Program::compile(const Context& context, const std::string& name, const std::string& source,
-                         const std::string& options, bool prints) {
+                         const std::string& options, const std::filesystem::path& include_folder,
+                         bool prints) {
   cl_int status = CL_SUCCESS;
   // The line end keeps an empty source from being refused as a wrong call.
   cl::Program program(context.handle(), source + "\n", false, &status);
   check_status(status, "creating a program");
-  status = clBuildProgram(program(), 1, &context.device()(), with_parameter_names(options).c_str(), nullptr,
-                          nullptr);
-  ProgramFacts facts{
-      .build_log = trim_driver_text(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device())),
-      .prints = prints};
+  // PoCL splits its options at every blank, quoted or not.
+  const PlainPath folder(include_folder);
+  const std::string all_options =
+      with_parameter_names(include_folder.empty() ? options : "-I " + folder.name() + " " + options);
+  status = clBuildProgram(program(), 1, &context.device()(), all_options.c_str(), nullptr, nullptr);
+  ProgramFacts facts{.build_log = folder.restore(
+                         trim_driver_text(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device()))),
+                     .prints = prints};
   if (status != CL_SUCCESS) {
     throw BuildError(
         fmt::format("building {} for {} failed: {}", name, context.device_name(), status_name(status)),

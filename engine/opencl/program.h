@@ -1,6 +1,7 @@
 // A built program: from source or from a binary, with the signatures of its kernels.
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -27,7 +28,8 @@ class Program {
  public:
   // Throws BuildError, whose message calls the program `name`.
   static Program compile(const Context& context, const std::string& name, const std::string& source,
-                         const std::string& options, bool prints = false);
+                         const std::string& options, const std::filesystem::path& include_folder = {},
+                         bool prints = false);
   // Throws Error when the driver refuses the binary.
   static Program load(const Context& context, const std::string& binary, const std::string& options,
                       ProgramFacts facts);

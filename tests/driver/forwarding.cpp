@@ -6,6 +6,8 @@
 #include <cstring>
 #include <mutex>
 
+#include "tests/driver/arm_printf.h"
+
 namespace clscope::test_driver {
 namespace {
 
@@ -127,7 +129,10 @@ const cl_icd_dispatch& forwarding_table() {
     };
     calls.clCreateKernelsInProgram = create_all_kernels;
     calls.clGetKernelWorkGroupInfo = with_device<&Table::clGetKernelWorkGroupInfo>;
-    calls.clEnqueueNDRangeKernel = unless_lost<&Table::clEnqueueNDRangeKernel, 1>;
+    calls.clEnqueueNDRangeKernel = [](cl_command_queue queue, auto... rest) {
+      return launch_with_printf(
+          queue, [&] { return unless_lost<&Table::clEnqueueNDRangeKernel, 1>(queue, rest...); });
+    };
     calls.clEnqueueReadBuffer = unless_lost<&Table::clEnqueueReadBuffer>;
     calls.clEnqueueWriteBuffer = unless_lost<&Table::clEnqueueWriteBuffer>;
     calls.clEnqueueFillBuffer = unless_lost<&Table::clEnqueueFillBuffer>;
@@ -155,14 +160,18 @@ const Pocl& pocl() {
   return real;
 }
 
-cl_context create_context(const cl_context_properties* /*properties*/, cl_uint /*count*/,
+cl_context create_context(const cl_context_properties* properties, cl_uint /*count*/,
                           const cl_device_id* devices,
                           void (*notify)(const char*, const void*, std::size_t, void*), void* user,
                           cl_int* status) {
   reach("context");
   Device& device = Device::of(devices[0]);
   if (device.refuses_context) return refuse(status, CL_DEVICE_NOT_AVAILABLE);
-  return adopt(pocl().call.clCreateContext(nullptr, 1, &pocl().device, notify, user, status), device);
+  const std::optional<PrintfSetup> printing = read_printf_setup(device, properties, user);
+  if (!printing) return refuse(status, CL_INVALID_PROPERTY);
+  cl_context context = pocl().call.clCreateContext(nullptr, 1, &pocl().device, notify, user, status);
+  remember_printf_setup(context, *printing);
+  return adopt(context, device);
 }
 
 }  // namespace clscope::test_driver

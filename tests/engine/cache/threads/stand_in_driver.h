@@ -1,0 +1,13 @@
+// Context and Program without a driver, whose own threads ThreadSanitizer could not follow.
+// A program's binary and its build log are its source.
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace clscope::test {
+
+// Called inside each compilation, with the source.
+inline std::function<void(const std::string&)> while_compiling;
+
+}  // namespace clscope::test

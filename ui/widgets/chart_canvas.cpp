@@ -79,6 +79,7 @@ ChartCanvas::ChartCanvas(QWidget* parent) : QChartView(parent) {
     axis->item->setStartValue(-1);
     axis->item->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
     axis->item->setTruncateLabels(false);
+    axis->item->setGridLineVisible(false);  // its grid has a further line at the end, with no label
     chart()->addAxis(axis->item, axis == &left_ ? Qt::AlignLeft : Qt::AlignBottom);
   }
   restyle();
@@ -132,7 +133,6 @@ void ChartCanvas::restyle() {
     axis->setLabelsColor(ink(palette(), 0.75F));
     axis->setTitleBrush(ink(palette(), 0.75F));
     axis->setLinePen(QPen(ink(palette(), 0.3F), 1));
-    axis->setGridLinePen(QPen(ink(palette(), 0.09F), 1));
   }
 }
 
@@ -142,7 +142,8 @@ void ChartCanvas::relabel() {
 }
 
 void ChartCanvas::relabel(Axis& axis, bool shows_x, bool along_bottom) {
-  const ChartAxis& source = shows_x ? data_->x : data_->y;
+  ChartAxis source = shows_x ? data_->x : data_->y;
+  if (data_->heat_map && !source.range) source.unit = AxisUnit::Integer;
   const ChartScale& scale = shows_x ? frame_.x : frame_.y;
   const QFontMetrics metrics(small_font_);
   const int letter = metrics.horizontalAdvance('0');
@@ -166,7 +167,6 @@ void ChartCanvas::relabel(Axis& axis, bool shows_x, bool along_bottom) {
   if (flipped) std::ranges::reverse(ticks);
 
   axis.item->setTitleText(markup(source.title, small_font_, length));
-  axis.item->setGridLineVisible(!shows_x && !data_->heat_map);
   axis.item->setLineVisible(shows_x || data_->heat_map);
   if (ticks == axis.ticks) return;
   const QStringList old_labels = axis.item->categoriesLabels();
@@ -230,7 +230,7 @@ QColor ChartCanvas::band_colour(std::size_t series) const {
 
 void ChartCanvas::drawBackground(QPainter* painter, const QRectF& exposed) {
   painter->fillRect(exposed.adjusted(-1, -1, 1, 1), palette().base());
-  if (heat_.image.isNull()) return;
+  if (heat_.image.isNull()) return draw_grid(*painter);
   const ChartRange x = full_x_scale(*data_).range;
   const ChartRange y = full_y_scale(*data_).range;
   const QPointF first = pixel_of(frame_.to_unit(x.low, y.low));
@@ -241,6 +241,17 @@ void ChartCanvas::drawBackground(QPainter* painter, const QRectF& exposed) {
   painter->scale(span.x() / heat_.image.width(), span.y() / heat_.image.height());
   painter->drawImage(0, 0, heat_.image);
   painter->restore();
+}
+
+void ChartCanvas::draw_grid(QPainter& painter) const {
+  if (data_ == nullptr || !has_data(*data_)) return;
+  const QRect area = plot().toRect();
+  for (const ChartTick& tick : (frame_.horizontal ? bottom_ : left_).ticks) {
+    const QPoint at = pixel_of({tick.value, tick.value}).toPoint();
+    painter.fillRect(frame_.horizontal ? QRect(at.x(), area.top(), 1, area.height())
+                                       : QRect(area.left(), at.y(), area.width(), 1),
+                     ink(palette(), 0.09F));
+  }
 }
 
 void ChartCanvas::drawForeground(QPainter* painter, const QRectF& /*exposed*/) {
@@ -354,6 +365,11 @@ void ChartCanvas::draw_marks(QPainter& painter) const {
     painter.setPen(QPen(palette().color(QPalette::Highlight), 2));
     painter.drawRect(rect().adjusted(1, 1, -1, -1));
   }
+}
+
+void ChartCanvas::paintEvent(QPaintEvent* event) {
+  chart()->layout()->activate();
+  QChartView::paintEvent(event);
 }
 
 void ChartCanvas::resizeEvent(QResizeEvent* event) {

@@ -31,6 +31,7 @@ class ChartCanvas : public QChartView {
  protected:
   void drawBackground(QPainter* painter, const QRectF& exposed) override;
   void drawForeground(QPainter* painter, const QRectF& exposed) override;
+  void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
   void changeEvent(QEvent* event) override;
 
@@ -55,6 +56,7 @@ class ChartCanvas : public QChartView {
   QColor colour_of(std::size_t series) const;
   QColor band_colour(std::size_t series) const;
   QRectF pixels_of(QRectF unit) const;
+  void draw_grid(QPainter& painter) const;
   void draw_header(QPainter& painter) const;
   int draw_legend(QPainter& painter, QRect row) const;
   int draw_colour_scale(QPainter& painter, QRect row) const;

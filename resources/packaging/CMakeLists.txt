@@ -1,6 +1,7 @@
-# What is installed, in four components:
+# What is installed, by component:
 #   cli      the command line, with its manual page and completions
 #   window   the window and its desktop files
+#   arrow    the importer of Parquet and Arrow files, where it was built
 #   library  the engine as a CMake package
 #   bundle   the libraries that the command line needs, for the archive alone
 set(desktop ${PROJECT_SOURCE_DIR}/resources/desktop)
@@ -19,7 +20,13 @@ add_dependencies(programs manuals)
 
 # The archive's libraries lie there. Where that folder is missing, the system's are used.
 set(bundle_folder lib/clscope/bundled)
-set_target_properties(clscope-cli PROPERTIES INSTALL_RPATH $ORIGIN/../${bundle_folder})
+set(bundled_for)
+foreach(program clscope-cli clscope-arrow)
+  if(TARGET ${program})
+    list(APPEND bundled_for ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program})
+    set_property(TARGET ${program} APPEND PROPERTY INSTALL_RPATH $ORIGIN/../${bundle_folder})
+  endif()
+endforeach()
 
 set(made ${CMAKE_CURRENT_BINARY_DIR})
 install(TARGETS clscope-cli COMPONENT cli)

@@ -16,6 +16,9 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "A window and a command line that list and 
 with their printf in view, show the cache of compiled programs, and answer SQL
 over data files on the device.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(TARGET clscope-arrow)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CLSCOPE_ARROW_DIR}/lib)
+endif()
 # What is loaded at run time, which dpkg-shlibdeps cannot see.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd")
 if(CLSCOPE_WINDOW)

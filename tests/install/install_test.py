@@ -15,6 +15,7 @@ from pathlib import Path
 
 SOURCE, BUILD = (Path(argument).resolve() for argument in sys.argv[1:3])
 SQL = "SELECT count(*), sum(n) FROM t WHERE n BETWEEN 100 AND 299"
+RUN_TIMES = {"libc", "libm", "libdl", "libpthread", "librt", "libgcc_s", "libstdc++"}
 ANSWER = [[200, sum(range(100, 300))]]
 
 
@@ -56,6 +57,9 @@ class InstallTest(unittest.TestCase):
             self.assertFalse(bytes(BUILD) + b"/" in program.read_bytes(), f"{program} names the build folder")
         output = self.run_installed(prefix / "bin/clscope-cli", "query", SQL, self.data, "--json")
         self.assertEqual(json.loads(output)["rows"], ANSWER)
+        self.assertEqual((prefix / "bin/clscope-arrow").exists(), (BUILD / "bin/clscope-arrow").exists())
+        if (prefix / "bin/clscope-arrow").exists():
+            self.assertNotIn("not found", self.run_installed("ldd", prefix / "bin/clscope-arrow"))
         if (prefix / "bin/clscope").exists():
             picture = self.folder / "window.png"
             self.run_installed(prefix / "bin/clscope", self.data, "--query", SQL, "--screenshot", picture)
@@ -100,14 +104,12 @@ class InstallTest(unittest.TestCase):
         prefix = self.folder / "some where"
         prefix.mkdir()
         run("tar", "-xf", self.package("TGZ", "*.tar.gz"), "-C", prefix, "--strip-components=1")
-        self.assertEqual([program.name for program in (prefix / "bin").iterdir()], ["clscope-cli"])
-        lines = run("ldd", prefix / "bin/clscope-cli").splitlines()
-        from_system = {
-            line.split()[0].split(".so")[0] for line in lines if "=>" in line and str(prefix) not in line
-        }
-        self.assertLessEqual(
-            from_system, {"libc", "libm", "libdl", "libpthread", "librt", "libgcc_s", "libstdc++"}
-        )
+        self.assertFalse((prefix / "bin/clscope").exists())
+        for program in (prefix / "bin").iterdir():
+            lines = [
+                line for line in run("ldd", program).splitlines() if "=>" in line and str(prefix) not in line
+            ]
+            self.assertLessEqual({line.split()[0].split(".so")[0] for line in lines}, RUN_TIMES)
         self.check_main_job(prefix)
 
 

@@ -224,8 +224,9 @@ class Program(ExitStack):
     def press(self, *keys: str) -> None:
         self.desktop.xdotool("key", *keys, "sleep", 0.1)
 
-    def type(self, text: str) -> None:
-        self.desktop.xdotool("type", "--delay", 4, "--", text)
+    def enter_query(self, sql: str) -> None:
+        self.press("ctrl+l", "ctrl+a")
+        self.desktop.xdotool("type", "--delay", 4, "--", sql + " ")
 
     def quit(self) -> None:
         self.press("ctrl+q")

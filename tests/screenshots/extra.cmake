@@ -13,3 +13,5 @@ target_link_libraries(drag_source PRIVATE Qt6::Widgets)
 
 add_custom_target(screenshot_programs)
 add_dependencies(screenshot_programs programs clscope_probe drag_source clscope_test_driver)
+add_custom_target(stall_benchmark)
+add_dependencies(stall_benchmark screenshot_programs)

@@ -1,5 +1,8 @@
 """What a person does with the window, step by step as docs/qa.md lists it."""
 
+import os
+
+from sample_data import HEADER, readings
 from stage import Stage
 
 PRINTING_KERNEL = """kernel void average(global const float* in, global float* out) {
@@ -42,11 +45,80 @@ def measurements(stage: Stage) -> None:
         stage.picture(program, "07-measurements", "GB/s", charts=1)
 
 
+def dropped_file(stage: Stage) -> None:
+    # A named pipe keeps the load going for as long as the picture takes.
+    pipe = stage.home / "readings.csv"
+    os.mkfifo(pipe)
+    with stage.program() as program:
+        program.press("ctrl+2")
+        stage.picture(program, "02-first-query-page", "Drop a data file here", "Try the sample")
+        program.press("ctrl+1")
+        with pipe.open("r+b", buffering=0) as writer:
+            with stage.desktop.dragging_file(pipe):
+                stage.picture(program, "10-file-hovering", "Drop to open readings.csv", busy=True)
+            stage.picture(program, "11-file-loading", "Loading readings.csv", "^Cancel$", busy=True)
+            writer.write((HEADER + readings(20_000)).encode())
+        stage.picture(program, "12-file-loaded", "20,000", "^humidity$", "Exact answer", charts=1)
+        program.click("^Import$", "tab")
+        stage.picture(program, "13-import", "Separator")
+
+
+def queries(stage: Stage) -> None:
+    data = stage.write("readings.csv", HEADER + readings(20_000))
+    matching = sum(5 <= float(line.split(",")[2]) <= 15.5 for line in readings(20_000).splitlines())
+    with stage.program(data) as program:
+
+        def ask(sql: str) -> None:
+            program.enter_query(sql)
+            program.press("ctrl+Return")
+            program.wait_until_idle()
+
+        program.click("Refine to the exact answer")
+        program.click("Approximation bits", "Slider")
+        program.press("Home", "Right", "Right", "Right")
+        ask("SELECT count(*), avg(humidity) FROM t WHERE celsius BETWEEN 5 AND 15.5")
+        stage.picture(program, "14-bounds", "Bounds from 4 bits", charts=1)
+        program.click("Refine to the exact answer")
+        stage.picture(program, "15-exact-answer", "Exact answer", f"^{matching:,}$", charts=1)
+        program.click("^Convergence$", "tab")
+        stage.picture(program, "16-convergence", charts=1)
+        program.click("^Explain$", "tab")
+        stage.picture(program, "17-explain", "^select")
+        program.click("^Chart$", "tab")
+
+        ask("SELECT station, sum(humidity) FROM t WHERE celsius > 20 GROUP BY station")
+        stage.picture(program, "18-bars", "airfield", charts=1)
+        ask("SELECT day, avg(celsius) FROM t GROUP BY day ORDER BY day")
+        stage.picture(program, "19-line", "336 rows", charts=1)
+        ask("SELECT celsius, humidity FROM t WHERE pulses < 50000")
+        program.choose("Kind of chart", "^Scatter$")
+        stage.picture(program, "20-scatter", charts=1)
+        program.choose("Kind of chart", "^Density map$")
+        stage.picture(program, "21-density", charts=1)
+        ask("SELECT count(*) FROM t WHERE celcius > 20")
+        stage.picture(program, "23-sql-error", "celcius.*celsius", "^humidity$")
+
+
+def sample(stage: Stage) -> None:
+    with stage.program("--page", "query") as program:
+        program.click("Try the sample")
+        stage.picture(program, "09-sample", "Exact answer", charts=1)
+        program.click("^Linked$", "tab")
+        program.wait_until_idle()
+        plot = program.find("", "plot")
+        with stage.desktop.dragging(plot.at(0.3), plot.at(0.6)):
+            stage.picture(program, "22-brushing", "Bounds from", charts=2, busy=True)
+        program.find("Exact answer")
+        program.press("ctrl+4")
+        program.click("select", "cell")
+        stage.picture(program, "41-cache-after-queries", "programs")
+
+
 def kernel(stage: Stage) -> None:
     source = stage.write("average.cl", PRINTING_KERNEL.replace("last)]", "lats)]"))
     with stage.program() as program:
         with stage.desktop.dragging_file(source):
-            program.find("", kind="DropTarget|QWidget")
+            program.find("Drop to open")
         program.wait_until_idle()
         program.press("F5")
         stage.picture(program, "30-build-error", "lats")
@@ -80,5 +152,15 @@ def stopped_kernel(stage: Stage) -> None:
 
 SCENARIOS = {
     scenario.__name__: scenario
-    for scenario in (no_driver, broken_driver, several_devices, measurements, kernel, stopped_kernel)
+    for scenario in (
+        no_driver,
+        broken_driver,
+        several_devices,
+        measurements,
+        sample,
+        dropped_file,
+        queries,
+        kernel,
+        stopped_kernel,
+    )
 }

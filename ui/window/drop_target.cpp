@@ -66,6 +66,7 @@ void DropTarget::show_hint(const QStringList& paths) {
                              : tr("Drop to open %1 files").arg(paths.size());
   const auto page = static_cast<std::size_t>(pages_.page_of_file(paths.front()));
   hint_ = tr("on the %1 page").arg(kPageNames[page].title);
+  setAccessibleName(title_ + " " + hint_);
   setGeometry(parentWidget()->rect());
   raise();
   show();

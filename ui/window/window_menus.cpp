@@ -10,6 +10,7 @@
 #include <QMenuBar>
 #include <QToolBar>
 
+#include "engine/import/import.h"
 #include "ui/device_choice.h"
 #include "ui/engine_link.h"
 #include "ui/panels/page.h"
@@ -208,8 +209,7 @@ void WindowMenus::list_recent_files() {
 void WindowMenus::ask_for_files() {
   const QStringList filters{
       tr("All files (*)"),
-      tr("Data (*.csv *.tsv *.txt *.gz *.zst *.json *.jsonl *.ndjson *.npy *.parquet *.arrow *.feather "
-         "*.bin)"),
+      tr("Data (%1)").arg(QString::fromStdString(data_file_patterns())),
       tr("OpenCL kernels (*.cl)"),
   };
   const QString folder = QFileInfo(RecentFiles::paths().value(0)).path();

@@ -108,8 +108,8 @@ Lanes lanes_of(const DeviceInfo& device) {
   }
   const std::uint64_t width = device.number("CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT").value_or(1);
   return {std::max<std::uint64_t>(width, 1), device.type == DeviceType::Cpu
-                                                 ? "the native float vector"
-                                                 : "the native float vector, as the design is unknown"};
+                                                 ? "lanes: the native float vector"
+                                                 : "an unknown design; lanes: the native float vector"};
 }
 
 }  // namespace
@@ -121,8 +121,8 @@ FlopsEstimate estimate_flops(const DeviceInfo& device) {
   const Lanes lanes = lanes_of(device);
   const double units = static_cast<double>(*device.compute_units) * lanes.units_per_reported;
   return {units * static_cast<double>(lanes.count) * 2 * static_cast<double>(*device.clock_mhz) / 1000,
-          fmt::format("{:.0f} units × {} lanes ({}) × 2 × {} MHz", units, lanes.count, lanes.reason,
-                      *device.clock_mhz)};
+          fmt::format("{:.0f} units × {} lanes × 2 × {} MHz ({})", units, lanes.count, *device.clock_mhz,
+                      lanes.reason)};
 }
 
 }  // namespace clscope

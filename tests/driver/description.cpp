@@ -157,7 +157,10 @@ Description& description() {
 }
 
 void reach(std::string_view stage) {
-  if (description().crash_stage == stage) (void)std::raise(SIGSEGV);
+  if (description().crash_stage == stage) {
+    (void)std::signal(SIGSEGV, SIG_DFL);  // PoCL's LLVM would catch it and return
+    (void)std::raise(SIGSEGV);
+  }
   while (description().hang_stage == stage) pause();
 }
 

@@ -42,3 +42,11 @@ fuzz_target(array import_code)
 fuzz_target(cell import_code)
 fuzz_target(delimited import_code)
 fuzz_target(json import_code)
+
+fuzzed_code(report_code
+  SOURCES engine/devices/report/*.cpp engine/devices/properties/*.cpp engine/devices/device_description.cpp
+          engine/devices/device_info.cpp engine/devices/flops_estimate.cpp engine/devices/measure/figure.cpp
+          engine/opencl/status.cpp engine/text/*.cpp engine/system/file_replacement.cpp
+          engine/system/graphics_cards.cpp engine/system/mapped_file.cpp
+  LIBRARIES utf8proc)
+fuzz_target(device_report report_code)

@@ -90,6 +90,14 @@ std::string pci_address(std::uint64_t domain, std::uint64_t bus, std::uint64_t s
   return fmt::format("PCI-E, {:04x}:{:02x}:{:02x}.{}", domain, bus, slot, function);
 }
 
+// Correctly rounded division is a choice for single precision alone, but some drivers set its bit for all.
+std::uint64_t undefined_bits(const PropertySpec& spec) {
+  constexpr std::uint64_t kCorrectlyRounded = 128;
+  return spec.name == "CL_DEVICE_DOUBLE_FP_CONFIG" || spec.name == "CL_DEVICE_HALF_FP_CONFIG"
+             ? kCorrectlyRounded
+             : 0;
+}
+
 std::string queue_family(std::string_view record) {
   return fmt::format("{}:{}:{}:{}", c_string(record.substr(20, 64)), field<std::uint32_t>(record, 16),
                      flag_names(symbols::kQueueFeatures, field<std::uint64_t>(record, 0)),
@@ -119,7 +127,7 @@ std::string spell(const PropertySpec& spec, std::string_view bytes) {
     case Version:
       return hex(integer(bytes));
     case Flags:
-      return flag_names(spec.symbols, integer(bytes));
+      return flag_names(spec.symbols, integer(bytes) & ~undefined_bits(spec));
     case Choice:
       return symbol(bytes);
     case Choices:

@@ -184,7 +184,7 @@ constexpr PropertySpec kLanguage[] = {
     {"CL_DEVICE_LINKER_AVAILABLE", 0x103E, Bool, "1.2", "Linker", "Whether compiled parts can be linked."},
     {"CL_DEVICE_OPENCL_C_VERSION", 0x103D, Text, "1.1", "OpenCL C version",
      "The newest language version that is backward compatible here."},
-    {"CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR", 0x105F, Version, "<3.0 cl_khr_extended_versioning",
+    {"CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR", 0x105F, Version, "cl_khr_extended_versioning",
      "Numeric OpenCL C version", "That language version as one number."},
     {"CL_DEVICE_OPENCL_C_ALL_VERSIONS", 0x1066, NamedVersions, "3.0", "All OpenCL C versions",
      "Every version that -cl-std may name."},

@@ -6,9 +6,9 @@
 namespace clscope::symbols {
 
 inline constexpr Symbol kDeviceTypes[] = {
-    {1, "CL_DEVICE_TYPE_DEFAULT", "default"}, {2, "CL_DEVICE_TYPE_CPU", "CPU"},
-    {4, "CL_DEVICE_TYPE_GPU", "GPU"},         {8, "CL_DEVICE_TYPE_ACCELERATOR", "accelerator"},
-    {16, "CL_DEVICE_TYPE_CUSTOM", "custom"},
+    {16, "CL_DEVICE_TYPE_CUSTOM", "custom"},  {8, "CL_DEVICE_TYPE_ACCELERATOR", "accelerator"},
+    {4, "CL_DEVICE_TYPE_GPU", "GPU"},         {2, "CL_DEVICE_TYPE_CPU", "CPU"},
+    {1, "CL_DEVICE_TYPE_DEFAULT", "default"},
 };
 
 inline constexpr Symbol kFloatFeatures[] = {

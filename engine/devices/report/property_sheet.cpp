@@ -46,6 +46,18 @@ std::string number_text(const PropertySpec& spec, std::uint64_t value) {
   }
 }
 
+std::vector<std::string_view> symbol_labels(const PropertySpec& spec, std::string_view value) {
+  std::vector<std::string_view> words = spelling::pieces(value, "|");
+  for (std::string_view& word : words) {
+    const auto symbol = std::ranges::find(spec.symbols, word, &Symbol::name);
+    if (symbol != spec.symbols.end()) word = symbol->label;
+  }
+  return words;
+}
+
+// A bit field with more flags than this can outgrow its cell, so they get rows too.
+constexpr std::size_t kFewFlags = 5;
+
 // The names in a list, each with its version or with "yes".
 Entries entries_of(const PropertySpec* spec, const Property* property) {
   Entries entries;
@@ -53,6 +65,9 @@ Entries entries_of(const PropertySpec* spec, const Property* property) {
   if (spec->kind == PropertyKind::Words) {
     for (const std::string_view word : spelling::pieces(property->value, " ;"))
       entries.emplace_back(word, "yes");
+  } else if (spec->kind == PropertyKind::Flags && spec->symbols.size() > kFewFlags) {
+    for (const std::string_view label : symbol_labels(*spec, property->value))
+      entries.emplace_back(label, "yes");
   } else if (spec->kind == PropertyKind::NamedVersions) {
     std::string name;
     for (const std::string_view word : spelling::pieces(property->value)) {
@@ -114,14 +129,15 @@ void add_derived(SheetRow& group, Devices devices, std::string_view label, std::
 
 SheetRow summary_of(Devices devices) {
   SheetRow group{"Summary"};
-  add_derived(group, devices, "Estimated peak",
-              "Single-precision speed in theory: an estimate, not a measurement.",
+  add_derived(group, devices, "Estimated peak", "Single-precision speed in theory, not measured.",
               [](const ReportedDevice& device) {
                 const std::optional<double> gflops = device.info.estimated_gflops;
                 return gflops ? quantity_text(Quantity::Fp32, *gflops) : "unknown";
               });
   add_derived(group, devices, "Estimated as", "Each lane does a multiply and an add in a cycle.",
-              [](const ReportedDevice& device) { return device.info.estimate_basis; });
+              [](const ReportedDevice& device) {
+                return device.info.estimate_basis.substr(0, device.info.estimate_basis.find(" ("));
+              });
   add_derived(group, devices, "Driver library", "The file that the ICD loader opens.",
               [](const ReportedDevice& device) { return spelling::cleaned(device.info.address.library); });
   add_derived(group, devices, "Remark", "Where the device comes from, or why it cannot be used.",
@@ -164,17 +180,12 @@ std::string human_value(const Property& property) {
   if (spec == nullptr) return property.value;
   if (const auto number = spelling::whole_number(property.value); number && spec->is_number())
     return number_text(*spec, *number);
+  if (!spec->symbols.empty()) return fmt::to_string(fmt::join(symbol_labels(*spec, property.value), ", "));
   if (const Entries entries = entries_of(spec, &property); !entries.empty())
     return fmt::format("{} listed", entries.size());
   if (spec->name == "CL_DEVICE_MAX_WORK_ITEM_SIZES")
     return fmt::to_string(fmt::join(spelling::pieces(property.value), " × "));
-  if (spec->symbols.empty()) return property.value;
-  std::vector<std::string_view> words = spelling::pieces(property.value, "|");
-  for (std::string_view& word : words) {
-    const auto symbol = std::ranges::find(spec->symbols, word, &Symbol::name);
-    if (symbol != spec->symbols.end()) word = symbol->label;
-  }
-  return fmt::to_string(fmt::join(words, ", "));
+  return property.value;
 }
 
 std::vector<std::string> device_titles(Devices devices) {

@@ -5,7 +5,6 @@
 #include <charconv>
 #include <cmath>
 
-#include "engine/devices/measure/measure_device.h"
 #include "engine/devices/properties/spelling.h"
 #include "engine/devices/report/formats.h"
 #include "engine/job/error.h"
@@ -86,14 +85,6 @@ bool looks_like_report(std::string_view head) {
   return has(kMarkdownTitle) || has(fmt::format("\"{}\"", kReportFormat)) || has("Number of platforms  ") ||
          has("#PLATFORMS  ") || has("  CL_DEVICE_NAME  ") || has("  Device Name  ") ||
          (has("\"platforms\"") && has("\"CL_PLATFORM_NAME\""));
-}
-
-DeviceReport report_of(const DeviceList& list) {
-  DeviceReport report{.problems = list.problems};
-  for (const std::size_t index : list.found_order) {
-    report.devices.push_back({list.devices[index], remembered_measurements(list.devices[index]), index + 1});
-  }
-  return report;
 }
 
 }  // namespace clscope

@@ -29,7 +29,7 @@ DeviceTable::DeviceTable(DeviceChoice& choice)
   verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
   horizontalHeader()->setHighlightSections(false);
   horizontalHeader()->setStretchLastSection(true);
-  horizontalHeader()->setMaximumSectionSize(fontMetrics().averageCharWidth() * 120);
+
   horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
   setSortingEnabled(true);
 
@@ -59,7 +59,10 @@ void DeviceTable::set_devices(std::vector<ReportedDevice> devices) {
   rearrange([&] { model_->set_devices(std::move(devices)); });
   const int widest = fontMetrics().averageCharWidth() * 46;
   for (int column = 0; column < DeviceTableModel::Remark; ++column) {
-    const int needed = std::max(sizeHintForColumn(column) + 14, horizontalHeader()->sectionSizeHint(column));
+    const int needed = std::max(sizeHintForColumn(column) + 14,
+                                fontMetrics().horizontalAdvance(
+                                    model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) +
+                                    26);
     setColumnWidth(column, std::min(needed, widest));
   }
   updateGeometry();

@@ -24,6 +24,21 @@
 
 namespace clscope {
 
+namespace {
+
+QString status_text(const DeviceList& list, const std::vector<ReportedDevice>& selected) {
+  QStringList pending;
+  for (const std::string& driver : list.pending) pending.append(to_qt(driver));
+  if (!pending.isEmpty()) return DevicesPage::tr("Waiting for %1…").arg(pending.join(", "));
+  if (selected.size() != 1) return DevicesPage::tr("The peak is an estimate: units × lanes × 2 × clock");
+  const DeviceInfo& device = selected.front().info;
+  return (device.estimated_gflops ? DevicesPage::tr("The peak is an estimate: %1")
+                                  : DevicesPage::tr("The peak is unknown: %1"))
+      .arg(to_qt(device.estimate_basis));
+}
+
+}  // namespace
+
 DevicesPage::DevicesPage(EngineLink& link, QWidget* parent)
     : Page(parent),
       link_(link),
@@ -146,11 +161,7 @@ void DevicesPage::connect_parts() {
 
 void DevicesPage::read_list() {
   const DeviceList& list = link_.devices().list();
-  QStringList pending;
-  for (const std::string& driver : list.pending) pending.append(to_qt(driver));
-  status_->setText(pending.isEmpty() ? tr("The peak is an estimate: units × lanes × 2 × clock.")
-                                     : tr("Waiting for %1…").arg(pending.join(", ")));
-  if (pending.isEmpty()) {
+  if (list.pending.empty()) {
     empty_->set_text(tr("No OpenCL device was found"), tr("The Doctor below tells why, and what to do."));
   } else {
     empty_->set_text(tr("Looking for devices…"), {});
@@ -217,6 +228,7 @@ void DevicesPage::show_selection() {
   measure_->setEnabled(any_usable);
   remove_->setEnabled(std::ranges::count(devices, 0U, &ReportedDevice::position) > 0);
   tabs_->setTabText(tabs_->indexOf(properties_), devices.size() > 1 ? tr("Comparison") : tr("Properties"));
+  status_->setText(status_text(link_.devices().list(), devices));
   properties_->show_devices(devices);
   measurements_->show_devices(std::move(devices));
 }

@@ -59,8 +59,10 @@ MeasurementPanel::MeasurementPanel(EngineLink& link)
   topics_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
   for (const Topic& topic : kTopics) topics_->addTopLevelItem(new QTreeWidgetItem({topic.title}));
   topics_->addTopLevelItem(new QTreeWidgetItem({tr("Call overhead")}));
-  for (int row = 0; row <= kOverheadRow; ++row)
+  for (int row = 0; row <= kOverheadRow; ++row) {
     topics_->topLevelItem(row)->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
+    topics_->topLevelItem(row)->setSizeHint(1, {0, fontMetrics().height() + 8});
+  }
   topics_->setCurrentItem(topics_->topLevelItem(0));
 
   auto* run_row = new QHBoxLayout;

@@ -9,6 +9,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QScrollBar>
+#include <QStyledItemDelegate>
 #include <QTreeView>
 #include <algorithm>
 
@@ -17,6 +18,19 @@
 #include "ui/widgets/theme.h"
 
 namespace clscope {
+
+namespace {
+
+// A tree's rows are otherwise no higher than their text.
+class RoomyRows : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    return QStyledItemDelegate::sizeHint(option, index) + QSize(0, 4);
+  }
+};
+
+}  // namespace
 
 PropertyPanel::PropertyPanel()
     : model_(new PropertyTreeModel(this)),
@@ -30,8 +44,10 @@ PropertyPanel::PropertyPanel()
   differences_only_->setToolTip(tr("Hide the properties in which the selected devices agree"));
   hint_->setWordWrap(false);
   tree_->setModel(model_);
+  tree_->setObjectName("properties");
   tree_->setAccessibleName(tr("Properties"));
   tree_->setUniformRowHeights(true);
+  tree_->setItemDelegate(new RoomyRows(tree_));
   tree_->setSelectionMode(QAbstractItemView::ExtendedSelection);
   tree_->setAllColumnsShowFocus(true);
   empty_ = EmptyState::over(tree_, {}, {});
@@ -121,11 +137,11 @@ void PropertyPanel::arrange_rows() {
 void PropertyPanel::arrange_columns() {
   const int devices = model_->device_count();
   const int letter = fontMetrics().horizontalAdvance('n');
-  const int label_width = 34 * letter;
+  const int label_width = 32 * letter;
   const int room = width() - label_width - tree_->verticalScrollBar()->sizeHint().width() - 4;
   const int name_width = devices > 3 ? 0 : std::min(42 * letter, room / 3);
   const int value_width =
-      devices > 1 ? std::max((room - name_width) / devices, 18 * letter) : room * 33 / 100;
+      devices > 1 ? std::max((room - name_width) / devices, 18 * letter) : room * 31 / 100;
   tree_->header()->setStretchLastSection(false);
   for (int column = 0; column < model_->columnCount(); ++column) {
     // The tooltips still hold the name and the meaning.

@@ -1,0 +1,216 @@
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "engine/devices/doctor.h"
+#include "engine/system/mapped_file.h"
+#include "tests/engine/devices/scanning.h"
+
+namespace clscope::test {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Field;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+testing::Matcher<const Problem&> problem(const std::string& driver, const std::string& message,
+                                         const std::string& fix = " ") {
+  return AllOf(Field(&Problem::driver, HasSubstr(driver)), Field(&Problem::message, HasSubstr(message)),
+               Field(&Problem::fix, HasSubstr(fix)));
+}
+
+class Discovery : public testing::Test {
+ protected:
+  TestDrivers drivers;
+  ScratchFolder scratch;
+  ScopedVariable cache{"CLSCOPE_CACHE_DIR", scratch.path().c_str()};
+};
+
+TEST_F(Discovery, RanksTheDevicesOfEveryPlatform) {
+  drivers.add("a", "device Slow\nunits 1\nclock 100");
+  drivers.add_example("workstation");
+  const DeviceList list = scan(drivers);
+  ASSERT_THAT(names_of(list.devices),
+              ElementsAre("NVIDIA GeForce RTX 4070", "gfx1030", "Intel(R) UHD Graphics 770", "Slow"));
+  EXPECT_THAT(list.found_order, ElementsAre(3, 0, 1, 2));
+  EXPECT_DOUBLE_EQ(list.devices[0].estimated_gflops.value_or(0), 46 * 128 * 2 * 2.475);
+  EXPECT_EQ(list.devices[0].compute_version, (ComputeVersion{8, 9}));
+  EXPECT_THAT(list.problems, IsEmpty());
+}
+
+TEST_F(Discovery, NamesEachBrokenDriverAndKeepsTheOthers) {
+  drivers.add("good", "device Good");
+  drivers.add("at_load", "crash load");
+  drivers.add("at_query", "device Lost\ncrash properties");
+  drivers.add("bare", "platform Bare");
+  drivers.add_library("gone", "libno-such-driver.so");
+  drivers.add_library("other", "libm.so.6");
+  drivers.add_library("blank", "");
+  // A copy of the driver that asks for another library in place of the C++ one.
+  const std::string needy = drivers.add("needy", "device Needy");
+  std::string bytes = read_file(needy);
+  std::ofstream(needy, std::ios::binary) << bytes.replace(bytes.find("libstdc++.so.6"), 9, "libabsent");
+
+  const DeviceList list = scan(drivers);
+  EXPECT_THAT(names_of(list.devices), ElementsAre("Good"));
+  EXPECT_THAT(list.problems, testing::UnorderedElementsAre(
+                                 problem("at_load.icd", "crashed"), problem("at_query.icd", "crashed"),
+                                 problem("bare.icd", "Bare has no device"),
+                                 problem("gone.icd", "library libno-such-driver.so is missing", "gone.icd"),
+                                 problem("other.icd", "not an OpenCL driver"), problem("blank.icd", "empty"),
+                                 problem("needy.icd", "needs libabsent.so.6", "libabsent.so.6")));
+}
+
+TEST_F(Discovery, HealthyDevicesDoNotWaitForAHungDriver) {
+  drivers.add("hung", "platform Hung\nhang devices");
+  drivers.add("good", "device Good");
+  DeviceDirectory directory({drivers.folder(), kNoHurry});
+  std::atomic<int> changes = 0;
+  const auto watch = directory.watch([&] { ++changes; });
+  EXPECT_THAT(names_of(directory.select({}, {}, 0ms)), ElementsAre("Good"));
+  EXPECT_THAT(directory.list()->pending, Contains("hung.icd"));
+  while (changes == 0) usleep(1000);
+  const Progress cancelled;
+  cancelled.cancel();
+  EXPECT_THROW(directory.wait(cancelled), Cancelled);
+}
+
+TEST_F(Discovery, AHangIsRememberedUntilARescan) {
+  drivers.add("moody", "hang load");
+  EXPECT_THAT(DeviceDirectory({drivers.folder(), 300ms}).wait()->problems,
+              ElementsAre(problem("moody.icd", "timed out after 0.3 s")));
+  drivers.add("moody", "device Recovered");
+  DeviceDirectory later({drivers.folder(), kNoHurry});
+  EXPECT_THAT(later.wait()->problems, ElementsAre(problem("moody.icd", "earlier scan")));
+  later.rescan();
+  EXPECT_THAT(names_of(later.wait()->devices), ElementsAre("Recovered"));
+  EXPECT_THAT(scan(drivers).problems, IsEmpty());
+}
+
+TEST_F(Discovery, ARememberedDriverIsTriedWhenNoOtherHasTheDevice) {
+  drivers.add("moody", "crash load");
+  ASSERT_THAT(scan(drivers).devices, IsEmpty());
+  drivers.add("moody", "device Recovered");
+  EXPECT_THAT(names_of(DeviceDirectory({drivers.folder(), kNoHurry}).select({})), ElementsAre("Recovered"));
+}
+
+TEST_F(Discovery, ADriverRegisteredTwiceIsListedOnceButTwinsAreBothListed) {
+  const std::string library = drivers.add("first", "device Twin\ndevice Twin");
+  drivers.add_library("same_file", library);
+  drivers.add("same_content", "device Twin\ndevice Twin");
+  const DeviceList list = scan(drivers);
+  ASSERT_THAT(names_of(list.devices), ElementsAre("Twin", "Twin"));
+  EXPECT_NE(list.devices[0].id, list.devices[1].id);
+  EXPECT_EQ(choose_devices(list, {"2"})[0].address, (DeviceAddress{library, 0, 1}));
+  EXPECT_EQ(DeviceAddress::parse(list.devices[1].address.text()), list.devices[1].address);
+}
+
+TEST_F(Discovery, TheDefaultSkipsDevicesThatGiveNoContext) {
+  drivers.add("a", "device Refuses\ntype gpu\nunits 900\nrefuse_context\ndevice Works\ntype cpu");
+  drivers.add("b", "device Crashes\ntype gpu\nunits 800\ncrash context");
+  const DeviceList list = scan(drivers);
+  EXPECT_THAT(names_of(list.devices), ElementsAre("Refuses", "Crashes", "Works"));
+  EXPECT_THAT(names_of(choose_devices(list, {})), ElementsAre("Works"));
+  EXPECT_THAT(diagnose(list, scratch.path()), AllOf(Contains(problem("Refuses", "CL_DEVICE_NOT_AVAILABLE")),
+                                                    Contains(problem("Crashes", "crashed"))));
+}
+
+TEST_F(Discovery, AMalformedAnswerSpoilsOnlyItsOwnRow) {
+  drivers.add("odd",
+              "device x\nbytes 0x102B 204f6464ff1b2020000000\nversion garbage\nclock 1\nbytes 0x1002 0102\n"
+              "size 0x102C 0xffffffffff\nerror 0x101F -5\nbytes 0x1005 010203\nextensions "
+              "cl_nv_device_attribute_query");
+  const DeviceList list = scan(drivers);
+  ASSERT_EQ(list.devices.size(), 1U);
+  const DeviceInfo& device = list.devices[0];
+  EXPECT_THAT(device.name, testing::StrCaseEq("Odd\\xff\\x1b"));
+  EXPECT_FALSE(device.compute_version || device.clock_mhz || device.compute_units || device.memory_bytes);
+  EXPECT_THAT(device.properties, testing::IsSupersetOf<Property>(
+                                     {{"CL_DEVICE_GLOBAL_MEM_SIZE", "CL_OUT_OF_RESOURCES", true},
+                                      {"CL_DEVICE_MAX_COMPUTE_UNITS", "malformed answer of 2 bytes", true},
+                                      {"CL_DEVICE_MAX_WORK_ITEM_SIZES", "malformed answer of 3 bytes", true},
+                                      {"CL_DEVICE_VENDOR", "malformed answer of 1099511627775 bytes", true},
+                                      {"CL_DEVICE_WARP_SIZE_NV", "CL_INVALID_VALUE", true},
+                                      {"CL_DEVICE_LINKER_AVAILABLE", "CL_TRUE"}}));
+}
+
+TEST_F(Discovery, AnUnregisteredVendorLibraryIsUsedUnlessTheUserChoseTheDrivers) {
+  const fs::path library = scratch.write("lib/libnvidia-opencl.so.1", read_file(drivers.add("x", "")));
+  scratch.write("lib/libnvidia-opencl.so.1.txt", "device Found anyway\ntype gpu");
+  const ScopedVariable path("LD_LIBRARY_PATH", library.parent_path().c_str());
+  const ScopedVariable no_icd_files("OPENCL_VENDOR_PATH", scratch.path().c_str());
+  const ScopedVariable no_choice("OCL_ICD_VENDORS", nullptr);
+  const DeviceList list = *DeviceDirectory({.time_limit = kNoHurry}).wait();
+  EXPECT_THAT(list.devices, Contains(AllOf(Field(&DeviceInfo::name, "Found anyway"),
+                                           Field(&DeviceInfo::unregistered, true))));
+  EXPECT_THAT(list.devices, Not(Contains(Field(&DeviceInfo::type, DeviceType::Simulator))));
+  EXPECT_THAT(diagnose(list, scratch.path()),
+              Contains(problem("libnvidia-opencl.so.1", "no .icd file", "nvidia.icd")));
+
+  const ScopedVariable choice("OCL_ICD_VENDORS", scratch.path().c_str());
+  DeviceDirectory chosen({.time_limit = kNoHurry});
+  EXPECT_THAT(failure_of([&] { chosen.select({}); }),
+              AllOf(HasSubstr("No OpenCL device"), HasSubstr("No .icd file")));
+  EXPECT_THAT(diagnose(*chosen.list(), scratch.path()),
+              Contains(problem("OCL_ICD_VENDORS", "hides", "unset")));
+}
+
+class Doctor : public Discovery {
+ protected:
+  void add_card(const std::string& address, const std::string& vendor, const std::string& driver,
+                const char* kind = "0x030000") {
+    const std::string folder = "sys/bus/pci/devices/" + address;
+    scratch.write(folder + "/class", kind);
+    scratch.write(folder + "/vendor", vendor);
+    if (!driver.empty()) fs::create_symlink("../../drivers/" + driver, scratch.path() / folder / "driver");
+  }
+  std::vector<Problem> findings(const DeviceList& list = {}) { return diagnose(list, scratch.path()); }
+};
+
+TEST_F(Doctor, FindsGpusOnTheBusThatOpenClLacks) {
+  add_card("0000:01:00.0", "0x10de", "");
+  add_card("0000:02:00.0", "0x1002", "amdgpu");
+  add_card("0000:03:00.0", "0x8086", "", "0x020000");
+  EXPECT_THAT(findings(), AllOf(Contains(problem("01:00.0", "no kernel driver", "nvidia-driver")),
+                                Contains(problem("02:00.0", "no device node", "--device /dev/kfd")),
+                                Not(Contains(problem("03:00.0", "")))));
+  scratch.write("dev/dri/renderD128", "");
+  EXPECT_THAT(findings(), Contains(problem("02:00.0", "no OpenCL driver", "ROCm")));
+  drivers.add_example("workstation");
+  EXPECT_THAT(findings(scan(drivers)), Not(Contains(problem("02:00.0", ""))));
+}
+
+TEST_F(Doctor, FindsADeviceNodeWithoutPermission) {
+  fs::permissions(scratch.write("dev/dri/renderD128", ""), fs::perms::none);
+  fs::permissions(scratch.write("dev/kfd", ""), fs::perms::all);
+  for (const char* folder : {".", "dev", "dev/dri"}) fs::permissions(scratch.path() / folder, fs::perms::all);
+  // Root may open anything, so it asks as nobody.
+  const bool root = geteuid() == 0;
+  if (root && seteuid(65534) != 0) GTEST_SKIP() << "there is no other user to ask as";
+  const std::vector<Problem> found = findings();
+  ASSERT_TRUE(!root || seteuid(0) == 0);
+  EXPECT_THAT(found, AllOf(Contains(problem("/dev/dri/renderD128", "no permission")),
+                           Not(Contains(problem("/dev/kfd", "")))));
+}
+
+TEST_F(Doctor, FindsVariablesThatHideDevices) {
+  const ScopedVariable hides("CUDA_VISIBLE_DEVICES", "");
+  const ScopedVariable harmless("NVIDIA_VISIBLE_DEVICES", "all");
+  const ScopedVariable off("RUSTICL_ENABLE", nullptr);
+  drivers.add("rusticl", "platform rusticl");
+  EXPECT_THAT(findings(scan(drivers)),
+              AllOf(Contains(problem("CUDA_VISIBLE_DEVICES", "NVIDIA", "unset CUDA_VISIBLE_DEVICES")),
+                    Contains(problem("rusticl.icd", "not enabled", "RUSTICL_ENABLE")),
+                    Not(Contains(problem("NVIDIA_VISIBLE_DEVICES", "")))));
+}
+
+}  // namespace
+}  // namespace clscope::test

@@ -6,6 +6,7 @@
 
 #include "engine/opencl/driver_text.h"
 #include "engine/opencl/handles.h"
+#include "engine/opencl/remote_device.h"
 
 namespace clscope {
 namespace {
@@ -98,6 +99,7 @@ struct Context::State {
   cl::Device device;
   std::string name;
   std::string extensions;
+  bool remote = clscope::is_remote(device());
   std::string identity;
   cl::Context context;
   DriverOutput* console = nullptr;
@@ -141,6 +143,8 @@ const cl::Device& Context::device() const { return state_->device; }
 const cl::Context& Context::handle() const { return state_->context; }
 const std::string& Context::device_name() const { return state_->name; }
 const std::string& Context::driver_identity() const { return state_->identity; }
+bool Context::is_remote() const { return state_->remote; }
+bool Context::reachable() const { return is_reachable(state_->device()); }
 PrintfRoute Context::printf_route() const { return state_->route; }
 DriverOutput* Context::console() const { return state_->console; }
 

@@ -32,6 +32,9 @@ class Context {
   // The platform's name and version, the device's version and the driver's.
   const std::string& driver_identity() const;
   bool has_extension(std::string_view name) const;
+  // On another machine, through PoCL-Remote. Waiting for such a device throws once it is not reachable.
+  bool is_remote() const;
+  bool reachable() const;
   PrintfRoute printf_route() const;
   DriverOutput* console() const;
   // Expires with the last copy of this wrapper.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/opencl/handles.h"
+#include "engine/opencl/remote_device.h"
 
 namespace clscope {
 namespace {
@@ -69,7 +70,7 @@ void wait_for(std::span<const Event> events) {
 }
 
 void Event::wait() const {
-  if (*this) check_status(event_.wait(), "waiting for a command");
+  if (*this) check_status(wait_unless_lost(event_()), "waiting for a command");
 }
 
 Profile Event::profile() const {
@@ -114,23 +115,27 @@ void Queue::read(const Buffer& buffer, std::size_t offset, std::size_t bytes, vo
                  Sync sync) {
   check_range("reading", buffer, offset, bytes);
   const bool blocks = blocking == Blocking::Yes;
+  const bool driver_blocks = blocks && !context_.is_remote();
   if (bytes == 0) {
     marker(sync);
   } else {
-    check_transfer(
-        enqueue(sync, clEnqueueReadBuffer, queue_(), buffer.handle()(), cl_bool{blocks}, offset, bytes, to),
-        "reading", buffer, offset, bytes);
+    check_transfer(enqueue(sync, clEnqueueReadBuffer, queue_(), buffer.handle()(), cl_bool{driver_blocks},
+                           offset, bytes, to),
+                   "reading", buffer, offset, bytes);
   }
-  if (blocks && (printing_ || bytes == 0)) finish();
+  if (blocks && (!driver_blocks || printing_ || bytes == 0)) finish();
 }
 
 void Queue::write(const Buffer& buffer, std::size_t offset, std::size_t bytes, const void* from,
                   Blocking blocking, Sync sync) {
   check_range("writing", buffer, offset, bytes);
   if (bytes == 0) return marker(sync);
-  check_transfer(enqueue(sync, clEnqueueWriteBuffer, queue_(), buffer.handle()(),
-                         cl_bool{blocking == Blocking::Yes}, offset, bytes, from),
+  const bool blocks = blocking == Blocking::Yes;
+  const bool driver_blocks = blocks && !context_.is_remote();
+  check_transfer(enqueue(sync, clEnqueueWriteBuffer, queue_(), buffer.handle()(), cl_bool{driver_blocks},
+                         offset, bytes, from),
                  "writing", buffer, offset, bytes);
+  if (blocks && !driver_blocks) finish();
 }
 
 void Queue::fill_zero(const Buffer& buffer, std::size_t offset, std::size_t bytes, Sync sync) {
@@ -166,7 +171,9 @@ void Queue::marker(Sync sync) {
 void Queue::flush() { check_status(queue_.flush(), "flushing the queue"); }
 
 void Queue::finish() {
-  const cl_int status = queue_.finish();
+  Event last;
+  if (context_.is_remote()) marker({.event = &last});
+  const cl_int status = last ? wait_unless_lost(last.handle()()) : queue_.finish();
   if (std::exchange(printing_, false)) context_.console()->printing_ended(context_.device_name());
   check_status(status, "finishing the queue");
 }

@@ -50,3 +50,6 @@ fuzzed_code(report_code
           engine/system/graphics_cards.cpp engine/system/mapped_file.cpp
   LIBRARIES utf8proc)
 fuzz_target(device_report report_code)
+
+fuzzed_code(cache_code SOURCES engine/cache/build_identity.cpp engine/cache/cache_record.cpp LIBRARIES xxhash)
+fuzz_target(cache_entry cache_code)

@@ -1,0 +1,43 @@
+#include "engine/opencl/remote_device.h"
+
+#include <thread>
+
+#include "engine/job/stopwatch.h"
+
+namespace clscope {
+
+bool is_remote(cl_device_id device) {
+  std::array<char, 512> version{};
+  clGetDeviceInfo(device, CL_DEVICE_VERSION, version.size() - 1, version.data(), nullptr);
+  return std::string_view(version.data()).find("pocl-remote") != std::string_view::npos;
+}
+
+bool is_reachable(cl_device_id device) {
+  cl_bool available = CL_FALSE;
+  return clGetDeviceInfo(device, CL_DEVICE_AVAILABLE, sizeof available, &available, nullptr) == CL_SUCCESS &&
+         available;
+}
+
+cl_int wait_unless_lost(cl_event event) {
+  cl_command_queue queue = nullptr;
+  cl_device_id device = nullptr;
+  clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, nullptr);
+  if (queue) clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
+  // A lost device no longer tells its version.
+  if (!device || (!is_remote(device) && is_reachable(device))) return clWaitForEvents(1, &event);
+
+  const Stopwatch watch;
+  for (bool flushed = false; is_reachable(device); flushed = true) {
+    if (!flushed) clFlush(queue);
+    cl_int state = CL_QUEUED;
+    const cl_int status =
+        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
+    if (status != CL_SUCCESS) return status;
+    if (state <= CL_COMPLETE) return state;
+    std::this_thread::sleep_for(std::chrono::microseconds(watch.milliseconds() < 20 ? 30 : 1000));
+  }
+  throw OpenClError("the connection to the device's server is lost, so waiting for it",
+                    CL_DEVICE_NOT_AVAILABLE);
+}
+
+}  // namespace clscope

@@ -1,0 +1,16 @@
+// PoCL-Remote never ends the commands of a server that has died, so waiting for them must not block.
+#pragma once
+
+#include "engine/opencl/handles.h"
+
+namespace clscope {
+
+bool is_remote(cl_device_id device);
+
+// False once a remote device's server is gone. It answers at once.
+bool is_reachable(cl_device_id device);
+
+// As clWaitForEvents, but throws OpenClError when the command's device is remote and goes away.
+cl_int wait_unless_lost(cl_event event);
+
+}  // namespace clscope

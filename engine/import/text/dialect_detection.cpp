@@ -95,6 +95,12 @@ SampleRows detect_dialect(const std::string& sample, std::uint64_t first_line, c
     if (at_blanks && best && !best->dialect.splits_at_blanks() && Fit(*best).even_share >= 0.5) break;
     if (sample.find(at_blanks ? ' ' : separator) == std::string::npos) continue;
     SampleRows rows = split_with(separator, sample, first_line, options);
+    // A fault in the very first row is for the reader to report, not a reason to read whole lines.
+    if (rows.rows.empty() && rows.has_fault && !at_blanks && !best &&
+        sample.find(separator) < sample.find_first_of("\r\n")) {
+      best = std::move(rows);
+      continue;
+    }
     const Fit fit(rows);
     if (!(at_blanks ? is_aligned_table(rows, fit) : fit.is_table()) || is_one_column(whole, rows)) continue;
     // 1,5;2,5 splits evenly at commas too, but leaves a semicolon in a cell.

@@ -7,6 +7,22 @@
 namespace clscope {
 namespace {
 
+// -1 for anything but up to four digits.
+int small_number(const std::string& cell) {
+  return !cell.empty() && cell.size() <= 4 && std::all_of(cell.begin(), cell.end(), is_digit)
+             ? std::stoi(cell)
+             : -1;
+}
+
+bool is_year(int number) { return number >= 1800 && number <= 2100; }
+
+bool counts_years(const SampleRow& row) {
+  for (std::size_t i = 0; i < row.cells.size(); ++i) {
+    if (row.kinds[i] == CellKind::Value && !is_year(small_number(row.cells[i]))) return false;
+  }
+  return true;
+}
+
 class HeaderFinder {
  public:
   explicit HeaderFinder(const SampleRows& sample)
@@ -14,6 +30,10 @@ class HeaderFinder {
 
   bool has_values() const {
     return std::find(value_columns_.begin(), value_columns_.end(), true) != value_columns_.end();
+  }
+
+  bool names_values(std::size_t index) const {
+    return count_in_value_columns(rows_[index], CellKind::Word) > 0;
   }
 
   // The header's place among the rows, and whether it is one; if not, it is the first row of data.
@@ -32,7 +52,8 @@ class HeaderFinder {
     const bool is_title = row.cells.size() == 1 && sample_.width > 1;
     if (data < rows_.size() && (is_title || (row.is_comment && width_of(row) != sample_.width)))
       return {data, false};
-    return {*best, has_values() || !recurs(*best)};
+    // Only an index, as pandas writes it, is a column of values without a name.
+    return {*best, has_values() ? names_values(*best) || row.cells[0].empty() : !recurs(*best)};
   }
 
  private:
@@ -66,11 +87,18 @@ class HeaderFinder {
     bool below_header = false;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       // A line such as "Exported,2024-01-31" is not data if a header is still to come.
-      const bool is_detail = !below_header && rows_[i].used <= 2 && sample_.width > 2 && header_follows(i);
+      const bool is_detail = !below_header && rows_[i].used <= 2 &&
+                             (sample_.width > 2 ? header_follows(i) : i == 0 && is_second_a_header());
       if (is_data(rows_[i]) && !is_detail) return i;
       below_header = below_header || is_full_header(rows_[i]);
     }
     return rows_.size();
+  }
+
+  bool is_second_a_header() const {
+    const std::vector words(2, CellKind::Word);
+    return rows_.size() > 3 && rows_[0].kinds[0] == CellKind::Word && rows_[1].kinds == words &&
+           is_data(rows_[2]) && is_data(rows_[3]);
   }
 
   bool header_follows(std::size_t from) const {
@@ -93,29 +121,28 @@ class HeaderFinder {
     return std::nullopt;
   }
 
-  // Country,2019,2020 or pandas's ,0,1,2: numbers that count up, where the next row's do not.
+  // Country,2019,2020 or pandas's ,0,1,2: numbers that count up, unlike those below them.
   bool has_numbers_as_names(std::size_t index) const {
-    const auto first_of_run = [&](const SampleRow& row) -> std::optional<int> {
-      std::vector<int> numbers;
-      for (std::size_t i = 0; i < row.cells.size(); ++i) {
-        const std::string& cell = row.cells[i];
-        if (row.kinds[i] != CellKind::Value) continue;
-        if (cell.size() > 4 || !std::all_of(cell.begin(), cell.end(), is_digit)) return std::nullopt;
-        numbers.push_back(std::stoi(cell));
-        const std::size_t last = numbers.size() - 1;
-        if (last > 0 && (numbers[last] <= numbers[last - 1] ||
-                         numbers[last] > numbers[last - 1] + (numbers[0] == 0 ? 1 : 10)))
-          return std::nullopt;
-      }
-      return numbers.size() >= 2 ? std::optional(numbers[0]) : std::nullopt;
-    };
-    const SampleRow& row = rows_[index];
-    const std::optional<int> first = first_of_run(row);
-    if (!first || index + 1 == rows_.size() || first_of_run(rows_[index + 1])) return false;
-    if (std::any_of(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(index),
-                    [&](const SampleRow& above) { return is_full_header(above); }))
+    const auto here = rows_.begin() + static_cast<std::ptrdiff_t>(index);
+    if (here + 1 == rows_.end() ||
+        std::any_of(rows_.begin(), here, [&](const SampleRow& above) { return is_full_header(above); }))
       return false;
-    return (*first >= 1800 && *first <= 2100) || (*first == 0 && row.cells[0].empty());
+    const bool counts_from_zero = here->cells[0].empty();
+    int previous = -1;
+    std::size_t numbers = 0;
+    bool has_year_below = false;
+    for (std::size_t i = 0; i < here->cells.size(); ++i) {
+      if (here->kinds[i] != CellKind::Value) continue;
+      const int number = small_number(here->cells[i]);
+      if (number <= previous || !(is_year(number) || (counts_from_zero && number == previous + 1)))
+        return false;
+      previous = number;
+      ++numbers;
+      has_year_below = has_year_below || std::any_of(here + 1, rows_.end(), [&](const SampleRow& row) {
+                         return i < row.used && is_year(small_number(row.cells[i]));
+                       });
+    }
+    return numbers >= 3 ? !counts_years(*(here + 1)) : here->cells.size() > 1 && !has_year_below;
   }
 
   // A header of another width is still a header, whose rows are then refused, unless a better line is there.
@@ -160,7 +187,7 @@ class HeaderFinder {
 HeaderGuess guess_header(const SampleRows& sample) {
   const HeaderFinder finder(sample);
   const auto [row, is_header] = finder.find();
-  return {row, is_header, finder.has_values()};
+  return {row, is_header, finder.names_values(row)};
 }
 
 }  // namespace clscope

@@ -67,11 +67,15 @@ std::pair<std::size_t, bool> choose_header(const SampleRows& sample, const std::
   const auto is_comment = [](const SampleRow& above) { return above.is_comment; };
   if (!std::all_of(sample.rows.begin(), sample.rows.begin() + static_cast<std::ptrdiff_t>(index),
                    is_comment)) {
+    const SampleRow& top = sample.rows[0];
+    const ImportFix fix =
+        top.cells.size() == 1 && sample.width > 1
+            ? ImportFix{"Read each line as one cell", {"separator", "none"}}
+            : ImportFix{"Use line " + line_of(top) + " as the header", {"header-line", line_of(top)}};
     layout.warnings.push_back(
         {fmt::format("The table starts at line {} of {}; the text above it, from {} on, was left out.",
-                     row.line, file, excerpt(sample.rows[0].cells[0])),
-         {{"Use line " + line_of(sample.rows[0]) + " as the header",
-           {"header-line", line_of(sample.rows[0])}}}});
+                     row.line, file, excerpt(top.cells[0])),
+         {fix}});
   }
   const bool has_number = std::find(row.kinds.begin(), row.kinds.end(), CellKind::Value) != row.kinds.end();
   if (!is_header) {

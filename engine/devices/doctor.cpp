@@ -108,6 +108,7 @@ void check_variables(const DeviceList& list, Problems& problems) {
     if (value == nullptr || std::string_view(value) == "all") continue;
     const bool minor = has_gpu || !variable.hides_gpus;
     add(variable.name, value, fmt::format("It limits {}", variable.limits), minor);
+    if (!variable.fix.empty()) problems.back().fix = variable.fix;
   }
 }
 

@@ -59,6 +59,8 @@ def properties(programs: pathlib.Path) -> bool:
             device = next(device for device in devices if device["name"] == printed.strip())
             devices.remove(device)
             ours = device["properties"]
+        if name == "CL_DEVICE_LUID_KHR" and not ours.get("CL_DEVICE_LUID_VALID_KHR"):
+            continue  # the driver then gives uninitialised bytes
         compared += 1
         if name not in ours or not is_same(ours[name], printed.strip()):
             wrong += 1

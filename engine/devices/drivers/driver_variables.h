@@ -9,11 +9,13 @@ struct DriverVariable {
   const char* name;
   std::string_view limits;  // completes "It limits ..."
   bool hides_gpus = true;
+  std::string_view fix;  // where unsetting it does not help
 };
 
 inline constexpr DriverVariable kDriverVariables[] = {
     {"CUDA_VISIBLE_DEVICES", "which NVIDIA GPUs are seen"},
-    {"NVIDIA_VISIBLE_DEVICES", "which NVIDIA GPUs a container gets"},
+    {"NVIDIA_VISIBLE_DEVICES", "which NVIDIA GPUs a container gets", true,
+     "If a GPU is missing, start the container with --gpus all."},
     {"ROCR_VISIBLE_DEVICES", "which AMD GPUs are seen"},
     {"HIP_VISIBLE_DEVICES", "which AMD GPUs are seen"},
     {"GPU_DEVICE_ORDINAL", "which AMD GPUs are seen"},

@@ -16,8 +16,9 @@ QString full_range(const Table& table, std::size_t column) {
   const Value low = table.min(column);
   const Value high = table.max(column);
   if (is_null(low)) return ColumnsModel::tr("no values");
-  return compare(low, high) == 0 ? readable_text(low)
-                                 : ColumnsModel::tr("%1 to %2").arg(readable_text(low), readable_text(high));
+  return std::is_eq(compare(low, high))
+             ? readable_text(low)
+             : ColumnsModel::tr("%1 to %2").arg(readable_text(low), readable_text(high));
 }
 
 QString short_range(const Table& table, std::size_t index) {
@@ -62,7 +63,7 @@ std::string ColumnsModel::column_of(const QModelIndex& index) const {
 
 QModelIndex ColumnsModel::index(int row, int column, const QModelIndex& parent) const {
   if (!hasIndex(row, column, parent)) return {};
-  return createIndex(row, column, static_cast<quintptr>(parent.row() + 1));
+  return createIndex(row, column, parent.isValid() ? static_cast<quintptr>(parent.row()) + 1 : 0);
 }
 
 QModelIndex ColumnsModel::parent(const QModelIndex& child) const {
@@ -95,7 +96,7 @@ QVariant ColumnsModel::data(const QModelIndex& index, int role) const {
   if (role == Qt::CheckStateRole)
     return std::ranges::count(entry.linked, column.name) > 0 ? Qt::Checked : Qt::Unchecked;
   if (role != Qt::ToolTipRole && role != Qt::AccessibleDescriptionRole) return {};
-  const QString facts =
+  QString facts =
       tr("%1: %2, %3\n%4, stored in %5 a row")
           .arg(cell_text(column.name), to_qt(type_name(column.type)), full_range(*entry.table, index.row()),
                count_text(column.nulls, "NULL"), count_text(column.bits(), "bit"));

@@ -63,7 +63,7 @@ int ExplainModel::rowCount(const QModelIndex& parent) const {
 
 QString ExplainModel::text(const Step& step, int field) const {
   const OperatorProfile& profile = step.profile;
-  const QString none = QStringLiteral("–");
+  QString none = QStringLiteral("–");
   const bool on_host = profile.routine.empty();
   switch (field) {
     case Run:

@@ -51,7 +51,7 @@ QString interval_text(const Value& low, const Value& high) {
   if (is_null(low) && is_null(high)) return QObject::tr("no bound");
   if (is_null(low)) return QObject::tr("at most %1").arg(bound_text(high, true));
   if (is_null(high)) return QObject::tr("at least %1").arg(bound_text(low, false));
-  if (compare(low, high) == 0) return readable_text(low);
+  if (std::is_eq(compare(low, high))) return readable_text(low);
   return QObject::tr("%1 to %2").arg(bound_text(low, false), bound_text(high, true));
 }
 

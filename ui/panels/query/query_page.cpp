@@ -202,10 +202,12 @@ void QueryPage::finish_loading() {
   if (added.size() > 1 && !restored && have_same_columns(*tables_, added)) notices_->offer_to_combine(added);
 
   const LoadedTable* first = added.empty() ? nullptr : tables_->find(added.front());
+  // A query that failed for want of this table gets another try.
+  const bool awaited = first != nullptr && exploration_->stage() == Exploration::Stage::Failed &&
+                       bar.editor().text().contains(to_qt(first->source.name), Qt::CaseInsensitive);
   if (sql) {
     bar.history().add(*sql);
-  } else if (first != nullptr && !bar.has_unrun_text() &&
-             exploration_->stage() != Exploration::Stage::Failed) {
+  } else if (first != nullptr && !bar.has_unrun_text() && !awaited) {
     bar.history().add(bar.editor().text());
     sql = to_qt(first->source.files.empty() ? sample_query(first->source.name)
                                             : counting_query(first->source.name));

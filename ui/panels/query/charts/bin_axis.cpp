@@ -64,7 +64,7 @@ BinAxis::BinAxis(Histogram histogram, bool has_nulls) : histogram_(std::move(his
   const std::size_t count = bins.size();
   named_ = count < 2 || !(is_number(histogram_.type) || is_time(histogram_.type));
   const bool single =
-      std::ranges::all_of(bins, [](const Bin& bin) { return compare(bin.low, bin.high) == 0; });
+      std::ranges::all_of(bins, [](const Bin& bin) { return std::is_eq(compare(bin.low, bin.high)); });
   if (!named_) {
     // The first and the last bin may be cut short by the column's range, so the inner edges are measured.
     const double second = to_double(bins[1].low);
@@ -96,7 +96,7 @@ ChartAxis BinAxis::axis() const {
   const QString not_finite = QStringLiteral("NaN, ±∞");
   if (named_) {
     for (const Bin& bin : histogram_.bins) {
-      axis.categories << readable_text(bin.low) + (compare(bin.low, bin.high) == 0 ? "" : "…");
+      axis.categories << readable_text(bin.low) + (std::is_eq(compare(bin.low, bin.high)) ? "" : "…");
     }
     if (not_finite_x_) axis.categories << not_finite;
     if (null_x_) axis.categories << "NULL";
@@ -162,7 +162,7 @@ std::optional<double> BinAxis::position(const ColumnRange::End& end, bool upper)
   const auto before_edge = [&](const Bin& bin) {
     const Value& own = upper ? bin.low : bin.high;
     const auto order = compare(histogram_.type == Type::Text ? own : Value(to_double(own)), *value);
-    return order < 0 || (order == 0 && upper != end.open);
+    return std::is_lt(order) || (std::is_eq(order) && upper != end.open);
   };
   return x_of(static_cast<std::size_t>(std::ranges::count_if(histogram_.bins, before_edge))) - pitch_ / 2;
 }

@@ -9,7 +9,7 @@ namespace clscope {
 namespace {
 
 QString range_text(const Bin& bin) {
-  if (compare(bin.low, bin.high) == 0) return readable_text(bin.low);
+  if (std::is_eq(compare(bin.low, bin.high))) return readable_text(bin.low);
   return QObject::tr("%1 to %2").arg(readable_text(bin.low), readable_text(bin.high));
 }
 

@@ -11,7 +11,8 @@ namespace clscope {
 namespace {
 
 constexpr std::size_t kMostBars = 200;
-constexpr std::size_t kMostTooltips = 400;  // further points show their coordinates
+constexpr std::size_t kMostTooltips = 400;              // further points show their coordinates
+constexpr std::size_t kMostGroupComparisons = 160'000;  // to find each exact row's whisker
 constexpr std::size_t kMostSeries = 8;
 
 Row keys_of(const Row& row, const std::vector<ResultColumn>& columns) {
@@ -34,7 +35,7 @@ std::optional<std::size_t> group_in(const Bounds& bounds, const Row& keys) {
   for (std::size_t g = 0; g < bounds.low.size(); ++g) {
     bool same = true;
     for (std::size_t c = 0, k = 0; same && c < bounds.columns.size(); ++c) {
-      if (!bounds.columns[c].aggregate) same = compare(bounds.low[g][c], keys[k++]) == 0;
+      if (!bounds.columns[c].aggregate) same = std::is_eq(compare(bounds.low[g][c], keys[k++]));
     }
     if (same && found) return std::nullopt;
     if (same) found = g;
@@ -79,6 +80,7 @@ class Plotted {
     if (detailed && is_exact()) point.tooltip += readable_text(rows()[row][column]);
     if (estimate_ == nullptr || !columns()[column].aggregate || (is_exact() && !detailed)) return point;
     const Bounds& bounds = estimate_->bounds;
+    if (is_exact() && rows().size() * bounds.low.size() > kMostGroupComparisons) return point;
     const auto group = is_exact() ? group_in(bounds, keys_of(rows()[row], columns())) : row;
     if (!group) return point;
     const Value& low = bounds.low[*group][column];

@@ -101,8 +101,8 @@ void tighten(std::optional<ColumnRange::End>& end, const std::optional<ColumnRan
              bool upward) {
   if (!other) return;
   const bool comparable = end && end->value.index() == other->value.index();
-  if (!comparable ||
-      (upward ? compare(other->value, end->value) > 0 : compare(other->value, end->value) < 0)) {
+  if (!comparable || (upward ? std::is_gt(compare(other->value, end->value))
+                             : std::is_lt(compare(other->value, end->value)))) {
     end = other;
   }
 }

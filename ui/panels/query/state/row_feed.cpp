@@ -45,9 +45,8 @@ void RowFeed::stop_fetching() {
 
 QString RowFeed::empty_text() const {
   if (!problem_.isEmpty()) return problem_;
-  if (fetching_)
-    return source_ == RowSource::Result ? tr("The result has no rows.") : tr("No row passes the WHERE.");
-  return exploration_.findings().estimate ? tr("The rows come with the exact answer.") : QString();
+  if (!fetching_) return tr("The rows come with the exact answer.");
+  return source_ == RowSource::Result ? tr("The result has no rows.") : tr("No row passes the WHERE.");
 }
 
 void RowFeed::refresh() {

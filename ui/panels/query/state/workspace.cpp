@@ -71,13 +71,13 @@ QJsonObject checked_json(const std::filesystem::path& path) {
   if (file.size() > kLargestFile) throw Error("it is too large to be a workspace");
   const QByteArray bytes = file.read(kLargestFile);
   QJsonParseError fault{};
-  const QJsonObject json = QJsonDocument::fromJson(bytes, &fault).object();
+  QJsonObject json = QJsonDocument::fromJson(bytes, &fault).object();
   if (fault.error != QJsonParseError::NoError) {
     throw Error(fault.errorString().toStdString() + " on line " +
                 std::to_string(bytes.left(fault.offset).count('\n') + 1));
   }
-  const int version = json["version"].toInt();
-  if (json["format"] != kFormat || version < 1) throw Error("it is not a clscope workspace");
+  const int version = json.value("version").toInt();
+  if (json.value("format") != kFormat || version < 1) throw Error("it is not a clscope workspace");
   if (version > kVersion) {
     throw Error("it has version " + std::to_string(version) +
                 ", from a newer clscope; this one reads version " + std::to_string(kVersion));

@@ -2,6 +2,7 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QFrame>
 #include <QSettings>
 #include <QSplitter>
 #include <QTabWidget>
@@ -34,6 +35,17 @@ QWidget* stacked(QWidget* above, QWidget* below) {
   return both;
 }
 
+QWidget* on_card(QWidget* pane) {
+  auto* card = new QFrame;
+  card->setFrameShape(QFrame::StyledPanel);
+  pane->setBackgroundRole(QPalette::Base);
+  pane->setAutoFillBackground(true);
+  auto* layout = new QVBoxLayout(card);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->addWidget(pane);
+  return card;
+}
+
 void split(QSplitter& splitter, QWidget* left, QWidget* right, const QList<int>& sizes) {
   splitter.addWidget(left);
   splitter.addWidget(right);
@@ -60,7 +72,7 @@ AnalysisPane::AnalysisPane(EngineLink& link, TableSet& tables, Exploration& expl
   auto* studies = new Studies(link, exploration, this);
   auto* explain = new ExplainPane(exploration, *studies);
   const auto add_tab = [this](QWidget* pane, const QString& title, const QString& purpose) {
-    tabs_->setTabToolTip(tabs_->addTab(pane, title), purpose);
+    tabs_->setTabToolTip(tabs_->addTab(pane == import_ ? pane : on_card(pane), title), purpose);
   };
   tabs_->setObjectName("views");
   tabs_->setAccessibleName(tr("Views of the query"));
@@ -81,7 +93,7 @@ AnalysisPane::AnalysisPane(EngineLink& link, TableSet& tables, Exploration& expl
 
   connect(tabs_, &QTabWidget::currentChanged, this, &AnalysisPane::follow_tab);
   connect(rows_->wide_action(), &QAction::toggled, this, [this](bool wide) {
-    if (wide && answer_side_->isHidden()) tabs_->setCurrentWidget(chart_);
+    if (wide && answer_side_->isHidden()) tabs_->setCurrentIndex(static_cast<int>(QueryView::Chart));
     tabs_->setVisible(!wide);
   });
   connect(explain, &ExplainPane::program_activated, this, &AnalysisPane::program_activated);
@@ -99,6 +111,11 @@ void AnalysisPane::place_notices(QWidget* notices) {
   static_cast<QBoxLayout*>(work_side_->layout())->insertWidget(1, notices);
 }
 
+void AnalysisPane::show_view(QueryView view) {
+  rows_->wide_action()->setChecked(false);
+  tabs_->setCurrentIndex(static_cast<int>(view));
+}
+
 void AnalysisPane::follow_tab() {
   const auto view = static_cast<QueryView>(tabs_->currentIndex());
   answer_side_->setVisible(view != QueryView::Explain && view != QueryView::Import);
@@ -106,20 +123,18 @@ void AnalysisPane::follow_tab() {
 }
 
 void AnalysisPane::show_question() {
-  tabs_->setCurrentIndex(static_cast<int>(exploration_.question().view));
+  show_view(exploration_.question().view);
   query_bar_->show_settings();
   columns_->show_tables();
 }
 
 void AnalysisPane::show_import_options(const std::string& table) {
-  rows_->wide_action()->setChecked(false);
   import_->show_table(table);
-  tabs_->setCurrentWidget(import_);
+  show_view(QueryView::Import);
 }
 
 void AnalysisPane::next_tab() {
-  rows_->wide_action()->setChecked(false);
-  tabs_->setCurrentIndex((tabs_->currentIndex() + 1) % tabs_->count());
+  show_view(static_cast<QueryView>((tabs_->currentIndex() + 1) % tabs_->count()));
 }
 
 void AnalysisPane::pick(const std::string& table, const std::string& column) {
@@ -134,9 +149,7 @@ void AnalysisPane::pick(const std::string& table, const std::string& column) {
   } else if (!column.empty()) {
     exploration_.set_chart(chart);
   }
-  if (column.empty()) return;
-  rows_->wide_action()->setChecked(false);
-  tabs_->setCurrentWidget(chart_);
+  if (!column.empty()) show_view(QueryView::Chart);
 }
 
 void AnalysisPane::export_chart() {
@@ -145,8 +158,7 @@ void AnalysisPane::export_chart() {
     if (view->isVisible() && (chosen == nullptr || view->hasFocus())) chosen = view;
   }
   if (chosen == nullptr) {
-    rows_->wide_action()->setChecked(false);
-    tabs_->setCurrentWidget(chart_);
+    show_view(QueryView::Chart);
     chosen = &main_chart();
   }
   chosen->export_image();

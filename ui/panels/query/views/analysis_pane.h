@@ -3,6 +3,7 @@
 #pragma once
 
 #include <QWidget>
+#include <cstdint>
 #include <string>
 
 class QSettings;
@@ -20,6 +21,7 @@ class ImportPane;
 class QueryBar;
 class RowsPane;
 class TableSet;
+enum class QueryView : std::uint8_t;
 
 class AnalysisPane : public QWidget {
   Q_OBJECT
@@ -47,6 +49,7 @@ class AnalysisPane : public QWidget {
   void program_activated(const QString& routine);
 
  private:
+  void show_view(QueryView view);
   void follow_tab();
   void pick(const std::string& table, const std::string& column);
 

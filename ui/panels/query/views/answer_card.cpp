@@ -89,8 +89,7 @@ AnswerCard::AnswerCard(const Exploration& exploration, QWidget* parent)
 
 QString AnswerCard::heading() const {
   const auto& estimate = exploration_.findings().estimate;
-  const QString bounds =
-      estimate ? tr("Bounds from %1").arg(count_text(estimate->bounds.bits, "bit")) : QString();
+  QString bounds = estimate ? tr("Bounds from %1").arg(count_text(estimate->bounds.bits, "bit")) : QString();
   switch (exploration_.stage()) {
     case Exploration::Stage::Exact:
       return tr("Exact answer");

@@ -21,7 +21,8 @@ LinkedPane::LinkedPane(Exploration& exploration, QWidget* parent)
   layout->setSpacing(0);
   layout->addWidget(empty_);
   layout->addLayout(grid_);
-  grid_->setSpacing(1);
+  grid_->setSpacing(0);
+  sheet->setBackgroundRole(QPalette::Base);
   setWidget(sheet);
   connect(&exploration, &Exploration::findings_changed, this, &LinkedPane::refresh);
 }

@@ -1,0 +1,83 @@
+#include "engine/query/execute/assembly.h"
+
+#include <fmt/format.h>
+
+namespace clscope::query {
+
+Assembly assemble(const RowProgram& program) {
+  const auto& instructions = program.instructions;
+  std::vector<Slot> last_use(instructions.size(), kNone);
+  for (Slot at = 0; at < std::ssize(instructions); ++at) {
+    for (const Slot operand : instructions[at].operands) {
+      if (operand != kNone) last_use[operand] = at;
+    }
+  }
+  Assembly assembly;
+  std::vector<std::uint16_t> free;
+  for (Slot at = 0; at < std::ssize(instructions); ++at) {
+    // A result never shares a register with an operand, so that the loop over lanes vectorises.
+    if (free.empty()) free.push_back(static_cast<std::uint16_t>(assembly.registers++));
+    DeviceInstruction instruction{instructions[at].operation, free.back(), {}, instructions[at].detail};
+    if (last_use[at] != kNone) free.pop_back();
+    for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
+      const Slot operand = instructions[at].operands.at(i);
+      if (operand == kNone) continue;
+      instruction.operands.at(i) = assembly.instructions[operand].result;
+      if (last_use[operand] == at) {
+        free.push_back(instruction.operands.at(i));
+        last_use[operand] = kNone;
+      }
+    }
+    assembly.instructions.push_back(instruction);
+  }
+  return assembly;
+}
+
+std::string operation_macros(OperationKind effects) {
+  std::string codes;
+  std::string arithmetic;
+  std::string reads;
+  std::string with_effect;
+  for (const OperationFacts& operation : kOperations) {
+    codes += fmt::format("  CODE_{},\n", operation.name);
+    const std::string entry = fmt::format(" \\\n  X({})", operation.name);
+    if (operation.kind == OperationKind::Arithmetic) arithmetic += entry;
+    if (operation.kind == OperationKind::Read) reads += entry;
+    if (operation.kind == OperationKind::Effect || operation.kind == effects) with_effect += entry;
+  }
+  return fmt::format("enum {{\n{}}};\n#define ARITHMETIC_OPERATIONS(X){}\n#define READS(X){}\n#define EFFECTS(X){}\n",
+                     codes, arithmetic, reads, with_effect);
+}
+
+std::string fused_macros(const RowProgram& program) {
+  std::string constants;
+  std::string body;
+  for (Slot at = 0; at < std::ssize(program.instructions); ++at) {
+    const Instruction& instruction = program.instructions[at];
+    if (instruction.operation == op_constant) {
+      fmt::format_to(std::back_inserter(constants), " \\\n  const long v{} = machine->constants[{}];", at, instruction.detail);
+      continue;
+    }
+    std::string operands;
+    for (const Slot operand : instruction.operands) {
+      operands += operands.empty() ? "" : ", ";
+      operands += operand == kNone ? "0" : 'v' + std::to_string(operand);
+    }
+    const auto [name, kind] = kOperations.at(instruction.operation);
+    const std::string call = kind == OperationKind::Arithmetic
+                                 ? fmt::format("op_{}({})", name, operands)
+                                 : fmt::format("op_{}(machine, lanes, lane, {}, {:#x})", name, operands, instruction.detail);
+    if (instruction.operation == op_keep) {
+      body += fmt::format(" \\\n  if (!{}) continue;", call);
+    } else if (has_effect(instruction.operation) && instruction.operation != op_find_slot) {
+      body += fmt::format(" \\\n  {};", call);
+    } else {
+      body += fmt::format(" \\\n  const long v{} = {};", at, call);
+    }
+  }
+  return fmt::format("#define FUSED_BUNDLES {}\n#define FUSED_KEY_WORDS {}\n#define FUSED_SLOT_CELLS {}\n"
+                     "#define FUSED_CONSTANTS{}\n#define FUSED_PROGRAM{}\n\n",
+                     program.bundles(), program.key_words, program.slot_cells, constants, body);
+}
+
+}  // namespace clscope::query

@@ -1,0 +1,27 @@
+// What the query kernels need to know of a device, taken from its properties and never from its name.
+#pragma once
+
+#include <cstdint>
+
+#include "engine/query/query_engine.h"
+
+namespace clscope::query {
+
+struct DeviceTraits {
+  bool cpu_form = false;
+  bool has_fp64 = false;
+  bool is_simulator = false;
+  bool shares_host_memory = false;
+  std::uint32_t units = 1;
+  std::uint32_t group_size = 1;
+  std::uint64_t local_table_bytes = 0;  // that a work-group may use for groups
+  std::uint64_t largest_buffer = 0;
+  std::uint64_t plane_budget = 0;
+  std::uint64_t batch_rows = 0;  // the most that one launch takes
+
+  std::uint32_t line_words() const { return cpu_form ? 16 : 4; }
+};
+
+DeviceTraits traits_of(const Context& context, const QuerySettings& settings);
+
+}  // namespace clscope::query

@@ -1,0 +1,145 @@
+#include "engine/query/execute/groups.h"
+
+#include <tbb/parallel_sort.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <numeric>
+
+namespace clscope::query {
+namespace {
+
+constexpr std::uint32_t kKeyWordMask = (1U << kKeyWordBits) - 1;
+
+}  // namespace
+
+Groups::Groups(const GroupPlan& plan)
+    : plan_(&plan),
+      key_words_(std::max(plan.program.key_words, 1)),
+      width_(plan.cell_words.size()),
+      places_(plan.is_hashed() ? 16 : std::size_t{1} << plan.key_bits) {}
+
+std::size_t Groups::first_place(const std::uint32_t* key) const {
+  if (!plan_->is_hashed()) return key[0];
+  std::uint64_t hash = 0;
+  for (std::size_t word = 0; word < key_words_; ++word) hash = (std::rotl(hash, 29) ^ key[word]) * 0xff51'afd7'ed55'8ccd;
+  return hash >> (64 - std::countr_zero(places_.size()));
+}
+
+void Groups::reserve(std::size_t groups) {
+  if (groups > INT32_MAX) throw Error("this query has more than 2,147,483,647 groups");
+  if (groups * key_words_ > keys_.capacity()) {
+    keys_.reserve(std::max(groups, size() + size() / 2) * key_words_);
+    cells_.reserve(keys_.capacity() / key_words_ * width_);
+  }
+  if (!plan_->is_hashed() || 2 * groups <= places_.size()) return;
+  places_.assign(std::bit_ceil(2 * groups), 0);
+  for (std::uint32_t group = 0; group < size(); ++group) {
+    std::size_t place = first_place(&keys_[group * key_words_]);
+    while (places_[place] != 0) place = (place + 1) & (places_.size() - 1);
+    places_[place] = group + 1;
+  }
+}
+
+std::size_t Groups::find_or_add(const std::uint32_t* key) {
+  std::size_t place = first_place(key);
+  for (; places_[place] != 0; place = (place + 1) & (places_.size() - 1)) {
+    const std::size_t group = places_[place] - 1;
+    if (!plan_->is_hashed() || std::equal(key, key + key_words_, &keys_[group * key_words_])) return group;
+  }
+  keys_.insert(keys_.end(), key, key + key_words_);
+  cells_.resize(cells_.size() + width_);
+  places_[place] = static_cast<std::uint32_t>(size());
+  return places_[place] - 1;
+}
+
+template <class Cell>
+void Groups::merge(std::size_t group, const Cell* cells) {
+  Int128* own = &cells_[group * width_];
+  for (std::size_t cell = 0; cell < width_;) {
+    const auto words = static_cast<std::size_t>(plan_->cell_words[cell]);
+    if (words == 0) {
+      own[cell] += cells[cell];
+    } else if (std::lexicographical_compare(own + cell, own + cell + words, cells + cell, cells + cell + words)) {
+      std::copy_n(cells + cell, words, own + cell);
+    }
+    cell += std::max<std::size_t>(words, 1);
+  }
+}
+
+void Groups::add_tables(std::span<const std::uint64_t> tables, std::uint64_t slots) {
+  std::vector<std::uint32_t> key(key_words_);
+  for (std::uint64_t first = 0; first < tables.size(); first += slots * width_) {
+    const auto* table = reinterpret_cast<const std::int64_t*>(&tables[first]);
+    std::size_t used = 0;
+    for (std::uint64_t slot = 0; slot < slots; ++slot) used += table[slot * width_ + plan_->rows] != 0 ? 1 : 0;
+    reserve(plan_->is_hashed() ? size() + used : used);
+    for (std::uint64_t slot = 0; slot < slots; ++slot) {
+      const std::int64_t* cells = table + slot * width_;
+      if (cells[plan_->rows] == 0) continue;
+      key[0] = static_cast<std::uint32_t>(slot);
+      if (plan_->is_hashed()) std::memcpy(key.data(), cells, key_words_ * sizeof key[0]);
+      for (std::uint32_t& word : key) word &= kKeyWordMask;
+      merge(find_or_add(key.data()), cells);
+    }
+  }
+}
+
+void Groups::add_groups(const Groups& other) {
+  reserve(size() + other.size());
+  for (std::size_t group = 0; group < other.size(); ++group) {
+    merge(find_or_add(&other.keys_[group * key_words_]), other.cells(group).data());
+  }
+}
+
+std::span<Int128> Groups::only_group() {
+  const std::uint32_t key = 0;
+  const std::size_t group = find_or_add(&key);
+  return {&cells_[group * width_], width_};
+}
+
+std::optional<UInt128> Groups::code(std::size_t group, std::size_t key) const {
+  int start = 0;  // counted from the last bit of the last word
+  for (std::size_t later = key + 1; later < plan_->keys.size(); ++later) start += plan_->keys[later].bits();
+  const auto word_at = [&](int bit) { return keys_[(group + 1) * key_words_ - 1 - bit / kKeyWordBits] >> bit % kKeyWordBits; };
+  const int bits = plan_->keys[key].coding.bits;
+  if (plan_->keys[key].nullable && (word_at(start + bits) & 1) != 0) return std::nullopt;
+  UInt128 code = 0;
+  for (int taken = 0; taken < bits; taken += kKeyWordBits - (start + taken) % kKeyWordBits) {
+    code |= UInt128{word_at(start + taken)} << taken;
+  }
+  return bits == 128 ? code : code & ((UInt128{1} << bits) - 1);
+}
+
+Value Groups::value(std::size_t group, std::size_t key) const {
+  const auto found = code(group, key);
+  return found ? plan_->keys[key].coding.value(*found) : Value{};
+}
+
+std::vector<std::uint32_t> Groups::in_order() const {
+  std::vector<std::uint32_t> order;
+  order.reserve(size());
+  if (!plan_->is_hashed()) {
+    for (const std::uint32_t place : places_) {
+      if (place != 0) order.push_back(place - 1);
+    }
+    return order;
+  }
+  // The first two words settle nearly every comparison without a look into keys_.
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> leading(size());
+  for (std::uint32_t group = 0; group < size(); ++group) {
+    const std::uint32_t* key = &keys_[group * key_words_];
+    leading[group] = {std::uint64_t{key[0]} << 32 | (key_words_ > 1 ? key[1] : 0), group};
+  }
+  tbb::parallel_sort(leading, [&](const auto& a, const auto& b) {
+    if (a.first != b.first) return a.first < b.first;
+    const std::uint32_t* left = &keys_[a.second * key_words_];
+    const std::uint32_t* right = &keys_[b.second * key_words_];
+    return std::lexicographical_compare(left, left + key_words_, right, right + key_words_);
+  });
+  for (const auto& entry : leading) order.push_back(entry.second);
+  return order;
+}
+
+}  // namespace clscope::query

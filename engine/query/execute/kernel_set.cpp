@@ -1,0 +1,137 @@
+#include "engine/query/execute/kernel_set.h"
+
+#include <fmt/format.h>
+
+#include "engine/job/stopwatch.h"
+#include "engine/opencl/embedded_files.h"
+
+namespace clscope::query {
+namespace {
+
+constexpr std::size_t kMostEntries = 64;
+constexpr std::size_t kMostFusedInstructions = 1000;
+constexpr std::string_view kFused = "aggregate-fused";
+
+std::string kernel_file(std::string_view name) { return std::string(embedded_file(fmt::format("kernels/{}.cl", name))) + '\n'; }
+
+std::string source_of(const std::string& routine) {
+  if (routine == "select" || routine == "tally") return kernel_file("planes") + kernel_file(routine);
+  const bool projects = routine == "project";
+  return kernel_file("planes") + operation_macros(projects ? OperationKind::Emit : OperationKind::Accumulate) +
+         kernel_file("arithmetic") + kernel_file("row_program") +
+         (projects ? kernel_file("project") : kernel_file("accumulate") + kernel_file("aggregate"));
+}
+
+}  // namespace
+
+KernelSet::KernelSet(ProgramCache& cache, const Context& context, const DeviceTraits& traits)
+    : cache_(cache), context_(context), traits_(traits) {}
+
+KernelSet::Entry& KernelSet::entry(const std::string& routine, const std::string& options, const std::string& macros) {
+  if (entries_.size() > kMostEntries) {
+    std::erase_if(entries_, [&](const auto& known) { return &known.second != building_; });
+    missed_ = nullptr;
+  }
+  const auto [known, is_new] = entries_.try_emplace(routine + options + macros);
+  if (is_new) {
+    const char* tuning = std::getenv("CLSCOPE_TUNE_OPTIONS");
+    known->second.source = {
+        .routine = routine,
+        .precision = routine == "select" || routine == "tally" ? "u32" : "i64",
+        .source = macros + source_of(routine),
+        .options = fmt::format("{}-DGROUP_SIZE={}{}{}", traits_.cpu_form ? "-DCPU_FORM " : "", traits_.group_size, options, tuning ? tuning : "")};
+  }
+  return known->second;
+}
+
+KernelSet::Entry& KernelSet::row_entry(const std::string& routine, Capacity capacity, const std::string& macros) {
+  return entry(routine,
+               fmt::format(" -DREGISTERS={} -DBUNDLES={} -DKEY_WORDS={}{}{}", capacity.registers, capacity.bundles,
+                           capacity.key_words, traits_.has_fp64 ? " -DHAS_FP64" : "", traits_.is_simulator ? " -DSTRICT_ATOMICS" : ""),
+               macros);
+}
+
+// A GPU reserves private memory for every thread, so the usual kernel is the small one.
+KernelSet::Capacity KernelSet::capacity_for(const RowProgram& program, const Assembly& assembly) {
+  for (const Capacity capacity : {Capacity{64, 16, 16}, Capacity{512, 128, 128}}) {
+    if (assembly.registers <= capacity.registers && program.bundles() <= capacity.bundles && program.key_words <= capacity.key_words) {
+      return capacity;
+    }
+  }
+  throw SqlError("this query needs more than 512 values or 4,096 bits of each row at once; split it into several", 0);
+}
+
+// Some drivers compile a kernel for its work-group size at the first launch. This one has no rows.
+Kernel KernelSet::primed_kernel(const Program& program, const std::string& name) const {
+  Kernel kernel = program.kernel(name);
+  std::array<std::uint32_t, 64> zeros{};
+  const Buffer empty(context_, sizeof zeros, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, zeros.data());
+  const cl_uint4 none{};
+  if (name == "select_rows") {
+    kernel.set_all(none, empty, empty, none, empty, none, empty, empty);
+  } else if (name == "aggregate") {
+    kernel.set_all(none, empty, empty, none, empty, empty, empty, empty, LocalBytes{8});
+  } else {
+    kernel.set_all(none, empty, empty, none, empty, empty);
+  }
+  Queue queue(context_);
+  queue.launch(kernel, {traits_.group_size}, {traits_.group_size});
+  queue.finish();
+  return kernel;
+}
+
+ChosenKernel KernelSet::kernel_of(Entry& entry, const std::string& name, bool may_compile) {
+  const Stopwatch stopwatch;
+  auto program = may_compile ? cache_.get(context_, entry.source) : cache_.get_if_built(context_, entry.source);
+  if (!program) return {};
+  if (program != entry.program) entry.kernels.clear();
+  entry.program = std::move(program);
+  if (!entry.kernels.contains(name)) {
+    entry.kernels[name] = primed_kernel(*entry.program, name);
+    build_milliseconds_ += stopwatch.milliseconds();
+  }
+  return {entry.kernels[name], entry.source.routine};
+}
+
+ChosenKernel KernelSet::select(bool trace) { return kernel_of(entry("select", trace ? " -DTRACE" : ""), "select_rows"); }
+
+ChosenKernel KernelSet::tally(const std::string& name) { return kernel_of(entry("tally", ""), name); }
+
+ChosenKernel KernelSet::project(const RowProgram& program, const Assembly& assembly) {
+  return kernel_of(row_entry("project", capacity_for(program, assembly)), "project");
+}
+
+ChosenKernel KernelSet::aggregate(const RowProgram& program, const Assembly& assembly, Fusing fusing) {
+  const Capacity capacity = capacity_for(program, assembly);
+  if (fusing != Fusing::No && program.instructions.size() <= kMostFusedInstructions) {
+    collect_background_build();
+    Entry& fused = row_entry(std::string(kFused), {1, std::max(program.bundles(), 1), std::max(program.key_words, 1)}, fused_macros(program));
+    if (fusing == Fusing::Now || (&fused != building_ && !fused.failed)) {
+      ChosenKernel chosen = kernel_of(fused, "aggregate", fusing == Fusing::Now);
+      if (!chosen.routine.empty()) return chosen;
+      if (fusing == Fusing::InBackground) missed_ = &fused;
+    }
+  }
+  return kernel_of(row_entry("aggregate", capacity), "aggregate");
+}
+
+void KernelSet::collect_background_build() {
+  if (building_ == nullptr || background_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+  try {
+    background_.get();
+  } catch (const Error&) {
+    building_->failed = true;  // its log is in the console, and the fixed kernel still answers
+  }
+  building_ = nullptr;
+}
+
+void KernelSet::start_background_build() {
+  collect_background_build();
+  if (missed_ == nullptr || building_ != nullptr) return;
+  building_ = std::exchange(missed_, nullptr);
+  background_ = std::async(std::launch::async, [this, source = building_->source] {
+    primed_kernel(*cache_.get(context_, source), "aggregate");
+  });
+}
+
+}  // namespace clscope::query

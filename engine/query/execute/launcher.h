@@ -1,0 +1,72 @@
+// Launches a pass's kernels on one batch, in one round trip to the device.
+#pragma once
+
+#include "engine/query/execute/control_block.h"
+#include "engine/query/execute/kernel_set.h"
+#include "engine/query/execute/lookup_arena.h"
+
+namespace clscope::query {
+
+// How one pass is to be run.
+struct PassOptions {
+  Fusing fusing = Fusing::No;
+  bool trace = false;
+  bool profile = false;
+};
+
+class Launcher {
+ public:
+  Launcher(ProgramCache& cache, const Context& context, Queue& queue, const DeviceTraits& traits)
+      : context_(context), queue_(queue), traits_(traits), kernels_(cache, context, traits), lookups_(context, queue, traits) {}
+
+  // Adds the batch's share to `result`.
+  void run(const Pass& pass, const Batch& batch, const PassOptions& options, PassResult& result);
+
+  // Writes the program's outputs for each of the batch's rows at `positions`. Throws SqlError.
+  void project(const RowProgram& program, const Batch& batch, std::span<const std::uint32_t> positions,
+               std::span<std::uint64_t> outputs);
+
+  KernelSet& kernels() { return kernels_; }
+  LookupArena& lookups() { return lookups_; }
+  void release_scratch();
+
+ private:
+  struct Run;
+  // The size of the table of groups, and how many there are of it.
+  struct GroupTables {
+    std::uint64_t slots = 0;
+    std::uint64_t copies = 1;
+    std::uint32_t replicas = 0;
+    std::uint64_t cells = 0;  // in all copies
+  };
+
+  GroupTables size_tables(const Run& run, std::uint64_t slots) const;
+  void encode(Run& run);
+  void enqueue_select(Run& run);
+  void enqueue_program(Run& run);
+  void enqueue_tallies(Run& run);
+  void collect(Run& run);
+  void finish_stage(const Run& run, StageCost& cost, const ChosenKernel& kernel, const std::function<void()>& enqueue);
+
+  void write_control();
+  void launch(const Kernel& kernel, std::uint64_t pieces, std::uint64_t most_cpu_items);
+  const Buffer& at_least(Buffer& buffer, std::uint64_t bytes);
+
+  Context context_;
+  Queue& queue_;
+  DeviceTraits traits_;
+  KernelSet kernels_;
+  LookupArena lookups_;
+
+  // Commands that do not block use these, so they outlive a call that fails.
+  ControlBlock control_;
+  std::vector<std::uint64_t> tables_;
+  std::vector<std::uint32_t> counters_;
+
+  Buffer control_buffer_;
+  Buffer sure_mask_;
+  Buffer candidate_mask_;
+  Buffer table_buffer_;
+};
+
+}  // namespace clscope::query

@@ -1,0 +1,68 @@
+// One pass over a table: a select, and what is then done with its rows.
+#pragma once
+
+#include "engine/query/execute/groups.h"
+#include "engine/query/execute/residency.h"
+
+namespace clscope::query {
+
+constexpr int kBinBits = 6;
+constexpr std::size_t kBinCounters = (1 << kBinBits) + 1;  // the last counts NULLs
+constexpr std::size_t kMostTalliedPlanes = 256;
+
+// kBinBits planes, most significant first, then the plane of present values; any may be kNoPlane.
+using BinPlanes = std::array<std::uint32_t, kBinBits + 1>;
+
+struct Pass {
+  TablePtr table;
+  std::optional<int> bits;  // the leading bits for bounds; nothing for an exact pass
+  std::span<const SelectStep> steps;
+
+  // Fills `groups`, if that is set; otherwise it narrows the masks that the rest of the pass reads.
+  const RowProgram* program = nullptr;
+  const GroupPlan* groups = nullptr;
+
+  PlaneList tallied;
+  std::vector<BinPlanes> bins;
+  bool count_chunks = false;
+  bool read_masks = false;
+  bool traced = false;  // the one pass of a query that QuerySettings::trace applies to
+
+  // Such a pass takes what is on the device and moves nothing there for good.
+  std::optional<ChunkRange> only_chunks;
+};
+
+// The time is known only with QuerySettings::profile.
+struct StageCost {
+  std::string routine;  // empty if the stage did not run
+  std::uint64_t bytes = 0;
+  double milliseconds = 0;
+};
+
+struct PassResult {
+  std::uint64_t sure_rows = 0;  // after the select
+  std::uint64_t candidate_rows = 0;
+
+  // For each tallied plane, then kBinCounters for each set of bins.
+  std::vector<std::uint64_t> sure_counts;
+  std::vector<std::uint64_t> maybe_counts;
+  std::optional<Groups> groups;
+  std::vector<std::uint32_t> chunk_counts;
+  std::vector<std::uint32_t> candidate_mask;
+  std::vector<std::uint32_t> sure_mask;  // only for bounds
+  std::optional<SqlError> failure;
+
+  StageCost select;
+  StageCost rows;
+  StageCost tally;
+};
+
+PassResult empty_result(const Pass& pass);
+
+// `later` is from a device that ran at the same time, on later chunks.
+void add_result(PassResult& result, PassResult later);
+
+// Every plane that the pass may read, in order.
+PlaneList planes_of(const Pass& pass);
+
+}  // namespace clscope::query

@@ -1,0 +1,67 @@
+#include "engine/query/finish/group_rows.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/query/scalar/evaluate.h"
+
+namespace clscope::query {
+
+GroupRows::GroupRows(const BoundQuery& query, std::size_t groups)
+    : query_(query), width_(std::max<std::size_t>(query.outputs.size() + query.order.size(), 1)) {
+  if (query.having == nullptr) values_.reserve(groups * width_);
+}
+
+void GroupRows::add(std::span<const Value> slots) {
+  if (query_.having != nullptr && evaluate(*query_.having, slots) != Value{true}) return;
+  for (Expr output : query_.outputs) values_.push_back(evaluate(*output, slots));
+  for (const SortKey& key : query_.order) values_.push_back(evaluate(*key.value, slots));
+}
+
+std::vector<std::size_t> GroupRows::distinct_rows() const {
+  std::vector<std::size_t> rows(size());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (!query_.distinct) return rows;
+  const auto order = [&](std::size_t left, std::size_t right) {
+    const Value* a = &values_[left * width_];
+    const Value* b = &values_[right * width_];
+    return std::lexicographical_compare_three_way(a, a + query_.outputs.size(), b, b + query_.outputs.size(), compare);
+  };
+  std::stable_sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return order(a, b) < 0; });
+  rows.erase(std::unique(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return order(a, b) == 0; }), rows.end());
+  return rows;
+}
+
+bool GroupRows::sorts_before(std::size_t left, std::size_t right) const {
+  for (std::size_t i = 0; i < query_.order.size(); ++i) {
+    const Value& a = values_[left * width_ + query_.outputs.size() + i];
+    const Value& b = values_[right * width_ + query_.outputs.size() + i];
+    if (is_null(a) != is_null(b)) return is_null(a) == query_.order[i].nulls_first;
+    if (const auto order = compare(a, b); order != 0) return (order < 0) != query_.order[i].descending;
+  }
+  return left < right;
+}
+
+std::vector<Value> GroupRows::finish() && {
+  if (query_.order.empty() && !query_.distinct && query_.offset == 0 && query_.limit.value_or(size()) >= size()) {
+    return std::move(values_);
+  }
+  std::vector<std::size_t> rows = distinct_rows();
+  const std::size_t first = std::min<std::size_t>(query_.offset, rows.size());
+  const std::size_t end = std::min<std::size_t>(first + query_.limit.value_or(rows.size()), rows.size());
+  const auto before = [this](std::size_t left, std::size_t right) { return sorts_before(left, right); };
+  const auto last = rows.begin() + static_cast<std::ptrdiff_t>(end);
+  if (end < rows.size() / 16) {
+    std::partial_sort(rows.begin(), last, rows.end(), before);
+  } else if (!std::is_sorted(rows.begin(), rows.end(), before)) {
+    std::sort(rows.begin(), rows.end(), before);
+  }
+  std::vector<Value> result;
+  result.reserve((end - first) * query_.outputs.size());
+  for (std::size_t i = first; i < end; ++i) {
+    std::move(&values_[rows[i] * width_], &values_[rows[i] * width_] + query_.outputs.size(), std::back_inserter(result));
+  }
+  return result;
+}
+
+}  // namespace clscope::query

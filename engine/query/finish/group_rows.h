@@ -1,0 +1,28 @@
+// The last steps of a query with groups: HAVING, the outputs, DISTINCT, ORDER BY and LIMIT.
+#pragma once
+
+#include "engine/query/bind/bound_query.h"
+
+namespace clscope::query {
+
+class GroupRows {
+ public:
+  GroupRows(const BoundQuery& query, std::size_t groups);
+
+  // `slots` are a group's keys, then its aggregates.
+  void add(std::span<const Value> slots);
+
+  // The result, row after row.
+  std::vector<Value> finish() &&;
+
+ private:
+  std::size_t size() const { return values_.size() / width_; }
+  std::vector<std::size_t> distinct_rows() const;
+  bool sorts_before(std::size_t left, std::size_t right) const;
+
+  const BoundQuery& query_;
+  std::size_t width_;  // the outputs, then the keys of ORDER BY
+  std::vector<Value> values_;
+};
+
+}  // namespace clscope::query

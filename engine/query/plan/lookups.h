@@ -1,0 +1,88 @@
+// Tables that the host computes once and row programs index: functions of a dictionary or of a day,
+// and the packed columns and key indexes behind joins.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "engine/query/scalar/expression.h"
+#include "engine/table/table.h"
+
+namespace clscope::query {
+
+using DictionaryPtr = std::shared_ptr<const Dictionary>;
+
+struct Lookup;
+using LookupPtr = std::shared_ptr<const Lookup>;
+
+struct Lookup {
+  std::vector<std::int64_t> values;  // never empty
+  Range range;                       // of the values
+  DictionaryPtr dictionary;          // if the values are codes of texts
+  LookupPtr second;                  // what it holds depends on the kind of table
+  std::string failure;               // why an entry has no value
+};
+
+// Finds the row of a key. Keys count in steps of the column's codes.
+struct KeyIndex {
+  enum class Kind : std::uint8_t {
+    Identity,  // the code is the row
+    Dense,     // `rows` holds the row + 1 of each code, or 0
+    Sorted,    // `rows->second` holds the codes with their top bit flipped, in order; `rows` their rows + 1
+  };
+  Kind kind = Kind::Identity;
+  LookupPtr rows;
+};
+
+// Remembers the latest tables, up to a limit on their number and size.
+class LookupCache {
+ public:
+  // `function`'s first operand is a text of `dictionary`. Where some texts fail, `second` is 1 for them.
+  LookupPtr over_texts(const Expression& function, const DictionaryPtr& dictionary);
+  // `function`'s operand takes each ordinal of `inputs`.
+  LookupPtr over_ordinals(const Expression& function, Range inputs);
+  // The codes for which a predicate on a text is true.
+  Ranges matching_codes(const Expression& predicate, const DictionaryPtr& dictionary);
+
+  DictionaryPtr single_text(const std::string& text);
+  DictionaryPtr merged(const DictionaryPtr& left, const DictionaryPtr& right);
+  // Each text's code in `to`; -1 where it has none.
+  LookupPtr translation(const DictionaryPtr& from, const DictionaryPtr& to);
+
+  // The least float with each value of the leading `bits` planes; `second` has the greatest.
+  LookupPtr float_edges(const TablePtr& table, int column, int bits);
+
+  // Each row's code; if there are NULLs, `second` is 1 for the rows with a value.
+  LookupPtr packed_column(const TablePtr& table, int column);
+  KeyIndex key_index(const TablePtr& table, int column);
+  // NULL if the column is a unique key.
+  Value duplicate(const TablePtr& table, int column);
+
+  std::uint64_t bytes() const { return bytes_; }
+  void clear();
+
+ private:
+  struct Entry {
+    std::string key;
+    std::vector<std::shared_ptr<const void>> sources;  // whose addresses are part of the key
+    LookupPtr lookup;
+  };
+
+  LookupPtr remembered(std::string key, std::vector<std::shared_ptr<const void>> sources,
+                       const std::function<Lookup()>& make);
+  LookupPtr key_rows(const TablePtr& table, int column);
+
+  std::list<Entry> entries_;  // the latest first
+  std::uint64_t bytes_ = 0;
+};
+
+// Sets the range, and gives a table without values a 0.
+Lookup lookup_of(std::vector<std::int64_t> values);
+
+// The least and greatest float whose leading `bits` planes, at most the position's, spell `prefix`.
+std::pair<double, double> float_prefix_ends(const Column& column, int bits, std::uint64_t prefix);
+
+}  // namespace clscope::query

@@ -1,0 +1,46 @@
+// Splits a WHERE into what the select kernel decides on bit planes and what is left to a row program.
+#pragma once
+
+#include "engine/query/plan/lowering.h"
+
+namespace clscope::query {
+
+// See select.cl, whose constants these mirror.
+enum class StepKind : std::uint8_t { Range, Plane, Nothing, Either, Or, EndEither };
+
+struct SelectStep {
+  StepKind kind = StepKind::Nothing;
+  int column = 0;
+  bool flipped = false;  // Plane: keeps the rows that are NULL
+  // Range: over all of a column's planes, from 0 to all ones at the most.
+  UInt128 low = 0;
+  UInt128 high = 0;
+  bool exact = false;  // read in full even for bounds
+};
+
+struct Selection {
+  std::vector<SelectStep> steps;
+  std::vector<Expr> rest;   // conditions for a row program
+  bool has_joins = false;  // inner ones, which drop rows too
+
+  bool needs_row_program() const { return has_joins || !rest.empty(); }
+};
+
+Selection plan_selection(const BoundQuery& query, const Planner& planner);
+
+// Adds steps that keep the rows whose ordinal in a root column lies in `ranges`, whatever the bits.
+void keep_ordinals(Selection& selection, const Table& table, int column, const Ranges& ranges);
+
+// The program that clears the masks' bits of the rows that the rest of the selection drops or doubts.
+RowProgram plan_mask_program(const BoundQuery& query, const Selection& selection, const Planner& planner,
+                             std::optional<int> bits);
+
+// How many planes a Range step reads at the most, and after how many each end is settled.
+struct StepDepth {
+  int planes = 0;
+  int low = 0;
+  int high = 0;
+};
+StepDepth depth_of(const SelectStep& step, const Column& column, std::optional<int> bits);
+
+}  // namespace clscope::query

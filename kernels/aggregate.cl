@@ -1,0 +1,161 @@
+// Aggregate: takes the candidate rows out of their planes and runs a row program on each. The program
+// applies the conditions that select cannot, and adds the row to its group.
+
+enum { HAS_CANDIDATES = 1, HAS_SURE = 2, REWRITE_MASKS = 4 };
+
+// Runs the program, and clears the masks' bits of the rows that it dropped or doubted.
+INLINE void run_lanes(Machine* machine, Lanes* lanes, uint count, uint flags, __global uint* sure_mask,
+                      __global uint* candidate_mask) {
+  run_program(machine, lanes, count);
+  if (!(flags & REWRITE_MASKS)) return;
+  for (uint lane = 0; lane < count; ++lane) {
+    const uint word = lanes->row[lane] >> 5, bit = lanes->row[lane] & 31;
+    const uint live = lanes->live[lane];
+    candidate_mask[word] &= ~((live ^ 1) << bit);
+    if (flags & HAS_SURE) sure_mask[word] &= ~(((live & lanes->sure[lane]) ^ 1) << bit);
+  }
+}
+
+#ifdef CPU_FORM
+#define PREFETCH_LINES 4
+
+INLINE void swap_bits(line* first, line* second, uint distance, uint mask) {
+  const line moved = (*first >> distance ^ *second) & mask;
+  *second ^= moved;
+  *first ^= moved << distance;
+}
+
+// Transposes sixteen 32-by-32 bit matrices at once: word w of turned[r] becomes row 32 w + r's bundle.
+INLINE void turn_bundle(__global const uint* words, __global const uint* offsets, LineParts* turned) {
+  for (uint i = 0; i < 8; ++i) {
+    line part[4];
+#pragma unroll
+    for (uint k = 0; k < 4; ++k) {
+      const uint offset = offsets[i + 8 * k];
+      part[k] = 0;
+      if (offset == NO_PLANE) continue;
+      part[k] = load_line(words + offset);
+      PREFETCH(words + offset + PREFETCH_LINES * LINE_WORDS);
+    }
+    swap_bits(part, part + 2, 16, 0x0000ffff);
+    swap_bits(part + 1, part + 3, 16, 0x0000ffff);
+    swap_bits(part, part + 1, 8, 0x00ff00ff);
+    swap_bits(part + 2, part + 3, 8, 0x00ff00ff);
+#pragma unroll
+    for (uint k = 0; k < 4; ++k) turned[i + 8 * k].whole = part[k];
+  }
+  for (uint i = 0; i < 32; i += 8) {
+    line* part = &turned[i].whole;
+#pragma unroll
+    for (uint k = 0; k < 4; ++k) swap_bits(part + k, part + k + 4, 4, 0x0f0f0f0f);
+#pragma unroll
+    for (uint k = 0; k < 4; ++k) swap_bits(part + k + (k & 2), part + k + (k & 2) + 2, 2, 0x33333333);
+#pragma unroll
+    for (uint k = 0; k < 4; ++k) swap_bits(part + 2 * k, part + 2 * k + 1, 1, 0x55555555);
+  }
+}
+
+INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* planes,
+                           __global const uint* offsets, uint flags, __global uint* sure_mask,
+                           __global uint* candidate_mask) {
+  const ulong cells = (ulong)machine->layout.slots * SLOT_CELLS_OF(machine);
+  machine->table += cells * get_global_id(0);
+  for (ulong cell = 0; cell < cells; ++cell) machine->table[cell] = 0;
+
+  Lanes lanes;
+  LineParts turned[BUNDLES][32];
+  uint count = 0;
+  FOR_EACH(index, line_count(batch)) {
+    LineParts rows, sure;
+    rows.whole = flags & HAS_CANDIDATES ? load_line(candidate_mask + (index << LINE_SHIFT))
+                                        : rows_of_line(batch, index);
+    sure.whole = flags & HAS_SURE ? load_line(sure_mask + (index << LINE_SHIFT)) : rows.whole;
+    const bool last = index + 1 == index_end;
+    if (any_row(rows.whole)) {
+      __global const uint* words = word_address(planes, batch, index << LINE_SHIFT);
+      for (uint b = 0; b < BUNDLES_OF(machine); ++b) turn_bundle(words, offsets + 32 * b, turned[b]);
+    } else if (!last) {
+      continue;
+    }
+    for (uint pair = 0; pair < LINE_WORDS / 2; ++pair) {
+      for (ulong left = rows.pairs[pair]; left != 0; left &= left - 1, ++count) {
+        const uint bit = lowest_bit(left);
+        for (uint b = 0; b < BUNDLES_OF(machine); ++b) {
+          lanes.bundles[b][count] = turned[b][bit & 31].words[2 * pair + (bit >> 5)];
+        }
+        lanes.row[count] = (index << (LINE_SHIFT + 5)) + 64 * pair + bit;
+        lanes.sure[count] = sure.pairs[pair] >> bit & 1;
+        lanes.live[count] = 1;
+      }
+      if (count > LANES - 64 || (last && pair + 1 == LINE_WORDS / 2)) {
+        run_lanes(machine, &lanes, count, flags, sure_mask, candidate_mask);
+        count = 0;
+      }
+    }
+    if (machine->table_full) return;
+  }
+}
+#else
+#if defined(FUSED_PROGRAM) && BUNDLES <= 4
+#define PLANES_IN_REGISTERS
+#endif
+
+INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* planes,
+                           __global const uint* offsets, uint flags, __global uint* sure_mask,
+                           __global uint* candidate_mask) {
+  FOR_EACH(index, batch.chunks << batch.chunk_shift) {
+    uint left = flags & HAS_CANDIDATES ? candidate_mask[index] : rows_of_word(batch, index);
+    if (left == 0) continue;
+    const uint sure = flags & HAS_SURE ? sure_mask[index] : left;
+    __global const uint* words = word_address(planes, batch, index);
+#ifdef PLANES_IN_REGISTERS
+    uint held[32 * BUNDLES];
+#pragma unroll
+    for (uint p = 0; p < 32 * FUSED_BUNDLES; ++p) {
+      held[p] = offsets[p] == NO_PLANE ? 0 : words[offsets[p]];
+    }
+#endif
+    for (; left != 0; left &= left - 1) {
+      const uint bit = 31 - clz(left & -left);
+      Lanes lanes;
+#ifdef PLANES_IN_REGISTERS
+#pragma unroll
+      for (uint b = 0; b < FUSED_BUNDLES; ++b) {
+        uint value = 0;
+#pragma unroll
+        for (uint p = 0; p < 32; ++p) value |= (held[32 * b + p] >> bit & 1) << p;
+        lanes.bundles[b][0] = value;
+      }
+#else
+      for (uint b = 0; b < BUNDLES_OF(machine); ++b) {
+        lanes.bundles[b][0] = fetch_bundle(words, offsets + 32 * b, bit);
+      }
+#endif
+      lanes.row[0] = index << 5 | bit;
+      lanes.sure[0] = sure >> bit & 1;
+      lanes.live[0] = 1;
+      run_lanes(machine, &lanes, 1, flags, sure_mask, candidate_mask);
+    }
+    if (machine->table_full) return;
+  }
+}
+#endif
+
+// `places` holds the layout's place in `control`, the pass (see raise_to) and the flags.
+KERNEL aggregate(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
+                 __global uint* sure_mask, __global uint* candidate_mask, __global const long* lookups,
+                 __global ulong* restrict table, __local uint* local_table) {
+  Machine machine = machine_of(control, places.x, lookups);
+  machine.table = table;
+  machine.local_table = local_table;
+  machine.pass = places.y;
+#ifndef CPU_FORM
+  clear_totals(local_table, 2 * machine.layout.slots * SLOT_CELLS_OF(&machine) * machine.layout.replicas);
+#endif
+  aggregate_rows(&machine, batch_of(shape), planes, control + machine.layout.offsets, places.z, sure_mask,
+                 candidate_mask);
+#ifndef CPU_FORM
+  barrier(CLK_LOCAL_MEM_FENCE);
+  publish_local_table(&machine, control + machine.layout.cell_kinds);
+#endif
+}

@@ -1,0 +1,116 @@
+// What every query kernel knows about bit planes. The host puts this file in front of each of them.
+//
+// A batch is a run of chunks in one buffer, with at most 2^31 rows, so that row numbers and counts fit
+// 32 bits. A chunk holds planes of 2^chunk_shift 32-bit words each. A mask is one plane of the whole
+// batch, without gaps. Programs and counters lie in one small `control` buffer.
+//
+// Build options: CPU_FORM or not, and GROUP_SIZE.
+
+#ifdef CPU_FORM
+// A cache line at a time; each work-item takes one contiguous range.
+typedef uint16 line;
+typedef ulong8 tally;
+#define LINE_SHIFT 4
+#define FIRST_OF(count) ((uint)((ulong)(count) * get_global_id(0) / get_global_size(0)))
+#define END_OF(count) ((uint)((ulong)(count) * (get_global_id(0) + 1) / get_global_size(0)))
+#define FOR_EACH(i, count) for (uint i = FIRST_OF(count), i##_end = END_OF(count); i < i##_end; ++i)
+#else
+// 16 bytes at a time; neighbouring work-items take neighbouring lines.
+typedef uint4 line;
+typedef uint tally;
+#define LINE_SHIFT 2
+#define FOR_EACH(i, count) for (uint i = get_global_id(0); i < (count); i += get_global_size(0))
+#endif
+
+#define LINE_WORDS (1 << LINE_SHIFT)
+#define NO_PLANE 0xffffffffu
+#define INLINE static inline __attribute__((always_inline))
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+
+#if defined(CPU_FORM) && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
+#else
+#define PREFETCH(address)
+#endif
+
+typedef struct {
+  uint rows;
+  uint chunks;
+  uint chunk_shift;
+  uint chunk_stride;  // words from one chunk to the next
+} Batch;
+
+typedef union {
+  line whole;
+  uint words[LINE_WORDS];
+  ulong pairs[LINE_WORDS / 2];
+} LineParts;
+
+INLINE Batch batch_of(uint4 shape) {
+  const Batch batch = {shape.x, shape.y, shape.z, shape.w};
+  return batch;
+}
+
+INLINE uint line_count(Batch batch) { return batch.chunks << (batch.chunk_shift - LINE_SHIFT); }
+
+// Where word `index` of a mask lies in a chunk's first plane.
+INLINE __global const uint* word_address(__global const uint* planes, Batch batch, uint index) {
+  return planes + (ulong)(index >> batch.chunk_shift) * batch.chunk_stride +
+         (index & ((1u << batch.chunk_shift) - 1));
+}
+
+INLINE line load_line(__global const uint* address) { return *(__global const line*)address; }
+
+// The bits of word `index` that are rows, rather than padding.
+INLINE uint rows_of_word(Batch batch, uint index) {
+  const uint first = index << 5;
+  if (first >= batch.rows) return 0;
+  return batch.rows - first >= 32 ? ~0u : (1u << (batch.rows - first)) - 1;
+}
+
+INLINE line rows_of_line(Batch batch, uint index) {
+  if ((index + 1) << LINE_SHIFT <= batch.rows >> 5) return (line)(~0u);
+  LineParts rows;
+#pragma unroll
+  for (uint w = 0; w < LINE_WORDS; ++w) rows.words[w] = rows_of_word(batch, (index << LINE_SHIFT) + w);
+  return rows.whole;
+}
+
+// The index of the lowest bit that is set.
+INLINE uint lowest_bit(ulong bits) { return (uint)popcount(~bits & (bits - 1)); }
+
+#ifdef CPU_FORM
+INLINE bool any_row(line rows) {
+  const ulong4 four = as_ulong4(rows.lo | rows.hi);
+  const ulong2 two = four.lo | four.hi;
+  return (two.x | two.y) != 0;
+}
+INLINE tally count_rows(line rows) { return popcount(as_ulong8(rows)); }
+INLINE uint total_of(tally count) {
+  const ulong4 four = count.lo + count.hi;
+  return (uint)(four.x + four.y + four.z + four.w);
+}
+#else
+INLINE bool any_row(line rows) { return (rows.x | rows.y | rows.z | rows.w) != 0; }
+INLINE tally count_rows(line rows) {
+  return popcount(rows.x) + popcount(rows.y) + popcount(rows.z) + popcount(rows.w);
+}
+INLINE uint total_of(tally count) { return count; }
+#endif
+
+// A work-group counts in local memory and adds to the global counters once.
+INLINE void clear_totals(__local uint* totals, uint count) {
+  for (uint i = get_local_id(0); i < count; i += GROUP_SIZE) totals[i] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+INLINE void add_total(__local uint* total, uint amount) {
+  if (amount != 0) atomic_add(total, amount);
+}
+
+INLINE void publish_totals(__local uint* totals, uint count, __global uint* counters) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint i = get_local_id(0); i < count; i += GROUP_SIZE) {
+    if (totals[i] != 0) atomic_add(counters + i, totals[i]);
+  }
+}

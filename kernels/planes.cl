@@ -6,6 +6,13 @@
 //
 // Build options: CPU_FORM or not, and GROUP_SIZE.
 
+// Clang notes that vectors wider than the CPU's are passed in memory; every function here is inlined.
+#if defined(CPU_FORM) && defined(__has_warning)
+#if __has_warning("-Wpsabi")
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
+#endif
+
 #ifdef CPU_FORM
 // A cache line at a time; each work-item takes one contiguous range.
 typedef uint16 line;

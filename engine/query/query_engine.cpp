@@ -25,8 +25,11 @@ constexpr int kRefineSteps = 3;
 // Wall time, less what the executor spent on builds and uploads.
 class QueryClock {
  public:
-  explicit QueryClock(const query::Executor& executor) : executor_(executor), setup_(executor.setup_milliseconds()) {}
-  double milliseconds() const { return std::max(stopwatch_.milliseconds() - (executor_.setup_milliseconds() - setup_), 0.0); }
+  explicit QueryClock(const query::Executor& executor)
+      : executor_(executor), setup_(executor.setup_milliseconds()) {}
+  double milliseconds() const {
+    return std::max(stopwatch_.milliseconds() - (executor_.setup_milliseconds() - setup_), 0.0);
+  }
 
  private:
   const query::Executor& executor_;
@@ -42,11 +45,13 @@ std::optional<int> checked_bits(std::optional<int> bits) {
 }
 
 // The columns of the root table in `expressions`, in the order of their first use.
-std::vector<const Column*> root_columns(const BoundQuery& query, std::initializer_list<std::span<const Expr>> lists) {
+std::vector<const Column*> root_columns(const BoundQuery& query,
+                                        std::initializer_list<std::span<const Expr>> lists) {
   std::vector<const Column*> columns;
   const auto note = [&](const query::Expression& used) {
     const Column* column = &query.column_of(used);
-    if (used.table == query.root && std::ranges::find(columns, column) == columns.end()) columns.push_back(column);
+    if (used.table == query.root && std::ranges::find(columns, column) == columns.end())
+      columns.push_back(column);
   };
   for (const auto expressions : lists) {
     for (Expr expression : expressions) for_each_column(*expression, note);
@@ -81,7 +86,9 @@ struct QueryEngine::State {
   int last_bits = kDefaultBits;
 
   BoundQuery bind(const syntax::Select& select) {
-    return query::bind(select, {tables, [this](const TablePtr& table, int column) { return executor.lookups().duplicate(table, column); }});
+    return query::bind(select, {tables, [this](const TablePtr& table, int column) {
+                                  return executor.lookups().duplicate(table, column);
+                                }});
   }
 
   BoundQuery bind(const std::string& sql) {
@@ -95,8 +102,9 @@ struct QueryEngine::State {
     run.approximation_bits = last_bits;
     run.traces = traces;
     Answer answer{.columns = query.columns, .aggregated = query.grouped, .table_rows = run.table->rows};
-    answer.rows = query.grouped ? std::make_shared<ResultRows>(answer_groups(run, answer), query.outputs.size())
-                                : std::make_shared<ResultRows>(run, answer);
+    answer.rows = query.grouped
+                      ? std::make_shared<ResultRows>(answer_groups(run, answer), query.outputs.size())
+                      : std::make_shared<ResultRows>(run, answer);
     answer.operators = std::move(run.operators);
     answer.milliseconds = clock.milliseconds();
     return answer;
@@ -106,7 +114,9 @@ struct QueryEngine::State {
 QueryEngine::QueryEngine(ProgramCache& cache) : state_(new State{query::Executor(cache)}) {}
 QueryEngine::~QueryEngine() = default;
 
-void QueryEngine::use_devices(std::vector<std::shared_ptr<Context>> contexts) { state_->executor.use_devices(std::move(contexts)); }
+void QueryEngine::use_devices(std::vector<std::shared_ptr<Context>> contexts) {
+  state_->executor.use_devices(std::move(contexts));
+}
 const QuerySettings& QueryEngine::settings() const { return state_->executor.settings(); }
 void QueryEngine::set_settings(const QuerySettings& settings) { state_->executor.set_settings(settings); }
 const std::vector<NamedTable>& QueryEngine::tables() const { return state_->tables; }
@@ -129,7 +139,8 @@ void QueryEngine::remove_table(const std::string& name) {
 
 void QueryEngine::upload(const Progress& progress) {
   // The first table is the likeliest to be scanned, so it is the last to be pushed out.
-  for (auto named = state_->tables.rbegin(); named != state_->tables.rend(); ++named) state_->executor.upload(named->table, progress);
+  for (auto named = state_->tables.rbegin(); named != state_->tables.rend(); ++named)
+    state_->executor.upload(named->table, progress);
 }
 
 MemoryUse QueryEngine::memory_use() const {
@@ -167,7 +178,8 @@ Answer QueryEngine::answer(const std::string& sql, const Progress& progress) {
   return state_->answer(state_->bind(sql), clock, true, progress);
 }
 
-Answer QueryEngine::refine(const std::string& sql, int bits, const std::function<void(const Bounds&)>& on_bounds, const Progress& progress) {
+Answer QueryEngine::refine(const std::string& sql, int bits,
+                           const std::function<void(const Bounds&)>& on_bounds, const Progress& progress) {
   for (int step = 0; step < kRefineSteps; ++step) {
     const Bounds found = bounds(sql, bits + 4 * step, progress);
     on_bounds(found);
@@ -177,7 +189,8 @@ Answer QueryEngine::refine(const std::string& sql, int bits, const std::function
   return answer(sql, progress);
 }
 
-std::vector<Row> QueryEngine::fetch(const Answer& answer, std::uint64_t first, std::uint64_t count, const Progress& progress) {
+std::vector<Row> QueryEngine::fetch(const Answer& answer, std::uint64_t first, std::uint64_t count,
+                                    const Progress& progress) {
   if (first >= answer.row_count || !answer.rows) return {};
   return answer.rows->fetch(state_->executor, first, std::min(count, answer.row_count - first), progress);
 }
@@ -193,7 +206,8 @@ Answer QueryEngine::matching_rows(const std::string& sql, const Progress& progre
   return state_->answer(query, clock, false, progress);
 }
 
-std::vector<Histogram> QueryEngine::histograms(const std::string& table, const std::vector<HistogramRequest>& requests,
+std::vector<Histogram> QueryEngine::histograms(const std::string& table,
+                                               const std::vector<HistogramRequest>& requests,
                                                std::optional<int> bits, const Progress& progress) {
   // Requests with the same condition share one select.
   std::map<std::string_view, std::vector<std::size_t>> by_condition;
@@ -212,13 +226,15 @@ std::vector<Histogram> QueryEngine::histograms(const std::string& table, const s
   return histograms;
 }
 
-Histogram QueryEngine::histogram_of_query(const std::string& sql, const std::string& column, std::optional<int> bits, const Progress& progress) {
+Histogram QueryEngine::histogram_of_query(const std::string& sql, const std::string& column,
+                                          std::optional<int> bits, const Progress& progress) {
   const BoundQuery query = state_->bind(sql);
   QueryRun run(state_->executor, query, checked_bits(bits), progress);
   return histograms_of(run, std::array{query.column_named(column)}).front();
 }
 
-Density QueryEngine::density(const std::string& sql, const std::string& x, const std::string& y, const Progress& progress) {
+Density QueryEngine::density(const std::string& sql, const std::string& x, const std::string& y,
+                             const Progress& progress) {
   const BoundQuery query = state_->bind(sql);
   QueryRun run(state_->executor, query, std::nullopt, progress);
   return density_of(run, query.column_named(x), query.column_named(y));

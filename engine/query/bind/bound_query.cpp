@@ -18,9 +18,11 @@ using syntax::Kind;
 
 BoundTable find_table(const syntax::TableReference& reference, const Catalog& catalog) {
   const auto& tables = catalog.tables;
-  auto found = std::find_if(tables.begin(), tables.end(), [&](const auto& t) { return t.name == reference.name; });
+  auto found =
+      std::find_if(tables.begin(), tables.end(), [&](const auto& t) { return t.name == reference.name; });
   if (found == tables.end()) {
-    found = std::find_if(tables.begin(), tables.end(), [&](const auto& t) { return same_name(t.name, reference.name); });
+    found = std::find_if(tables.begin(), tables.end(),
+                         [&](const auto& t) { return same_name(t.name, reference.name); });
   }
   if (found == tables.end() && same_name(reference.name, "t")) found = tables.begin();
   if (found != tables.end()) return {found->name, reference.alias, found->table, found == tables.begin()};
@@ -50,7 +52,8 @@ class QueryBinder {
     }
     if (select_.having) query_.having = require_condition(pool_, scope_.bind(*select_.having));
     for (const syntax::Ordering& ordering : select_.order_by) {
-      query_.order.push_back({output_or_expression(ordering.expression, true), ordering.descending, ordering.nulls_first});
+      query_.order.push_back(
+          {output_or_expression(ordering.expression, true), ordering.descending, ordering.nulls_first});
     }
     query_.limit = row_count(select_.limit, "LIMIT");
     query_.offset = row_count(select_.offset, "OFFSET").value_or(0);
@@ -61,7 +64,9 @@ class QueryBinder {
  private:
   static Expr without_aggregate(Expr value, const syntax::Expression& written, std::string_view clause) {
     if (!value->has_aggregate) return value;
-    throw SqlError(fmt::format("{} cannot hold an aggregate{}", clause, clause == "WHERE" ? "; use HAVING" : ""), written.offset);
+    throw SqlError(
+        fmt::format("{} cannot hold an aggregate{}", clause, clause == "WHERE" ? "; use HAVING" : ""),
+        written.offset);
   }
 
   void add_conjuncts(std::vector<Expr>& list, const syntax::Expression& written, std::string_view clause) {
@@ -77,8 +82,8 @@ class QueryBinder {
   void merge_using_columns(const syntax::Expression& on, int table) {
     if (on.kind == Kind::And) {
       for (const syntax::Expression& part : on.operands) merge_using_columns(part, table);
-    } else if (on.kind == Kind::Binary && on.operands[0].kind == Kind::Column && on.operands[1].kind == Kind::Column &&
-               on.operands[0].offset == on.operands[1].offset) {
+    } else if (on.kind == Kind::Binary && on.operands[0].kind == Kind::Column &&
+               on.operands[1].kind == Kind::Column && on.operands[0].offset == on.operands[1].offset) {
       scope_.merge_column(table, on.operands[0].text);
     }
   }
@@ -88,7 +93,8 @@ class QueryBinder {
       const BoundTable table = find_table(reference, catalog_);
       for (const BoundTable& earlier : query_.tables) {
         if (same_name(earlier.alias, table.alias) && (!table.alias.empty() || earlier.name == table.name)) {
-          throw SqlError("two tables of this query have the same name; give each an alias of its own", reference.offset);
+          throw SqlError("two tables of this query have the same name; give each an alias of its own",
+                         reference.offset);
         }
       }
       query_.tables.push_back(table);
@@ -96,7 +102,8 @@ class QueryBinder {
     std::vector<JoinClause> clauses;
     for (const syntax::TableReference& reference : select_.from) {
       const int table = static_cast<int>(clauses.size());
-      JoinClause& clause = clauses.emplace_back(JoinClause{reference.join == syntax::JoinKind::Left, {}, reference.offset});
+      JoinClause& clause =
+          clauses.emplace_back(JoinClause{reference.join == syntax::JoinKind::Left, {}, reference.offset});
       if (!reference.on) continue;
       merge_using_columns(*reference.on, table);
       scope_.set_joining(table);
@@ -149,12 +156,14 @@ class QueryBinder {
     if (written.kind != Kind::Number || value->type != Type::Integer) return value;
     const Int128 position = std::get<Decimal>(value->constant).digits;
     if (position < 1 || position > std::ssize(query_.outputs)) {
-      pool_.refuse(fmt::format("there is no output number {}; the query has {}", position, query_.outputs.size()));
+      pool_.refuse(
+          fmt::format("there is no output number {}; the query has {}", position, query_.outputs.size()));
     }
     return query_.outputs[static_cast<std::size_t>(position) - 1];
   }
 
-  std::optional<std::uint64_t> row_count(const std::optional<syntax::Expression>& written, std::string_view clause) {
+  std::optional<std::uint64_t> row_count(const std::optional<syntax::Expression>& written,
+                                         std::string_view clause) {
     if (!written) return std::nullopt;
     Expr count = scope_.bind(*written);
     if (count->is_null()) return std::nullopt;
@@ -173,10 +182,12 @@ class QueryBinder {
     std::size_t slot = std::find(query_.keys.begin(), query_.keys.end(), value) - query_.keys.begin();
     if (value->is_aggregate()) slot += position_in(query_.aggregates, value);
     if (slot < query_.keys.size() || value->is_aggregate()) {
-      return pool_.make({.op = Op::Slot, .type = value->type, .scale = value->scale, .index = static_cast<int>(slot)});
+      return pool_.make(
+          {.op = Op::Slot, .type = value->type, .scale = value->scale, .index = static_cast<int>(slot)});
     }
     if (value->op == Op::Column) {
-      pool_.refuse(fmt::format("{} must be in GROUP BY or inside an aggregate", sql_name(query_.column_of(*value).name)));
+      pool_.refuse(fmt::format("{} must be in GROUP BY or inside an aggregate",
+                               sql_name(query_.column_of(*value).name)));
     }
     Expression copy = *value;
     for (Expr& operand : copy.operands) operand = over_slots(operand);
@@ -188,7 +199,8 @@ class QueryBinder {
     const auto& outputs = query_.outputs;
     query_.grouped = !query_.keys.empty() || query_.having != nullptr ||
                      std::any_of(outputs.begin(), outputs.end(), [](Expr e) { return e->has_aggregate; }) ||
-                     std::any_of(query_.order.begin(), query_.order.end(), [](const SortKey& k) { return k.value->has_aggregate; });
+                     std::any_of(query_.order.begin(), query_.order.end(),
+                                 [](const SortKey& k) { return k.value->has_aggregate; });
     query_.distinct = select_.distinct && query_.grouped;
     if (select_.distinct && !query_.grouped) {
       for (Expr output : outputs) position_in(query_.keys, output);
@@ -209,6 +221,8 @@ class QueryBinder {
 
 }  // namespace
 
-BoundQuery bind(const syntax::Select& select, const Catalog& catalog) { return QueryBinder(select, catalog).bind(); }
+BoundQuery bind(const syntax::Select& select, const Catalog& catalog) {
+  return QueryBinder(select, catalog).bind();
+}
 
 }  // namespace clscope::query

@@ -55,7 +55,9 @@ struct BoundQuery {
   std::optional<std::uint64_t> limit;
 
   const Table& root_table() const { return *tables[root].table; }
-  const Column& column_of(const Expression& column) const { return tables[column.table].table->columns[column.index]; }
+  const Column& column_of(const Expression& column) const {
+    return tables[column.table].table->columns[column.index];
+  }
   bool is_root_column(const Expression& value) const { return value.op == Op::Column && value.table == root; }
 
   Expr column(int table, int index) const;

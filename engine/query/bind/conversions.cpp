@@ -13,15 +13,21 @@ namespace clscope::query {
 namespace {
 
 Expr fit(ExpressionPool& pool, Expr value, Range range, std::string message) {
-  return pool.make(
-      {.op = Op::Fit, .type = value->type, .scale = value->scale, .operands = {value}, .text = std::move(message), .ranges = {range}});
+  return pool.make({.op = Op::Fit,
+                    .type = value->type,
+                    .scale = value->scale,
+                    .operands = {value},
+                    .text = std::move(message),
+                    .ranges = {range}});
 }
 
 Expr exact_of_float(ExpressionPool& pool, Expr value, Type type, int scale) {
-  if (scale > 0) value = pool.make_alike(Op::Multiply, {value, pool.constant(static_cast<double>(power_of_ten(scale)))});
+  if (scale > 0)
+    value = pool.make_alike(Op::Multiply, {value, pool.constant(static_cast<double>(power_of_ten(scale)))});
   value = pool.make_alike(type == Type::Integer ? Op::RoundEven : Op::Round, {value});
   const Int128 limit = float_ordinal(1e38);
-  value = fit(pool, value, {-limit, limit}, "overflow: a float here is not finite, or too large for an exact number");
+  value = fit(pool, value, {-limit, limit},
+              "overflow: a float here is not finite, or too large for an exact number");
   return reinterpret(pool, pool.make(Op::FromFloat, Type::Integer, {value}), type, scale);
 }
 
@@ -44,7 +50,8 @@ bool is_quoted_literal(const Expression& value) { return value.is_constant() && 
 
 // Later ones take in earlier ones of the same family.
 int rank_of(Type type) {
-  constexpr std::array kOrder{Type::Boolean, Type::Integer, Type::Decimal, Type::Float, Type::Date, Type::Timestamp};
+  constexpr std::array kOrder{Type::Boolean, Type::Integer, Type::Decimal,
+                              Type::Float,   Type::Date,    Type::Timestamp};
   return static_cast<int>(std::find(kOrder.begin(), kOrder.end(), type) - kOrder.begin());
 }
 
@@ -80,7 +87,8 @@ Expr multiplied(ExpressionPool& pool, Expr integer, Int128 factor) {
 
 Expr as_time(ExpressionPool& pool, Expr integer, Type type) {
   const Range calendar = type == Type::Date ? kDays : kMicroseconds;
-  return reinterpret(pool, fit(pool, integer, calendar, "a date here lies outside the years 1 to 9999"), type);
+  return reinterpret(pool, fit(pool, integer, calendar, "a date here lies outside the years 1 to 9999"),
+                     type);
 }
 
 Expr rescale(ExpressionPool& pool, Expr value, int scale, Rounding rounding) {
@@ -110,10 +118,14 @@ Expr convert(ExpressionPool& pool, Expr value, Type type, int scale) {
     pool.refuse(fmt::format("cannot convert {} to {}", type_name(value->type), type_name(type)));
   }
   switch (type) {
-    case Type::Date: return reinterpret(pool, floor_divided(pool, as_integer(pool, value), kMicrosecondsPerDay), type);
-    case Type::Timestamp: return reinterpret(pool, multiplied(pool, as_integer(pool, value), kMicrosecondsPerDay), type);
-    case Type::Boolean: return pool.make({.op = Op::Within, .type = type, .operands = {value}, .ranges = complement({{0, 0}})});
-    case Type::Float: return pool.make(Op::ToFloat, type, {value});
+    case Type::Date:
+      return reinterpret(pool, floor_divided(pool, as_integer(pool, value), kMicrosecondsPerDay), type);
+    case Type::Timestamp:
+      return reinterpret(pool, multiplied(pool, as_integer(pool, value), kMicrosecondsPerDay), type);
+    case Type::Boolean:
+      return pool.make({.op = Op::Within, .type = type, .operands = {value}, .ranges = complement({{0, 0}})});
+    case Type::Float:
+      return pool.make(Op::ToFloat, type, {value});
     default:
       if (value->type == Type::Float) return exact_of_float(pool, value, type, scale);
       return reinterpret(pool, rescale(pool, value, scale), type, scale);
@@ -161,13 +173,15 @@ void unify(ExpressionPool& pool, std::span<Expr> values, std::string_view action
     if (widest == nullptr) widest = value;
     value = adapt_literal(pool, value, *widest);
     if (!same_family(*value, *widest)) {
-      pool.refuse(fmt::format("cannot {} {} and {}; add a CAST", action, type_name(widest->type), type_name(value->type)));
+      pool.refuse(fmt::format("cannot {} {} and {}; add a CAST", action, type_name(widest->type),
+                              type_name(value->type)));
     }
     if (rank_of(value->type) > rank_of(widest->type)) widest = value;
     scale = std::max(scale, value->scale);
   }
   if (widest == nullptr) widest = values.front();
-  for (Expr& value : values) value = convert(pool, value, widest->type, widest->type == Type::Decimal ? scale : 0);
+  for (Expr& value : values)
+    value = convert(pool, value, widest->type, widest->type == Type::Decimal ? scale : 0);
 }
 
 Expr require_number(ExpressionPool& pool, Expr value, std::string_view action) {

@@ -40,11 +40,13 @@ struct Call {
     if (!argument.is_constant() || argument.is_null() || !argument.is_number()) {
       pool.refuse(fmt::format("{} takes {} as a constant number", name, meaning));
     }
-    return std::get<Decimal>((argument.type == Type::Float ? convert(pool, &argument, Type::Decimal, 15) : &argument)->constant);
+    return std::get<Decimal>(
+        (argument.type == Type::Float ? convert(pool, &argument, Type::Decimal, 15) : &argument)->constant);
   }
 
   Expr aggregate(Op op, Type type, int scale, std::vector<Expr> operands, Value fraction = {}) const {
-    if (!operands.empty() && operands[0]->has_aggregate) pool.refuse("an aggregate cannot hold another aggregate");
+    if (!operands.empty() && operands[0]->has_aggregate)
+      pool.refuse("an aggregate cannot hold another aggregate");
     return pool.make({.op = op,
                       .type = type,
                       .scale = scale,
@@ -57,7 +59,8 @@ struct Call {
 };
 
 Expr floor_of(ExpressionPool& pool, Expr value) {
-  return value->type == Type::Float ? pool.make_alike(Op::Floor, {value}) : rescale(pool, value, 0, Rounding::Down);
+  return value->type == Type::Float ? pool.make_alike(Op::Floor, {value})
+                                    : rescale(pool, value, 0, Rounding::Down);
 }
 
 Expr round_call(Call& call) {
@@ -69,11 +72,14 @@ Expr round_call(Call& call) {
   if (value->type != Type::Float) return rescale(pool, value, std::min(digits, value->scale));
   if (digits == 0) return pool.make_alike(Op::Round, {value});
   Expr unit = pool.constant(std::pow(10.0, std::abs(digits)));
-  const auto [there, back] = digits > 0 ? std::pair(Op::Multiply, Op::Divide) : std::pair(Op::Divide, Op::Multiply);
-  Expr rounded = pool.make_alike(back, {pool.make_alike(Op::Round, {pool.make_alike(there, {value, unit})}), unit});
+  const auto [there, back] =
+      digits > 0 ? std::pair(Op::Multiply, Op::Divide) : std::pair(Op::Divide, Op::Multiply);
+  Expr rounded =
+      pool.make_alike(back, {pool.make_alike(Op::Round, {pool.make_alike(there, {value, unit})}), unit});
   // A value too large to be scaled has no such places to round.
   const Int128 limit = float_ordinal(std::pow(10.0, 308 - std::max(digits, 0)));
-  Expr scalable = pool.make({.op = Op::Within, .type = Type::Boolean, .operands = {value}, .ranges = {{-limit, limit}}});
+  Expr scalable =
+      pool.make({.op = Op::Within, .type = Type::Boolean, .operands = {value}, .ranges = {{-limit, limit}}});
   return value->has_aggregate && digits < 100 ? rounded : case_of(pool, {scalable, rounded, value});
 }
 
@@ -101,7 +107,8 @@ Expr quantile(Call& call, bool continuous, const Decimal& fraction) {
   Expr value = call.arguments[0];
   if (!continuous) return call.aggregate(Op::DiscreteQuantile, value->type, value->scale, {value}, fraction);
   const Type type = value->is_time() ? Type::Timestamp : Type::Float;
-  return call.aggregate(Op::ContinuousQuantile, type, 0, {value->is_time() ? value : call.number()}, fraction);
+  return call.aggregate(Op::ContinuousQuantile, type, 0, {value->is_time() ? value : call.number()},
+                        fraction);
 }
 
 struct Function {
@@ -122,28 +129,60 @@ const std::vector<Function>& functions() {
       {{"max"}, 1, 1, [](Call& c) { return c.aggregate_alike(Op::Max, c.arguments[0]); }},
       {{"variance", "var_samp"}, 1, 1, [](Call& c) { return c.variance(Op::SampleVariance); }},
       {{"var_pop"}, 1, 1, [](Call& c) { return c.variance(Op::PopulationVariance); }},
-      {{"stddev", "stddev_samp"}, 1, 1, [](Call& c) { return c.pool.make_alike(Op::Root, {c.variance(Op::SampleVariance)}); }},
-      {{"stddev_pop"}, 1, 1, [](Call& c) { return c.pool.make_alike(Op::Root, {c.variance(Op::PopulationVariance)}); }},
-      {{"median"}, 1, 1, [](Call& c) { return quantile(c, c.arguments[0]->is_number() || c.arguments[0]->is_time(), {5, 1}); }},
+      {{"stddev", "stddev_samp"},
+       1,
+       1,
+       [](Call& c) { return c.pool.make_alike(Op::Root, {c.variance(Op::SampleVariance)}); }},
+      {{"stddev_pop"},
+       1,
+       1,
+       [](Call& c) { return c.pool.make_alike(Op::Root, {c.variance(Op::PopulationVariance)}); }},
+      {{"median"},
+       1,
+       1,
+       [](Call& c) {
+         return quantile(c, c.arguments[0]->is_number() || c.arguments[0]->is_time(), {5, 1});
+       }},
       {{"quantile_cont"}, 2, 2, [](Call& c) { return quantile(c, true, c.constant(1, "the fraction")); }},
-      {{"quantile_disc", "quantile"}, 2, 2, [](Call& c) { return quantile(c, false, c.constant(1, "the fraction")); }},
+      {{"quantile_disc", "quantile"},
+       2,
+       2,
+       [](Call& c) { return quantile(c, false, c.constant(1, "the fraction")); }},
 
       {{"abs"}, 1, 1, [](Call& c) { return c.pool.make_alike(Op::Abs, {c.number()}); }},
       {{"round"}, 1, 2, round_call},
       {{"floor"}, 1, 1, [](Call& c) { return floor_of(c.pool, c.number()); }},
-      {{"ceil", "ceiling"}, 1, 1, [](Call& c) { return negated(c.pool, floor_of(c.pool, negated(c.pool, c.number()))); }},
-      {{"sqrt"}, 1, 1, [](Call& c) { return c.pool.make_alike(Op::Root, {convert(c.pool, c.number(), Type::Float)}); }},
+      {{"ceil", "ceiling"},
+       1,
+       1,
+       [](Call& c) { return negated(c.pool, floor_of(c.pool, negated(c.pool, c.number()))); }},
+      {{"sqrt"},
+       1,
+       1,
+       [](Call& c) { return c.pool.make_alike(Op::Root, {convert(c.pool, c.number(), Type::Float)}); }},
       {{"coalesce", "ifnull"}, 1, kMany, coalesce_call},
       {{"least", "greatest"}, 1, kMany, extreme_call},
       {{"lower"}, 1, 1, [](Call& c) { return c.pool.make_alike(Op::Lower, {c.text()}); }},
       {{"upper"}, 1, 1, [](Call& c) { return c.pool.make_alike(Op::Upper, {c.text()}); }},
       {{"length"}, 1, 1, [](Call& c) { return c.pool.make(Op::Length, Type::Integer, {c.text()}); }},
 
-      {{"date_part", "datepart", "extract"}, 2, 2, [](Call& c) { return date_part(c.pool, c.part(), c.arguments[1]); }},
-      {{"year", "quarter", "month", "week", "day", "dayofweek", "isodow", "dayofyear", "hour", "minute", "second", "epoch"},
-       1, 1, [](Call& c) { return date_part(c.pool, c.name, c.arguments[0]); }},
-      {{"date_trunc", "datetrunc"}, 2, 2, [](Call& c) { return date_trunc(c.pool, c.part(), c.arguments[1]); }},
-      {{"date_diff", "datediff"}, 3, 3, [](Call& c) { return date_diff(c.pool, c.part(), c.arguments[1], c.arguments[2]); }},
+      {{"date_part", "datepart", "extract"},
+       2,
+       2,
+       [](Call& c) { return date_part(c.pool, c.part(), c.arguments[1]); }},
+      {{"year", "quarter", "month", "week", "day", "dayofweek", "isodow", "dayofyear", "hour", "minute",
+        "second", "epoch"},
+       1,
+       1,
+       [](Call& c) { return date_part(c.pool, c.name, c.arguments[0]); }},
+      {{"date_trunc", "datetrunc"},
+       2,
+       2,
+       [](Call& c) { return date_trunc(c.pool, c.part(), c.arguments[1]); }},
+      {{"date_diff", "datediff"},
+       3,
+       3,
+       [](Call& c) { return date_diff(c.pool, c.part(), c.arguments[1], c.arguments[2]); }},
   };
   return known;
 }
@@ -166,7 +205,8 @@ Expr call(ExpressionPool& pool, const std::string& name, std::vector<Expr> argum
     return result;
   }
   std::vector<std::string> names;
-  for (const Function& function : functions()) names.insert(names.end(), function.names.begin(), function.names.end());
+  for (const Function& function : functions())
+    names.insert(names.end(), function.names.begin(), function.names.end());
   pool.refuse(fmt::format("the function {} is not supported{}", name, suggestion(name, names)));
 }
 

@@ -15,7 +15,8 @@ namespace {
 std::optional<Join> key_in(const Expression& side) {
   if (side.op == Op::Column) return Join{.table = side.table, .key = side.index};
   if (side.op == Op::Reinterpret) return key_in(side.operand());
-  if (side.op != Op::Multiply || side.type != Type::Integer || !side.operand(1).is_constant() || side.operand(1).is_null()) {
+  if (side.op != Op::Multiply || side.type != Type::Integer || !side.operand(1).is_constant() ||
+      side.operand(1).is_null()) {
     return std::nullopt;
   }
   auto join = key_in(side.operand());
@@ -28,7 +29,11 @@ std::optional<Join> key_in(const Expression& side) {
 class Attempt {
  public:
   Attempt(const BoundQuery& query, std::span<const JoinClause> clauses, const Catalog& catalog, int root)
-      : query_(query), clauses_(clauses), catalog_(catalog), reached_(clauses.size()), conditions_(query.conditions) {
+      : query_(query),
+        clauses_(clauses),
+        catalog_(catalog),
+        reached_(clauses.size()),
+        conditions_(query.conditions) {
     reached_[root] = true;
     for (std::size_t before = 0; before != joins_.size() + 1;) {
       before = joins_.size() + 1;
@@ -48,16 +53,19 @@ class Attempt {
   SqlError failure() const {
     const auto table = std::find(reached_.begin(), reached_.end(), false) - reached_.begin();
     if (!duplicate_.empty()) return {duplicate_, clauses_[table].offset};
-    return {fmt::format("this join is not supported: {} needs an equality between one of its columns, a unique key, "
-                        "and a value of the same kind from the other tables",
-                        sql_name(query_.tables[table].name)),
+    return {fmt::format(
+                "this join is not supported: {} needs an equality between one of its columns, a unique key, "
+                "and a value of the same kind from the other tables",
+                sql_name(query_.tables[table].name)),
             clauses_[table].offset};
   }
 
  private:
   bool can_evaluate(const Expression& value, int also = -1) const {
     bool known = true;
-    for_each_column(value, [&](const Expression& column) { known = known && (reached_[column.table] || column.table == also); });
+    for_each_column(value, [&](const Expression& column) {
+      known = known && (reached_[column.table] || column.table == also);
+    });
     return known;
   }
 
@@ -67,8 +75,9 @@ class Attempt {
       if (!join || join->table != table || !can_evaluate(condition.operand(1 - side))) continue;
       const BoundTable& joined = query_.tables[table];
       if (const Value twice = catalog_.duplicate(joined.table, join->key); !is_null(twice)) {
-        duplicate_ = fmt::format("a join is supported only to a unique key, but {}.{} holds {} more than once",
-                                 sql_name(joined.name), sql_name(joined.table->columns[join->key].name), sql_literal(twice));
+        duplicate_ = fmt::format(
+            "a join is supported only to a unique key, but {}.{} holds {} more than once",
+            sql_name(joined.name), sql_name(joined.table->columns[join->key].name), sql_literal(twice));
         continue;
       }
       join->probe = condition.operands[1 - side];

@@ -42,7 +42,8 @@ std::string suggestion(std::string_view typed, std::span<const std::string> name
     const std::string known = lower_case(name.substr(0, kComparedBytes));
     std::size_t distance = 2 * edit_distance(wanted, known);
     // A part of a longer name is nearer than a short name with two letters changed.
-    if (wanted.size() > 2 && known.find(wanted) != std::string::npos) distance = std::min<std::size_t>(distance, 3);
+    if (wanted.size() > 2 && known.find(wanted) != std::string::npos)
+      distance = std::min<std::size_t>(distance, 3);
     if (nearest == nullptr || distance < least) {
       nearest = &name;
       least = distance;

@@ -35,16 +35,21 @@ std::optional<Range> place_of(const Expression& constant, const Expression& valu
   if (value.is_exact_number() && constant.is_exact_number()) {
     return ordinals_at(std::get<Decimal>(constant.constant), value.scale);
   }
-  if (!(value.is_time() && constant.is_time()) && !(value.type == Type::Boolean && constant.type == value.type)) {
+  if (!(value.is_time() && constant.is_time()) &&
+      !(value.type == Type::Boolean && constant.type == value.type)) {
     return std::nullopt;
   }
-  const Int128 instant = ordinal_of(constant.constant) * (constant.type == Type::Date ? kMicrosecondsPerDay : 1);
+  const Int128 instant =
+      ordinal_of(constant.constant) * (constant.type == Type::Date ? kMicrosecondsPerDay : 1);
   const Int128 unit = value.type == Type::Date ? kMicrosecondsPerDay : 1;
   return Range{-floor_divide(-instant, unit), floor_divide(instant, unit)};
 }
 
 Expr within(ExpressionPool& pool, Expr value, Ranges ranges) {
-  return pool.make({.op = Op::Within, .type = Type::Boolean, .operands = {value}, .ranges = normalized(std::move(ranges))});
+  return pool.make({.op = Op::Within,
+                    .type = Type::Boolean,
+                    .operands = {value},
+                    .ranges = normalized(std::move(ranges))});
 }
 
 // `op` is Less or Equal.
@@ -60,7 +65,8 @@ Expr compared(ExpressionPool& pool, Op op, Expr left, Expr right) {
   std::array<Expr, 2> both{left, right};
   unify(pool, both, "compare");
   if (op == Op::Equal && both[0]->is_constant()) std::swap(both[0], both[1]);
-  const bool with_text = op == Op::Equal && both[1]->is_constant() && !both[1]->is_null() && both[1]->type == Type::Text;
+  const bool with_text =
+      op == Op::Equal && both[1]->is_constant() && !both[1]->is_null() && both[1]->type == Type::Text;
   return pool.make(with_text ? Op::InTexts : op, Type::Boolean, {both[0], both[1]});
 }
 
@@ -75,26 +81,30 @@ Expr date_arithmetic(ExpressionPool& pool, std::string_view symbol, Expr left, E
   if (symbol == "+" && !left->is_time()) std::swap(left, right);
   const Op op = symbol == "+" ? Op::Add : Op::Subtract;
   if (left->type == Type::Date && (symbol == "+" || symbol == "-")) {
-    if (right->type == Type::Integer) return as_time(pool, pool.make_alike(op, {as_integer(pool, left), right}), Type::Date);
+    if (right->type == Type::Integer)
+      return as_time(pool, pool.make_alike(op, {as_integer(pool, left), right}), Type::Date);
     right = adapt_literal(pool, right, *left);
     if (right->type == Type::Date && op == Op::Subtract) {
       return pool.make_alike(op, {as_integer(pool, left), as_integer(pool, right)});
     }
   }
-  pool.refuse(fmt::format("{} {} {} is not supported; {}", type_name(left->type), symbol, type_name(right->type),
-                          right->is_time() ? "for the time between two, use date_diff('second', earlier, later)"
-                                           : "add or subtract an interval, such as INTERVAL '1' DAY"));
+  pool.refuse(
+      fmt::format("{} {} {} is not supported; {}", type_name(left->type), symbol, type_name(right->type),
+                  right->is_time() ? "for the time between two, use date_diff('second', earlier, later)"
+                                   : "add or subtract an interval, such as INTERVAL '1' DAY"));
 }
 
 Expr arithmetic(ExpressionPool& pool, std::string_view symbol, Expr left, Expr right) {
   if (left->is_time() || right->is_time()) return date_arithmetic(pool, symbol, left, right);
   std::array<Expr, 2> both{require_number(pool, left, symbol), require_number(pool, right, symbol)};
   if (symbol == "/") {
-    return pool.make_alike(Op::Divide, {convert(pool, both[0], Type::Float), convert(pool, both[1], Type::Float)});
+    return pool.make_alike(Op::Divide,
+                           {convert(pool, both[0], Type::Float), convert(pool, both[1], Type::Float)});
   }
   if (symbol == "*" && both[0]->is_exact_number() && both[1]->is_exact_number()) {
     const int scale = both[0]->scale + both[1]->scale;
-    if (scale > kMaxScale) pool.refuse("overflow: this product has more than 38 decimal places; cast to DOUBLE");
+    if (scale > kMaxScale)
+      pool.refuse("overflow: this product has more than 38 decimal places; cast to DOUBLE");
     const Type type = both[0]->type == both[1]->type ? both[0]->type : Type::Decimal;
     return pool.make({Op::Multiply, type, scale, {both[0], both[1]}});
   }
@@ -115,13 +125,15 @@ Expr binary(ExpressionPool& pool, std::string_view symbol, Expr left, Expr right
 }
 
 Expr negated(ExpressionPool& pool, Expr value) {
-  if (value->is_constant() && !value->text.empty() && value->text[0] != '-') return number_literal(pool, '-' + value->text);
+  if (value->is_constant() && !value->text.empty() && value->text[0] != '-')
+    return number_literal(pool, '-' + value->text);
   return pool.make_alike(Op::Negate, {require_number(pool, value, "-")});
 }
 
 Expr add_interval(ExpressionPool& pool, Expr time, const Interval& interval) {
   if (!time->is_time() && !time->is_constant()) {
-    pool.refuse(fmt::format("an interval is added to a date or a timestamp, but this is {}", type_name(time->type)));
+    pool.refuse(
+        fmt::format("an interval is added to a date or a timestamp, but this is {}", type_name(time->type)));
   }
   const auto shifted = [&](Expr value, Expr by) { return pool.make_alike(Op::Add, {value, by}); };
   Expr instant = as_integer(pool, convert(pool, time, Type::Timestamp));
@@ -134,7 +146,8 @@ Expr add_interval(ExpressionPool& pool, Expr time, const Interval& interval) {
     Expr start = multiplied(pool, moved, kMicrosecondsPerDay);
     instant = time->type == Type::Date
                   ? start
-                  : shifted(start, pool.make_alike(Op::Subtract, {instant, multiplied(pool, day, kMicrosecondsPerDay)}));
+                  : shifted(start, pool.make_alike(Op::Subtract,
+                                                   {instant, multiplied(pool, day, kMicrosecondsPerDay)}));
   }
   return as_time(pool, shifted(instant, pool.integer(interval.microseconds)), Type::Timestamp);
 }
@@ -180,7 +193,8 @@ Expr like_test(ExpressionPool& pool, std::span<const Expr> operands, bool ignore
   for (Expr operand : operands) {
     if (operand->is_null()) return pool.null(Type::Boolean);
     if (operand->type != Type::Text) {
-      pool.refuse(fmt::format("LIKE needs text, but this is {}; add a CAST to TEXT", type_name(operand->type)));
+      pool.refuse(
+          fmt::format("LIKE needs text, but this is {}; add a CAST to TEXT", type_name(operand->type)));
     }
   }
   if (!operands[1]->is_constant() || !operands.back()->is_constant()) {

@@ -29,7 +29,8 @@ std::optional<int> find_column(const Table& table, const std::string& name) {
   return std::nullopt;
 }
 
-[[noreturn]] void refuse_column(const ExpressionPool& pool, const std::string& name, std::span<const BoundTable> tables) {
+[[noreturn]] void refuse_column(const ExpressionPool& pool, const std::string& name,
+                                std::span<const BoundTable> tables) {
   std::vector<std::string> names;
   for (const BoundTable& table : tables) {
     for (const Column& column : table.table->columns) names.push_back(column.name);
@@ -37,13 +38,16 @@ std::optional<int> find_column(const Table& table, const std::string& name) {
   pool.refuse(fmt::format("there is no column {}{}", sql_name(name), suggestion(name, names)));
 }
 
-const std::string& shown_name(const BoundTable& table) { return table.alias.empty() ? table.name : table.alias; }
+const std::string& shown_name(const BoundTable& table) {
+  return table.alias.empty() ? table.name : table.alias;
+}
 
 }  // namespace
 
 Expr BoundQuery::column(int table, int index) const {
   const Column& found = tables[table].table->columns[index];
-  return pool->make({.op = Op::Column, .type = found.type, .scale = found.scale, .table = table, .index = index});
+  return pool->make(
+      {.op = Op::Column, .type = found.type, .scale = found.scale, .table = table, .index = index});
 }
 
 Expr BoundQuery::column_named(const std::string& name) const {
@@ -60,14 +64,17 @@ int Scope::table_named(const std::string& qualifier) const {
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
     const BoundTable& table = query_.tables[i];
-    if (same_name(table.name, qualifier) || (table.also_t && same_name(qualifier, "t"))) return static_cast<int>(i);
+    if (same_name(table.name, qualifier) || (table.also_t && same_name(qualifier, "t")))
+      return static_cast<int>(i);
   }
-  query_.pool->refuse(fmt::format("this query has no table {}{}", sql_name(qualifier), suggestion(qualifier, names)));
+  query_.pool->refuse(
+      fmt::format("this query has no table {}{}", sql_name(qualifier), suggestion(qualifier, names)));
 }
 
 bool Scope::is_merged(int table, const std::string& name) const {
-  return std::any_of(merged_.begin(), merged_.end(),
-                     [&](const auto& merged) { return merged.first == table && same_name(merged.second, name); });
+  return std::any_of(merged_.begin(), merged_.end(), [&](const auto& merged) {
+    return merged.first == table && same_name(merged.second, name);
+  });
 }
 
 Expr Scope::bind_name(const syntax::Expression& name) {
@@ -89,7 +96,8 @@ Expr Scope::bind_name(const syntax::Expression& name) {
     found = query_.column(table, *index);
   }
   if (found == nullptr && name.qualifier.empty()) found = bind_alias(name.text);
-  if (found == nullptr) refuse_column(*query_.pool, name.text, std::span(query_.tables).subspan(first, end - first));
+  if (found == nullptr)
+    refuse_column(*query_.pool, name.text, std::span(query_.tables).subspan(first, end - first));
   return found;
 }
 
@@ -112,7 +120,8 @@ Expr Scope::bind_interval_sum(const syntax::Expression& sum) {
   query_.pool->move_to(written.offset);
   auto interval = parse_interval(written.text);
   if (!interval) {
-    query_.pool->refuse(fmt::format("'{}' is not an interval; write one such as '90 days' or '1 year 2 months'", written.text));
+    query_.pool->refuse(fmt::format(
+        "'{}' is not an interval; write one such as '90 days' or '1 year 2 months'", written.text));
   }
   if (sum.text == "-") *interval = {-interval->months, -interval->microseconds};
   return add_interval(*query_.pool, time, *interval);
@@ -121,27 +130,46 @@ Expr Scope::bind_interval_sum(const syntax::Expression& sum) {
 Expr Scope::bind_operation(const syntax::Expression& expression, std::vector<Expr> operands) {
   ExpressionPool& pool = *query_.pool;
   switch (expression.kind) {
-    case Kind::Column: return bind_name(expression);
-    case Kind::Star: pool.refuse("* stands for all columns only in the SELECT list and in count(*)");
-    case Kind::Number: return number_literal(pool, expression.text);
-    case Kind::String: return pool.constant(expression.text);
-    case Kind::Boolean: return pool.constant(expression.text == "true");
-    case Kind::Null: return pool.null();
-    case Kind::Interval: pool.refuse("an interval is supported only added to or subtracted from a date or a timestamp");
-    case Kind::Cast: return cast(pool, operands[0], expression.text, std::span(operands).subspan(1));
-    case Kind::Negate: return negated(pool, operands[0]);
-    case Kind::Binary: return binary(pool, expression.text, operands[0], operands[1]);
-    case Kind::And: return connected(pool, Op::And, operands);
-    case Kind::Or: return connected(pool, Op::Or, operands);
-    case Kind::Not: return logical_not(pool, operands[0]);
-    case Kind::IsNull: return pool.make(Op::IsNull, Type::Boolean, std::move(operands));
+    case Kind::Column:
+      return bind_name(expression);
+    case Kind::Star:
+      pool.refuse("* stands for all columns only in the SELECT list and in count(*)");
+    case Kind::Number:
+      return number_literal(pool, expression.text);
+    case Kind::String:
+      return pool.constant(expression.text);
+    case Kind::Boolean:
+      return pool.constant(expression.text == "true");
+    case Kind::Null:
+      return pool.null();
+    case Kind::Interval:
+      pool.refuse("an interval is supported only added to or subtracted from a date or a timestamp");
+    case Kind::Cast:
+      return cast(pool, operands[0], expression.text, std::span(operands).subspan(1));
+    case Kind::Negate:
+      return negated(pool, operands[0]);
+    case Kind::Binary:
+      return binary(pool, expression.text, operands[0], operands[1]);
+    case Kind::And:
+      return connected(pool, Op::And, operands);
+    case Kind::Or:
+      return connected(pool, Op::Or, operands);
+    case Kind::Not:
+      return logical_not(pool, operands[0]);
+    case Kind::IsNull:
+      return pool.make(Op::IsNull, Type::Boolean, std::move(operands));
     case Kind::Between:
       return connected(pool, Op::And,
-                       std::array{binary(pool, ">=", operands[0], operands[1]), binary(pool, "<=", operands[0], operands[2])});
-    case Kind::In: return in_list(pool, operands[0], std::span(operands).subspan(1));
-    case Kind::Like: return like_test(pool, operands, expression.text == "ilike");
-    case Kind::Case: return case_of(pool, std::move(operands));
-    case Kind::Call: break;
+                       std::array{binary(pool, ">=", operands[0], operands[1]),
+                                  binary(pool, "<=", operands[0], operands[2])});
+    case Kind::In:
+      return in_list(pool, operands[0], std::span(operands).subspan(1));
+    case Kind::Like:
+      return like_test(pool, operands, expression.text == "ilike");
+    case Kind::Case:
+      return case_of(pool, std::move(operands));
+    case Kind::Call:
+      break;
   }
   return call(pool, expression.text, std::move(operands), expression.distinct);
 }
@@ -154,8 +182,8 @@ Expr Scope::bind(const syntax::Expression& expression) {
     return bind_interval_sum(expression);
   }
   std::vector<Expr> operands;
-  const bool counts_rows = expression.kind == Kind::Call && expression.text == "count" && written.size() == 1 &&
-                           written[0].kind == Kind::Star && !expression.distinct;
+  const bool counts_rows = expression.kind == Kind::Call && expression.text == "count" &&
+                           written.size() == 1 && written[0].kind == Kind::Star && !expression.distinct;
   if (!counts_rows) {
     for (const syntax::Expression& operand : written) operands.push_back(bind(operand));
   }

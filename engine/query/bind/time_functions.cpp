@@ -12,15 +12,16 @@ namespace {
 // Days or microseconds, by `type`.
 Expr ordinal_as(ExpressionPool& pool, Expr time, Type type) {
   if (!time->is_time() && !time->is_constant()) {
-    pool.refuse(fmt::format("this function needs a date or a timestamp, but was given {}", type_name(time->type)));
+    pool.refuse(
+        fmt::format("this function needs a date or a timestamp, but was given {}", type_name(time->type)));
   }
   return as_integer(pool, convert(pool, time, type));
 }
 
 Expr calendar(ExpressionPool& pool, const std::string& part, const std::string& written, Expr time) {
   if (calendar_part(part) == nullptr) {
-    pool.refuse(fmt::format("'{}' is not supported here; use year, quarter, month, week, day, hour, minute or second",
-                            written));
+    pool.refuse(fmt::format(
+        "'{}' is not supported here; use year, quarter, month, week, day, hour, minute or second", written));
   }
   return pool.make({.op = Op::Calendar, .operands = {ordinal_as(pool, time, Type::Date)}, .text = part});
 }
@@ -30,7 +31,9 @@ Expr units_of(ExpressionPool& pool, Expr time, std::int64_t length) {
   return floor_divided(pool, ordinal_as(pool, time, Type::Timestamp), length);
 }
 
-Expr difference(ExpressionPool& pool, Expr later, Expr earlier) { return pool.make_alike(Op::Subtract, {later, earlier}); }
+Expr difference(ExpressionPool& pool, Expr later, Expr earlier) {
+  return pool.make_alike(Op::Subtract, {later, earlier});
+}
 
 }  // namespace
 

@@ -45,8 +45,9 @@ std::string operation_macros(OperationKind effects) {
     if (operation.kind == OperationKind::Read) reads += entry;
     if (operation.kind == OperationKind::Effect || operation.kind == effects) with_effect += entry;
   }
-  return fmt::format("enum {{\n{}}};\n#define ARITHMETIC_OPERATIONS(X){}\n#define READS(X){}\n#define EFFECTS(X){}\n",
-                     codes, arithmetic, reads, with_effect);
+  return fmt::format(
+      "enum {{\n{}}};\n#define ARITHMETIC_OPERATIONS(X){}\n#define READS(X){}\n#define EFFECTS(X){}\n", codes,
+      arithmetic, reads, with_effect);
 }
 
 std::string fused_macros(const RowProgram& program) {
@@ -55,7 +56,8 @@ std::string fused_macros(const RowProgram& program) {
   for (Slot at = 0; at < std::ssize(program.instructions); ++at) {
     const Instruction& instruction = program.instructions[at];
     if (instruction.operation == op_constant) {
-      fmt::format_to(std::back_inserter(constants), " \\\n  const long v{} = machine->constants[{}];", at, instruction.detail);
+      fmt::format_to(std::back_inserter(constants), " \\\n  const long v{} = machine->constants[{}];", at,
+                     instruction.detail);
       continue;
     }
     std::string operands;
@@ -64,9 +66,10 @@ std::string fused_macros(const RowProgram& program) {
       operands += operand == kNone ? "0" : 'v' + std::to_string(operand);
     }
     const auto [name, kind] = kOperations.at(instruction.operation);
-    const std::string call = kind == OperationKind::Arithmetic
-                                 ? fmt::format("op_{}({})", name, operands)
-                                 : fmt::format("op_{}(machine, lanes, lane, {}, {:#x})", name, operands, instruction.detail);
+    const std::string call =
+        kind == OperationKind::Arithmetic
+            ? fmt::format("op_{}({})", name, operands)
+            : fmt::format("op_{}(machine, lanes, lane, {}, {:#x})", name, operands, instruction.detail);
     if (instruction.operation == op_keep) {
       body += fmt::format(" \\\n  if (!{}) continue;", call);
     } else if (has_effect(instruction.operation) && instruction.operation != op_find_slot) {
@@ -75,9 +78,10 @@ std::string fused_macros(const RowProgram& program) {
       body += fmt::format(" \\\n  const long v{} = {};", at, call);
     }
   }
-  return fmt::format("#define FUSED_BUNDLES {}\n#define FUSED_KEY_WORDS {}\n#define FUSED_SLOT_CELLS {}\n"
-                     "#define FUSED_CONSTANTS{}\n#define FUSED_PROGRAM{}\n\n",
-                     program.bundles(), program.key_words, program.slot_cells, constants, body);
+  return fmt::format(
+      "#define FUSED_BUNDLES {}\n#define FUSED_KEY_WORDS {}\n#define FUSED_SLOT_CELLS {}\n"
+      "#define FUSED_CONSTANTS{}\n#define FUSED_PROGRAM{}\n\n",
+      program.bundles(), program.key_words, program.slot_cells, constants, body);
 }
 
 }  // namespace clscope::query

@@ -43,7 +43,8 @@ void set_zones(DeviceStep& encoded, const SelectStep& step, const Table& table) 
   const int unseen = column.type == Type::Float ? column.code_bits : 0;
   if (!is_clustered(table, step.column, column.bits() - unseen)) return;
   encoded.zone = step.column;
-  encoded.touch = {static_cast<std::uint64_t>(step.low >> unseen), static_cast<std::uint64_t>(step.high >> unseen)};
+  encoded.touch = {static_cast<std::uint64_t>(step.low >> unseen),
+                   static_cast<std::uint64_t>(step.high >> unseen)};
   encoded.inside = encoded.touch;
   if (column.type != Type::Float) return;
   // Floats that share an end's position may lie on either side of it.
@@ -61,13 +62,15 @@ std::uint32_t ControlBlock::add_zeros(std::size_t words) {
 
 std::uint32_t ControlBlock::add_offsets(const Batch& batch, std::span<const std::uint32_t> planes) {
   const std::uint32_t place = add_zeros(planes.size());
-  std::transform(planes.begin(), planes.end(), words_.begin() + place, [&](std::uint32_t plane) { return batch.offset_of(plane); });
+  std::transform(planes.begin(), planes.end(), words_.begin() + place,
+                 [&](std::uint32_t plane) { return batch.offset_of(plane); });
   return place;
 }
 
 std::pair<std::uint32_t, std::uint32_t> ControlBlock::add_steps(const Pass& pass, const Batch& batch) {
   std::vector<DeviceStep> steps;
-  if (batch.entry_offset != kNoPlane) steps.push_back({static_cast<std::uint32_t>(StepKind::Plane), batch.entry_offset});
+  if (batch.entry_offset != kNoPlane)
+    steps.push_back({static_cast<std::uint32_t>(StepKind::Plane), batch.entry_offset});
   for (const SelectStep& step : pass.steps) {
     DeviceStep& encoded = steps.emplace_back(DeviceStep{static_cast<std::uint32_t>(step.kind)});
     if (step.kind == StepKind::Plane) {
@@ -80,7 +83,8 @@ std::pair<std::uint32_t, std::uint32_t> ControlBlock::add_steps(const Pass& pass
     std::vector<PlaneTest> tests;
     for (int plane = 0; plane < depth.planes; ++plane) {
       const int bit = column.bits() - 1 - plane;
-      tests.push_back({batch.offset_of(column.first_plane + plane), mask_if((step.low >> bit & 1) != 0), mask_if((step.high >> bit & 1) != 0)});
+      tests.push_back({batch.offset_of(column.first_plane + plane), mask_if((step.low >> bit & 1) != 0),
+                       mask_if((step.high >> bit & 1) != 0)});
     }
     // Comparing a plane again changes nothing, so a round never has to stop short.
     while (tests.size() % 4 != 0) tests.push_back(PlaneTest(tests.back()));

@@ -44,8 +44,8 @@ class ControlBlock {
   std::pair<std::uint32_t, std::uint32_t> add_steps(const Pass& pass, const Batch& batch);
 
   // `constants` are the program's, with the places of its look-up tables filled in.
-  ProgramLayout add_program(const RowProgram& program, const Assembly& assembly, std::span<const std::int64_t> constants,
-                            const Batch& batch);
+  ProgramLayout add_program(const RowProgram& program, const Assembly& assembly,
+                            std::span<const std::int64_t> constants, const Batch& batch);
 
  private:
   std::vector<std::uint32_t> words_;

@@ -31,7 +31,8 @@ void Executor::use_devices(std::vector<std::shared_ptr<Context>> contexts) {
 }
 
 void Executor::set_settings(const QuerySettings& settings) {
-  if (settings.form != settings_.form || settings.hide_fp64 != settings_.hide_fp64 || settings.memory_budget != settings_.memory_budget) {
+  if (settings.form != settings_.form || settings.hide_fp64 != settings_.hide_fp64 ||
+      settings.memory_budget != settings_.memory_budget) {
     devices_.clear();
   }
   settings_ = settings;
@@ -55,7 +56,8 @@ void Executor::open_devices() {
 
 Planner Executor::planner() {
   open_devices();
-  return {lookups_, std::all_of(devices_.begin(), devices_.end(), [](const auto& device) { return device->traits().has_fp64; })};
+  return {lookups_, std::all_of(devices_.begin(), devices_.end(),
+                                [](const auto& device) { return device->traits().has_fp64; })};
 }
 
 ChunkRange Executor::share_of(std::size_t device, const Table& table) const {
@@ -65,7 +67,8 @@ ChunkRange Executor::share_of(std::size_t device, const Table& table) const {
   return {device == 0 ? 0 : end_of(device - 1), end_of(device)};
 }
 
-void Executor::on_devices(const Table& table, ChunkRange chunks, const std::function<void(std::size_t, ChunkRange)>& work) {
+void Executor::on_devices(const Table& table, ChunkRange chunks,
+                          const std::function<void(std::size_t, ChunkRange)>& work) {
   open_devices();
   std::vector<std::size_t> involved;
   for (std::size_t device = 0; device < devices_.size(); ++device) {
@@ -86,7 +89,8 @@ void Executor::on_devices(const Table& table, ChunkRange chunks, const std::func
 }
 
 void Executor::upload(const TablePtr& table, const Progress& progress) {
-  on_devices(*table, {0, table->chunks()}, [&](std::size_t device, ChunkRange share) { devices_[device]->upload(table, share, progress); });
+  on_devices(*table, {0, table->chunks()},
+             [&](std::size_t device, ChunkRange share) { devices_[device]->upload(table, share, progress); });
 }
 
 void Executor::forget(const Table& table) {
@@ -105,10 +109,13 @@ void Executor::add_memory_use(MemoryUse& use) const {
 }
 
 PassResult Executor::run(const Pass& pass, const Progress& progress) {
-  const PassOptions options{fusing_for(pass, settings_.fusion), settings_.trace && pass.traced, settings_.profile};
+  const PassOptions options{fusing_for(pass, settings_.fusion), settings_.trace && pass.traced,
+                            settings_.profile};
   std::vector<std::optional<PassResult>> parts(contexts_.size());
   on_devices(*pass.table, pass.only_chunks.value_or(ChunkRange{0, pass.table->chunks()}),
-             [&](std::size_t device, ChunkRange share) { parts[device] = devices_[device]->run(pass, share, options, progress); });
+             [&](std::size_t device, ChunkRange share) {
+               parts[device] = devices_[device]->run(pass, share, options, progress);
+             });
   std::optional<PassResult> all;
   for (auto& part : parts) {
     if (part && all) {
@@ -131,8 +138,9 @@ std::vector<std::uint64_t> Executor::project(const TablePtr& table, const RowPro
     const std::size_t first = std::ranges::lower_bound(rows, share.first * table->chunk_rows) - rows.begin();
     const std::size_t end = std::ranges::lower_bound(rows, share.end * table->chunk_rows) - rows.begin();
     devices_[device]->upload(table, share, progress);
-    devices_[device]->project(table, program, rows.subspan(first, end - first),
-                              std::span(outputs).subspan(first * program.outputs, (end - first) * program.outputs), progress);
+    devices_[device]->project(
+        table, program, rows.subspan(first, end - first),
+        std::span(outputs).subspan(first * program.outputs, (end - first) * program.outputs), progress);
   });
   return outputs;
 }

@@ -28,8 +28,8 @@ class Executor {
   PassResult run(const Pass& pass, const Progress& progress);
 
   // The program's outputs for each of `rows`, which rise.
-  std::vector<std::uint64_t> project(const TablePtr& table, const RowProgram& program, std::span<const std::uint64_t> rows,
-                                     const Progress& progress);
+  std::vector<std::uint64_t> project(const TablePtr& table, const RowProgram& program,
+                                     std::span<const std::uint64_t> rows, const Progress& progress);
 
   // Spent so far on builds and uploads that held up a query.
   double setup_milliseconds() const { return setup_milliseconds_; }
@@ -39,7 +39,8 @@ class Executor {
   void open_devices();
   ChunkRange share_of(std::size_t device, const Table& table) const;
   // Calls `work` side by side for the devices that have some of `chunks`.
-  void on_devices(const Table& table, ChunkRange chunks, const std::function<void(std::size_t, ChunkRange share)>& work);
+  void on_devices(const Table& table, ChunkRange chunks,
+                  const std::function<void(std::size_t, ChunkRange share)>& work);
 
   ProgramCache& cache_;
   QuerySettings settings_;

@@ -23,7 +23,8 @@ Groups::Groups(const GroupPlan& plan)
 std::size_t Groups::first_place(const std::uint32_t* key) const {
   if (!plan_->is_hashed()) return key[0];
   std::uint64_t hash = 0;
-  for (std::size_t word = 0; word < key_words_; ++word) hash = (std::rotl(hash, 29) ^ key[word]) * 0xff51'afd7'ed55'8ccd;
+  for (std::size_t word = 0; word < key_words_; ++word)
+    hash = (std::rotl(hash, 29) ^ key[word]) * 0xff51'afd7'ed55'8ccd;
   return hash >> (64 - std::countr_zero(places_.size()));
 }
 
@@ -61,7 +62,8 @@ void Groups::merge(std::size_t group, const Cell* cells) {
     const auto words = static_cast<std::size_t>(plan_->cell_words[cell]);
     if (words == 0) {
       own[cell] += cells[cell];
-    } else if (std::lexicographical_compare(own + cell, own + cell + words, cells + cell, cells + cell + words)) {
+    } else if (std::lexicographical_compare(own + cell, own + cell + words, cells + cell,
+                                            cells + cell + words)) {
       std::copy_n(cells + cell, words, own + cell);
     }
     cell += std::max<std::size_t>(words, 1);
@@ -73,7 +75,8 @@ void Groups::add_tables(std::span<const std::uint64_t> tables, std::uint64_t slo
   for (std::uint64_t first = 0; first < tables.size(); first += slots * width_) {
     const auto* table = reinterpret_cast<const std::int64_t*>(&tables[first]);
     std::size_t used = 0;
-    for (std::uint64_t slot = 0; slot < slots; ++slot) used += table[slot * width_ + plan_->rows] != 0 ? 1 : 0;
+    for (std::uint64_t slot = 0; slot < slots; ++slot)
+      used += table[slot * width_ + plan_->rows] != 0 ? 1 : 0;
     reserve(plan_->is_hashed() ? size() + used : used);
     for (std::uint64_t slot = 0; slot < slots; ++slot) {
       const std::int64_t* cells = table + slot * width_;
@@ -102,7 +105,9 @@ std::span<Int128> Groups::only_group() {
 std::optional<UInt128> Groups::code(std::size_t group, std::size_t key) const {
   int start = 0;  // counted from the last bit of the last word
   for (std::size_t later = key + 1; later < plan_->keys.size(); ++later) start += plan_->keys[later].bits();
-  const auto word_at = [&](int bit) { return keys_[(group + 1) * key_words_ - 1 - bit / kKeyWordBits] >> bit % kKeyWordBits; };
+  const auto word_at = [&](int bit) {
+    return keys_[(group + 1) * key_words_ - 1 - bit / kKeyWordBits] >> bit % kKeyWordBits;
+  };
   const int bits = plan_->keys[key].coding.bits;
   if (plan_->keys[key].nullable && (word_at(start + bits) & 1) != 0) return std::nullopt;
   UInt128 code = 0;

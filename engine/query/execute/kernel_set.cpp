@@ -12,12 +12,15 @@ constexpr std::size_t kMostEntries = 64;
 constexpr std::size_t kMostFusedInstructions = 1000;
 constexpr std::string_view kFused = "aggregate-fused";
 
-std::string kernel_file(std::string_view name) { return std::string(embedded_file(fmt::format("kernels/{}.cl", name))) + '\n'; }
+std::string kernel_file(std::string_view name) {
+  return std::string(embedded_file(fmt::format("kernels/{}.cl", name))) + '\n';
+}
 
 std::string source_of(const std::string& routine) {
   if (routine == "select" || routine == "tally") return kernel_file("planes") + kernel_file(routine);
   const bool projects = routine == "project";
-  return kernel_file("planes") + operation_macros(projects ? OperationKind::Emit : OperationKind::Accumulate) +
+  return kernel_file("planes") +
+         operation_macros(projects ? OperationKind::Emit : OperationKind::Accumulate) +
          kernel_file("arithmetic") + kernel_file("row_program") +
          (projects ? kernel_file("project") : kernel_file("accumulate") + kernel_file("aggregate"));
 }
@@ -27,7 +30,8 @@ std::string source_of(const std::string& routine) {
 KernelSet::KernelSet(ProgramCache& cache, const Context& context, const DeviceTraits& traits)
     : cache_(cache), context_(context), traits_(traits) {}
 
-KernelSet::Entry& KernelSet::entry(const std::string& routine, const std::string& options, const std::string& macros) {
+KernelSet::Entry& KernelSet::entry(const std::string& routine, const std::string& options,
+                                   const std::string& macros) {
   if (entries_.size() > kMostEntries) {
     std::erase_if(entries_, [&](const auto& known) { return &known.second != building_; });
     missed_ = nullptr;
@@ -39,26 +43,31 @@ KernelSet::Entry& KernelSet::entry(const std::string& routine, const std::string
         .routine = routine,
         .precision = routine == "select" || routine == "tally" ? "u32" : "i64",
         .source = macros + source_of(routine),
-        .options = fmt::format("{}-DGROUP_SIZE={}{}{}", traits_.cpu_form ? "-DCPU_FORM " : "", traits_.group_size, options, tuning ? tuning : "")};
+        .options = fmt::format("{}-DGROUP_SIZE={}{}{}", traits_.cpu_form ? "-DCPU_FORM " : "",
+                               traits_.group_size, options, tuning ? tuning : "")};
   }
   return known->second;
 }
 
-KernelSet::Entry& KernelSet::row_entry(const std::string& routine, Capacity capacity, const std::string& macros) {
+KernelSet::Entry& KernelSet::row_entry(const std::string& routine, Capacity capacity,
+                                       const std::string& macros) {
   return entry(routine,
-               fmt::format(" -DREGISTERS={} -DBUNDLES={} -DKEY_WORDS={}{}{}", capacity.registers, capacity.bundles,
-                           capacity.key_words, traits_.has_fp64 ? " -DHAS_FP64" : "", traits_.is_simulator ? " -DSTRICT_ATOMICS" : ""),
+               fmt::format(" -DREGISTERS={} -DBUNDLES={} -DKEY_WORDS={}{}{}", capacity.registers,
+                           capacity.bundles, capacity.key_words, traits_.has_fp64 ? " -DHAS_FP64" : "",
+                           traits_.is_simulator ? " -DSTRICT_ATOMICS" : ""),
                macros);
 }
 
 // A GPU reserves private memory for every thread, so the usual kernel is the small one.
 KernelSet::Capacity KernelSet::capacity_for(const RowProgram& program, const Assembly& assembly) {
   for (const Capacity capacity : {Capacity{64, 16, 16}, Capacity{512, 128, 128}}) {
-    if (assembly.registers <= capacity.registers && program.bundles() <= capacity.bundles && program.key_words <= capacity.key_words) {
+    if (assembly.registers <= capacity.registers && program.bundles() <= capacity.bundles &&
+        program.key_words <= capacity.key_words) {
       return capacity;
     }
   }
-  throw SqlError("this query needs more than 512 values or 4,096 bits of each row at once; split it into several", 0);
+  throw SqlError(
+      "this query needs more than 512 values or 4,096 bits of each row at once; split it into several", 0);
 }
 
 // Some drivers compile a kernel for its work-group size at the first launch. This one has no rows.
@@ -82,7 +91,8 @@ Kernel KernelSet::primed_kernel(const Program& program, const std::string& name)
 
 ChosenKernel KernelSet::kernel_of(Entry& entry, const std::string& name, bool may_compile) {
   const Stopwatch stopwatch;
-  auto program = may_compile ? cache_.get(context_, entry.source) : cache_.get_if_built(context_, entry.source);
+  auto program =
+      may_compile ? cache_.get(context_, entry.source) : cache_.get_if_built(context_, entry.source);
   if (!program) return {};
   if (program != entry.program) entry.kernels.clear();
   entry.program = std::move(program);
@@ -93,7 +103,9 @@ ChosenKernel KernelSet::kernel_of(Entry& entry, const std::string& name, bool ma
   return {entry.kernels[name], entry.source.routine};
 }
 
-ChosenKernel KernelSet::select(bool trace) { return kernel_of(entry("select", trace ? " -DTRACE" : ""), "select_rows"); }
+ChosenKernel KernelSet::select(bool trace) {
+  return kernel_of(entry("select", trace ? " -DTRACE" : ""), "select_rows");
+}
 
 ChosenKernel KernelSet::tally(const std::string& name) { return kernel_of(entry("tally", ""), name); }
 
@@ -105,7 +117,9 @@ ChosenKernel KernelSet::aggregate(const RowProgram& program, const Assembly& ass
   const Capacity capacity = capacity_for(program, assembly);
   if (fusing != Fusing::No && program.instructions.size() <= kMostFusedInstructions) {
     collect_background_build();
-    Entry& fused = row_entry(std::string(kFused), {1, std::max(program.bundles(), 1), std::max(program.key_words, 1)}, fused_macros(program));
+    Entry& fused =
+        row_entry(std::string(kFused), {1, std::max(program.bundles(), 1), std::max(program.key_words, 1)},
+                  fused_macros(program));
     if (fusing == Fusing::Now || (&fused != building_ && !fused.failed)) {
       ChosenKernel chosen = kernel_of(fused, "aggregate", fusing == Fusing::Now);
       if (!chosen.routine.empty()) return chosen;
@@ -116,7 +130,8 @@ ChosenKernel KernelSet::aggregate(const RowProgram& program, const Assembly& ass
 }
 
 void KernelSet::collect_background_build() {
-  if (building_ == nullptr || background_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+  if (building_ == nullptr || background_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    return;
   try {
     background_.get();
   } catch (const Error&) {

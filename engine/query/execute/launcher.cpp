@@ -49,7 +49,8 @@ struct Launcher::Run {
 
   bool rewrites_masks = pass.program != nullptr && pass.groups == nullptr;
   bool selects = !pass.steps.empty() || batch.entry_offset != kNoPlane || rewrites_masks || pass.read_masks;
-  bool writes_candidates = selects && (pass.program != nullptr || !result.sure_counts.empty() || pass.count_chunks || pass.read_masks);
+  bool writes_candidates = selects && (pass.program != nullptr || !result.sure_counts.empty() ||
+                                       pass.count_chunks || pass.read_masks);
   bool writes_sure = writes_candidates && pass.bits;
 
   Assembly assembly;
@@ -82,14 +83,17 @@ void Launcher::release_scratch() {
 
 void Launcher::write_control() {
   const auto words = control_.words();
-  queue_.write(at_least(control_buffer_, words.size_bytes()), 0, words.size_bytes(), words.data(), Blocking::No);
+  queue_.write(at_least(control_buffer_, words.size_bytes()), 0, words.size_bytes(), words.data(),
+               Blocking::No);
 }
 
 // A GPU gets a work-item for each piece, up to a few waves of work-groups.
 void Launcher::launch(const Kernel& kernel, std::uint64_t pieces, std::uint64_t most_cpu_items) {
   const char* tuning = std::getenv("CLSCOPE_TUNE_GROUPS");
-  const std::uint64_t most_groups = traits_.cpu_form ? most_cpu_items : std::uint64_t{traits_.units} * (tuning ? std::atoi(tuning) : 32);
-  const std::uint64_t groups = std::max<std::uint64_t>(std::min((pieces + traits_.group_size - 1) / traits_.group_size, most_groups), 1);
+  const std::uint64_t most_groups =
+      traits_.cpu_form ? most_cpu_items : std::uint64_t{traits_.units} * (tuning ? std::atoi(tuning) : 32);
+  const std::uint64_t groups = std::max<std::uint64_t>(
+      std::min((pieces + traits_.group_size - 1) / traits_.group_size, most_groups), 1);
   queue_.launch(kernel, {groups * traits_.group_size}, {traits_.group_size});
 }
 
@@ -97,8 +101,9 @@ Launcher::GroupTables Launcher::size_tables(const Run& run, std::uint64_t slots)
   GroupTables tables{slots};
   const std::uint64_t cells = slots * run.pass.program->slot_cells;
   if (cells * kCellBytes > traits_.largest_buffer || slots > kMostBatchRows) {
-    throw Error(fmt::format("this query has too many groups: their table takes {} MiB, more than one buffer of {} holds",
-                            cells * kCellBytes >> 20, context_.device_name()));
+    throw Error(fmt::format(
+        "this query has too many groups: their table takes {} MiB, more than one buffer of {} holds",
+        cells * kCellBytes >> 20, context_.device_name()));
   }
   if (traits_.cpu_form) {
     // Each core has a table of its own, which has to be cleared and merged.
@@ -106,7 +111,8 @@ Launcher::GroupTables Launcher::size_tables(const Run& run, std::uint64_t slots)
     const std::uint64_t fitting = traits_.largest_buffer / std::max<std::uint64_t>(cells * kCellBytes, 1);
     tables.copies = std::clamp<std::uint64_t>(std::min(worth_it, fitting), 1, traits_.units);
   } else if (cells != 0) {
-    tables.replicas = std::bit_floor(std::min<std::uint64_t>(traits_.local_table_bytes / (cells * kCellBytes), 32));
+    tables.replicas =
+        std::bit_floor(std::min<std::uint64_t>(traits_.local_table_bytes / (cells * kCellBytes), 32));
   }
   tables.cells = cells * tables.copies;
   return tables;
@@ -136,7 +142,8 @@ void Launcher::encode(Run& run) {
   write_control();
 }
 
-void Launcher::finish_stage(const Run& run, StageCost& cost, const ChosenKernel& kernel, const std::function<void()>& enqueue) {
+void Launcher::finish_stage(const Run& run, StageCost& cost, const ChosenKernel& kernel,
+                            const std::function<void()>& enqueue) {
   cost.routine = kernel.routine;
   if (run.options.profile) queue_.finish();
   const Stopwatch stopwatch;
@@ -153,28 +160,33 @@ void Launcher::enqueue_select(Run& run) {
                     (batch.zones != nullptr ? kUseZones : 0) | (prints ? kPrint : 0);
   const std::size_t columns = run.pass.table->columns.size();
   ChosenKernel select = kernels_.select(prints);
-  select.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_, four(run.steps.first, run.steps.second, kSureRows, flags),
-                        batch.zones != nullptr ? *batch.zones : *batch.planes, four(batch.chunks.first * columns, columns),
-                        sure_mask_, candidate_mask_);
+  select.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_,
+                        four(run.steps.first, run.steps.second, kSureRows, flags),
+                        batch.zones != nullptr ? *batch.zones : *batch.planes,
+                        four(batch.chunks.first * columns, columns), sure_mask_, candidate_mask_);
   finish_stage(run, run.result.select, select, [&] {
-    launch(select.kernel, batch.mask_words() / traits_.line_words(), std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{16}));
+    launch(select.kernel, batch.mask_words() / traits_.line_words(),
+           std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{16}));
   });
 }
 
 void Launcher::enqueue_program(Run& run) {
   const RowProgram& program = *run.pass.program;
-  const int flags = (run.writes_candidates ? kHasCandidates : 0) | (run.writes_sure ? kHasSure : 0) | (run.rewrites_masks ? kRewriteMasks : 0);
+  const int flags = (run.writes_candidates ? kHasCandidates : 0) | (run.writes_sure ? kHasSure : 0) |
+                    (run.rewrites_masks ? kRewriteMasks : 0);
   ChosenKernel aggregate = kernels_.aggregate(program, run.assembly, run.options.fusing);
   const std::uint64_t bytes = run.tables.cells * kCellBytes;
   at_least(table_buffer_, bytes);
   // See raise_to in accumulate.cl.
   int passes = 1;
-  if (run.pass.groups != nullptr && !traits_.cpu_form) passes = std::max(std::ranges::max(run.pass.groups->cell_words), 1);
+  if (run.pass.groups != nullptr && !traits_.cpu_form)
+    passes = std::max(std::ranges::max(run.pass.groups->cell_words), 1);
   finish_stage(run, run.result.rows, aggregate, [&] {
     if (!traits_.cpu_form && bytes != 0) queue_.fill_zero(table_buffer_, 0, bytes);
     for (int pass = 0; pass < passes; ++pass) {
-      aggregate.kernel.set_all(shape_of(run.batch), *run.batch.planes, control_buffer_, four(run.layout, pass, flags), sure_mask_,
-                               candidate_mask_, lookups_.buffer(), table_buffer_, LocalBytes{std::max(bytes * run.tables.replicas, kCellBytes)});
+      aggregate.kernel.set_all(shape_of(run.batch), *run.batch.planes, control_buffer_,
+                               four(run.layout, pass, flags), sure_mask_, candidate_mask_, lookups_.buffer(),
+                               table_buffer_, LocalBytes{std::max(bytes * run.tables.replicas, kCellBytes)});
       launch(aggregate.kernel, run.batch.mask_words(), run.tables.copies);
     }
   });
@@ -183,11 +195,14 @@ void Launcher::enqueue_program(Run& run) {
 void Launcher::enqueue_tallies(Run& run) {
   const Batch& batch = run.batch;
   const std::uint64_t lines = batch.mask_words() / traits_.line_words();
-  const auto tally = [&](const std::string& name, std::uint32_t list, std::size_t length, std::size_t counter, std::uint64_t pieces) {
+  const auto tally = [&](const std::string& name, std::uint32_t list, std::size_t length, std::size_t counter,
+                         std::uint64_t pieces) {
     ChosenKernel chosen = kernels_.tally(name);
     const auto count = [&](std::size_t place, RowChoice choice, const Buffer& mask) {
-      chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_, four(list, length, place, choice), mask, sure_mask_);
-      launch(chosen.kernel, pieces, std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{4}));
+      chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_,
+                            four(list, length, place, choice), mask, sure_mask_);
+      launch(chosen.kernel, pieces,
+             std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{4}));
       run.result.tally.bytes += (length + (choice == kAllRows ? 0 : 1)) * batch.mask_words() * kWordBytes;
     };
     finish_stage(run, run.result.tally, chosen, [&] {
@@ -214,12 +229,14 @@ void Launcher::collect(Run& run) {
     result.sure_counts[i] += counters_[kFirstTally + i];
     result.maybe_counts[i] += counters_[run.maybe_tallies + i];
   }
-  result.chunk_counts.insert(result.chunk_counts.end(), counters_.begin() + run.chunk_counts, counters_.end());
+  result.chunk_counts.insert(result.chunk_counts.end(), counters_.begin() + run.chunk_counts,
+                             counters_.end());
   if (const RowProgram* program = run.pass.program) {
     // Lines without a candidate are skipped, so this is the most that was read.
     const std::uint64_t planes = program->planes.size() - std::ranges::count(program->planes, kNoPlane);
     result.rows.bytes += planes * std::min(run.batch.mask_words() * kWordBytes, candidates * line_bytes);
-    if (counters_[kFailure] != 0 && !result.failure) result.failure = failure_of(*program, counters_[kFailure]);
+    if (counters_[kFailure] != 0 && !result.failure)
+      result.failure = failure_of(*program, counters_[kFailure]);
   }
   if (result.groups) result.groups->add_tables(tables_, run.tables.slots);
   if (!run.pass.read_masks) return;
@@ -237,7 +254,8 @@ void Launcher::run(const Pass& pass, const Batch& batch, const PassOptions& opti
   if (pass.program != nullptr) {
     run.assembly = assemble(*pass.program);
     run.constants = lookups_.constants_of(*pass.program);
-    if (pass.groups != nullptr) slots = pass.groups->is_hashed() ? kFirstHashSlots : std::uint64_t{1} << pass.groups->key_bits;
+    if (pass.groups != nullptr)
+      slots = pass.groups->is_hashed() ? kFirstHashSlots : std::uint64_t{1} << pass.groups->key_bits;
   }
   // A hashed table starts small, which suits the usual few groups, and a full one stops the kernel early.
   for (;;) {
@@ -249,7 +267,8 @@ void Launcher::run(const Pass& pass, const Batch& batch, const PassOptions& opti
     const bool is_small = run.tables.cells <= 1 << 16;
     const auto read_tables = [&](Blocking blocking) {
       tables_.resize(run.tables.cells);
-      if (!tables_.empty()) queue_.read(table_buffer_, 0, tables_.size() * kCellBytes, tables_.data(), blocking);
+      if (!tables_.empty())
+        queue_.read(table_buffer_, 0, tables_.size() * kCellBytes, tables_.data(), blocking);
     };
     if (is_small) read_tables(Blocking::No);
     counters_.resize(run.counters_end);
@@ -263,17 +282,19 @@ void Launcher::run(const Pass& pass, const Batch& batch, const PassOptions& opti
   }
 }
 
-void Launcher::project(const RowProgram& program, const Batch& batch, std::span<const std::uint32_t> positions,
-                       std::span<std::uint64_t> outputs) {
+void Launcher::project(const RowProgram& program, const Batch& batch,
+                       std::span<const std::uint32_t> positions, std::span<std::uint64_t> outputs) {
   const Assembly assembly = assemble(program);
   Kernel kernel = kernels_.project(program, assembly).kernel;
   const std::vector<std::int64_t> constants = lookups_.constants_of(program);
   control_.clear();
   control_.add_zeros(kFirstTally);
   const ProgramLayout layout = control_.add_program(program, assembly, constants, batch);
-  const cl_uint4 places = four(control_.add<ProgramLayout>({&layout, 1}), control_.add(positions), positions.size());
+  const cl_uint4 places =
+      four(control_.add<ProgramLayout>({&layout, 1}), control_.add(positions), positions.size());
   write_control();
-  kernel.set_all(shape_of(batch), *batch.planes, control_buffer_, places, lookups_.buffer(), at_least(table_buffer_, outputs.size_bytes()));
+  kernel.set_all(shape_of(batch), *batch.planes, control_buffer_, places, lookups_.buffer(),
+                 at_least(table_buffer_, outputs.size_bytes()));
   launch(kernel, positions.size(), std::min(positions.size() / 256, traits_.units * std::uint64_t{4}));
   counters_.resize(kFirstTally);
   if (!program.failures.empty()) queue_.read(control_buffer_, 0, kWordBytes, counters_.data(), Blocking::No);

@@ -17,7 +17,11 @@ struct PassOptions {
 class Launcher {
  public:
   Launcher(ProgramCache& cache, const Context& context, Queue& queue, const DeviceTraits& traits)
-      : context_(context), queue_(queue), traits_(traits), kernels_(cache, context, traits), lookups_(context, queue, traits) {}
+      : context_(context),
+        queue_(queue),
+        traits_(traits),
+        kernels_(cache, context, traits),
+        lookups_(context, queue, traits) {}
 
   // Adds the batch's share to `result`.
   void run(const Pass& pass, const Batch& batch, const PassOptions& options, PassResult& result);
@@ -46,7 +50,8 @@ class Launcher {
   void enqueue_program(Run& run);
   void enqueue_tallies(Run& run);
   void collect(Run& run);
-  void finish_stage(const Run& run, StageCost& cost, const ChosenKernel& kernel, const std::function<void()>& enqueue);
+  void finish_stage(const Run& run, StageCost& cost, const ChosenKernel& kernel,
+                    const std::function<void()>& enqueue);
 
   void write_control();
   void launch(const Kernel& kernel, std::uint64_t pieces, std::uint64_t most_cpu_items);

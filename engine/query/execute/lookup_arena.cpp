@@ -19,13 +19,15 @@ void LookupArena::clear() {
 }
 
 const LookupArena::Held* LookupArena::find(const LookupPtr& lookup) const {
-  const auto found = std::find_if(held_.begin(), held_.end(), [&](const Held& held) { return held.lookup.lock() == lookup; });
+  const auto found = std::find_if(held_.begin(), held_.end(),
+                                  [&](const Held& held) { return held.lookup.lock() == lookup; });
   return found == held_.end() ? nullptr : &*found;
 }
 
 std::uint64_t LookupArena::missing_values(const RowProgram& program) const {
   std::uint64_t values = 0;
-  for (const auto& [constant, lookup] : program.lookups) values += find(lookup) == nullptr ? lookup->values.size() : 0;
+  for (const auto& [constant, lookup] : program.lookups)
+    values += find(lookup) == nullptr ? lookup->values.size() : 0;
   return values;
 }
 
@@ -35,8 +37,8 @@ std::vector<std::int64_t> LookupArena::constants_of(const RowProgram& program) {
     clear();
     const std::uint64_t bytes = missing_values(program) * kValueBytes;
     if (bytes >= largest_buffer_) {
-      throw Error(fmt::format("this query's joined columns take {} MiB, more than one buffer of {} holds", bytes >> 20,
-                              context_.device_name()));
+      throw Error(fmt::format("this query's joined columns take {} MiB, more than one buffer of {} holds",
+                              bytes >> 20, context_.device_name()));
     }
     buffer_ = Buffer(context_, std::min(bytes + bytes / 2 + kSpareBytes, largest_buffer_), CL_MEM_READ_ONLY);
   }

@@ -49,7 +49,8 @@ PlaneList planes_of(const Pass& pass) {
     if (step.kind == StepKind::Plane) planes.push_back(pass.table->columns[step.column].present_plane());
     if (step.kind != StepKind::Range) continue;
     const Column& column = pass.table->columns[step.column];
-    for (int plane = depth_of(step, column, pass.bits).planes; plane-- > 0;) planes.push_back(column.first_plane + plane);
+    for (int plane = depth_of(step, column, pass.bits).planes; plane-- > 0;)
+      planes.push_back(column.first_plane + plane);
   }
   if (pass.program != nullptr) append(planes, pass.program->planes);
   for (const BinPlanes& bins : pass.bins) append(planes, bins);

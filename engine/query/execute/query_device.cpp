@@ -27,9 +27,11 @@ void QueryDevice::guarded(const std::function<void()>& work) {
   } catch (const OpenClError& error) {
     // Commands that are still queued point into host memory.
     queue_.handle().finish();
-    const bool lacks_memory = error.status() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.status() == CL_INVALID_BUFFER_SIZE;
-    throw Error(fmt::format("{} failed: {}. The tables are still loaded; {}choose another device.", context_->device_name(),
-                            error.what(), lacks_memory ? "set a smaller memory budget, or " : ""));
+    const bool lacks_memory =
+        error.status() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.status() == CL_INVALID_BUFFER_SIZE;
+    throw Error(fmt::format("{} failed: {}. The tables are still loaded; {}choose another device.",
+                            context_->device_name(), error.what(),
+                            lacks_memory ? "set a smaller memory budget, or " : ""));
   } catch (...) {
     queue_.handle().finish();
     throw;
@@ -87,29 +89,33 @@ bool QueryDevice::refine_from_host(const Pass& pass, ChunkRange chunks, const Pa
       std::transform(wanted.begin(), wanted.end(), sorted.sure_mask.begin(), wanted.begin(), std::bit_xor{});
     }
     residency_.visit_gathered(*pass.table, resident.chunks.first, wanted, planes, [&](const Batch& gathered) {
-      progress.report("Refining", static_cast<double>(resident.chunks.first - chunks.first) / static_cast<double>(chunks.count()));
+      progress.report("Refining", static_cast<double>(resident.chunks.first - chunks.first) /
+                                      static_cast<double>(chunks.count()));
       launcher_.run(pass, gathered, options, result);
     });
   });
   return true;
 }
 
-void QueryDevice::run_batches(const Pass& pass, ChunkRange chunks, const PassOptions& options, const Progress& progress,
-                              PassResult& result) {
+void QueryDevice::run_batches(const Pass& pass, ChunkRange chunks, const PassOptions& options,
+                              const Progress& progress, PassResult& result) {
   const auto run_batch = [&](const Batch& batch) {
-    const double done = static_cast<double>(batch.chunks.first - chunks.first) / static_cast<double>(chunks.count());
+    const double done =
+        static_cast<double>(batch.chunks.first - chunks.first) / static_cast<double>(chunks.count());
     progress.report(pass.bits ? "Finding bounds" : "Refining", done > 0 ? done : -1);
     launcher_.run(pass, batch, options, result);
   };
   const PlaneList planes = planes_of(pass);
-  if (pass.only_chunks ? residency_.holds(pass.table, chunks, planes) : residency_.keep(pass.table, chunks, planes, progress)) {
+  if (pass.only_chunks ? residency_.holds(pass.table, chunks, planes)
+                       : residency_.keep(pass.table, chunks, planes, progress)) {
     residency_.visit_resident(pass.table, chunks, run_batch);
   } else if (!refine_from_host(pass, chunks, options, progress, result)) {
     residency_.visit_streamed(pass.table, chunks, planes, run_batch);
   }
 }
 
-PassResult QueryDevice::run(const Pass& pass, ChunkRange share, const PassOptions& options, const Progress& progress) {
+PassResult QueryDevice::run(const Pass& pass, ChunkRange share, const PassOptions& options,
+                            const Progress& progress) {
   PassResult result = empty_result(pass);
   guarded([&] {
     if (pass.only_chunks) residency_.keep(pass.table, share, {}, progress);
@@ -119,8 +125,9 @@ PassResult QueryDevice::run(const Pass& pass, ChunkRange share, const PassOption
   return result;
 }
 
-void QueryDevice::project(const TablePtr& table, const RowProgram& program, std::span<const std::uint64_t> rows,
-                          std::span<std::uint64_t> outputs, const Progress& progress) {
+void QueryDevice::project(const TablePtr& table, const RowProgram& program,
+                          std::span<const std::uint64_t> rows, std::span<std::uint64_t> outputs,
+                          const Progress& progress) {
   const PlaneList planes = planes_of({.table = table, .program = &program});
   const std::size_t most_rows = kMostProjectedValues / program.outputs + 1;
   std::size_t done = 0;
@@ -130,19 +137,24 @@ void QueryDevice::project(const TablePtr& table, const RowProgram& program, std:
     while (done < rows.size() && rows[done] < first_row + batch.rows) {
       progress.throw_if_cancelled();
       const std::size_t first = done;
-      for (positions.clear(); done < rows.size() && rows[done] < first_row + batch.rows && positions.size() < most_rows; ++done) {
+      for (positions.clear();
+           done < rows.size() && rows[done] < first_row + batch.rows && positions.size() < most_rows;
+           ++done) {
         positions.push_back(static_cast<std::uint32_t>(rows[done] - first_row));
       }
-      launcher_.project(program, batch, positions, outputs.subspan(first * program.outputs, positions.size() * program.outputs));
+      launcher_.project(program, batch, positions,
+                        outputs.subspan(first * program.outputs, positions.size() * program.outputs));
     }
   };
   guarded([&] {
     while (done < rows.size()) {
       ChunkRange chunks{rows[done] / table->chunk_rows, rows.back() / table->chunk_rows + 1};
-      if (residency_.holds(table, chunks, planes)) return residency_.visit_resident(table, chunks, project_batch);
+      if (residency_.holds(table, chunks, planes))
+        return residency_.visit_resident(table, chunks, project_batch);
       // Only chunks with a wanted row are sent.
       chunks.end = chunks.first + 1;
-      for (std::size_t next = done; next < rows.size() && rows[next] / table->chunk_rows <= chunks.end; ++next) {
+      for (std::size_t next = done; next < rows.size() && rows[next] / table->chunk_rows <= chunks.end;
+           ++next) {
         chunks.end = rows[next] / table->chunk_rows + 1;
       }
       residency_.visit_streamed(table, chunks, planes, project_batch);
@@ -159,13 +171,16 @@ double QueryDevice::measure_speed() {
   std::iota(pass.tallied.begin(), pass.tallied.end(), 0);
   PlaneList offsets;
   for (const std::uint32_t plane : pass.tallied) offsets.push_back(plane * kWords);
-  const std::uint64_t most_bytes = std::min({traits_.largest_buffer, traits_.plane_budget, std::uint64_t{256} << 20});
+  const std::uint64_t most_bytes =
+      std::min({traits_.largest_buffer, traits_.plane_budget, std::uint64_t{256} << 20});
   double speed = 0;
   guarded([&] {
     for (std::uint64_t chunks = 1; chunks == 1 || chunks * kChunkBytes <= most_bytes; chunks *= 8) {
       const Buffer zeros(*context_, chunks * kChunkBytes);
       queue_.fill_zero(zeros, 0, zeros.bytes());
-      const Batch batch{&zeros, nullptr, {0, chunks}, static_cast<std::uint32_t>(chunks * kWords * 32), kWords, kPlanes * kWords, 0, offsets};
+      const Batch batch{
+          &zeros, nullptr,          {0, chunks}, static_cast<std::uint32_t>(chunks * kWords * 32),
+          kWords, kPlanes * kWords, 0,           offsets};
       double least = DBL_MAX;
       for (int repeat = 0; repeat < 3; ++repeat) {
         PassResult ignored = empty_result(pass);

@@ -25,12 +25,16 @@ class QueryDevice {
   double measure_speed();
 
   // Spent so far on builds and uploads.
-  double setup_milliseconds() { return launcher_.kernels().build_milliseconds() + residency_.upload_milliseconds(); }
+  double setup_milliseconds() {
+    return launcher_.kernels().build_milliseconds() + residency_.upload_milliseconds();
+  }
   void add_memory_use(MemoryUse& use);
 
  private:
-  void run_batches(const Pass& pass, ChunkRange chunks, const PassOptions& options, const Progress& progress, PassResult& result);
-  bool refine_from_host(const Pass& pass, ChunkRange chunks, const PassOptions& options, const Progress& progress, PassResult& result);
+  void run_batches(const Pass& pass, ChunkRange chunks, const PassOptions& options, const Progress& progress,
+                   PassResult& result);
+  bool refine_from_host(const Pass& pass, ChunkRange chunks, const PassOptions& options,
+                        const Progress& progress, PassResult& result);
   // Runs `work`; if the device fails, says which one and lets go of what it holds.
   void guarded(const std::function<void()>& work);
 

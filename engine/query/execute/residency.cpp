@@ -16,38 +16,44 @@ constexpr std::uint64_t kTransferBytes = 64 << 20;
 
 std::uint32_t words_in_plane(const Table& table) { return table.chunk_rows / 32; }
 
-std::vector<std::uint32_t> offsets_of(const Table& table, const PlaneList& planes, std::uint32_t plane_stride) {
+std::vector<std::uint32_t> offsets_of(const Table& table, const PlaneList& planes,
+                                      std::uint32_t plane_stride) {
   std::vector<std::uint32_t> offsets(table.planes, kNoPlane);
   for (std::uint32_t i = 0; i < planes.size(); ++i) offsets[planes[i]] = i * plane_stride;
   return offsets;
 }
 
-void pack(const Table& table, ChunkRange chunks, const PlaneList& planes, std::vector<std::uint32_t>& packed) {
+void pack(const Table& table, ChunkRange chunks, const PlaneList& planes,
+          std::vector<std::uint32_t>& packed) {
   const std::uint32_t words = words_in_plane(table);
   packed.resize(chunks.count() * planes.size() * words);
   for_each_in_parallel(chunks.count(), {}, "", [&](std::uint64_t chunk) {
     for (std::size_t i = 0; i < planes.size(); ++i) {
-      std::copy_n(table.plane(chunks.first + chunk, planes[i]), words, &packed[(chunk * planes.size() + i) * words]);
+      std::copy_n(table.plane(chunks.first + chunk, planes[i]), words,
+                  &packed[(chunk * planes.size() + i) * words]);
     }
   });
 }
 
 Batch batch_of(const Table& table, ChunkRange chunks) {
-  const std::uint64_t rows = std::min(chunks.end * table.chunk_rows, table.rows) - chunks.first * table.chunk_rows;
+  const std::uint64_t rows =
+      std::min(chunks.end * table.chunk_rows, table.rows) - chunks.first * table.chunk_rows;
   return {.chunks = chunks, .rows = static_cast<std::uint32_t>(rows), .chunk_words = words_in_plane(table)};
 }
 
 }  // namespace
 
 const Residency::Resident* Residency::find(const Table& table) const {
-  const auto found = std::find_if(residents_.begin(), residents_.end(), [&](const Resident& r) { return r.table.get() == &table; });
+  const auto found = std::find_if(residents_.begin(), residents_.end(),
+                                  [&](const Resident& r) { return r.table.get() == &table; });
   return found == residents_.end() ? nullptr : &*found;
 }
 
 bool Residency::holds(const TablePtr& table, ChunkRange chunks, const PlaneList& planes) const {
   const Resident* resident = find(*table);
   return resident != nullptr && resident->chunks.within(chunks).count() == chunks.count() &&
-         std::all_of(planes.begin(), planes.end(), [&](std::uint32_t plane) { return resident->offsets[plane] != kNoPlane; });
+         std::all_of(planes.begin(), planes.end(),
+                     [&](std::uint32_t plane) { return resident->offsets[plane] != kNoPlane; });
 }
 
 void Residency::forget(const Table& table) {
@@ -68,7 +74,8 @@ PlaneList Residency::chosen_planes(const Table& table, const PlaneList& wanted, 
     chosen[plane] = true;
   };
   std::for_each(wanted.begin(), wanted.end(), choose);
-  if (const Resident* before = find(table)) std::for_each(before->planes.begin(), before->planes.end(), choose);
+  if (const Resident* before = find(table))
+    std::for_each(before->planes.begin(), before->planes.end(), choose);
   for (int rank = 0; planes.size() < std::min<std::uint64_t>(room, table.planes); ++rank) {
     for (const Column& column : table.columns) {
       if (column.nulls > 0) choose(column.present_plane());
@@ -78,7 +85,8 @@ PlaneList Residency::chosen_planes(const Table& table, const PlaneList& wanted, 
   return planes;
 }
 
-bool Residency::keep(const TablePtr& table, ChunkRange chunks, const PlaneList& planes, const Progress& progress) {
+bool Residency::keep(const TablePtr& table, ChunkRange chunks, const PlaneList& planes,
+                     const Progress& progress) {
   if (holds(table, chunks, planes)) return true;
   const Stopwatch stopwatch;
   Resident resident{table, chunks};
@@ -105,39 +113,49 @@ bool Residency::keep(const TablePtr& table, ChunkRange chunks, const PlaneList& 
 
 Buffer Residency::zone_buffer(const Table& table) const {
   if (table.zones.empty()) return {context_, sizeof(Zone)};
-  return {context_, table.zones.size() * sizeof(Zone), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, const_cast<Zone*>(table.zones.data())};
+  return {context_, table.zones.size() * sizeof(Zone), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+          const_cast<Zone*>(table.zones.data())};
 }
 
-std::uint64_t Residency::chunks_in(std::uint64_t bytes, const Table& table, std::uint64_t chunk_stride) const {
-  const std::uint64_t fitting = std::min(bytes, traits_.largest_buffer) / std::max<std::uint64_t>(chunk_stride * kWordBytes, 1);
+std::uint64_t Residency::chunks_in(std::uint64_t bytes, const Table& table,
+                                   std::uint64_t chunk_stride) const {
+  const std::uint64_t fitting =
+      std::min(bytes, traits_.largest_buffer) / std::max<std::uint64_t>(chunk_stride * kWordBytes, 1);
   return std::clamp<std::uint64_t>(fitting, 1, traits_.batch_rows / table.chunk_rows);
 }
 
 std::uint64_t Residency::staged_chunks(const Table& table, std::uint64_t chunk_stride) const {
-  return chunks_in(std::clamp<std::uint64_t>(traits_.plane_budget / 8, 16 << 10, kTransferBytes), table, chunk_stride);
+  return chunks_in(std::clamp<std::uint64_t>(traits_.plane_budget / 8, 16 << 10, kTransferBytes), table,
+                   chunk_stride);
 }
 
 void Residency::upload(Resident& resident, const Progress& progress) {
   const Table& table = *resident.table;
   const std::uint64_t chunk_bytes = resident.chunk_stride * kWordBytes;
-  const bool same_layout = resident.chunk_stride == table.chunk_stride() && std::is_sorted(resident.planes.begin(), resident.planes.end());
+  const bool same_layout = resident.chunk_stride == table.chunk_stride() &&
+                           std::is_sorted(resident.planes.begin(), resident.planes.end());
   const std::uint64_t piece_chunks = chunks_in(kTransferBytes, table, resident.chunk_stride);
   resident.zones = zone_buffer(table);
   resident.segment_chunks = chunks_in(UINT64_MAX, table, resident.chunk_stride);
   std::vector<std::uint32_t> packed;
-  for (std::uint64_t first = resident.chunks.first; first < resident.chunks.end; first += resident.segment_chunks) {
+  for (std::uint64_t first = resident.chunks.first; first < resident.chunks.end;
+       first += resident.segment_chunks) {
     const ChunkRange segment = resident.chunks.within({first, first + resident.segment_chunks});
     if (!resident.is_copy && chunk_bytes != 0) {
-      resident.segments.emplace_back(context_, segment.count() * chunk_bytes, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR,
+      resident.segments.emplace_back(context_, segment.count() * chunk_bytes,
+                                     CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR,
                                      const_cast<std::uint32_t*>(table.plane(first, 0)));
       continue;
     }
-    const Buffer& buffer = resident.segments.emplace_back(context_, std::max(segment.count() * chunk_bytes, kWordBytes), CL_MEM_READ_ONLY);
+    const Buffer& buffer = resident.segments.emplace_back(
+        context_, std::max(segment.count() * chunk_bytes, kWordBytes), CL_MEM_READ_ONLY);
     for (std::uint64_t next = first; next < segment.end && chunk_bytes != 0; next += piece_chunks) {
-      progress.report("Copying to the device", static_cast<double>(next - resident.chunks.first) / static_cast<double>(resident.chunks.count()));
+      progress.report("Copying to the device", static_cast<double>(next - resident.chunks.first) /
+                                                   static_cast<double>(resident.chunks.count()));
       const ChunkRange piece = segment.within({next, next + piece_chunks});
       if (!same_layout) pack(table, piece, resident.planes, packed);
-      queue_.write(buffer, (next - first) * chunk_bytes, piece.count() * chunk_bytes, same_layout ? table.plane(next, 0) : packed.data());
+      queue_.write(buffer, (next - first) * chunk_bytes, piece.count() * chunk_bytes,
+                   same_layout ? table.plane(next, 0) : packed.data());
     }
   }
 }
@@ -159,12 +177,14 @@ void Residency::visit_resident(const TablePtr& table, ChunkRange chunks, const B
 }
 
 const Buffer& Residency::staged(std::span<const std::uint32_t> words) {
-  if (staging_.bytes() < words.size_bytes() + kWordBytes) staging_ = Buffer(context_, words.size_bytes() + kWordBytes, CL_MEM_READ_ONLY);
+  if (staging_.bytes() < words.size_bytes() + kWordBytes)
+    staging_ = Buffer(context_, words.size_bytes() + kWordBytes, CL_MEM_READ_ONLY);
   queue_.write(staging_, 0, words.size_bytes(), words.data());
   return staging_;
 }
 
-void Residency::visit_streamed(const TablePtr& table, ChunkRange chunks, const PlaneList& planes, const BatchVisitor& visit) {
+void Residency::visit_streamed(const TablePtr& table, ChunkRange chunks, const PlaneList& planes,
+                               const BatchVisitor& visit) {
   const auto offsets = offsets_of(*table, planes, words_in_plane(*table));
   const auto chunk_stride = static_cast<std::uint32_t>(planes.size()) * words_in_plane(*table);
   const std::uint64_t piece_chunks = staged_chunks(*table, chunk_stride);
@@ -182,8 +202,9 @@ void Residency::visit_streamed(const TablePtr& table, ChunkRange chunks, const P
   }
 }
 
-void Residency::visit_gathered(const Table& table, std::uint64_t first_chunk, std::span<const std::uint32_t> rows,
-                               const PlaneList& planes, const BatchVisitor& visit) {
+void Residency::visit_gathered(const Table& table, std::uint64_t first_chunk,
+                               std::span<const std::uint32_t> rows, const PlaneList& planes,
+                               const BatchVisitor& visit) {
   const std::uint32_t words = words_in_plane(table);
   const int chunk_shift = std::countr_zero(words);
   const auto offsets = offsets_of(table, planes, words);
@@ -200,14 +221,16 @@ void Residency::visit_gathered(const Table& table, std::uint64_t first_chunk, st
     if (chunks == 0) break;
     packed.assign(chunks * chunk_stride, 0);
     for_each_in_parallel(chunks, {}, "", [&](std::uint64_t chunk) {
-      const auto own = std::span(wanted).subspan(chunk * words, std::min<std::uint64_t>(words, wanted.size() - chunk * words));
+      const auto own = std::span(wanted).subspan(
+          chunk * words, std::min<std::uint64_t>(words, wanted.size() - chunk * words));
       std::uint32_t* to = &packed[chunk * chunk_stride];
       for (const std::uint32_t plane : planes) {
         std::transform(own.begin(), own.end(), to + offsets[plane], [&](std::uint32_t word) {
           return table.plane(first_chunk + (word >> chunk_shift), plane)[word & (words - 1)];
         });
       }
-      std::transform(own.begin(), own.end(), to + entry_offset, [&](std::uint32_t word) { return rows[word]; });
+      std::transform(own.begin(), own.end(), to + entry_offset,
+                     [&](std::uint32_t word) { return rows[word]; });
     });
     visit({.planes = &staged(packed),
            .chunks = {0, chunks},

@@ -15,7 +15,9 @@ struct ChunkRange {
   std::uint64_t end = 0;
 
   std::uint64_t count() const { return end > first ? end - first : 0; }
-  ChunkRange within(const ChunkRange& other) const { return {std::max(first, other.first), std::min(end, other.end)}; }
+  ChunkRange within(const ChunkRange& other) const {
+    return {std::max(first, other.first), std::min(end, other.end)};
+  }
 };
 
 // Indexes of a table's planes.
@@ -33,7 +35,9 @@ struct Batch {
   std::span<const std::uint32_t> offsets;  // of each of the table's planes in a chunk
   std::uint32_t entry_offset = kNoPlane;   // of a plane that marks the rows that take part, if not all do
 
-  std::uint32_t offset_of(std::uint32_t plane) const { return plane == kNoPlane ? kNoPlane : first_word + offsets[plane]; }
+  std::uint32_t offset_of(std::uint32_t plane) const {
+    return plane == kNoPlane ? kNoPlane : first_word + offsets[plane];
+  }
   std::uint64_t mask_words() const { return chunks.count() * chunk_words; }
 };
 
@@ -53,7 +57,8 @@ class Residency {
 
   // The visitor must be done with the device when it returns.
   void visit_resident(const TablePtr& table, ChunkRange chunks, const BatchVisitor& visit) const;
-  void visit_streamed(const TablePtr& table, ChunkRange chunks, const PlaneList& planes, const BatchVisitor& visit);
+  void visit_streamed(const TablePtr& table, ChunkRange chunks, const PlaneList& planes,
+                      const BatchVisitor& visit);
   // Only the words in which `rows`, a mask from `first_chunk` on, has a row.
   void visit_gathered(const Table& table, std::uint64_t first_chunk, std::span<const std::uint32_t> rows,
                       const PlaneList& planes, const BatchVisitor& visit);

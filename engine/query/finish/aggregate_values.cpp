@@ -26,7 +26,9 @@ struct TrueSum {
     return above > 0 ? kInfinity : -kInfinity;
   }
 
-  double divided(const mpz_class& divisor) const { return not_finite_value().value_or(nearest_double(digits, divisor, exponent)); }
+  double divided(const mpz_class& divisor) const {
+    return not_finite_value().value_or(nearest_double(digits, divisor, exponent));
+  }
 
   void add(mpz_class more, long more_exponent) {
     if (more_exponent < exponent) digits <<= exponent - more_exponent;
@@ -72,9 +74,12 @@ std::optional<Value> sum_value(const Expression& aggregate, const TrueSum& sum) 
   return digits ? std::optional<Value>(Decimal{*digits, aggregate.scale}) : std::nullopt;
 }
 
-std::optional<Value> sum_value(const Expression& aggregate, const Total& total, std::span<const Int128> cells) {
+std::optional<Value> sum_value(const Expression& aggregate, const Total& total,
+                               std::span<const Int128> cells) {
   if (total.float_exponent || total.limbs > 2) return sum_value(aggregate, true_sum(total, cells));
-  return Decimal{cells[total.cell] + (total.limbs == 2 ? cells[total.cell + 1] * (Int128{1} << kLimbBits) : 0), aggregate.scale};
+  return Decimal{
+      cells[total.cell] + (total.limbs == 2 ? cells[total.cell + 1] * (Int128{1} << kLimbBits) : 0),
+      aggregate.scale};
 }
 
 mpz_class unit_of(const Expression& aggregate) { return to_big(power_of_ten(aggregate.operand().scale)); }
@@ -84,7 +89,8 @@ double average(const Expression& aggregate, const Total& total, std::span<const 
   if (!total.float_exponent && total.limbs == 1 && aggregate.operand().scale < 16) {
     const Int128 sum = cells[total.cell];
     const Int128 divisor = count * power_of_ten(aggregate.operand().scale);
-    if (sum > -kExact && sum < kExact && divisor < kExact) return static_cast<double>(sum) / static_cast<double>(divisor);
+    if (sum > -kExact && sum < kExact && divisor < kExact)
+      return static_cast<double>(sum) / static_cast<double>(divisor);
   }
   return true_sum(total, cells).divided(to_big(count) * unit_of(aggregate));
 }
@@ -93,7 +99,8 @@ Value variance(const Expression& aggregate, const TrueSum& sum, const TrueSum& s
   const Int128 freedom = count - (aggregate.op == Op::SampleVariance ? 1 : 0);
   if (freedom == 0) return {};
   if (sum.not_finite_value()) return kNan;
-  if (squares.not_finite_value()) throw SqlError("overflow: the squares of these values are too large for a double", aggregate.offset);
+  if (squares.not_finite_value())
+    throw SqlError("overflow: the squares of these values are too large for a double", aggregate.offset);
   TrueSum spread{squares.digits * to_big(count), squares.exponent};
   spread.add(-sum.digits * sum.digits, 2 * sum.exponent);
   // Squares that underflowed can leave it just below zero.
@@ -118,11 +125,13 @@ void widen_for_not_finite(BoundedValue& bounds, const Measure& measure, std::spa
   if (low[1] > 0 && high[0] > 0) bounds.high = kNan;
 }
 
-BoundedValue bounded_average(const Expression& aggregate, const Measure& measure, std::span<const Int128> cells) {
+BoundedValue bounded_average(const Expression& aggregate, const Measure& measure,
+                             std::span<const Int128> cells) {
   const auto order = [](double a, double b) { return compare(a, b) < 0; };
   const auto ends = [&](const Total& total) {
     return std::minmax({average(aggregate, total, cells, std::max<Int128>(cells[measure.sure_count], 1)),
-                        average(aggregate, total, cells, cells[measure.count])}, order);
+                        average(aggregate, total, cells, cells[measure.count])},
+                       order);
   };
   const double least = to_double(measure.least);
   const double greatest = to_double(measure.greatest);
@@ -141,14 +150,18 @@ Value exact_aggregate(const Expression& aggregate, const Measure& measure, std::
     case Op::Sum:
       if (auto sum = sum_value(aggregate, measure.low, cells)) return std::move(*sum);
       throw overflow_error(aggregate);
-    case Op::Average: return average(aggregate, measure.low, cells, count);
+    case Op::Average:
+      return average(aggregate, measure.low, cells, count);
     case Op::Min:
-    case Op::Max: return extreme_value(measure.best, cells);
-    default: return variance(aggregate, true_sum(measure.low, cells), true_sum(measure.squares, cells), count);
+    case Op::Max:
+      return extreme_value(measure.best, cells);
+    default:
+      return variance(aggregate, true_sum(measure.low, cells), true_sum(measure.squares, cells), count);
   }
 }
 
-BoundedValue bounded_aggregate(const Expression& aggregate, const Measure& measure, std::span<const Int128> cells) {
+BoundedValue bounded_aggregate(const Expression& aggregate, const Measure& measure,
+                               std::span<const Int128> cells) {
   const Int128 sure = cells[measure.sure_count];
   if (needs_values(aggregate) || aggregate.op > Op::Max) return BoundedValue::unknown();
   if (aggregate.op == Op::Count) return {Decimal{sure}, Decimal{cells[measure.count]}};
@@ -162,7 +175,8 @@ BoundedValue bounded_aggregate(const Expression& aggregate, const Measure& measu
   } else if (aggregate.op == Op::Average) {
     bounds = bounded_average(aggregate, measure, cells);
   } else {
-    bounds = {extreme_value(measure.best, cells), extreme_value(sure > 0 ? measure.sure_best : measure.worst, cells)};
+    bounds = {extreme_value(measure.best, cells),
+              extreme_value(sure > 0 ? measure.sure_best : measure.worst, cells)};
     if (aggregate.op == Op::Max) std::swap(bounds.low, bounds.high);
   }
   widen_for_not_finite(bounds, measure, cells);
@@ -170,7 +184,8 @@ BoundedValue bounded_aggregate(const Expression& aggregate, const Measure& measu
   return bounds;
 }
 
-Value quantile(const Expression& aggregate, std::uint64_t count, const std::function<Value(std::uint64_t)>& at) {
+Value quantile(const Expression& aggregate, std::uint64_t count,
+               const std::function<Value(std::uint64_t)>& at) {
   if (count == 0) return {};
   const auto& fraction = std::get<Decimal>(aggregate.constant);
   const Int128 one = power_of_ten(fraction.scale);
@@ -188,7 +203,8 @@ Value quantile(const Expression& aggregate, std::uint64_t count, const std::func
   return Timestamp{nearest.get_si()};
 }
 
-Value aggregate_of_values(const Expression& aggregate, const Coding& coding, std::span<const CodeCount> values) {
+Value aggregate_of_values(const Expression& aggregate, const Coding& coding,
+                          std::span<const CodeCount> values) {
   const Int128 distinct = std::ssize(values);
   if (aggregate.op == Op::Count) return Decimal{distinct};
   if (values.empty()) return {};

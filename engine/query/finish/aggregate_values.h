@@ -11,10 +11,12 @@ namespace clscope::query {
 // For an aggregate that does not need_values(). Throws SqlError for a sum past 128 bits.
 Value exact_aggregate(const Expression& aggregate, const Measure& measure, std::span<const Int128> cells);
 
-BoundedValue bounded_aggregate(const Expression& aggregate, const Measure& measure, std::span<const Int128> cells);
+BoundedValue bounded_aggregate(const Expression& aggregate, const Measure& measure,
+                               std::span<const Int128> cells);
 
 // A quantile of `count` values; `at` gives the value of each rank, from 0 in rising order.
-Value quantile(const Expression& aggregate, std::uint64_t count, const std::function<Value(std::uint64_t)>& at);
+Value quantile(const Expression& aggregate, std::uint64_t count,
+               const std::function<Value(std::uint64_t)>& at);
 
 // A code of a group's argument, and how many rows have it.
 struct CodeCount {
@@ -23,6 +25,7 @@ struct CodeCount {
 };
 
 // For an aggregate that needs_values(); `values` rise.
-Value aggregate_of_values(const Expression& aggregate, const Coding& coding, std::span<const CodeCount> values);
+Value aggregate_of_values(const Expression& aggregate, const Coding& coding,
+                          std::span<const CodeCount> values);
 
 }  // namespace clscope::query

@@ -15,7 +15,9 @@ bool is_finite(const Value& value) {
   return number != nullptr ? std::isfinite(*number) : !is_null(value);
 }
 
-bool holds_zero(const BoundedValue& value) { return compare(value.low, Decimal{}) <= 0 && compare(value.high, Decimal{}) >= 0; }
+bool holds_zero(const BoundedValue& value) {
+  return compare(value.low, Decimal{}) <= 0 && compare(value.high, Decimal{}) >= 0;
+}
 
 void include(BoundedValue& bounds, const Value& value) {
   if (is_null(value)) return;
@@ -88,8 +90,10 @@ BoundedValue evaluate_bounds(const Expression& expression, std::span<const Bound
   if (expression.op == Op::Coalesce) return of_coalesce(operands);
   if (expression.op == Op::Case) return of_case(operands);
   try {
-    if (std::all_of(operands.begin(), operands.end(), std::mem_fn(&BoundedValue::is_certain))) return of_certain(expression, operands);
-    if (is_monotone(expression, operands.back())) return of_corners(expression, operands.front(), operands.back());
+    if (std::all_of(operands.begin(), operands.end(), std::mem_fn(&BoundedValue::is_certain)))
+      return of_certain(expression, operands);
+    if (is_monotone(expression, operands.back()))
+      return of_corners(expression, operands.front(), operands.back());
   } catch (const SqlError&) {
     // An end that overflows says nothing of the value; the exact answer reports its own errors.
     return BoundedValue::unknown();

@@ -25,10 +25,13 @@ std::vector<std::size_t> GroupRows::distinct_rows() const {
   const auto order = [&](std::size_t left, std::size_t right) {
     const Value* a = &values_[left * width_];
     const Value* b = &values_[right * width_];
-    return std::lexicographical_compare_three_way(a, a + query_.outputs.size(), b, b + query_.outputs.size(), compare);
+    return std::lexicographical_compare_three_way(a, a + query_.outputs.size(), b, b + query_.outputs.size(),
+                                                  compare);
   };
   std::stable_sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return order(a, b) < 0; });
-  rows.erase(std::unique(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return order(a, b) == 0; }), rows.end());
+  rows.erase(
+      std::unique(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return order(a, b) == 0; }),
+      rows.end());
   return rows;
 }
 
@@ -43,7 +46,8 @@ bool GroupRows::sorts_before(std::size_t left, std::size_t right) const {
 }
 
 std::vector<Value> GroupRows::finish() && {
-  if (query_.order.empty() && !query_.distinct && query_.offset == 0 && query_.limit.value_or(size()) >= size()) {
+  if (query_.order.empty() && !query_.distinct && query_.offset == 0 &&
+      query_.limit.value_or(size()) >= size()) {
     return std::move(values_);
   }
   std::vector<std::size_t> rows = distinct_rows();
@@ -59,7 +63,8 @@ std::vector<Value> GroupRows::finish() && {
   std::vector<Value> result;
   result.reserve((end - first) * query_.outputs.size());
   for (std::size_t i = first; i < end; ++i) {
-    std::move(&values_[rows[i] * width_], &values_[rows[i] * width_] + query_.outputs.size(), std::back_inserter(result));
+    std::move(&values_[rows[i] * width_], &values_[rows[i] * width_] + query_.outputs.size(),
+              std::back_inserter(result));
   }
   return result;
 }

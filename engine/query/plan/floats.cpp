@@ -10,7 +10,8 @@ namespace clscope::query {
 namespace {
 
 Range every_float() {
-  return {float_ordinal(-std::numeric_limits<double>::infinity()), float_ordinal(std::numeric_limits<double>::quiet_NaN())};
+  return {float_ordinal(-std::numeric_limits<double>::infinity()),
+          float_ordinal(std::numeric_limits<double>::quiet_NaN())};
 }
 
 double float_at(Int128 ordinal) { return float_of_ordinal(static_cast<std::int64_t>(ordinal)); }
@@ -24,7 +25,8 @@ Range corners(const Number& a, const Number& b, Function function) {
     for (const Int128 y : {b.range.low, b.range.high}) {
       const double corner = function(float_at(x), float_at(y));
       if (!std::isfinite(corner)) return every_float();
-      result = {std::min<Int128>(result.low, float_ordinal(corner)), std::max<Int128>(result.high, float_ordinal(corner))};
+      result = {std::min<Int128>(result.low, float_ordinal(corner)),
+                std::max<Int128>(result.high, float_ordinal(corner))};
     }
   }
   return result;
@@ -62,9 +64,11 @@ Number Floats::of_exact(const Number& digits, int scale) {
 }
 
 Number Floats::to_exact(const Number& whole) {
-  const auto half = [&](int which) { return program_.operation(op_from_float, whole.low, program_.constant(which)); };
-  return numbers_.restricted({half(0), half(1)},
-                             {static_cast<Int128>(float_at(whole.range.low)), static_cast<Int128>(float_at(whole.range.high))});
+  const auto half = [&](int which) {
+    return program_.operation(op_from_float, whole.low, program_.constant(which));
+  };
+  return numbers_.restricted({half(0), half(1)}, {static_cast<Int128>(float_at(whole.range.low)),
+                                                  static_cast<Int128>(float_at(whole.range.high))});
 }
 
 Number Floats::negate(const Number& a) {
@@ -89,26 +93,35 @@ Number Floats::multiply(const Number& a, const Number& b) {
 
 Number Floats::divide(const Number& a, const Number& b) {
   const Range range = b.range.holds({0, 0}) ? every_float() : corners(a, b, std::divides{});
-  return float_number(program_.operation(op_float_divide, a.low, b.low), range, a.least / b.greatest, a.greatest / b.least);
+  return float_number(program_.operation(op_float_divide, a.low, b.low), range, a.least / b.greatest,
+                      a.greatest / b.least);
 }
 
 Number Floats::square_error(const Number& a) {
   return float_number(program_.operation(op_float_product_error, a.low, a.low), every_float(),
-                      std::ldexp(std::fmin(a.least * a.least, DBL_MAX), -2 * DBL_MANT_DIG - 2), a.greatest * a.greatest);
+                      std::ldexp(std::fmin(a.least * a.least, DBL_MAX), -2 * DBL_MANT_DIG - 2),
+                      a.greatest * a.greatest);
 }
 
 Number Floats::function(Op op, const Number& a) {
   const Expression expression{op, Type::Float};
-  const auto on_host = [&](double x, double /*same*/ = 0) { return to_double(query::apply(expression, std::array{Value{x}})); };
+  const auto on_host = [&](double x, double /*same*/ = 0) {
+    return to_double(query::apply(expression, std::array{Value{x}}));
+  };
   const auto result = [&](Operation operation, double least, double greatest) {
     return float_number(program_.operation(operation, a.low), corners(a, a, on_host), least, greatest);
   };
   switch (op) {
-    case Op::Floor: return result(op_float_floor, 1, a.greatest + 1);
-    case Op::Round: return result(op_float_round, 1, a.greatest + 1);
-    case Op::RoundEven: return result(op_float_round_even, 1, a.greatest + 1);
-    case Op::RoundSingle: return result(op_float_round_single, a.least / 2, a.greatest * 2);
-    default: return result(op_float_root, on_host(a.least), on_host(a.greatest));
+    case Op::Floor:
+      return result(op_float_floor, 1, a.greatest + 1);
+    case Op::Round:
+      return result(op_float_round, 1, a.greatest + 1);
+    case Op::RoundEven:
+      return result(op_float_round_even, 1, a.greatest + 1);
+    case Op::RoundSingle:
+      return result(op_float_round_single, a.least / 2, a.greatest * 2);
+    default:
+      return result(op_float_root, on_host(a.least), on_host(a.greatest));
   }
 }
 

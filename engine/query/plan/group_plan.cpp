@@ -11,7 +11,9 @@ namespace {
 constexpr int kMostDirectBits = 22;
 constexpr int kExponentBias = 1075;  // from a double's exponent field to the exponent of its last bit
 
-int exponent_field(double magnitude) { return std::max(static_cast<int>(std::bit_cast<std::uint64_t>(magnitude) >> 52), 1); }
+int exponent_field(double magnitude) {
+  return std::max(static_cast<int>(std::bit_cast<std::uint64_t>(magnitude) >> 52), 1);
+}
 
 class GroupPlanner {
  public:
@@ -49,8 +51,10 @@ class GroupPlanner {
     for (const Piece& piece : pieces) {
       start -= piece.bits;
       if (piece.bits == 0 || start >= first + width || start + piece.bits <= first) continue;
-      Slot part = start >= first ? shifted(op_shift_left, piece.value, start - first) : shifted(op_shift_right, piece.value, first - start);
-      if (start + piece.bits > first + width) part = program_.operation(op_bit_and, part, program_.constant((1LL << width) - 1));
+      Slot part = start >= first ? shifted(op_shift_left, piece.value, start - first)
+                                 : shifted(op_shift_right, piece.value, first - start);
+      if (start + piece.bits > first + width)
+        part = program_.operation(op_bit_and, part, program_.constant((1LL << width) - 1));
       word = word == kNone ? part : program_.either(word, part);
     }
     return word;
@@ -62,12 +66,14 @@ class GroupPlanner {
       const Operand& operand = lowering_.checked(key);
       const Code code = lowering_.code_of(key, operand.value);
       if (operand.present != kNone) pieces.push_back({program_.negation(operand.present), 1});
-      if (code.high != kNone) pieces.push_back({program_.only_if(operand.present, code.high), code.coding.bits - 64});
+      if (code.high != kNone)
+        pieces.push_back({program_.only_if(operand.present, code.high), code.coding.bits - 64});
       pieces.push_back({program_.only_if(operand.present, code.low), std::min(code.coding.bits, 64)});
       plan_.keys.push_back({code.coding, operand.present != kNone});
       plan_.key_bits += plan_.keys.back().bits();
     }
-    if (plan_.key_bits <= kMostDirectBits && std::uint64_t{1} << plan_.key_bits <= std::max<std::uint64_t>(2 * rows_, 256)) {
+    if (plan_.key_bits <= kMostDirectBits &&
+        std::uint64_t{1} << plan_.key_bits <= std::max<std::uint64_t>(2 * rows_, 256)) {
       slot_ = key_bits(pieces, 0, kKeyWordBits);
       return 0;
     }
@@ -102,7 +108,8 @@ class GroupPlanner {
     for (int limb = 0; limb < limbs; ++limb) {
       // The last limb keeps the sign and all that is above it.
       const bool last = limb + 1 == limbs;
-      Slot part = shifted(last ? op_shift_signed : op_shift_right, limb < 2 ? value.low : numbers_.high_half(value), limb % 2 * kLimbBits);
+      Slot part = shifted(last ? op_shift_signed : op_shift_right,
+                          limb < 2 ? value.low : numbers_.high_half(value), limb % 2 * kLimbBits);
       if (!last && limb % 2 == 0) part = program_.operation(op_bit_and, part, program_.constant(0xffff'ffff));
       program_.effect(op_add_to, result.cell + limb, slot_, part);
     }
@@ -120,12 +127,15 @@ class GroupPlanner {
     const int limbs = (last - first) / kLimbBits + 3;
     const Total result{new_cells(kNotFiniteCells + limbs), limbs, first - kExponentBias};
     for (const Number& addend : addends) {
-      program_.effect(op_add_float_to, result.cell, slot_, addend.low, program_.constant(first), program_.constant(limbs));
+      program_.effect(op_add_float_to, result.cell, slot_, addend.low, program_.constant(first),
+                      program_.constant(limbs));
     }
     return result;
   }
 
-  Number or_zero(Slot condition, const Number& value) { return numbers_.choose(condition, value, numbers_.constant(0)); }
+  Number or_zero(Slot condition, const Number& value) {
+    return numbers_.choose(condition, value, numbers_.constant(0));
+  }
 
   Extreme extreme(Expr argument, const Number& value, Slot condition, bool least) {
     const Code code = lowering_.code_of(argument, value);
@@ -136,7 +146,8 @@ class GroupPlanner {
     for (int word = 0; word < words; ++word) plan_.cell_words[cell + word] = words - word;
     const auto half = [&](Slot bits) {
       if (bits == kNone) return kNone;
-      return program_.only_if(condition, least ? program_.operation(op_bit_xor, bits, program_.constant(-1)) : bits);
+      return program_.only_if(condition,
+                              least ? program_.operation(op_bit_xor, bits, program_.constant(-1)) : bits);
     };
     program_.effect(op_raise_to, cell << 3 | words, slot_, half(code.low), half(code.high));
     return known->second = {cell, words, least, code.coding};
@@ -149,7 +160,8 @@ class GroupPlanner {
     if (sure_ != kNone) {
       // A row that may be out may add nothing.
       low = numbers_.choose(sure_, low, numbers_.least(low, numbers_.constant(0)));
-      if (high.range.low < 0) high = numbers_.choose(sure_, high, numbers_.greatest(high, numbers_.constant(0)));
+      if (high.range.low < 0)
+        high = numbers_.choose(sure_, high, numbers_.greatest(high, numbers_.constant(0)));
     }
     measure.low = total(or_zero(present, low), argument->type == Type::Float);
     measure.high = total(or_zero(present, high), argument->type == Type::Float);
@@ -178,7 +190,8 @@ class GroupPlanner {
     // The scale is divided out with the totals.
     if (aggregate.operand().type != Type::Float) value = lowering_.floats.of_exact(value, 0);
     measure.low = total(value, true);
-    measure.squares = float_total({lowering_.floats.multiply(value, value), lowering_.floats.square_error(value)});
+    measure.squares =
+        float_total({lowering_.floats.multiply(value, value), lowering_.floats.square_error(value)});
   }
 
   Measure measure(const Expression& aggregate) {
@@ -189,9 +202,12 @@ class GroupPlanner {
     measure.count = count(operand.present);
     measure.sure_count = count(program_.both(operand.present, sure_));
     if (needs_values(aggregate)) return measure;
-    if (aggregate.op == Op::Sum || aggregate.op == Op::Average) measure_sum(measure, argument, operand.present);
-    if (aggregate.op == Op::Min || aggregate.op == Op::Max) measure_extreme(measure, argument, operand.present, aggregate.op == Op::Min);
-    if ((aggregate.op == Op::SampleVariance || aggregate.op == Op::PopulationVariance) && intervals_.is_exact()) {
+    if (aggregate.op == Op::Sum || aggregate.op == Op::Average)
+      measure_sum(measure, argument, operand.present);
+    if (aggregate.op == Op::Min || aggregate.op == Op::Max)
+      measure_extreme(measure, argument, operand.present, aggregate.op == Op::Min);
+    if ((aggregate.op == Op::SampleVariance || aggregate.op == Op::PopulationVariance) &&
+        intervals_.is_exact()) {
       measure_variance(measure, aggregate, operand);
     }
     return measure;
@@ -211,7 +227,9 @@ class GroupPlanner {
 
 }  // namespace
 
-bool needs_values(const Expression& aggregate) { return aggregate.distinct || aggregate.op >= Op::DiscreteQuantile; }
+bool needs_values(const Expression& aggregate) {
+  return aggregate.distinct || aggregate.op >= Op::DiscreteQuantile;
+}
 
 GroupPlan plan_groups(const BoundQuery& query, const Selection& selection, const Planner& planner,
                       std::span<const Expr> keys, std::span<const Expr> aggregates, std::optional<int> bits) {

@@ -13,8 +13,10 @@ const Ends& Intervals::ends(Expr expression) {
   if (const auto known = known_.find(expression); known != known_.end()) return known->second;
   const Operand& operand = exact_.lower(expression);
   std::optional<Ends> result;
-  if (bits_ && operand.failure == kNone && (expression->type != Type::Float || operand.value.is_finite_float())) {
-    result = exact_.query().is_root_column(*expression) ? of_column(*expression, *bits_) : by_rule(*expression);
+  if (bits_ && operand.failure == kNone &&
+      (expression->type != Type::Float || operand.value.is_finite_float())) {
+    result =
+        exact_.query().is_root_column(*expression) ? of_column(*expression, *bits_) : by_rule(*expression);
   }
   return known_[expression] = result.value_or(Ends{operand.value, operand.value});
 }
@@ -25,16 +27,20 @@ std::optional<Ends> Intervals::of_column(const Expression& column, int bits) {
   if (column.type == Type::Float) {
     if (bits > stored.position_bits) return std::nullopt;
     const Slot prefix = exact_.leading_planes(stored.first_plane, bits);
-    const LookupPtr lows = exact_.lookups().float_edges(exact_.query().tables[column.table].table, column.index, bits);
+    const LookupPtr lows =
+        exact_.lookups().float_edges(exact_.query().tables[column.table].table, column.index, bits);
     return Ends{Floats::of_lookup(program.look_up(lows, prefix), *lows),
                 Floats::of_lookup(program.look_up(lows->second, prefix), *lows->second)};
   }
   if (bits >= stored.code_bits) return std::nullopt;
   const int residual = stored.code_bits - bits;
-  const Slot low = program.operation(op_shift_left, exact_.leading_planes(stored.first_plane, bits), program.constant(residual));
-  const Slot high = program.operation(op_bit_or, low, program.constant(static_cast<std::int64_t>(~std::uint64_t{0} >> (64 - residual))));
+  const Slot low = program.operation(op_shift_left, exact_.leading_planes(stored.first_plane, bits),
+                                     program.constant(residual));
+  const Slot high = program.operation(
+      op_bit_or, low, program.constant(static_cast<std::int64_t>(~std::uint64_t{0} >> (64 - residual))));
   const Slot last = program.constant(static_cast<std::int64_t>(stored.max_code));
-  const Slot clipped = program.operation(op_choose, program.operation(op_less_unsigned, high, last), high, last);
+  const Slot clipped =
+      program.operation(op_choose, program.operation(op_less_unsigned, high, last), high, last);
   return Ends{exact_.ordinal_of_code(stored, low), exact_.ordinal_of_code(stored, clipped)};
 }
 
@@ -58,7 +64,8 @@ Ends Intervals::of_choice(const Expression& expression) {
     const Operand& test = exact_.lower(expression.operands[i - stride]);
     const Slot chosen = expression.op == Op::Case ? exact_.is(test, true) : test.present;
     const Ends& taken = ends(expression.operands[i - 1]);
-    result = {exact_.numbers.choose(chosen, taken.low, result.low), exact_.numbers.choose(chosen, taken.high, result.high)};
+    result = {exact_.numbers.choose(chosen, taken.low, result.low),
+              exact_.numbers.choose(chosen, taken.high, result.high)};
   }
   return result;
 }
@@ -82,17 +89,23 @@ std::optional<Ends> Intervals::by_rule(const Expression& expression) {
     case Op::Round:
     case Op::RoundEven:
     case Op::RoundSingle:
-    case Op::Root: return Ends{at(a.low, b.low), at(a.high, b.high)};
-    case Op::Subtract: return Ends{at(a.low, b.high), at(a.high, b.low)};
-    case Op::Negate: return Ends{at(a.high, a.high), at(a.low, a.low)};
+    case Op::Root:
+      return Ends{at(a.low, b.low), at(a.high, b.high)};
+    case Op::Subtract:
+      return Ends{at(a.low, b.high), at(a.high, b.low)};
+    case Op::Negate:
+      return Ends{at(a.high, a.high), at(a.low, a.low)};
     case Op::Multiply:
-    case Op::Divide: return of_product(expression, a, b);
+    case Op::Divide:
+      return of_product(expression, a, b);
     case Op::Abs: {
       Numbers& numbers = exact_.numbers;
       const Number nearest = numbers.greatest(a.low, numbers.least(a.high, numbers.constant(0)));
-      return Ends{numbers.absolute(nearest), numbers.greatest(numbers.absolute(a.low), numbers.absolute(a.high))};
+      return Ends{numbers.absolute(nearest),
+                  numbers.greatest(numbers.absolute(a.low), numbers.absolute(a.high))};
     }
-    default: return std::nullopt;
+    default:
+      return std::nullopt;
   }
 }
 
@@ -108,15 +121,18 @@ std::optional<Verdict> Intervals::comparison(const Expression& condition) {
   Numbers& numbers = exact_.numbers;
   if (condition.op == Op::Less) return Verdict{numbers.less(a.high, b.low), numbers.less(a.low, b.high)};
   if (condition.op == Op::Equal) {
-    return Verdict{program.both(numbers.equal(a.low, b.high), numbers.equal(a.high, b.low)),
-                   program.negation(program.either(numbers.less(a.high, b.low), numbers.less(b.high, a.low)))};
+    return Verdict{
+        program.both(numbers.equal(a.low, b.high), numbers.equal(a.high, b.low)),
+        program.negation(program.either(numbers.less(a.high, b.low), numbers.less(b.high, a.low)))};
   }
   Verdict result{program.constant(0), program.constant(0)};
   for (const Range& range : condition.ranges) {
     const auto reaches = [&](const Number& above, const Number& below) {
-      return program.both(numbers.within(above, {{range.low, kHighest}}), numbers.within(below, {{kLowest, range.high}}));
+      return program.both(numbers.within(above, {{range.low, kHighest}}),
+                          numbers.within(below, {{kLowest, range.high}}));
     };
-    result = {program.either(result.sure, reaches(a.low, a.high)), program.either(result.possible, reaches(a.high, a.low))};
+    result = {program.either(result.sure, reaches(a.low, a.high)),
+              program.either(result.possible, reaches(a.high, a.low))};
   }
   return result;
 }
@@ -131,12 +147,14 @@ Verdict Intervals::verdict(Expr condition, bool truth) {
       Verdict all = verdict(condition->operands[0], truth);
       for (Expr part : std::span(condition->operands).subspan(1)) {
         const Verdict next = verdict(part, truth);
-        all = {program.operation(join, all.sure, next.sure), program.operation(join, all.possible, next.possible)};
+        all = {program.operation(join, all.sure, next.sure),
+               program.operation(join, all.possible, next.possible)};
       }
       return all;
     }
     if (const auto compared = comparison(*condition)) {
-      const Verdict asked = truth ? *compared : Verdict{program.negation(compared->possible), program.negation(compared->sure)};
+      const Verdict asked =
+          truth ? *compared : Verdict{program.negation(compared->possible), program.negation(compared->sure)};
       return {program.both(operand.present, asked.sure), program.both(operand.present, asked.possible)};
     }
   }

@@ -31,13 +31,15 @@ Lookup dense_rows(const Lookup& codes, const Table& table, const Column& key) {
 Lookup sorted_rows(const Lookup& codes, const Table& table) {
   std::vector<std::pair<std::int64_t, std::int64_t>> keys;
   for (std::int64_t row = 0; row < static_cast<std::int64_t>(table.rows); ++row) {
-    if (!codes.second || codes.second->values[row] != 0) keys.emplace_back(codes.values[row] ^ INT64_MIN, row + 1);
+    if (!codes.second || codes.second->values[row] != 0)
+      keys.emplace_back(codes.values[row] ^ INT64_MIN, row + 1);
   }
   tbb::parallel_sort(keys);
   std::vector<std::int64_t> sorted;
   std::vector<std::int64_t> rows;
   for (const auto& [code, row] : keys) {
-    if (!sorted.empty() && sorted.back() == code) return {.values = {code ^ INT64_MIN}, .failure = "duplicate"};
+    if (!sorted.empty() && sorted.back() == code)
+      return {.values = {code ^ INT64_MIN}, .failure = "duplicate"};
     sorted.push_back(code);
     rows.push_back(row);
   }
@@ -55,7 +57,8 @@ LookupPtr LookupCache::packed_column(const TablePtr& table, int column) {
     std::vector<std::int64_t> present(packed.nulls > 0 ? codes.size() : 0);
     for_each_in_parallel(table->chunks(), {}, "", [&](std::uint64_t chunk) {
       const std::uint64_t first = chunk * table->chunk_rows;
-      decode_chunk(*table, column, chunk, {reinterpret_cast<std::uint64_t*>(codes.data() + first), table->chunk_rows});
+      decode_chunk(*table, column, chunk,
+                   {reinterpret_cast<std::uint64_t*>(codes.data() + first), table->chunk_rows});
       for (std::uint32_t row = 0; packed.nulls > 0 && row < table->chunk_rows; ++row) {
         present[first + row] = table->plane(chunk, packed.present_plane())[row / 32] >> row % 32 & 1;
       }

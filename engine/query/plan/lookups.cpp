@@ -21,9 +21,10 @@ std::uint64_t bytes_of(const Lookup& lookup) {
 }
 
 std::string key_of(const Expression& function) {
-  std::string key = fmt::format("{} {} {} {} {} {} {}:{}", static_cast<int>(function.op), type_name(function.type),
-                                function.scale, type_name(function.operand().type), function.operand().scale,
-                                function.amount, function.text.size(), function.text);
+  std::string key =
+      fmt::format("{} {} {} {} {} {} {}:{}", static_cast<int>(function.op), type_name(function.type),
+                  function.scale, type_name(function.operand().type), function.operand().scale,
+                  function.amount, function.text.size(), function.text);
   for (Expr operand : std::span(function.operands).subspan(1)) {
     const std::string text = to_text(operand->constant);
     key += fmt::format("{}:{}", text.size(), text);
@@ -39,13 +40,15 @@ Lookup codes_of_texts(const std::vector<std::string>& texts) {
   for (const std::string_view text : sorted) dictionary->append(text);
   std::vector<std::int64_t> codes;
   codes.reserve(texts.size());
-  for (const std::string& text : texts) codes.push_back(static_cast<std::int64_t>(dictionary->lower_bound(text)));
+  for (const std::string& text : texts)
+    codes.push_back(static_cast<std::int64_t>(dictionary->lower_bound(text)));
   Lookup lookup = lookup_of(std::move(codes));
   lookup.dictionary = std::move(dictionary);
   return lookup;
 }
 
-Lookup tabulate(const Expression& function, std::size_t count, const std::function<Value(std::size_t)>& input) {
+Lookup tabulate(const Expression& function, std::size_t count,
+                const std::function<Value(std::size_t)>& input) {
   const auto result = [&](std::size_t i) { return query::apply(function, std::array{input(i)}); };
   if (function.type == Type::Text) {
     std::vector<std::string> texts(count);
@@ -87,7 +90,8 @@ Lookup lookup_of(std::vector<std::int64_t> values) {
 std::pair<double, double> float_prefix_ends(const Column& column, int bits, std::uint64_t prefix) {
   if (column.position_bits == 0) return {column.finite_min, column.finite_max};
   const auto edge = [&](std::uint64_t at) {
-    const auto position = static_cast<std::int64_t>(at << (column.position_bits - bits)) + column.position_base;
+    const auto position =
+        static_cast<std::int64_t>(at << (column.position_bits - bits)) + column.position_base;
     return std::ldexp(static_cast<double>(position), column.position_exponent);
   };
   const double last = std::nextafter(edge(prefix + 1), -std::numeric_limits<double>::infinity());
@@ -98,7 +102,8 @@ std::pair<double, double> float_prefix_ends(const Column& column, int bits, std:
 LookupPtr LookupCache::remembered(std::string key, std::vector<std::shared_ptr<const void>> sources,
                                   const std::function<Lookup()>& make) {
   for (const auto& source : sources) key += fmt::format(" @{}", source.get());
-  const auto known = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.key == key; });
+  const auto known =
+      std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.key == key; });
   if (known != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, known);
     return known->lookup;
@@ -120,7 +125,8 @@ void LookupCache::clear() {
 
 LookupPtr LookupCache::over_texts(const Expression& function, const DictionaryPtr& dictionary) {
   return remembered(key_of(function), {dictionary}, [&] {
-    return tabulate(function, dictionary->size(), [&](std::size_t code) { return std::string((*dictionary)[code]); });
+    return tabulate(function, dictionary->size(),
+                    [&](std::size_t code) { return std::string((*dictionary)[code]); });
   });
 }
 
@@ -134,7 +140,9 @@ LookupPtr LookupCache::over_ordinals(const Expression& function, Range inputs) {
 
 Ranges LookupCache::matching_codes(const Expression& predicate, const DictionaryPtr& dictionary) {
   Ranges codes;
-  const auto add_equal = [&](const std::string& text) { codes.push_back(codes_between(*dictionary, text, text + '\0')); };
+  const auto add_equal = [&](const std::string& text) {
+    codes.push_back(codes_between(*dictionary, text, text + '\0'));
+  };
   const std::size_t wildcard = predicate.text.find_first_of(std::string{kAnyCharacter, kAnyRun});
   if (predicate.op == Op::InTexts) {
     for (Expr text : std::span(predicate.operands).subspan(1)) add_equal(to_text(text->constant));

@@ -35,15 +35,19 @@ Slot Lowering::is(const Operand& condition, bool truth) {
 
 void Lowering::require_fp64(const Expression& expression) const {
   if (planner_.has_fp64) return;
-  throw SqlError("arithmetic on floats needs double precision (cl_khr_fp64), which this device lacks; "
-                 "choose another device", expression.offset);
+  throw SqlError(
+      "arithmetic on floats needs double precision (cl_khr_fp64), which this device lacks; "
+      "choose another device",
+      expression.offset);
 }
 
 Operand Lowering::lower_new(const Expression& expression) {
   if (tested_text(expression) != nullptr) return lower_text_test(expression);
   switch (expression.op) {
-    case Op::Constant: return lower_constant(expression);
-    case Op::Column: return lower_column(expression);
+    case Op::Constant:
+      return lower_constant(expression);
+    case Op::Column:
+      return lower_column(expression);
     case Op::Prefix: {
       const Expression& column = expression.operand();
       const auto bits = static_cast<int>(expression.amount);
@@ -55,23 +59,29 @@ Operand Lowering::lower_new(const Expression& expression) {
       return {truth_number(program.negation(program.or_true(value.present))), kNone, value.failure};
     }
     case Op::And:
-    case Op::Or: return lower_logic(expression);
+    case Op::Or:
+      return lower_logic(expression);
     case Op::Case:
-    case Op::Coalesce: return lower_choice(expression);
-    case Op::Fit: return lower_fit(expression);
+    case Op::Coalesce:
+      return lower_choice(expression);
+    case Op::Fit:
+      return lower_fit(expression);
     case Op::Calendar:
     case Op::Lower:
     case Op::Upper:
     case Op::Length:
     case Op::ToText:
-    case Op::FromText: return lower_tabulated(expression);
-    default: return lower_strict(expression);
+    case Op::FromText:
+      return lower_tabulated(expression);
+    default:
+      return lower_strict(expression);
   }
 }
 
 Operand Lowering::lower_constant(const Expression& constant) {
   Operand operand{numbers.constant(0)};
-  if (constant.type == Type::Text) operand.dictionary = lookups().single_text(constant.is_null() ? "" : to_text(constant.constant));
+  if (constant.type == Type::Text)
+    operand.dictionary = lookups().single_text(constant.is_null() ? "" : to_text(constant.constant));
   if (constant.is_null()) {
     operand.present = program.constant(0);
   } else if (constant.type == Type::Float) {
@@ -84,15 +94,19 @@ Operand Lowering::lower_constant(const Expression& constant) {
 
 Number Lowering::operate_on_floats(const Expression& expression, const Number& a, const Number& b) {
   switch (expression.op) {
-    case Op::ToFloat: return floats.of_exact(a, expression.operand().scale);
-    case Op::Negate: return floats.negate(a);
-    case Op::Abs: return numbers.absolute(a);
+    case Op::ToFloat:
+      return floats.of_exact(a, expression.operand().scale);
+    case Op::Negate:
+      return floats.negate(a);
+    case Op::Abs:
+      return numbers.absolute(a);
     case Op::Divide:
       if (!is_exact_as_float(expression.operand(0), a) || !is_exact_as_float(expression.operand(1), b)) {
         require_fp64(expression);
       }
       return floats.divide(a, b);
-    default: require_fp64(expression);
+    default:
+      require_fp64(expression);
   }
   if (expression.op == Op::Add) return floats.add(a, b);
   if (expression.op == Op::Subtract) return floats.add(a, floats.negate(b));
@@ -103,20 +117,34 @@ Number Lowering::operate(const Expression& expression, const Number& a, const Nu
   if (expression.op == Op::Reinterpret || expression.op == Op::Fit) return a;
   if (expression.type == Type::Float) return operate_on_floats(expression, a, b);
   switch (expression.op) {
-    case Op::Add: return numbers.add(a, b, overflow);
-    case Op::Subtract: return numbers.subtract(a, b, overflow);
-    case Op::Multiply: return numbers.multiply(a, b, overflow);
-    case Op::Negate: return numbers.negate(a);
-    case Op::Abs: return numbers.absolute(a);
-    case Op::Modulo: return numbers.remainder(a, b);
-    case Op::FloorDivide: return numbers.floor_divide(a, numbers.constant(expression.amount));
-    case Op::RoundDivide: return numbers.round_divide(a, expression.amount);
-    case Op::FromFloat: return floats.to_exact(a);
-    case Op::Less: return truth_number(numbers.less(a, b));
-    case Op::Equal: return truth_number(numbers.equal(a, b));
-    case Op::Within: return truth_number(numbers.within(a, expression.ranges));
-    case Op::Not: return truth_number(program.negation(a.low));
-    default: throw SqlError("this expression cannot be computed for each row", expression.offset);
+    case Op::Add:
+      return numbers.add(a, b, overflow);
+    case Op::Subtract:
+      return numbers.subtract(a, b, overflow);
+    case Op::Multiply:
+      return numbers.multiply(a, b, overflow);
+    case Op::Negate:
+      return numbers.negate(a);
+    case Op::Abs:
+      return numbers.absolute(a);
+    case Op::Modulo:
+      return numbers.remainder(a, b);
+    case Op::FloorDivide:
+      return numbers.floor_divide(a, numbers.constant(expression.amount));
+    case Op::RoundDivide:
+      return numbers.round_divide(a, expression.amount);
+    case Op::FromFloat:
+      return floats.to_exact(a);
+    case Op::Less:
+      return truth_number(numbers.less(a, b));
+    case Op::Equal:
+      return truth_number(numbers.equal(a, b));
+    case Op::Within:
+      return truth_number(numbers.within(a, expression.ranges));
+    case Op::Not:
+      return truth_number(program.negation(a.low));
+    default:
+      throw SqlError("this expression cannot be computed for each row", expression.offset);
   }
 }
 
@@ -131,10 +159,12 @@ Operand Lowering::lower_strict(const Expression& expression) {
   Operand result{operate(expression, a.value, b.value, &overflow), program.both(a.present, b.present),
                  program.any_failure(a.failure, b.failure)};
   if (expression.op == Op::Modulo && b.value.range.holds({0, 0})) {
-    result.present = program.both(result.present, program.negation(numbers.equal(b.value, numbers.constant(0))));
+    result.present =
+        program.both(result.present, program.negation(numbers.equal(b.value, numbers.constant(0))));
   }
   if (overflow != kNone) {
-    const Slot failure = program.failure_if(program.both(result.present, overflow), overflow_error(expression));
+    const Slot failure =
+        program.failure_if(program.both(result.present, overflow), overflow_error(expression));
     result.failure = program.any_failure(result.failure, failure);
   }
   return result;
@@ -146,9 +176,11 @@ Operand Lowering::lower_fit(const Expression& fit) {
   const Range range = result.value.range;
   if (allowed.holds(range)) return result;
   const Slot outside = program.both(result.present, numbers.within(result.value, complement(fit.ranges)));
-  result.failure = program.any_failure(result.failure, program.failure_if(outside, SqlError(fit.text, fit.offset)));
+  result.failure =
+      program.any_failure(result.failure, program.failure_if(outside, SqlError(fit.text, fit.offset)));
   // A failed row still runs on, and may index a table.
-  result.value = numbers.least(numbers.greatest(result.value, numbers.constant(allowed.low)), numbers.constant(allowed.high));
+  result.value = numbers.least(numbers.greatest(result.value, numbers.constant(allowed.low)),
+                               numbers.constant(allowed.high));
   return result;
 }
 
@@ -171,7 +203,8 @@ Operand Lowering::lower_logic(const Expression& expression) {
 Operand Lowering::lower_choice(const Expression& expression) {
   const std::size_t stride = expression.op == Op::Case ? 2 : 1;
   std::vector<Operand> results;
-  for (std::size_t i = stride - 1; i + 1 < expression.operands.size(); i += stride) results.push_back(lower(expression.operands[i]));
+  for (std::size_t i = stride - 1; i + 1 < expression.operands.size(); i += stride)
+    results.push_back(lower(expression.operands[i]));
   results.push_back(lower(expression.operands.back()));
   if (expression.type == Type::Text) share_dictionary(results);
 
@@ -182,10 +215,12 @@ Operand Lowering::lower_choice(const Expression& expression) {
     const Slot chosen = program.or_true(expression.op == Op::Case ? is(test, true) : test.present);
     result.value = numbers.choose(chosen, taken.value, result.value);
     if (result.present != kNone || (taken.present != kNone && expression.op == Op::Case)) {
-      result.present = program.operation(op_choose, chosen, program.or_true(taken.present), program.or_true(result.present));
+      result.present = program.operation(op_choose, chosen, program.or_true(taken.present),
+                                         program.or_true(result.present));
     }
-    const Slot of_branch = program.any_failure(program.failure_only_if(chosen, taken.failure),
-                                               program.failure_only_if(program.negation(chosen), result.failure));
+    const Slot of_branch =
+        program.any_failure(program.failure_only_if(chosen, taken.failure),
+                            program.failure_only_if(program.negation(chosen), result.failure));
     result.failure = program.any_failure(test.failure, of_branch);
   }
   return result;

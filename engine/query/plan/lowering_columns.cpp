@@ -10,7 +10,8 @@ Slot Lowering::leading_planes(std::uint32_t first_plane, int bits) {
   if (bits == 0) return program.constant(0);
   if (bits <= kBundlePlanes) return program.field(first_plane, bits);
   const int upper = bits - kBundlePlanes;
-  const Slot shifted = program.operation(op_shift_left, program.field(first_plane, upper), program.constant(kBundlePlanes));
+  const Slot shifted =
+      program.operation(op_shift_left, program.field(first_plane, upper), program.constant(kBundlePlanes));
   return program.operation(op_bit_or, shifted, program.field(first_plane + upper, kBundlePlanes));
 }
 
@@ -27,23 +28,28 @@ Number Lowering::ordinal_of_code(const Column& column, Slot code) {
 
 Slot Lowering::column_code(const Expression& column) {
   const Column& stored = query_.column_of(column);
-  if (column.table == query_.root) return leading_planes(stored.first_plane + stored.position_bits, stored.code_bits);
-  return program.look_up(lookups().packed_column(query_.tables[column.table].table, column.index), joined_row(column.table).row);
+  if (column.table == query_.root)
+    return leading_planes(stored.first_plane + stored.position_bits, stored.code_bits);
+  return program.look_up(lookups().packed_column(query_.tables[column.table].table, column.index),
+                         joined_row(column.table).row);
 }
 
 Operand Lowering::lower_column(const Expression& column) {
   const Column& stored = query_.column_of(column);
   Operand operand{ordinal_of_code(stored, column_code(column))};
-  if (stored.type == Type::Text) operand.dictionary = stored.dictionary ? stored.dictionary : lookups().single_text("");
+  if (stored.type == Type::Text)
+    operand.dictionary = stored.dictionary ? stored.dictionary : lookups().single_text("");
   if (column.table == query_.root) {
     if (stored.nulls > 0) operand.present = program.field(stored.present_plane(), 1);
     return operand;
   }
   const JoinedRow joined = joined_row(column.table);
   if (stored.nulls > 0) {
-    operand.present = program.look_up(lookups().packed_column(query_.tables[column.table].table, column.index)->second, joined.row);
+    operand.present = program.look_up(
+        lookups().packed_column(query_.tables[column.table].table, column.index)->second, joined.row);
   }
-  const auto join = std::find_if(query_.joins.begin(), query_.joins.end(), [&](const Join& j) { return j.table == column.table; });
+  const auto join = std::find_if(query_.joins.begin(), query_.joins.end(),
+                                 [&](const Join& j) { return j.table == column.table; });
   // Rows without a partner in an inner join are dropped before anything else is looked at.
   if (join->left) operand.present = program.both(operand.present, joined.matched);
   return operand;
@@ -69,22 +75,26 @@ Lowering::JoinedRow Lowering::find_row(const Join& join, Slot code, Slot possibl
   const KeyIndex index = lookups().key_index(query_.tables[join.table].table, join.key);
   if (index.kind == KeyIndex::Kind::Identity) return {code, program.or_true(possible)};
   const auto previous = [&](Slot count) {
-    return program.operation(op_greatest, program.operation(op_subtract, count, program.constant(1)), program.constant(0));
+    return program.operation(op_greatest, program.operation(op_subtract, count, program.constant(1)),
+                             program.constant(0));
   };
   Slot place = code;
   if (index.kind == KeyIndex::Kind::Sorted) {
     const LookupPtr& codes = index.rows->second;
     const Slot wanted = program.operation(op_bit_xor, code, program.constant(INT64_MIN));
-    place = previous(program.operation(op_search, program.place_of(codes), wanted, program.constant(std::ssize(codes->values))));
+    place = previous(program.operation(op_search, program.place_of(codes), wanted,
+                                       program.constant(std::ssize(codes->values))));
     possible = program.both(possible, program.operation(op_equal, program.look_up(codes, place), wanted));
   }
   const Slot row_number = program.look_up(index.rows, place);
-  return {previous(row_number), program.both(possible, program.operation(op_less, program.constant(0), row_number))};
+  return {previous(row_number),
+          program.both(possible, program.operation(op_less, program.constant(0), row_number))};
 }
 
 Lowering::JoinedRow Lowering::joined_row(int table) {
   if (const auto known = joined_.find(table); known != joined_.end()) return known->second;
-  const Join& join = *std::find_if(query_.joins.begin(), query_.joins.end(), [&](const Join& j) { return j.table == table; });
+  const Join& join = *std::find_if(query_.joins.begin(), query_.joins.end(),
+                                   [&](const Join& j) { return j.table == table; });
   const Column& key = query_.tables[table].table->columns[join.key];
   Operand probe = checked(join.probe);
   if (key.type == Type::Text && key.dictionary) {
@@ -96,12 +106,14 @@ Lowering::JoinedRow Lowering::joined_row(int table) {
   Int128 step = 0;
   if (__builtin_mul_overflow(key.base, join.key_factor, &keys.low) ||
       __builtin_mul_overflow(key.ordinal(key.max_code), join.key_factor, &keys.high) ||
-      __builtin_mul_overflow(Int128{key.step}, join.key_factor, &step) || keys.span() > static_cast<UInt128>(kHighest)) {
+      __builtin_mul_overflow(Int128{key.step}, join.key_factor, &step) ||
+      keys.span() > static_cast<UInt128>(kHighest)) {
     throw SqlError("overflow: this key does not fit the scale of what it is joined to", join.probe->offset);
   }
   Slot possible = probe.present;
   if (!keys.holds(probe.value.range)) possible = program.both(possible, numbers.within(probe.value, {keys}));
-  Number code = numbers.choose(possible, numbers.subtract(probe.value, numbers.constant(keys.low)), numbers.constant(0));
+  Number code = numbers.choose(possible, numbers.subtract(probe.value, numbers.constant(keys.low)),
+                               numbers.constant(0));
   code = numbers.restricted(code, {0, keys.high - keys.low});
   if (step != 1) {
     const Number steps = numbers.floor_divide(code, numbers.constant(step));

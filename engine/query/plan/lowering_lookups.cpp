@@ -14,7 +14,8 @@ Expr tested_text(const Expression& predicate) {
   if (predicate.op == Op::InTexts || predicate.op == Op::Like) return predicate.operands[0];
   if (predicate.op != Op::Less || predicate.operand().type != Type::Text) return nullptr;
   for (std::size_t side = 0; side < 2; ++side) {
-    if (predicate.operand(side).is_constant() && !predicate.operand(side).is_null()) return predicate.operands[1 - side];
+    if (predicate.operand(side).is_constant() && !predicate.operand(side).is_null())
+      return predicate.operands[1 - side];
   }
   return nullptr;
 }
@@ -28,18 +29,23 @@ Operand Lowering::lower_tabulated(const Expression& function) {
   } else {
     const Range inputs = result.value.range;
     if (inputs.span() > kMostTabulated || function.operand().type == Type::Float) {
-      throw SqlError(fmt::format("a cast of each row to text is not supported for floats, or for values more than {} "
-                                 "steps apart", kMostTabulated), function.offset);
+      throw SqlError(
+          fmt::format("a cast of each row to text is not supported for floats, or for values more than {} "
+                      "steps apart",
+                      kMostTabulated),
+          function.offset);
     }
     table = lookups().over_ordinals(function, inputs);
     index = numbers.subtract(result.value, numbers.constant(inputs.low)).low;
   }
   const Slot value = program.look_up(table, index);
-  result.value = function.type == Type::Float ? Floats::of_lookup(value, *table) : Number{value, kNone, table->range};
+  result.value =
+      function.type == Type::Float ? Floats::of_lookup(value, *table) : Number{value, kNone, table->range};
   result.dictionary = table->dictionary;
   if (table->second) {
     const Slot failed = program.both(result.present, program.look_up(table->second, index));
-    result.failure = program.any_failure(result.failure, program.failure_if(failed, SqlError(table->failure, function.offset)));
+    result.failure = program.any_failure(
+        result.failure, program.failure_if(failed, SqlError(table->failure, function.offset)));
   }
   return result;
 }
@@ -57,8 +63,9 @@ void Lowering::share_dictionary(std::vector<Operand>& texts) {
   for (Operand& text : texts) {
     if (text.dictionary == all) continue;
     const LookupPtr codes = lookups().translation(text.dictionary, all);
-    text.value = codes->values.size() == 1 ? numbers.constant(codes->values[0])
-                                           : Number{program.look_up(codes, text.value.low), kNone, codes->range};
+    text.value = codes->values.size() == 1
+                     ? numbers.constant(codes->values[0])
+                     : Number{program.look_up(codes, text.value.low), kNone, codes->range};
     text.dictionary = all;
   }
 }

@@ -57,7 +57,8 @@ Number Numbers::restricted(Number number, Range range) {
 
 Slot Numbers::high_half(const Number& number) {
   if (number.is_wide()) return number.high;
-  return number.range.low >= 0 ? program_.constant(0) : op(op_shift_signed, number.low, program_.constant(63));
+  return number.range.low >= 0 ? program_.constant(0)
+                               : op(op_shift_signed, number.low, program_.constant(63));
 }
 
 Number Numbers::sum(const Number& a, const Number& b, bool subtracts, Slot* overflow) {
@@ -79,16 +80,20 @@ Number Numbers::sum(const Number& a, const Number& b, bool subtracts, Slot* over
 }
 
 Number Numbers::add(const Number& a, const Number& b, Slot* overflow) { return sum(a, b, false, overflow); }
-Number Numbers::subtract(const Number& a, const Number& b, Slot* overflow) { return sum(a, b, true, overflow); }
+Number Numbers::subtract(const Number& a, const Number& b, Slot* overflow) {
+  return sum(a, b, true, overflow);
+}
 
 Number Numbers::multiply(const Number& a, const Number& b, Slot* overflow) {
-  const auto range =
-      corners(a.range, b.range, [](Int128 x, Int128 y, Int128* result) { return __builtin_mul_overflow(x, y, result); });
+  const auto range = corners(a.range, b.range, [](Int128 x, Int128 y, Int128* result) {
+    return __builtin_mul_overflow(x, y, result);
+  });
   Number result{.low = op(op_multiply, a.low, b.low), .range = range.value_or(Range{})};
   if (fits_64_bits(result.range)) return result;
   result.high = op(op_multiply_high, a.low, b.low);
   for (const auto& [x, y] : {std::pair(a, b), std::pair(b, a)}) {
-    if (x.is_wide() || x.range.low < 0) result.high = op(op_add, result.high, op(op_multiply, high_half(x), y.low));
+    if (x.is_wide() || x.range.low < 0)
+      result.high = op(op_add, result.high, op(op_multiply, high_half(x), y.low));
   }
   if (!range && overflow != nullptr) {
     *overflow = program_.operation(op_wide_product_overflows, a.low, high_half(a), b.low, high_half(b));
@@ -107,7 +112,8 @@ Number Numbers::floor_divide(const Number& a, const Number& positive) {
     *result = clscope::floor_divide(x, y);
     return false;
   });
-  if (!a.is_wide() && !positive.is_wide()) return {op(op_floor_divide, a.low, positive.low), kNone, range.value_or(Range{})};
+  if (!a.is_wide() && !positive.is_wide())
+    return {op(op_floor_divide, a.low, positive.low), kNone, range.value_or(Range{})};
   const auto half = [&](Operation which) {
     return program_.operation(which, a.low, high_half(a), positive.low, high_half(positive));
   };
@@ -118,7 +124,8 @@ Number Numbers::round_divide(const Number& a, Int128 even_divisor) {
   const Number halves = floor_divide(absolute(a), constant(even_divisor / 2));
   const Number magnitude = floor_divide(add(halves, constant(1)), constant(2));
   const auto rounded = [&](Int128 x) { return x / even_divisor + x % even_divisor / (even_divisor / 2); };
-  const Number result = a.range.low >= 0 ? magnitude : choose(less(a, constant(0)), negate(magnitude), magnitude);
+  const Number result =
+      a.range.low >= 0 ? magnitude : choose(less(a, constant(0)), negate(magnitude), magnitude);
   return restricted(result, {rounded(a.range.low), rounded(a.range.high)});
 }
 

@@ -53,7 +53,9 @@ class Numbers {
   Number greatest(const Number& a, const Number& b);
 
  private:
-  Slot op(Operation operation, Slot a, Slot b, Slot c = kNone) { return program_.operation(operation, a, b, c); }
+  Slot op(Operation operation, Slot a, Slot b, Slot c = kNone) {
+    return program_.operation(operation, a, b, c);
+  }
   Number sum(const Number& a, const Number& b, bool subtracts, Slot* overflow);
   Number extreme(const Number& a, const Number& b, bool greatest);
 

@@ -47,6 +47,8 @@ struct OperationFacts {
 constexpr std::array kOperations{CLSCOPE_OPERATIONS(CLSCOPE_FACTS)};
 #undef CLSCOPE_FACTS
 
-constexpr bool has_effect(Operation operation) { return kOperations.at(operation).kind > OperationKind::Read; }
+constexpr bool has_effect(Operation operation) {
+  return kOperations.at(operation).kind > OperationKind::Read;
+}
 
 }  // namespace clscope::query

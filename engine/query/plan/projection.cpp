@@ -2,7 +2,8 @@
 
 namespace clscope::query {
 
-Projection plan_projection(const BoundQuery& query, const Planner& planner, std::span<const Expr> expressions) {
+Projection plan_projection(const BoundQuery& query, const Planner& planner,
+                           std::span<const Expr> expressions) {
   Lowering lowering(query, planner);
   Projection projection;
   int count = 0;

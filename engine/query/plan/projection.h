@@ -24,6 +24,7 @@ struct Projection {
   std::vector<Output> outputs;
 };
 
-Projection plan_projection(const BoundQuery& query, const Planner& planner, std::span<const Expr> expressions);
+Projection plan_projection(const BoundQuery& query, const Planner& planner,
+                           std::span<const Expr> expressions);
 
 }  // namespace clscope::query

@@ -8,15 +8,18 @@ namespace {
 constexpr int kWidthBits = 6;
 
 // Puts a field into the first bundle with room, and gives op_field's detail.
-std::uint32_t place_field(RowProgram& program, std::vector<int>& filled, std::uint32_t first_plane, int width) {
-  const auto room = std::find_if(filled.begin(), filled.end(), [&](int used) { return used + width <= kBundlePlanes; });
+std::uint32_t place_field(RowProgram& program, std::vector<int>& filled, std::uint32_t first_plane,
+                          int width) {
+  const auto room =
+      std::find_if(filled.begin(), filled.end(), [&](int used) { return used + width <= kBundlePlanes; });
   const auto bundle = static_cast<std::size_t>(room - filled.begin());
   if (bundle == filled.size()) {
     filled.push_back(0);
     program.planes.resize(filled.size() * kBundlePlanes, kNoPlane);
   }
   const int shift = filled[bundle];
-  for (int bit = 0; bit < width; ++bit) program.planes[bundle * kBundlePlanes + shift + bit] = first_plane + width - 1 - bit;
+  for (int bit = 0; bit < width; ++bit)
+    program.planes[bundle * kBundlePlanes + shift + bit] = first_plane + width - 1 - bit;
   filled[bundle] += width;
   return static_cast<std::uint32_t>(bundle << 16 | shift << 8 | width);
 }
@@ -30,7 +33,8 @@ Slot ProgramBuilder::shared(const Instruction& instruction) {
 }
 
 Slot ProgramBuilder::constant(std::int64_t value) {
-  const auto [known, is_new] = known_constants_.try_emplace({value, nullptr}, static_cast<Slot>(instructions_.size()));
+  const auto [known, is_new] =
+      known_constants_.try_emplace({value, nullptr}, static_cast<Slot>(instructions_.size()));
   if (is_new) {
     instructions_.push_back({.detail = static_cast<std::uint32_t>(constants_.size())});
     constants_.push_back({value, nullptr});
@@ -39,7 +43,8 @@ Slot ProgramBuilder::constant(std::int64_t value) {
 }
 
 Slot ProgramBuilder::place_of(const LookupPtr& lookup) {
-  const auto [known, is_new] = known_constants_.try_emplace({0, lookup.get()}, static_cast<Slot>(instructions_.size()));
+  const auto [known, is_new] =
+      known_constants_.try_emplace({0, lookup.get()}, static_cast<Slot>(instructions_.size()));
   if (is_new) {
     instructions_.push_back({.detail = static_cast<std::uint32_t>(constants_.size())});
     constants_.push_back({0, lookup});

@@ -29,7 +29,8 @@ struct Instruction {
 struct RowProgram {
   std::vector<Instruction> instructions;
   std::vector<std::int64_t> constants;
-  std::vector<std::pair<std::uint32_t, LookupPtr>> lookups;  // constants that are a table's place on the device
+  std::vector<std::pair<std::uint32_t, LookupPtr>>
+      lookups;                        // constants that are a table's place on the device
   std::vector<std::uint32_t> planes;  // kBundlePlanes for each bundle, least significant first, or kNoPlane
   std::vector<SqlError> failures;     // op_fail's operand counts these from 1
   int key_words = 0;
@@ -44,7 +45,8 @@ class ProgramBuilder {
  public:
   Slot constant(std::int64_t value);
   Slot operation(Operation operation, Slot a = kNone, Slot b = kNone, Slot c = kNone, Slot d = kNone);
-  Slot effect(Operation operation, std::uint32_t detail, Slot a = kNone, Slot b = kNone, Slot c = kNone, Slot d = kNone);
+  Slot effect(Operation operation, std::uint32_t detail, Slot a = kNone, Slot b = kNone, Slot c = kNone,
+              Slot d = kNone);
 
   // The number that 1 to 32 planes spell, most significant first.
   Slot field(std::uint32_t first_plane, int width);
@@ -62,7 +64,9 @@ class ProgramBuilder {
   // A failure is 0 or the number of an error; kNone stands for one that cannot happen.
   Slot failure_if(Slot condition, const SqlError& error);
   Slot any_failure(Slot a, Slot b);
-  Slot failure_only_if(Slot condition, Slot failure) { return failure == kNone ? kNone : only_if(condition, failure); }
+  Slot failure_only_if(Slot condition, Slot failure) {
+    return failure == kNone ? kNone : only_if(condition, failure);
+  }
   void report(Slot failure);
 
   RowProgram finish() const;

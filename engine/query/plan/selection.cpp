@@ -36,7 +36,9 @@ void add_part(Test& whole, Test part) {
     return;
   }
   for (Test& earlier : whole.parts) {
-    if (part.kind != Test::Kind::Column || earlier.kind != Test::Kind::Column || earlier.column != part.column) continue;
+    if (part.kind != Test::Kind::Column || earlier.kind != Test::Kind::Column ||
+        earlier.column != part.column)
+      continue;
     const bool all = whole.kind == Test::Kind::All;
     earlier.codes = all ? intersected(earlier.codes, part.codes) : united(earlier.codes, part.codes);
     earlier.nulls = all ? earlier.nulls && part.nulls : earlier.nulls || part.nulls;
@@ -45,8 +47,10 @@ void add_part(Test& whole, Test part) {
   whole.parts.push_back(std::move(part));
 }
 
-std::optional<Test> test_of(const BoundQuery& query, LookupCache& lookups, const Expression& condition, bool truth) {
-  if (condition.is_constant()) return Test{condition.constant == Value{truth} ? Test::Kind::All : Test::Kind::Any};
+std::optional<Test> test_of(const BoundQuery& query, LookupCache& lookups, const Expression& condition,
+                            bool truth) {
+  if (condition.is_constant())
+    return Test{condition.constant == Value{truth} ? Test::Kind::All : Test::Kind::Any};
   if (condition.op == Op::Not) return test_of(query, lookups, condition.operand(), !truth);
   if (condition.op == Op::And || condition.op == Op::Or) {
     Test whole{(condition.op == Op::And) == truth ? Test::Kind::All : Test::Kind::Any};
@@ -58,7 +62,8 @@ std::optional<Test> test_of(const BoundQuery& query, LookupCache& lookups, const
     return whole;
   }
   Expr text = tested_text(condition);
-  Expr subject = condition.op == Op::Within || condition.op == Op::IsNull ? condition.operands[0] : &condition;
+  Expr subject =
+      condition.op == Op::Within || condition.op == Op::IsNull ? condition.operands[0] : &condition;
   if (text != nullptr) subject = text;
   if (!query.is_root_column(*subject)) return std::nullopt;
   const Column& column = query.column_of(*subject);
@@ -71,8 +76,8 @@ std::optional<Test> test_of(const BoundQuery& query, LookupCache& lookups, const
 bool fits_kernel(const Test& test, int depth) {
   if (test.kind == Test::Kind::Column) return test.codes.size() <= kMostRanges && depth < kMostDepth;
   depth += test.kind == Test::Kind::Any ? 1 : 0;
-  return depth < kMostDepth &&
-         std::all_of(test.parts.begin(), test.parts.end(), [&](const Test& part) { return fits_kernel(part, depth); });
+  return depth < kMostDepth && std::all_of(test.parts.begin(), test.parts.end(),
+                                           [&](const Test& part) { return fits_kernel(part, depth); });
 }
 
 // A code with a float's position in front of it.
@@ -111,7 +116,8 @@ void add_column_steps(Steps& steps, const Table& table, const Test& test, bool e
 void add_steps(Steps& steps, const Table& table, const Test& test) {
   if (test.kind == Test::Kind::Column) return add_column_steps(steps, table, test, false);
   std::vector<Steps> alternatives;
-  for (const Test& part : test.parts) add_steps(test.kind == Test::Kind::All ? steps : alternatives.emplace_back(), table, part);
+  for (const Test& part : test.parts)
+    add_steps(test.kind == Test::Kind::All ? steps : alternatives.emplace_back(), table, part);
   if (test.kind == Test::Kind::Any) add_alternatives(steps, alternatives);
 }
 
@@ -131,12 +137,14 @@ Selection plan_selection(const BoundQuery& query, const Planner& planner) {
     }
   }
   add_steps(selection.steps, query.root_table(), all);
-  selection.has_joins = std::any_of(query.joins.begin(), query.joins.end(), [](const Join& join) { return !join.left; });
+  selection.has_joins =
+      std::any_of(query.joins.begin(), query.joins.end(), [](const Join& join) { return !join.left; });
   return selection;
 }
 
 void keep_ordinals(Selection& selection, const Table& table, int column, const Ranges& ranges) {
-  add_column_steps(selection.steps, table, {Test::Kind::Column, column, codes_of(table.columns[column], ranges)}, true);
+  add_column_steps(selection.steps, table,
+                   {Test::Kind::Column, column, codes_of(table.columns[column], ranges)}, true);
 }
 
 RowProgram plan_mask_program(const BoundQuery& query, const Selection& selection, const Planner& planner,
@@ -148,7 +156,8 @@ RowProgram plan_mask_program(const BoundQuery& query, const Selection& selection
 }
 
 StepDepth depth_of(const SelectStep& step, const Column& column, std::optional<int> bits) {
-  StepDepth depth{0, std::max(column.bits() - trailing_zeros(step.low), 0), column.bits() - trailing_zeros(~step.high)};
+  StepDepth depth{0, std::max(column.bits() - trailing_zeros(step.low), 0),
+                  column.bits() - trailing_zeros(~step.high)};
   depth.planes = std::max(depth.low, depth.high);
   if (bits && !step.exact) depth.planes = std::min(depth.planes, *bits);
   return depth;

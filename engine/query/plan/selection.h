@@ -20,7 +20,7 @@ struct SelectStep {
 
 struct Selection {
   std::vector<SelectStep> steps;
-  std::vector<Expr> rest;   // conditions for a row program
+  std::vector<Expr> rest;  // conditions for a row program
   bool has_joins = false;  // inner ones, which drop rows too
 
   bool needs_row_program() const { return has_joins || !rest.empty(); }

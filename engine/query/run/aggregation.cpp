@@ -15,7 +15,8 @@ namespace {
 constexpr std::uint64_t kRankedRows = 1 << 12;
 
 // Nothing if some row failed in a pass for bounds.
-std::optional<Groups> run_groups(QueryRun& run, GroupPlan& plan, std::span<const Expr> keys, std::span<const Expr> aggregates) {
+std::optional<Groups> run_groups(QueryRun& run, GroupPlan& plan, std::span<const Expr> keys,
+                                 std::span<const Expr> aggregates) {
   plan = plan_groups(run.query, run.selection, run.planner, keys, aggregates, run.bits);
   Pass pass = run.select_pass();
   pass.program = &plan.program;
@@ -39,15 +40,18 @@ class ValueAggregates {
   // For the group at `position` in the order of the keys, which has `count` values.
   Value at(const Expression& aggregate, std::size_t position, std::uint64_t count) {
     const BoundQuery& query = run_.query;
-    if (!aggregate.distinct && query.keys.empty() && query.is_root_column(aggregate.operand()) && run_.table->rows > kRankedRows) {
-      Ranks& ranks = ranks_.try_emplace(aggregate.operand().index, run_, aggregate.operand().index).first->second;
+    if (!aggregate.distinct && query.keys.empty() && query.is_root_column(aggregate.operand()) &&
+        run_.table->rows > kRankedRows) {
+      Ranks& ranks =
+          ranks_.try_emplace(aggregate.operand().index, run_, aggregate.operand().index).first->second;
       return quantile(aggregate, count, [&](std::uint64_t rank) { return ranks.at(rank); });
     }
     const auto [known, is_new] = values_.try_emplace(aggregate.operands[0]);
     Values& values = known->second;
     if (is_new) count_values(aggregate.operands[0], values);
     const std::size_t first = values.starts[position];
-    return aggregate_of_values(aggregate, values.coding, std::span(values.codes).subspan(first, values.starts[position + 1] - first));
+    return aggregate_of_values(aggregate, values.coding,
+                               std::span(values.codes).subspan(first, values.starts[position + 1] - first));
   }
 
  private:
@@ -100,7 +104,8 @@ void bound_groups(QueryRun& run, Bounds& bounds) {
     const auto cells = groups->cells(group);
     bounds.sure_rows += static_cast<std::uint64_t>(cells[plan.sure_rows]);
     bounds.candidate_rows += static_cast<std::uint64_t>(cells[plan.rows]);
-    for (std::size_t key = 0; key < query.keys.size(); ++key) slots[key].low = slots[key].high = groups->value(group, key);
+    for (std::size_t key = 0; key < query.keys.size(); ++key)
+      slots[key].low = slots[key].high = groups->value(group, key);
     for (std::size_t i = 0; i < query.aggregates.size(); ++i) {
       slots[query.keys.size() + i] = bounded_aggregate(*query.aggregates[i], plan.measures[i], cells);
     }
@@ -130,16 +135,18 @@ std::vector<Value> answer_groups(QueryRun& run, Answer& answer) {
     for (std::size_t key = 0; key < query.keys.size(); ++key) slots[key] = groups.value(group, key);
     for (std::size_t i = 0; i < query.aggregates.size(); ++i) {
       const Expression& aggregate = *query.aggregates[i];
-      slots[query.keys.size() + i] = needs_values(aggregate)
-                                         ? by_value.at(aggregate, position, static_cast<std::uint64_t>(cells[plan.measures[i].count]))
-                                         : exact_aggregate(aggregate, plan.measures[i], cells);
+      slots[query.keys.size() + i] =
+          needs_values(aggregate)
+              ? by_value.at(aggregate, position, static_cast<std::uint64_t>(cells[plan.measures[i].count]))
+              : exact_aggregate(aggregate, plan.measures[i], cells);
     }
     rows.add(slots);
     ++position;
   }
   std::vector<Value> result = std::move(rows).finish();
   answer.row_count = result.size() / query.outputs.size();
-  run.note_host_step("finish", query.keys.empty() ? "totals to values" : "groups to rows", groups.size(), answer.row_count, stopwatch.milliseconds());
+  run.note_host_step("finish", query.keys.empty() ? "totals to values" : "groups to rows", groups.size(),
+                     answer.row_count, stopwatch.milliseconds());
   return result;
 }
 

@@ -17,7 +17,8 @@ int binned_bits(const Column& column, int most) {
 Ranges finite_floats() { return {{float_ordinal(-DBL_MAX), float_ordinal(DBL_MAX)}}; }
 
 bool has_not_finite(const Column& column) {
-  return column.type == Type::Float && !finite_floats()[0].holds({column.base, column.ordinal(column.max_code)});
+  return column.type == Type::Float &&
+         !finite_floats()[0].holds({column.base, column.ordinal(column.max_code)});
 }
 
 std::vector<Bin> empty_bins(const Table& table, const Column& column, int bits) {
@@ -45,7 +46,8 @@ void fill(Bin& bin, const PassResult& result, std::size_t counter) {
 }
 
 // NaN and the infinities share the positions of the finite ends, so they are counted and taken out.
-void separate_not_finite(QueryRun& run, const Expression& column, const BinPlanes& planes, Histogram& histogram) {
+void separate_not_finite(QueryRun& run, const Expression& column, const BinPlanes& planes,
+                         Histogram& histogram) {
   Selection selection = run.selection;
   keep_ordinals(selection, *run.table, column.index, complement(finite_floats()));
   Pass pass = run.filter_pass();
@@ -75,8 +77,10 @@ std::vector<Histogram> histograms_of(QueryRun& run, std::span<const Expr> column
   std::vector<Histogram> histograms;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Column& stored = run.query.column_of(*columns[i]);
-    Histogram& histogram = histograms.emplace_back(Histogram{stored.name, stored.type, empty_bins(*run.table, stored, binned_bits(stored, kBinBits))});
-    for (std::size_t bin = 0; bin < histogram.bins.size(); ++bin) fill(histogram.bins[bin], result, i * kBinCounters + bin);
+    Histogram& histogram = histograms.emplace_back(
+        Histogram{stored.name, stored.type, empty_bins(*run.table, stored, binned_bits(stored, kBinBits))});
+    for (std::size_t bin = 0; bin < histogram.bins.size(); ++bin)
+      fill(histogram.bins[bin], result, i * kBinCounters + bin);
     fill(histogram.nulls, result, (i + 1) * kBinCounters - 1);
     if (has_not_finite(stored)) separate_not_finite(run, *columns[i], pass.bins[i], histogram);
   }
@@ -91,7 +95,8 @@ Density density_of(QueryRun& run, Expr x, Expr y) {
     const int bits = binned_bits(stored, kDensityBits);
     *axis = empty_bins(*run.table, stored, bits);
     keys.push_back(run.query.pool->make({.op = Op::Prefix, .operands = {column}, .amount = bits}));
-    keep_ordinals(run.selection, *run.table, column->index, stored.type == Type::Float ? finite_floats() : Ranges{{}});
+    keep_ordinals(run.selection, *run.table, column->index,
+                  stored.type == Type::Float ? finite_floats() : Ranges{{}});
   }
   const GroupPlan plan = plan_groups(run.query, run.selection, run.planner, keys, {}, std::nullopt);
   Pass pass = run.select_pass();
@@ -101,7 +106,8 @@ Density density_of(QueryRun& run, Expr x, Expr y) {
   density.counts.resize(density.x.size() * density.y.size());
   for (std::size_t group = 0; group < groups.size(); ++group) {
     const UInt128 cell = groups.code(group, 1).value() * density.x.size() + groups.code(group, 0).value();
-    density.counts.at(static_cast<std::size_t>(cell)) = static_cast<std::uint64_t>(groups.cells(group)[plan.rows]);
+    density.counts.at(static_cast<std::size_t>(cell)) =
+        static_cast<std::uint64_t>(groups.cells(group)[plan.rows]);
   }
   return density;
 }

@@ -24,7 +24,8 @@ PlaneList tallied_planes(const QueryRun& run) {
     if (aggregate->operands.empty()) continue;
     const Column& column = run.query.column_of(aggregate->operand());
     if (column.nulls > 0) pass.tallied.push_back(column.present_plane());
-    for (int plane = 0; plane < summed_bits(run, *aggregate); ++plane) pass.tallied.push_back(column.first_plane + plane);
+    for (int plane = 0; plane < summed_bits(run, *aggregate); ++plane)
+      pass.tallied.push_back(column.first_plane + plane);
   }
   return planes_of(pass);
 }
@@ -35,11 +36,15 @@ struct Part {
   Range sum{0, 0};
 };
 
-Part part_of(const Column& column, int bits, std::uint64_t rows, const PlaneList& planes, std::span<const std::uint64_t> counts) {
-  const auto count_of = [&](std::uint32_t plane) -> Int128 { return counts[std::ranges::lower_bound(planes, plane) - planes.begin()]; };
+Part part_of(const Column& column, int bits, std::uint64_t rows, const PlaneList& planes,
+             std::span<const std::uint64_t> counts) {
+  const auto count_of = [&](std::uint32_t plane) -> Int128 {
+    return counts[std::ranges::lower_bound(planes, plane) - planes.begin()];
+  };
   Part part{column.nulls > 0 ? count_of(column.present_plane()) : rows};
   Int128 codes = 0;
-  for (int plane = 0; plane < bits; ++plane) codes += count_of(column.first_plane + plane) << (column.code_bits - 1 - plane);
+  for (int plane = 0; plane < bits; ++plane)
+    codes += count_of(column.first_plane + plane) << (column.code_bits - 1 - plane);
   const Int128 residual = (Int128{1} << (column.code_bits - bits)) - 1;
   const Int128 base = part.count * column.base;
   part.sum = {base + codes, base + codes + part.count * residual};
@@ -60,10 +65,13 @@ bool sums_planes(const QueryRun& run) {
     return is_summed(*aggregate) && column.type != Type::Float && column.step == 1 &&
            small.holds({column.base, column.base});
   };
-  if (!query.keys.empty() || run.selection.needs_row_program() || !std::ranges::all_of(query.aggregates, is_simple)) return false;
+  if (!query.keys.empty() || run.selection.needs_row_program() ||
+      !std::ranges::all_of(query.aggregates, is_simple))
+    return false;
   // The same way at every width, since bounds found in two ways need not tighten.
   std::size_t planes = 0;
-  for (Expr aggregate : query.aggregates) planes += aggregate->operands.empty() ? 0 : query.column_of(aggregate->operand()).planes();
+  for (Expr aggregate : query.aggregates)
+    planes += aggregate->operands.empty() ? 0 : query.column_of(aggregate->operand()).planes();
   return planes <= kMostTalliedPlanes;
 }
 
@@ -86,15 +94,18 @@ Groups sum_planes(QueryRun& run, GroupPlan& plan) {
     const Column& column = run.query.column_of(aggregate->operand());
     const int bits = summed_bits(run, *aggregate);
     const Part sure = part_of(column, bits, result.sure_rows, pass.tallied, result.sure_counts);
-    const Part maybe = part_of(column, bits, result.candidate_rows - result.sure_rows, pass.tallied, result.maybe_counts);
+    const Part maybe =
+        part_of(column, bits, result.candidate_rows - result.sure_rows, pass.tallied, result.maybe_counts);
     measure = {first, first + 1, {first + 2}, {first + 3}};
     cells[measure.count] = sure.count + maybe.count;
     cells[measure.sure_count] = sure.count;
     if (!is_summed(*aggregate)) continue;
     // Of the rows that may be in, the low bound takes only negative values and the high bound only positive.
     const Range column_range{column.base, column.ordinal(column.max_code)};
-    const Int128 low = column_range.high <= 0 ? maybe.sum.low : maybe.count * std::min<Int128>(column_range.low, 0);
-    const Int128 high = column_range.low >= 0 ? maybe.sum.high : maybe.count * std::max<Int128>(column_range.high, 0);
+    const Int128 low =
+        column_range.high <= 0 ? maybe.sum.low : maybe.count * std::min<Int128>(column_range.low, 0);
+    const Int128 high =
+        column_range.low >= 0 ? maybe.sum.high : maybe.count * std::max<Int128>(column_range.high, 0);
     cells[measure.low.cell] = sure.sum.low + low;
     cells[measure.high.cell] = sure.sum.high + high;
     measure.least = column.value(0);

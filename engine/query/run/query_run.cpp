@@ -19,7 +19,8 @@ std::string column_names(const Table& table, const PlaneList& planes) {
 
 }  // namespace
 
-QueryRun::QueryRun(Executor& executor, const BoundQuery& query, std::optional<int> bits, const Progress& progress)
+QueryRun::QueryRun(Executor& executor, const BoundQuery& query, std::optional<int> bits,
+                   const Progress& progress)
     : executor(executor),
       query(query),
       table(query.tables[query.root].table),
@@ -40,10 +41,12 @@ Pass QueryRun::filter_pass() {
 }
 
 // Passes that repeat a stage, as those of a quantile or a sort do, add to its line.
-void QueryRun::note_stage(const std::string& name, const std::string& detail, const StageCost& cost, OperatorProfile rows) {
+void QueryRun::note_stage(const std::string& name, const std::string& detail, const StageCost& cost,
+                          OperatorProfile rows) {
   if (cost.routine.empty()) return;
-  auto line = std::find_if(operators.begin(), operators.end(),
-                           [&](const OperatorProfile& known) { return known.name == name && known.detail == detail; });
+  auto line = std::find_if(operators.begin(), operators.end(), [&](const OperatorProfile& known) {
+    return known.name == name && known.detail == detail;
+  });
   if (line == operators.end()) {
     rows.name = name;
     rows.detail = detail;
@@ -57,12 +60,16 @@ void QueryRun::note_stage(const std::string& name, const std::string& detail, co
 PassResult QueryRun::run(Pass pass) {
   pass.traced = std::exchange(traces, false);
   PassResult result = executor.run(pass, progress);
-  OperatorProfile rows{.rows_in = table->rows, .sure_rows = result.sure_rows, .maybe_rows = result.candidate_rows - result.sure_rows};
+  OperatorProfile rows{.rows_in = table->rows,
+                       .sure_rows = result.sure_rows,
+                       .maybe_rows = result.candidate_rows - result.sure_rows};
   if (!bits && executor.settings().profile && operators.empty() && !pass.steps.empty()) {
-    const PassResult rough = executor.run({.table = table, .bits = approximation_bits, .steps = pass.steps}, progress);
+    const PassResult rough =
+        executor.run({.table = table, .bits = approximation_bits, .steps = pass.steps}, progress);
     rows.refined_rows = rough.candidate_rows - rough.sure_rows;
   }
-  note_stage("select", column_names(*table, planes_of({.table = table, .steps = pass.steps})), result.select, rows);
+  note_stage("select", column_names(*table, planes_of({.table = table, .steps = pass.steps})), result.select,
+             rows);
 
   rows.rows_in = result.candidate_rows;
   rows.refined_rows = 0;
@@ -74,13 +81,21 @@ PassResult QueryRun::run(Pass pass) {
       rows.maybe_rows += static_cast<std::uint64_t>(cells[pass.groups->rows] - cells[pass.groups->sure_rows]);
     }
   }
-  note_stage(pass.groups != nullptr ? "aggregate" : "filter", column_names(*table, planes_of({.table = table, .program = pass.program})), result.rows, rows);
-  note_stage("tally", column_names(*table, planes_of({.table = table, .tallied = pass.tallied, .bins = pass.bins})), result.tally, rows);
+  note_stage(pass.groups != nullptr ? "aggregate" : "filter",
+             column_names(*table, planes_of({.table = table, .program = pass.program})), result.rows, rows);
+  note_stage("tally",
+             column_names(*table, planes_of({.table = table, .tallied = pass.tallied, .bins = pass.bins})),
+             result.tally, rows);
   return result;
 }
 
-void QueryRun::note_host_step(std::string name, std::string detail, std::uint64_t rows_in, std::uint64_t rows_out, double milliseconds) {
-  operators.push_back({.name = std::move(name), .detail = std::move(detail), .rows_in = rows_in, .sure_rows = rows_out, .milliseconds = milliseconds});
+void QueryRun::note_host_step(std::string name, std::string detail, std::uint64_t rows_in,
+                              std::uint64_t rows_out, double milliseconds) {
+  operators.push_back({.name = std::move(name),
+                       .detail = std::move(detail),
+                       .rows_in = rows_in,
+                       .sure_rows = rows_out,
+                       .milliseconds = milliseconds});
 }
 
 }  // namespace clscope::query

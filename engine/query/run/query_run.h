@@ -17,7 +17,8 @@ class QueryRun {
 
   // Runs a pass, and notes its operators.
   PassResult run(Pass pass);
-  void note_host_step(std::string name, std::string detail, std::uint64_t rows_in, std::uint64_t rows_out, double milliseconds);
+  void note_host_step(std::string name, std::string detail, std::uint64_t rows_in, std::uint64_t rows_out,
+                      double milliseconds);
 
   Executor& executor;
   const BoundQuery& query;
@@ -33,7 +34,8 @@ class QueryRun {
   std::vector<OperatorProfile> operators;
 
  private:
-  void note_stage(const std::string& name, const std::string& detail, const StageCost& cost, OperatorProfile rows);
+  void note_stage(const std::string& name, const std::string& detail, const StageCost& cost,
+                  OperatorProfile rows);
 
   std::optional<RowProgram> mask_program_;
 };

@@ -5,7 +5,8 @@ namespace clscope::query {
 BinPlanes bin_planes(const Column& column, int first, int count) {
   BinPlanes planes{};
   planes.fill(kNoPlane);
-  for (int plane = 0; plane < count; ++plane) planes.at(kBinBits - count + plane) = column.first_plane + first + plane;
+  for (int plane = 0; plane < count; ++plane)
+    planes.at(kBinBits - count + plane) = column.first_plane + first + plane;
   if (column.nulls > 0) planes.back() = column.present_plane();
   return planes;
 }
@@ -18,7 +19,9 @@ const std::vector<std::uint64_t>& Ranks::counts_under(UInt128 prefix, int bits) 
   const int rest = column.bits() - bits;
   std::vector<SelectStep> steps = run_.selection.steps;
   // It leaves the fewest rows, so it goes first.
-  if (bits > 0) steps.insert(steps.begin(), {StepKind::Range, column_, false, prefix << rest, ((prefix + 1) << rest) - 1});
+  if (bits > 0)
+    steps.insert(steps.begin(),
+                 {StepKind::Range, column_, false, prefix << rest, ((prefix + 1) << rest) - 1});
   Pass pass = run_.filter_pass();
   pass.steps = steps;
   pass.bins = {bin_planes(column, bits, std::min(rest, kBinBits))};

@@ -16,7 +16,8 @@ constexpr std::size_t kOutputsAtOnce = 16;  // keeps a wide table within the fix
 
 }  // namespace
 
-ResultRows::ResultRows(query::QueryRun& run, Answer& answer) : width_(run.query.outputs.size()), query_(run.query) {
+ResultRows::ResultRows(query::QueryRun& run, Answer& answer)
+    : width_(run.query.outputs.size()), query_(run.query) {
   if (run.table->rows <= kListedRows) {
     rows_ = rows_in(run, {0, run.table->chunks()});
     answer.matching_rows = rows_.size();
@@ -34,17 +35,22 @@ ResultRows::ResultRows(query::QueryRun& run, Answer& answer) : width_(run.query.
     rows_ = sorted_rows(run, answer.row_count == 0 ? 0 : query_.offset + answer.row_count);
     chunk_starts_.clear();
   }
-  for (Row& row : project(run, 0, std::min(answer.row_count, kHeldRows))) std::ranges::move(row, std::back_inserter(held_));
+  for (Row& row : project(run, 0, std::min(answer.row_count, kHeldRows)))
+    std::ranges::move(row, std::back_inserter(held_));
   run.operators = filter_operators;
-  run.note_host_step("project", query_.order.empty() ? "the first rows" : "the sort keys, then the first rows", answer.matching_rows,
-                     answer.row_count, stopwatch.milliseconds() - (run.executor.setup_milliseconds() - setup));
+  run.note_host_step("project",
+                     query_.order.empty() ? "the first rows" : "the sort keys, then the first rows",
+                     answer.matching_rows, answer.row_count,
+                     stopwatch.milliseconds() - (run.executor.setup_milliseconds() - setup));
   run.operators.back().routine = "project";
 }
 
 std::vector<Row> ResultRows::project(query::QueryRun& run, std::uint64_t first, std::uint64_t count) const {
   std::vector<std::uint64_t> wanted;
-  if (count > 0 && chunk_starts_.empty()) std::ranges::copy(std::span(rows_).subspan(query_.offset + first, count), std::back_inserter(wanted));
-  if (count > 0 && !chunk_starts_.empty()) wanted = rows_from(run, chunk_starts_, query_.offset + first, count);
+  if (count > 0 && chunk_starts_.empty())
+    std::ranges::copy(std::span(rows_).subspan(query_.offset + first, count), std::back_inserter(wanted));
+  if (count > 0 && !chunk_starts_.empty())
+    wanted = rows_from(run, chunk_starts_, query_.offset + first, count);
 
   // The device takes positions in rising order.
   std::vector<std::size_t> order(wanted.size());
@@ -56,12 +62,15 @@ std::vector<Row> ResultRows::project(query::QueryRun& run, std::uint64_t first, 
   std::vector<Row> rows(wanted.size(), Row(width_));
   for (std::size_t done = 0; done < width_; done += kOutputsAtOnce) {
     const query::Projection projection =
-        plan_projection(query_, run.planner, std::span(query_.outputs).subspan(done, std::min(kOutputsAtOnce, width_ - done)));
-    const std::vector<std::uint64_t> values = run.executor.project(run.table, projection.program, wanted, run.progress);
+        plan_projection(query_, run.planner,
+                        std::span(query_.outputs).subspan(done, std::min(kOutputsAtOnce, width_ - done)));
+    const std::vector<std::uint64_t> values =
+        run.executor.project(run.table, projection.program, wanted, run.progress);
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       Value* cell = &rows[order[i]][done];
       for (const query::Output& output : projection.outputs) {
-        if (const auto code = output.code(&values[i * projection.program.outputs])) *cell = output.coding.value(*code);
+        if (const auto code = output.code(&values[i * projection.program.outputs]))
+          *cell = output.coding.value(*code);
         ++cell;
       }
     }
@@ -69,14 +78,16 @@ std::vector<Row> ResultRows::project(query::QueryRun& run, std::uint64_t first, 
   return rows;
 }
 
-std::vector<Row> ResultRows::fetch(query::Executor& executor, std::uint64_t first, std::uint64_t count, const Progress& progress) const {
+std::vector<Row> ResultRows::fetch(query::Executor& executor, std::uint64_t first, std::uint64_t count,
+                                   const Progress& progress) const {
   if ((first + count) * width_ > held_.size()) {
     query::QueryRun run(executor, query_, std::nullopt, progress);
     return project(run, first, count);
   }
   std::vector<Row> rows;
   rows.reserve(count);
-  for (std::uint64_t row = first; row < first + count; ++row) rows.emplace_back(&held_[row * width_], &held_[row * width_] + width_);
+  for (std::uint64_t row = first; row < first + count; ++row)
+    rows.emplace_back(&held_[row * width_], &held_[row * width_] + width_);
   return rows;
 }
 

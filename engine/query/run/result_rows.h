@@ -14,7 +14,8 @@ class ResultRows {
   ResultRows(query::QueryRun& run, Answer& answer);
 
   // The rows must exist.
-  std::vector<Row> fetch(query::Executor& executor, std::uint64_t first, std::uint64_t count, const Progress& progress) const;
+  std::vector<Row> fetch(query::Executor& executor, std::uint64_t first, std::uint64_t count,
+                         const Progress& progress) const;
 
  private:
   std::vector<Row> project(query::QueryRun& run, std::uint64_t first, std::uint64_t count) const;

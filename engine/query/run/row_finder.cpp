@@ -16,7 +16,8 @@ constexpr std::uint64_t kRowsAtOnce = 1 << 22;
 // Rows with their sort keys as 64-bit words that compare as ORDER BY does.
 class SortedRows {
  public:
-  SortedRows(std::span<const SortKey> keys, std::span<const Output> outputs) : keys_(keys), outputs_(outputs) {}
+  SortedRows(std::span<const SortKey> keys, std::span<const Output> outputs)
+      : keys_(keys), outputs_(outputs) {}
 
   std::size_t size() const { return entries_.size(); }
 
@@ -42,7 +43,8 @@ class SortedRows {
 
   // Drops all but the first `most`, and gives the row that is now last.
   std::uint64_t keep_first(std::size_t most) {
-    std::nth_element(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(most) - 1, entries_.end(), Before{*this});
+    std::nth_element(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(most) - 1,
+                     entries_.end(), Before{*this});
     entries_.resize(most);
     std::vector<std::uint64_t> rest;
     for (Entry& entry : entries_) {
@@ -56,7 +58,8 @@ class SortedRows {
   std::vector<std::uint64_t> in_order() {
     tbb::parallel_sort(entries_, Before{*this});
     std::vector<std::uint64_t> rows(entries_.size());
-    std::transform(entries_.begin(), entries_.end(), rows.begin(), [](const Entry& entry) { return entry.row; });
+    std::transform(entries_.begin(), entries_.end(), rows.begin(),
+                   [](const Entry& entry) { return entry.row; });
     return rows;
   }
 
@@ -72,7 +75,8 @@ class SortedRows {
     bool operator()(const Entry& a, const Entry& b) const {
       if (a.first_word != b.first_word) return a.first_word < b.first_word;
       for (std::size_t word = 0; word < rows.width_; ++word) {
-        if (rows.rest_[a.rest + word] != rows.rest_[b.rest + word]) return rows.rest_[a.rest + word] < rows.rest_[b.rest + word];
+        if (rows.rest_[a.rest + word] != rows.rest_[b.rest + word])
+          return rows.rest_[a.rest + word] < rows.rest_[b.rest + word];
       }
       return a.row < b.row;
     }
@@ -88,13 +92,16 @@ class SortedRows {
 // Once enough rows are known, the select kernel drops those whose first key comes after the last of them.
 void exclude_later_rows(QueryRun& run, const Projection& keys, std::uint64_t last_row) {
   const SortKey& key = run.query.order[0];
-  if (!run.query.is_root_column(*key.value) || (key.nulls_first && run.query.column_of(*key.value).nulls > 0)) return;
-  const auto code = keys.outputs[0].code(run.executor.project(run.table, keys.program, {&last_row, 1}, run.progress).data());
+  if (!run.query.is_root_column(*key.value) || (key.nulls_first && run.query.column_of(*key.value).nulls > 0))
+    return;
+  const auto code = keys.outputs[0].code(
+      run.executor.project(run.table, keys.program, {&last_row, 1}, run.progress).data());
   if (!code) return;
   // With one key, a later row that ties comes later.
   const Int128 last = run.query.column_of(*key.value).ordinal(static_cast<std::uint64_t>(*code));
   const int margin = run.query.order.size() == 1 ? 1 : 0;
-  keep_ordinals(run.selection, *run.table, key.value->index, {key.descending ? Range{last + margin, kHighest} : Range{kLowest, last - margin}});
+  keep_ordinals(run.selection, *run.table, key.value->index,
+                {key.descending ? Range{last + margin, kHighest} : Range{kLowest, last - margin}});
 }
 
 }  // namespace
@@ -112,7 +119,8 @@ std::vector<std::uint64_t> rows_in(QueryRun& run, ChunkRange chunks) {
   pass.only_chunks = chunks;
   const std::vector<std::uint32_t> mask = run.run(pass).candidate_mask;
   for (std::size_t word = 0; word < mask.size(); ++word) {
-    for (std::uint32_t left = mask[word]; left != 0; left &= left - 1) rows.push_back(first_row + word * 32 + std::countr_zero(left));
+    for (std::uint32_t left = mask[word]; left != 0; left &= left - 1)
+      rows.push_back(first_row + word * 32 + std::countr_zero(left));
   }
   return rows;
 }
@@ -126,16 +134,20 @@ std::vector<std::uint64_t> count_by_chunk(QueryRun& run) {
   return starts;
 }
 
-std::vector<std::uint64_t> rows_from(QueryRun& run, std::span<const std::uint64_t> starts, std::uint64_t first, std::uint64_t count) {
-  const auto chunk_of = [&](std::uint64_t match) -> std::uint64_t { return std::ranges::upper_bound(starts, match) - starts.begin() - 1; };
+std::vector<std::uint64_t> rows_from(QueryRun& run, std::span<const std::uint64_t> starts,
+                                     std::uint64_t first, std::uint64_t count) {
+  const auto chunk_of = [&](std::uint64_t match) -> std::uint64_t {
+    return std::ranges::upper_bound(starts, match) - starts.begin() - 1;
+  };
   std::vector<std::uint64_t> rows;
   while (rows.size() < count) {
     const std::uint64_t next = first + rows.size();
     const std::uint64_t chunk = chunk_of(next);
-    const std::vector<std::uint64_t> found =
-        rows_in(run, {chunk, std::min(chunk_of(first + count - 1) + 1, chunk + kRowsAtOnce / run.table->chunk_rows)});
+    const std::vector<std::uint64_t> found = rows_in(
+        run, {chunk, std::min(chunk_of(first + count - 1) + 1, chunk + kRowsAtOnce / run.table->chunk_rows)});
     const auto wanted = std::span(found).subspan(next - starts[chunk]);
-    std::ranges::copy(wanted.first(std::min<std::size_t>(wanted.size(), count - rows.size())), std::back_inserter(rows));
+    std::ranges::copy(wanted.first(std::min<std::size_t>(wanted.size(), count - rows.size())),
+                      std::back_inserter(rows));
   }
   return rows;
 }
@@ -152,7 +164,8 @@ std::vector<std::uint64_t> sorted_rows(QueryRun& run, std::uint64_t most) {
   for (std::uint64_t first = 0; first < chunks;) {
     run.progress.report("Sorting", static_cast<double>(first) / static_cast<double>(chunks));
     const std::vector<std::uint64_t> rows = rows_in(run, {first, std::min(first + piece, chunks)});
-    const std::vector<std::uint64_t> values = run.executor.project(run.table, keys.program, rows, run.progress);
+    const std::vector<std::uint64_t> values =
+        run.executor.project(run.table, keys.program, rows, run.progress);
     for (std::size_t i = 0; i < rows.size(); ++i) sorted.add(rows[i], &values[i * keys.program.outputs]);
     first += piece;
     piece = std::min(piece * 8, kRowsAtOnce / run.table->chunk_rows);

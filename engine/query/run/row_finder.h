@@ -12,7 +12,8 @@ std::vector<std::uint64_t> rows_in(QueryRun& run, ChunkRange chunks);
 std::vector<std::uint64_t> count_by_chunk(QueryRun& run);
 
 // The matching rows from the `first` on; `starts` comes from count_by_chunk().
-std::vector<std::uint64_t> rows_from(QueryRun& run, std::span<const std::uint64_t> starts, std::uint64_t first, std::uint64_t count);
+std::vector<std::uint64_t> rows_from(QueryRun& run, std::span<const std::uint64_t> starts,
+                                     std::uint64_t first, std::uint64_t count);
 
 // The matching rows in the order of the query's ORDER BY, the first `most` of them. Ties keep their order.
 std::vector<std::uint64_t> sorted_rows(QueryRun& run, std::uint64_t most);

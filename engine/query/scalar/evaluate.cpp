@@ -22,18 +22,30 @@ Value typed(const Expression& expression, Int128 ordinal) {
 // As on the device, a result has no negative zero.
 Value float_result(const Expression& expression, double x, double y) {
   switch (expression.op) {
-    case Op::Add: return x + y + 0.0;
-    case Op::Subtract: return x - y + 0.0;
-    case Op::Multiply: return x * y + 0.0;
-    case Op::Divide: return x / y + 0.0;
-    case Op::Negate: return 0.0 - x;
-    case Op::Abs: return std::fabs(x);
-    case Op::Floor: return std::floor(x) + 0.0;
-    case Op::Round: return std::round(x) + 0.0;
-    case Op::RoundEven: return std::nearbyint(x) + 0.0;
-    case Op::RoundSingle: return double{static_cast<float>(x)} + 0.0;
-    case Op::Root: return std::sqrt(x);
-    default: return x;
+    case Op::Add:
+      return x + y + 0.0;
+    case Op::Subtract:
+      return x - y + 0.0;
+    case Op::Multiply:
+      return x * y + 0.0;
+    case Op::Divide:
+      return x / y + 0.0;
+    case Op::Negate:
+      return 0.0 - x;
+    case Op::Abs:
+      return std::fabs(x);
+    case Op::Floor:
+      return std::floor(x) + 0.0;
+    case Op::Round:
+      return std::round(x) + 0.0;
+    case Op::RoundEven:
+      return std::nearbyint(x) + 0.0;
+    case Op::RoundSingle:
+      return double{static_cast<float>(x)} + 0.0;
+    case Op::Root:
+      return std::sqrt(x);
+    default:
+      return x;
   }
 }
 
@@ -41,18 +53,35 @@ Value exact_result(const Expression& expression, Int128 x, Int128 y) {
   Int128 result = x;
   bool overflowed = false;
   switch (expression.op) {
-    case Op::Add: overflowed = __builtin_add_overflow(x, y, &result); break;
-    case Op::Subtract: overflowed = __builtin_sub_overflow(x, y, &result); break;
-    case Op::Multiply: overflowed = __builtin_mul_overflow(x, y, &result); break;
-    case Op::Negate: result = -x; break;
-    case Op::Abs: result = x < 0 ? -x : x; break;
-    case Op::Modulo: return y == 0 ? Value{} : typed(expression, x % y);
-    case Op::FloorDivide: result = floor_divide(x, expression.amount); break;
-    case Op::RoundDivide: result = x / expression.amount + x % expression.amount / (expression.amount / 2); break;
-    case Op::Calendar:
-      result = calendar_part(expression.text)(static_cast<std::int64_t>(x), static_cast<std::int64_t>(expression.amount));
+    case Op::Add:
+      overflowed = __builtin_add_overflow(x, y, &result);
       break;
-    default: break;
+    case Op::Subtract:
+      overflowed = __builtin_sub_overflow(x, y, &result);
+      break;
+    case Op::Multiply:
+      overflowed = __builtin_mul_overflow(x, y, &result);
+      break;
+    case Op::Negate:
+      result = -x;
+      break;
+    case Op::Abs:
+      result = x < 0 ? -x : x;
+      break;
+    case Op::Modulo:
+      return y == 0 ? Value{} : typed(expression, x % y);
+    case Op::FloorDivide:
+      result = floor_divide(x, expression.amount);
+      break;
+    case Op::RoundDivide:
+      result = x / expression.amount + x % expression.amount / (expression.amount / 2);
+      break;
+    case Op::Calendar:
+      result = calendar_part(expression.text)(static_cast<std::int64_t>(x),
+                                              static_cast<std::int64_t>(expression.amount));
+      break;
+    default:
+      break;
   }
   if (overflowed || result < kLowest) throw overflow_error(expression);
   return typed(expression, result);
@@ -104,8 +133,10 @@ Int128 ordinal_of(const Value& value) {
 }
 
 SqlError overflow_error(const Expression& expression) {
-  return {"overflow: this result does not fit an exact number of 38 digits; cast to DOUBLE for an approximate one",
-          expression.offset};
+  return {
+      "overflow: this result does not fit an exact number of 38 digits; cast to DOUBLE for an approximate "
+      "one",
+      expression.offset};
 }
 
 Value apply(const Expression& expression, std::span<const Value> operands) {
@@ -113,23 +144,34 @@ Value apply(const Expression& expression, std::span<const Value> operands) {
   const Value& x = operands.front();
   const Value& y = operands.back();
   switch (expression.op) {
-    case Op::Less: return compare(x, y) < 0;
-    case Op::Equal: return compare(x, y) == 0;
-    case Op::Within: return contains(expression.ranges, ordinal_of(x));
-    case Op::Not: return !std::get<bool>(x);
-    case Op::Like: return like(std::get<std::string>(x), expression.text);
+    case Op::Less:
+      return compare(x, y) < 0;
+    case Op::Equal:
+      return compare(x, y) == 0;
+    case Op::Within:
+      return contains(expression.ranges, ordinal_of(x));
+    case Op::Not:
+      return !std::get<bool>(x);
+    case Op::Like:
+      return like(std::get<std::string>(x), expression.text);
     case Op::InTexts:
       return std::any_of(expression.operands.begin() + 1, expression.operands.end(),
                          [&](Expr text) { return text->constant == x; });
-    case Op::Lower: return lower_case(std::get<std::string>(x));
-    case Op::Upper: return upper_case(std::get<std::string>(x));
-    case Op::Length: return Decimal{character_count(std::get<std::string>(x))};
-    case Op::ToText: return sql_text(x);
-    case Op::FromText: return from_text(expression, std::get<std::string>(x));
+    case Op::Lower:
+      return lower_case(std::get<std::string>(x));
+    case Op::Upper:
+      return upper_case(std::get<std::string>(x));
+    case Op::Length:
+      return Decimal{character_count(std::get<std::string>(x))};
+    case Op::ToText:
+      return sql_text(x);
+    case Op::FromText:
+      return from_text(expression, std::get<std::string>(x));
     case Op::Fit:
       if (!contains(expression.ranges, ordinal_of(x))) throw SqlError(expression.text, expression.offset);
       return x;
-    case Op::FromFloat: return Decimal{static_cast<Int128>(std::get<double>(x))};
+    case Op::FromFloat:
+      return Decimal{static_cast<Int128>(std::get<double>(x))};
     default:
       return expression.type == Type::Float ? float_result(expression, to_double(x), to_double(y))
                                             : exact_result(expression, ordinal_of(x), ordinal_of(y));
@@ -139,9 +181,12 @@ Value apply(const Expression& expression, std::span<const Value> operands) {
 Value evaluate(const Expression& expression, std::span<const Value> slots) {
   const auto& operands = expression.operands;
   switch (expression.op) {
-    case Op::Constant: return expression.constant;
-    case Op::Slot: return slots[expression.index];
-    case Op::IsNull: return is_null(evaluate(*operands[0], slots));
+    case Op::Constant:
+      return expression.constant;
+    case Op::Slot:
+      return slots[expression.index];
+    case Op::IsNull:
+      return is_null(evaluate(*operands[0], slots));
     case Op::And:
     case Op::Or: {
       Value decisive = expression.op == Op::Or;

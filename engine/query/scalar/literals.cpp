@@ -39,7 +39,8 @@ struct Scanner {
   int number(std::size_t fewest, std::size_t most) {
     const std::string_view digits = run(kDigits);
     int value = -1;
-    if (digits.size() >= fewest && digits.size() <= most) std::from_chars(digits.begin(), digits.end(), value);
+    if (digits.size() >= fewest && digits.size() <= most)
+      std::from_chars(digits.begin(), digits.end(), value);
     return value;
   }
 };
@@ -55,7 +56,8 @@ std::optional<Decimal> parse_decimal(std::string_view text) {
   Int128 digits = 0;
   for (const std::string_view part : {whole, fraction}) {
     for (const char digit : part) {
-      if (__builtin_mul_overflow(digits, 10, &digits) || __builtin_add_overflow(digits, digit - '0', &digits)) {
+      if (__builtin_mul_overflow(digits, 10, &digits) ||
+          __builtin_add_overflow(digits, digit - '0', &digits)) {
         return std::nullopt;
       }
     }
@@ -186,7 +188,8 @@ std::optional<Timestamp> parse_timestamp(std::string_view text) {
   const auto offset = scan_offset(scanner);
   if (!time || !offset || *time > kMicrosecondsPerDay) return std::nullopt;
   result.microseconds += *time - *offset;
-  return kMicroseconds.holds({result.microseconds, result.microseconds}) ? std::optional(result) : std::nullopt;
+  return kMicroseconds.holds({result.microseconds, result.microseconds}) ? std::optional(result)
+                                                                         : std::nullopt;
 }
 
 std::optional<Interval> parse_interval(std::string_view text) {
@@ -203,7 +206,8 @@ std::optional<Interval> parse_interval(std::string_view text) {
       const auto count = parse_decimal(scanner.run("0123456789."));
       scanner.run(" ");
       const std::string unit = unit_name(scanner.run("abcdefghijklmnopqrstuvwxyz"));
-      if (!count || !add_to_interval(interval, {sign * count->digits, count->scale}, unit)) return std::nullopt;
+      if (!count || !add_to_interval(interval, {sign * count->digits, count->scale}, unit))
+        return std::nullopt;
     }
     scanner.run(" ");
   } while (!scanner.rest.empty());
@@ -233,13 +237,14 @@ std::string unit_name(std::string_view written) {
 }
 
 std::optional<std::int64_t> unit_microseconds(std::string_view unit) {
-  constexpr std::array<std::pair<std::string_view, std::int64_t>, 7> kUnits{{{"microsecond", 1},
-                                                                             {"millisecond", 1000},
-                                                                             {"second", kSecond},
-                                                                             {"minute", 60 * kSecond},
-                                                                             {"hour", 3600 * kSecond},
-                                                                             {"day", kMicrosecondsPerDay},
-                                                                             {"week", 7 * kMicrosecondsPerDay}}};
+  constexpr std::array<std::pair<std::string_view, std::int64_t>, 7> kUnits{
+      {{"microsecond", 1},
+       {"millisecond", 1000},
+       {"second", kSecond},
+       {"minute", 60 * kSecond},
+       {"hour", 3600 * kSecond},
+       {"day", kMicrosecondsPerDay},
+       {"week", 7 * kMicrosecondsPerDay}}};
   for (const auto& [name, length] : kUnits) {
     if (name == unit) return length;
   }

@@ -41,8 +41,8 @@ Ranges intersected(const Ranges& left, const Ranges& right) {
 }
 
 bool contains(const Ranges& ranges, Int128 ordinal) {
-  const auto found =
-      std::partition_point(ranges.begin(), ranges.end(), [&](const Range& range) { return range.high < ordinal; });
+  const auto found = std::partition_point(ranges.begin(), ranges.end(),
+                                          [&](const Range& range) { return range.high < ordinal; });
   return found != ranges.end() && found->low <= ordinal;
 }
 

@@ -35,7 +35,8 @@ std::string recased(std::string_view text, bool upper) {
       continue;
     }
     std::wint_t point = static_cast<unsigned char>(lead) & 0x7fU >> (end - at);
-    for (std::size_t i = at + 1; i < end; ++i) point = point << 6 | (static_cast<unsigned char>(text[i]) & 0x3fU);
+    for (std::size_t i = at + 1; i < end; ++i)
+      point = point << 6 | (static_cast<unsigned char>(text[i]) & 0x3fU);
     append_character(result, upper ? towupper_l(point, unicode) : towlower_l(point, unicode));
   }
   return result;

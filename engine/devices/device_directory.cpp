@@ -40,9 +40,13 @@ class Listeners {
   std::list<std::function<void()>> listeners_;
 };
 
+// A device counts only once its probe has ended, since its driver may yet hang when asked for a context.
 bool satisfies(const DeviceList& list, const std::vector<std::string>& texts) {
   try {
-    return !choose_devices(list, texts).empty();
+    return std::ranges::none_of(choose_devices(list, texts), [&](const DeviceInfo& device) {
+      return std::ranges::any_of(
+          list.pending, [&](const std::string& driver) { return device.id.starts_with(driver + "/"); });
+    });
   } catch (const Error&) {
     return false;
   }

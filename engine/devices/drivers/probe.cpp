@@ -91,6 +91,7 @@ Problem breakdown_problem(const Driver& driver, const std::string& breakdown) {
 
 ProbeResult probe_driver(const Driver& driver, double time_limit_seconds, const Progress& progress,
                          const std::function<void(const ProbeResult&)>& listed) {
+  ChildProcess child({.task = std::string(kProbeTask), .time_limit_seconds = time_limit_seconds});
   ProbeResult result;
   bool answered = false;
   std::size_t verdicts = 0;
@@ -105,15 +106,20 @@ ProbeResult probe_driver(const Driver& driver, double time_limit_seconds, const 
     } else if (verdicts < result.devices.size()) {
       DeviceInfo& device = result.devices[verdicts++];
       if (device.unusable.empty()) device.unusable = message.body;
+      // A server's many GPUs may take longer together than the limit allows one.
+      child.set_time_limit(time_limit_seconds);
     }
   };
 
-  ChildProcess child({.task = std::string(kProbeTask), .time_limit_seconds = time_limit_seconds});
   child.send("library", driver.library);
   const ChildEnd end = child.wait({.on_message = on_message}, progress);
   progress.throw_if_cancelled();
 
   if (answered) {
+    if (end.kind == ChildEnd::Kind::TimedOut && verdicts == 0 && !result.devices.empty()) {
+      result.breakdown = end.description() + " when asked for a context";
+      result.problems.push_back(breakdown_problem(driver, result.breakdown));
+    }
     for (; verdicts < result.devices.size(); ++verdicts) {
       result.devices[verdicts].unusable = "when asked for a context, its driver " + end.description();
     }

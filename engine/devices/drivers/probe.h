@@ -14,7 +14,7 @@ namespace clscope {
 struct ProbeResult {
   std::vector<DeviceInfo> devices;
   std::vector<Problem> problems;
-  std::string breakdown;  // how the driver crashed or hung before it listed a device, if it did
+  std::string breakdown;  // how the driver crashed or hung before any device worked, if it did
 };
 
 // `listed` gets the devices as soon as they are known, before a context is tried on each. Throws Cancelled.

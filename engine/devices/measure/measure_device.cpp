@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <sstream>
 
 #include "engine/devices/device_notes.h"
@@ -86,6 +87,12 @@ Figure measure_transfer(Rig& rig, Step step) {
                    rig.rates(copies, rig.calibrate(copies), static_cast<double>(step.bytes), kSamples));
 }
 
+// On a slow device, such as a software renderer, the large buffers would take minutes.
+std::uint64_t bytes_read_in(double seconds, const Figure& bandwidth) {
+  return std::bit_floor(
+      std::max(kSmallestBuffer, static_cast<std::uint64_t>(bandwidth.high * 1e9 * seconds)));
+}
+
 Figure measure(Rig& rig, Step step) {
   switch (step.quantity) {
     case Quantity::Bandwidth:
@@ -107,10 +114,13 @@ Measurements measure_device(ProgramCache& cache, const Context& context, const D
   Rig rig(cache, context, device, progress, options.sample_seconds);
   const std::vector<Step> steps = plan(rig, options.largest_buffer);
   Measurements figures;
-  for (const Step step : steps) {
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const Step step = steps[i];
+    if (step.quantity == Quantity::Bandwidth && i > 0 && step.bytes > bytes_read_in(0.3, figures.back()))
+      continue;
     const std::string stage =
         std::string(names_of(step.quantity).label) + (step.bytes == 0 ? "" : ", " + format_bytes(step.bytes));
-    const double fraction = static_cast<double>(figures.size()) / static_cast<double>(steps.size());
+    const double fraction = static_cast<double>(i) / static_cast<double>(steps.size());
     progress.report(stage, fraction);
     if (options.on_step) options.on_step(figures, stage, fraction);
     figures.push_back(measure(rig, step));
@@ -133,8 +143,9 @@ double quick_bandwidth(ProgramCache& cache, const Context& context, const Device
                        const Progress& progress) {
   if (const std::optional<double> known = remembered_bandwidth(device)) return *known;
   Rig rig(cache, context, device, progress, 0.005);
-  const Figure figure =
-      measure_bandwidth(rig, std::max(kSmallestBuffer, uncached_bytes(rig, 256U << 20U)), 5);
+  const std::uint64_t uncached = std::max(kSmallestBuffer, uncached_bytes(rig, 256U << 20U));
+  const Figure trial = measure_bandwidth(rig, std::min<std::uint64_t>(uncached, 4U << 20U), 3);
+  const Figure figure = measure_bandwidth(rig, std::min(uncached, bytes_read_in(0.05, trial)), 5);
   remember(kQuickTopic, device, {figure});
   return figure.median * 1e9;
 }

@@ -19,7 +19,7 @@ inline constexpr Symbol kFloatFeatures[] = {
     {16, "CL_FP_ROUND_TO_INF", "round to infinity"},
     {32, "CL_FP_FMA", "fused multiply-add"},
     {64, "CL_FP_SOFT_FLOAT", "emulated in software"},
-    {128, "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT", "correctly rounded divide and sqrt"},
+    {128, "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT", "IEEE divide and sqrt"},
 };
 
 inline constexpr Symbol kCacheTypes[] = {

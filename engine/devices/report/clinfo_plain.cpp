@@ -92,7 +92,10 @@ class PlainReader {
       add_known(pieces(names), line.value);
     } else if (!line.value.empty()) {
       // A label that is not known here is kept as it stands, unless it is a stray line of some driver's.
-      if (text.front() >= 'A' && text.front() <= 'Z') listing_.add(clinfo_property(line.label, line.value));
+      const bool is_heading = line.value.starts_with('(');
+      if (text.front() >= 'A' && text.front() <= 'Z' && !is_heading) {
+        listing_.add(clinfo_property(line.label, line.value));
+      }
       list_ = nullptr;
     }
   }
@@ -119,6 +122,7 @@ class PlainReader {
   void add_known(const std::vector<std::string_view>& names, std::string_view value) {
     // Intel's queue families have lines of their own with this label.
     if (names[0] == "CL_DEVICE_QUEUE_PROPERTIES" && !value.empty()) return;
+    if (names[0] == "CL_DEVICE_HALF_FP_CONFIG" && value == "(n/a)") return;  // clinfo did not ask
     const std::vector<std::string_view> numbers = pieces(value, "x./");
     for (std::size_t i = 0; i < names.size(); ++i) {
       Property property = clinfo_property(names[i], value);

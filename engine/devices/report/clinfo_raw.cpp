@@ -64,10 +64,11 @@ std::optional<DeviceReport> read_clinfo_raw(std::string_view text) {
   ClinfoListing listing;
   bool recognised = false;
   for (std::string_view line : spelling::pieces(text, "\n")) {
-    if (line.starts_with('[')) line = spelling::trimmed(line.substr(line.find(']') + 1));
+    const bool prefixed = line.starts_with('[');
+    if (prefixed) line = spelling::trimmed(line.substr(line.find(']') + 1));
     const std::string_view name = line.substr(0, line.find_first_of(" \t"));
     const std::string_view rest = line.substr(name.size());
-    if (!rest.empty() && !rest.starts_with("  ") && !rest.starts_with('\t')) continue;
+    if (!prefixed && !rest.empty() && !rest.starts_with("  ") && !rest.starts_with('\t')) continue;
     recognised = recognised || name == "#PLATFORMS" || name == "CL_DEVICE_NAME";
     if (name == "#DEVICES") listing.begin_devices();
     if (name.starts_with("CL_") && !name.starts_with("CL_ICDL_")) listing.add(clinfo_property(name, rest));

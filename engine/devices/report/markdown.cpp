@@ -14,6 +14,7 @@ namespace clscope {
 namespace {
 
 constexpr std::string_view kFailed = "**failed:** ";
+constexpr std::string_view kMinor = "Note: ";
 constexpr std::string_view kPropertyHeader = "| Property | Value |";
 constexpr std::string_view kFigureHeader = "| Measurement | Buffer in bytes | Median | Low | High | Unit |";
 constexpr std::string_view kProblemHeader = "| Problem | Message | Fix |";
@@ -86,7 +87,8 @@ void read_row(std::string_view header, std::string_view row, DeviceReport& repor
                             spelling::cleaned(row.substr(0, 60))));
   }
   if (header == kProblemHeader) {
-    report.problems.push_back({cells[0], cells[1], cells[2]});
+    const bool minor = cells[1].starts_with(kMinor);
+    report.problems.push_back({cells[0], cells[1].substr(minor ? kMinor.size() : 0), cells[2], minor});
   } else if (header == kPropertyHeader) {
     const std::string_view mark = spelling::trimmed(kFailed);
     const bool failed = row.find(kFailed) != std::string_view::npos && cells[1].starts_with(mark);
@@ -109,8 +111,8 @@ std::string report_markdown(const DeviceReport& report, Identifiers identifiers)
   for (const ReportedDevice& device : report.devices) text += summary_row(device.info);
   if (!report.problems.empty()) text += table_head(kProblemHeader);
   for (const Problem& problem : report.problems) {
-    text += fmt::format("| {} | {} | {} |\n", escaped(problem.driver), escaped(problem.message),
-                        escaped(problem.fix));
+    text += fmt::format("| {} | {}{} | {} |\n", escaped(problem.driver), problem.minor ? kMinor : "",
+                        escaped(problem.message), escaped(problem.fix));
   }
   for (const ReportedDevice& device : report.devices) text += device_section(device, identifiers);
   return text;
@@ -129,14 +131,17 @@ std::optional<DeviceReport> read_markdown_report(std::string_view text) {
       header = line;
       if (line == kPropertyHeader) report->devices.emplace_back();
     } else if (!line.starts_with('|')) {
-      header = {};
+      if (header != kPropertyHeader || line == "</details>") header = {};
     } else if (!header.empty() && !line.starts_with("|---")) {
       read_row(header, line, *report);
     }
   }
   if (!report) return std::nullopt;
-  for (ReportedDevice& device : report->devices)
+  if (header == kPropertyHeader) throw Error("it is cut short within a device's properties");
+  for (ReportedDevice& device : report->devices) {
+    if (device.info.properties.empty()) throw Error("a device has no properties");
     device.info = describe_device(std::move(device.info.properties));
+  }
   return report;
 }
 

@@ -83,6 +83,19 @@ TEST_F(Discovery, HealthyDevicesDoNotWaitForAHungDriver) {
   EXPECT_THROW(directory.wait(cancelled), Cancelled);
 }
 
+TEST_F(Discovery, ADeviceWhoseContextHangsIsListedButNeverChosen) {
+  drivers.add("stuck", "device Stuck\nhang context");
+  DeviceDirectory directory({drivers.folder(), kNoHurry});
+  const Progress give_up;
+  std::atomic<bool> listed = false;
+  const auto watch = directory.watch([&] { listed = true; });
+  directory.start();
+  while (!listed) usleep(1000);
+  EXPECT_THAT(names_of(directory.list()->devices), ElementsAre("Stuck"));
+  give_up.cancel();
+  EXPECT_THROW(directory.select({}, give_up, 0ms), Cancelled);
+}
+
 TEST_F(Discovery, AHangIsRememberedUntilARescan) {
   drivers.add("moody", "hang load");
   EXPECT_THAT(DeviceDirectory({drivers.folder(), 300ms}).wait()->problems,

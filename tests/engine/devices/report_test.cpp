@@ -24,14 +24,6 @@ std::string fixture(const char* name) {
   return read_file(source_folder() / "tests/engine/devices/fixtures" / name);
 }
 
-std::string output_of(const std::string& command, const TestDrivers& drivers) {
-  const ScopedVariable vendors("OCL_ICD_VENDORS", drivers.folder().c_str());
-  const ScratchFolder scratch;
-  const std::string file = scratch.path() / "output";
-  EXPECT_EQ(std::system((command + " >'" + file + "'").c_str()), 0);  // NOLINT(cert-env33-c)
-  return read_file(file);
-}
-
 // Gives how many values it compared. Those that change by themselves, such as free memory, are left out.
 int expect_values_of_clinfo(const std::string& raw_output, const DeviceList& list) {
   std::istringstream lines(raw_output);
@@ -151,6 +143,7 @@ TEST(Report, KeepsEverythingButIdentifiersUnlessAsked) {
   DeviceReport report = report_of(scan(drivers));
   ASSERT_EQ(report.devices.size(), 1U);
   report.devices[0].measurements = {{Quantity::Latency, 0, 12.5, 11, 14}};
+  report.problems = {{"a.icd", "Broken.", "Mend it."}, {"b.icd", "Idle.", "Nothing.", true}};
   const ScratchFolder scratch;
   for (const char* name : {"r.json", "r.md"}) {
     const std::filesystem::path file = scratch.path() / name;
@@ -161,6 +154,7 @@ TEST(Report, KeepsEverythingButIdentifiersUnlessAsked) {
     const DeviceReport again = load_report(file);
     EXPECT_EQ(again.devices.at(0).info.properties, report.devices[0].info.properties);
     EXPECT_EQ(again.devices.at(0).measurements, report.devices[0].measurements);
+    EXPECT_EQ(again.problems, report.problems);
   }
 }
 
@@ -176,6 +170,8 @@ TEST(Report, BadInputIsRefusedWithItsCause) {
   EXPECT_THAT(refusal("{\"platforms\": " + std::string(100000, '[')), HasSubstr("nested"));
   const std::string markdown = fixture("report_v1.md");
   EXPECT_THAT(refusal(markdown.substr(0, markdown.find("132") + 2)), HasSubstr("cut short"));
+  EXPECT_THAT(refusal(markdown.substr(0, markdown.find("| CL_DEVICE_IMAGE"))), HasSubstr("cut short"));
+  EXPECT_THAT(refusal(markdown + "| Property | Value |\n</details>\n"), HasSubstr("no properties"));
 }
 
 TEST(PropertySheet, ShowsHumanUnitsAndOnlyTrueDifferences) {

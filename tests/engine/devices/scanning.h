@@ -1,10 +1,13 @@
 // What the tests of devices share: a scan of a private folder of drivers, in a changed environment.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <cstdlib>
 #include <ostream>
 
 #include "engine/devices/device_directory.h"
+#include "engine/system/mapped_file.h"
 #include "engine/system/paths.h"
 #include "tests/support/test_drivers.h"
 
@@ -64,5 +67,14 @@ class ScopedVariable {
   const char* name_;
   std::optional<std::string> before_;
 };
+
+// The standard output of a shell command that sees only these drivers, and must succeed.
+inline std::string output_of(const std::string& command, const TestDrivers& drivers) {
+  const ScopedVariable vendors("OCL_ICD_VENDORS", drivers.folder().c_str());
+  const ScratchFolder scratch;
+  const std::string file = scratch.path() / "output";
+  EXPECT_EQ(std::system((command + " >'" + file + "'").c_str()), 0);  // NOLINT(cert-env33-c)
+  return read_file(file);
+}
 
 }  // namespace clscope::test

@@ -184,7 +184,8 @@ TEST_F(DevicesPageTest, ASavedReportJoinsTheTableAsImportedAndABadOneChangesNoth
 }
 
 TEST_F(DevicesPageTest, MeasuresIntoAChartAndTheReportAndCanBeCancelled) {
-  drivers.add("small", "device Small\nmemory 1048576");
+  // A new driver version, so that no earlier run's figures are remembered.
+  drivers.add("small", "device Small\nmemory 1048576\ndriver_version " + drivers.folder());
   start();
   auto* button = page->findChild<QPushButton*>("measure");
   const auto* chart = page->findChild<ChartView*>();

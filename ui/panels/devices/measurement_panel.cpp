@@ -56,6 +56,7 @@ MeasurementPanel::MeasurementPanel(EngineLink& link)
   topics_->setColumnCount(2);
   topics_->setHeaderHidden(true);
   topics_->setRootIsDecorated(false);
+  topics_->setAllColumnsShowFocus(true);
   topics_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
   for (const Topic& topic : kTopics) topics_->addTopLevelItem(new QTreeWidgetItem({topic.title}));
   topics_->addTopLevelItem(new QTreeWidgetItem({tr("Call overhead")}));
@@ -81,6 +82,12 @@ MeasurementPanel::MeasurementPanel(EngineLink& link)
   layout->addWidget(chart_, 1);
 
   connect(topics_, &QTreeWidget::currentItemChanged, this, &MeasurementPanel::refresh);
+  connect(
+      topics_, &QTreeWidget::itemSelectionChanged, this,
+      [this] {
+        if (topics_->selectedItems().isEmpty()) topics_->currentItem()->setSelected(true);
+      },
+      Qt::QueuedConnection);
   connect(chart_, &ChartView::export_failed, this, &MeasurementPanel::failed);
   connect(button_, &QPushButton::clicked, this, [this] { running_ ? link_.cancel(kJobTag) : measure(); });
   end_run({});

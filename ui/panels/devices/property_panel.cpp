@@ -47,6 +47,7 @@ PropertyPanel::PropertyPanel()
   tree_->setObjectName("properties");
   tree_->setAccessibleName(tr("Properties"));
   tree_->setUniformRowHeights(true);
+  tree_->setIndentation(fontMetrics().height());
   tree_->setItemDelegate(new RoomyRows(tree_));
   tree_->setSelectionMode(QAbstractItemView::ExtendedSelection);
   tree_->setAllColumnsShowFocus(true);
@@ -137,7 +138,7 @@ void PropertyPanel::arrange_rows() {
 void PropertyPanel::arrange_columns() {
   const int devices = model_->device_count();
   const int letter = fontMetrics().horizontalAdvance('n');
-  const int label_width = 32 * letter;
+  const int label_width = 36 * letter;
   const int room = width() - label_width - tree_->verticalScrollBar()->sizeHint().width() - 4;
   const int name_width = devices > 3 ? 0 : std::min(42 * letter, room / 3);
   const int value_width =

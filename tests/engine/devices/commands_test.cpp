@@ -1,0 +1,58 @@
+#include <gmock/gmock.h>
+
+#include "engine/devices/report/json_tree.h"
+#include "tests/engine/devices/scanning.h"
+
+namespace clscope::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+class DeviceCommands : public testing::Test {
+ protected:
+  DeviceCommands() {
+    drivers.add_example("workstation");
+    drivers.add_example("broken");
+  }
+
+  std::string run(const std::string& arguments) const {
+    return output_of("\"$CLSCOPE_CLI\" " + arguments, drivers);
+  }
+
+  // That key of each entry in the JSON's list.
+  std::vector<std::string> each(const std::string& arguments, const char* list, const char* key) const {
+    const JsonNode root = parse_json(run(arguments + " --json"));
+    std::vector<std::string> values;
+    for (const JsonNode& entry : root[list].children) values.push_back(entry[key].text);
+    return values;
+  }
+
+  TestDrivers drivers;
+};
+
+TEST_F(DeviceCommands, DevicesSortsAndKeepsEachDevicesPosition) {
+  EXPECT_THAT(each("devices", "devices", "compute_version"), ElementsAre("8.9", "2.0", "3.0"));
+  EXPECT_THAT(each("devices --sort memory", "devices", "position"), ElementsAre("3", "2", "1"));
+  EXPECT_THAT(each("devices --device 2", "devices", "estimated_gflops"), ElementsAre("20736"));
+  EXPECT_THAT(each("devices", "problems", "driver"), ElementsAre("broken.icd"));
+}
+
+TEST_F(DeviceCommands, ASavedReportIsListedAndComparedInsteadOfTheMachine) {
+  const std::string file = drivers.folder() + "/saved.md";
+  run("devices --device intel --device gfx --save " + file + " 2>&1");
+  EXPECT_THAT(each("devices --report " + file, "devices", "name"),
+              ElementsAre("gfx1030", "Intel(R) UHD Graphics 770"));
+  EXPECT_THAT(run("devices --differences --report " + file + " 2>&1"),
+              AllOf(HasSubstr("CL_DEVICE_MAX_COMPUTE_UNITS"), Not(HasSubstr("CL_DEVICE_TYPE "))));
+}
+
+TEST_F(DeviceCommands, DoctorGivesAFixForEachProblem) {
+  EXPECT_THAT(each("doctor", "problems", "fix"), AllOf(Contains(HasSubstr("broken.icd")), Not(Contains(""))));
+}
+
+}  // namespace
+}  // namespace clscope::test

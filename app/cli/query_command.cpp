@@ -8,6 +8,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/import_flags.h"
 #include "app/cli/query_output.h"
+#include "app/cli/remote_watch.h"
 #include "app/cli/table_arguments.h"
 #include "app/cli/terminal.h"
 #include "engine/cache/program_cache.h"
@@ -121,6 +122,7 @@ class QueryRun {
     }
     load_ms_ = importing.milliseconds();
     call_.session.queries(call_.progress);
+    remote_watch_ = watch_remote_devices(call_.session.contexts());
     load_ms_ += time_without_builds([&] { engine_.upload(call_.progress); });
   }
 
@@ -258,6 +260,7 @@ class QueryRun {
   Invocation& call_;
   QueryEngine& engine_;
   std::vector<std::filesystem::path> inputs_;
+  std::jthread remote_watch_;
   Bounds bounds_;
   Answer answer_;
   double load_ms_ = 0;

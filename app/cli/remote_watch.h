@@ -1,0 +1,18 @@
+// Ends the program with an error when a remote device is lost and its driver never returns.
+#pragma once
+
+#include <memory>
+#include <thread>
+#include <vector>
+
+namespace clscope {
+class Context;
+}
+
+namespace clscope::cli {
+
+// The engine stops waiting for commands on a lost device, but it cannot interrupt a build or an allocation.
+// The watch lasts as long as the result is kept, and is no thread at all without a remote device.
+std::jthread watch_remote_devices(std::vector<std::shared_ptr<Context>> contexts);
+
+}  // namespace clscope::cli

@@ -2,7 +2,9 @@
 
 #include <QPainter>
 #include <QStyleOption>
-#include <QToolBar>
+#include <QTime>
+#include <QTimer>
+#include <QWidget>
 
 #include "ui/widgets/theme.h"
 
@@ -31,6 +33,11 @@ bool is_primary(const QStyleOption* option) {
 bool has_icon_and_text(const QStyleOptionToolButton* button) {
   return button != nullptr && button->toolButtonStyle == Qt::ToolButtonTextBesideIcon &&
          !button->icon.isNull();
+}
+
+bool has_menu_arrow(const QStyleOptionToolButton* button) {
+  return button != nullptr && button->features.testFlag(QStyleOptionToolButton::HasMenu) &&
+         !button->features.testFlag(QStyleOptionToolButton::MenuButtonPopup);
 }
 
 QColor accent(const QStyleOption& option) {
@@ -110,6 +117,23 @@ void draw_header(QPainter& painter, const QStyleOption& option) {
   painter.fillRect(option.rect.adjusted(option.rect.width() - 1, 4, 0, -4), shade(option, 0.14F));
 }
 
+// Without a known end, a short bar goes round; Fusion's full, striped one looks finished.
+void draw_progress(QPainter& painter, const QStyleOptionProgressBar& bar) {
+  constexpr int kRoundMs = 1400;
+  QRect filled = bar.rect;
+  if (bar.maximum > bar.minimum) {
+    filled.setWidth(QStyle::sliderPositionFromValue(bar.minimum, bar.maximum, bar.progress, filled.width()));
+  } else {
+    filled.setWidth(filled.width() / 4);
+    filled.translate(QTime::currentTime().msecsSinceStartOfDay() % kRoundMs *
+                         (bar.rect.width() - filled.width()) / kRoundMs,
+                     0);
+    if (auto* widget = qobject_cast<QWidget*>(bar.styleObject))
+      QTimer::singleShot(40, widget, qOverload<>(&QWidget::update));
+  }
+  if (!filled.isEmpty()) draw_box(painter, filled, accent(bar), accent(bar));
+}
+
 }  // namespace
 
 void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
@@ -156,6 +180,10 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
       if (widget != nullptr && widget->parentWidget()->isWindow())
         draw_bottom_line(*painter, option->rect, shade(*option, 0.16F));
       return;
+    case CE_ProgressBarGroove:
+      return draw_box(*painter, option->rect, shade(*option, 0.12F), Qt::transparent);
+    case CE_ProgressBarContents:
+      return draw_progress(*painter, *qstyleoption_cast<const QStyleOptionProgressBar*>(option));
     case CE_MenuBarEmptyArea:
       return;
     case CE_MenuBarItem:
@@ -185,6 +213,15 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
 
 void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionComplex* option,
                                    QPainter* painter, const QWidget* widget) const {
+  const auto* button = qstyleoption_cast<const QStyleOptionToolButton*>(option);
+  if (has_menu_arrow(button)) {
+    // Fusion puts the arrow in the corner, below the text.
+    QStyleOptionToolButton plain = *button;
+    plain.features.setFlag(QStyleOptionToolButton::HasMenu, false);
+    QProxyStyle::drawComplexControl(control, &plain, painter, widget);
+    plain.rect = {option->rect.right() - 11, option->rect.center().y() - 4, 10, 10};
+    return drawPrimitive(PE_IndicatorArrowDown, &plain, painter, widget);
+  }
   if (control != CC_ScrollBar) return QProxyStyle::drawComplexControl(control, option, painter, widget);
   painter->fillRect(option->rect, option->palette.base());
   const QRect handle = subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(2, 2, -2, -2);
@@ -193,6 +230,7 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
 
 QRect FlatStyle::subElementRect(SubElement element, const QStyleOption* option, const QWidget* widget) const {
   const QRect plain = QProxyStyle::subElementRect(element, option, widget);
+  if (element == SE_HeaderLabel) return {plain.x(), option->rect.y(), plain.width(), option->rect.height()};
   const auto* frame = qstyleoption_cast<const QStyleOptionFrame*>(option);
   const bool framed_text = element == SE_LineEditContents && frame != nullptr && frame->lineWidth > 0;
   return framed_text ? plain.adjusted(kTextPadding, 0, -kTextPadding, 0) : plain;

@@ -22,7 +22,8 @@ constexpr int kWidestText = 520;
 ActivityBar::ActivityBar(EngineLink& link, QAction* cancel)
     : link_(link), cancel_(cancel), label_(theme::plain_label()), bar_(new QProgressBar) {
   setObjectName("activity");
-  bar_->setFixedSize(160, 12);
+  label_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  bar_->setFixedSize(160, 8);
   bar_->setTextVisible(false);
   bar_->setAccessibleName(tr("Progress"));
   auto* button = new QToolButton;

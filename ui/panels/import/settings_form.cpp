@@ -65,7 +65,7 @@ void SettingsForm::add_field(const char* name, const QString& label, unsigned fo
     choices->addItem({});
     for (const std::string_view choice : help.choices) choices->addItem(to_qt(choice));
     choices->setEditable(takes_any_text);
-    choices->setCompleter(nullptr);
+    if (takes_any_text) choices->setCompleter(nullptr);
     choices->setFocusPolicy(Qt::StrongFocus);
     connect(choices, &QComboBox::activated, this, [this, name, choices](int index) {
       Q_EMIT setting_chosen(name, index == 0 ? "auto" : choices->itemText(index));

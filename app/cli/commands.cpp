@@ -18,7 +18,7 @@ std::vector<Command> all_commands() {
 
   commands.push_back(query_command());
 
-  // run
+  commands.push_back(run_command());
 
   commands.push_back(cache_list_command());
   commands.push_back(cache_warm_command());

@@ -18,6 +18,7 @@
 #include "engine/job/stopwatch.h"
 #include "engine/system/descriptor.h"
 #include "engine/system/message_frame.h"
+#include "engine/system/output_spool.h"
 #include "engine/system/parent_link.h"
 #include "engine/system/paths.h"
 
@@ -26,7 +27,8 @@ namespace {
 
 constexpr int kPollMilliseconds = 20;
 constexpr std::size_t kKeptErrorBytes = 4096;
-constexpr std::size_t kReadBytes = 1 << 18;
+constexpr std::size_t kSendBytes = 1 << 18;
+constexpr std::uint64_t kMostUnreadOutput = 16 << 20;  // beyond it the child is paused
 
 struct Channel {
   Descriptor ours, theirs;
@@ -111,7 +113,9 @@ void read_waiting(Descriptor& from, std::string& to) {
 
 struct ChildProcess::State {
   pid_t id = 0;
-  Descriptor link, output, errors;
+  Descriptor link, errors;
+  OutputSpool output;
+  bool paused = false;
   std::deque<std::string> outgoing;
   std::size_t sent_bytes = 0;  // of outgoing.front()
   std::string incoming;
@@ -127,14 +131,13 @@ struct ChildProcess::State {
       return;
     }
     const auto link_events = static_cast<short>(outgoing.empty() ? POLLIN : POLLIN | POLLOUT);
-    std::array<pollfd, 3> watched{
-        {{link.number(), link_events, 0}, {output.number(), POLLIN, 0}, {errors.number(), POLLIN, 0}}};
-    poll(watched.data(), watched.size(), kPollMilliseconds);
+    std::array<pollfd, 2> watched{{{link.number(), link_events, 0}, {errors.number(), POLLIN, 0}}};
+    poll(watched.data(), watched.size(), output.unread_bytes() > 0 ? 0 : kPollMilliseconds);
   }
 
   void send_some() {
     while (link && !outgoing.empty()) {
-      const std::string_view rest = std::string_view(outgoing.front()).substr(sent_bytes, kReadBytes);
+      const std::string_view rest = std::string_view(outgoing.front()).substr(sent_bytes, kSendBytes);
       const ssize_t sent = ::send(link.number(), rest.data(), rest.size(), MSG_NOSIGNAL);
       if (sent < 0) return;
       sent_bytes += static_cast<std::size_t>(sent);
@@ -144,11 +147,24 @@ struct ChildProcess::State {
     }
   }
 
-  void pass_on_text(const ChildListener& listener) {
+  void throttle() {
+    const bool behind = output.unread_bytes() > kMostUnreadOutput;
+    if (id != 0 && behind != std::exchange(paused, behind)) kill(id, behind ? SIGSTOP : SIGCONT);
+  }
+
+  // One piece, or with `all` as much as has been written by now.
+  void pass_on_output(const ChildListener& listener, bool all) {
+    for (std::uint64_t wanted = all ? output.unread_bytes() : 1; wanted > 0;) {
+      const std::string piece = output.read_piece();
+      throttle();
+      if (piece.empty()) return;
+      if (listener.on_output) listener.on_output(piece);
+      wanted -= std::min<std::uint64_t>(wanted, piece.size());
+    }
+  }
+
+  void pass_on_errors(const ChildListener& listener) {
     std::string text;
-    read_waiting(output, text);
-    if (!text.empty() && listener.on_output) listener.on_output(text);
-    text.clear();
     read_waiting(errors, text);
     if (text.empty()) return;
     if (listener.on_errors) listener.on_errors(text);
@@ -176,10 +192,11 @@ struct ChildProcess::State {
     incoming.erase(0, used);
   }
 
-  // The link is read before the text, so that the text ahead of each message is already in its pipe.
-  void pass_on(const ChildListener& listener) {
+  // The link is read before the text, so that the text ahead of each message is already there.
+  void pass_on(const ChildListener& listener, bool all_output = false) {
     read_waiting(link, incoming);
-    pass_on_text(listener);
+    pass_on_output(listener, all_output || !incoming.empty());
+    pass_on_errors(listener);
     pass_on_messages(listener);
   }
 
@@ -222,11 +239,9 @@ std::string ChildEnd::description() const {
 
 ChildProcess::ChildProcess(const ChildOptions& options) : state_(std::make_unique<State>()) {
   Channel link = make_channel(true);
-  Channel output = make_channel(false);
   Channel errors = make_channel(false);
-  state_->id = spawn(options, output.theirs.number(), errors.theirs.number(), link.theirs.number());
+  state_->id = spawn(options, state_->output.descriptor(), errors.theirs.number(), link.theirs.number());
   state_->link = std::move(link.ours);
-  state_->output = std::move(output.ours);
   state_->errors = std::move(errors.ours);
   set_time_limit(options.time_limit_seconds);
 }
@@ -249,6 +264,12 @@ void ChildProcess::set_time_limit(double seconds) {
 void ChildProcess::stop() { state_->stopped = true; }
 
 ChildEnd ChildProcess::wait(const ChildListener& listener, const Progress& progress) {
+  wait_until([] { return false; }, listener, progress);
+  return state_->end;
+}
+
+std::optional<ChildEnd> ChildProcess::wait_until(const std::function<bool()>& enough,
+                                                 const ChildListener& listener, const Progress& progress) {
   State& state = *state_;
   if (state.id == 0) return state.end;
   std::optional<ChildEnd::Kind> cut_short;
@@ -256,6 +277,7 @@ ChildEnd ChildProcess::wait(const ChildListener& listener, const Progress& progr
     state.wait_for_traffic();
     state.send_some();
     state.pass_on(listener);
+    if (enough()) return std::nullopt;
     if (state.garbled) {
       cut_short = ChildEnd::Kind::Crashed;
     } else if (state.stopped || progress.cancelled()) {
@@ -267,7 +289,7 @@ ChildEnd ChildProcess::wait(const ChildListener& listener, const Progress& progr
     }
   }
   const int status = state.kill_and_reap();
-  state.pass_on(listener);
+  state.pass_on(listener, !cut_short);
   if (cut_short) {
     state.end.kind = *cut_short;
   } else if (WIFSIGNALED(status)) {

@@ -67,6 +67,10 @@ class ChildProcess {
   // Passes on what the child sends until it has ended.
   ChildEnd wait(const ChildListener& listener, const Progress& progress = {});
 
+  // As wait(), but gives nothing, and leaves the child running, as soon as `enough` is true.
+  std::optional<ChildEnd> wait_until(const std::function<bool()>& enough, const ChildListener& listener,
+                                     const Progress& progress = {});
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -8,6 +8,7 @@
 #include "ui/panels/cache/cache_page.h"
 #include "ui/panels/console/console_panel.h"
 #include "ui/panels/devices/devices_page.h"
+#include "ui/panels/kernel/kernel_page.h"
 #include "ui/panels/page.h"
 #include "ui/panels/query/query_page.h"
 
@@ -19,7 +20,7 @@ Pages::Pages(EngineLink& link) {
   auto* query = new QueryPage(link);
   connect(query, &QueryPage::console_wanted, this, &Pages::console_wanted);
 
-  auto* kernel = new Page;
+  auto* kernel = new KernelPage(link);
 
   auto* cache = new CachePage(link);
   connect(query, &QueryPage::program_activated, this, [this, cache](const QString& routine) {
@@ -29,6 +30,16 @@ Pages::Pages(EngineLink& link) {
 
   auto* console = new ConsolePanel(link.session().console());
   console_ = console;
+
+  connect(kernel, &KernelPage::console_wanted, this, &Pages::console_wanted);
+  connect(cache, &CachePage::open_in_kernel_page, this, [this, kernel](const ProgramSource& program) {
+    kernel->open_program(program);
+    show_page(PageId::Kernel);
+  });
+  connect(console, &ConsolePanel::location_activated, this,
+          [this, kernel](const QString& file, int line, int column, const QString& routine) {
+            if (kernel->show_location(file, line, column, routine)) show_page(PageId::Kernel);
+          });
 
   for (Page* page : std::initializer_list<Page*>{devices, query, kernel, cache}) {
     addWidget(page);

@@ -76,6 +76,21 @@ QColor blend(const QColor& base, const QColor& tint, float share) {
                           mix(base.blueF(), tint.blueF()));
 }
 
+// Scintilla does not wrap an annotation itself.
+QString wrapped(const QStringList& messages, int width) {
+  const QFontMetrics metrics(QApplication::font());
+  QStringList lines;
+  for (const QString& message : messages) {
+    lines << QString();
+    for (const QString& word : message.split(' ')) {
+      if (!lines.back().isEmpty() && metrics.horizontalAdvance(lines.back() + word) > width)
+        lines << QString();
+      lines.back() += word + ' ';
+    }
+  }
+  return lines.join('\n');
+}
+
 bool is_submit(const QKeyEvent& key) {
   return (key.key() == Qt::Key_Return || key.key() == Qt::Key_Enter) &&
          key.modifiers().testFlag(Qt::ControlModifier);
@@ -244,8 +259,9 @@ void SourceView::show_markers(const QList<CodeMarker>& markers) {
     if (!marker.warning) error_lines.insert(line);
     if (!marker.message.isEmpty() && !notes[line].contains(marker.message)) notes[line] << marker.message;
   }
+  const int room = std::max(viewport()->width() - 100, 300);
   for (auto note = notes.cbegin(); note != notes.cend(); ++note) {
-    annotate(note.key(), note->join('\n'), kErrorStyle + (error_lines.contains(note.key()) ? 0 : 1));
+    annotate(note.key(), wrapped(*note, room), kErrorStyle + (error_lines.contains(note.key()) ? 0 : 1));
   }
 }
 

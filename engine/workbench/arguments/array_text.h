@@ -1,0 +1,44 @@
+// Makes a buffer's or an image's contents from its text: [TYPE:][WxH:]FILL.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/job/progress.h"
+#include "engine/table/table.h"
+#include "engine/workbench/data_array.h"
+
+namespace clscope {
+
+// A column of a loaded table, which "column:NAME" reads.
+struct LoadedColumn {
+  std::string name;  // "trips.fare"
+  TablePtr table;
+  std::size_t index = 0;
+};
+
+struct ArraySources {
+  std::filesystem::path folder;  // of a relative @FILE
+  std::vector<LoadedColumn> columns;
+  std::uint64_t most_bytes = UINT64_MAX;
+  std::uint64_t seed = 0;  // of "random:N" without its own
+  Progress progress;
+  std::vector<std::string> warnings;  // added to while reading
+};
+
+// Takes a leading "float4:" off the text.
+std::optional<ClType> take_type_prefix(std::string_view& text);
+
+// The fills are zeros:N, range:N, random:N[:SEED], a list, bytes:HEX, @FILE[:COLUMN] and column:NAME;
+// N may be WxH. Throws LaunchError for text that does not parse, and Error for data that does not fit.
+DataArray make_array(std::string_view text, std::optional<ClType> declared, ArraySources& sources);
+
+// Zeros, once the size is known to be within the limit.
+DataArray allocate_array(ClType type, std::uint64_t elements, const ArraySources& sources);
+
+// The elements that this many numbers make. Throws Error where some are left over.
+std::uint64_t whole_elements(ClType type, std::uint64_t numbers);
+
+}  // namespace clscope

@@ -1,0 +1,10 @@
+// The child process that builds and runs a user's kernel.
+#pragma once
+
+#include "engine/system/parent_link.h"
+
+namespace clscope {
+
+ChildTask kernel_task();
+
+}  // namespace clscope

@@ -1,0 +1,238 @@
+// Real kernels in real child processes.
+#include "engine/workbench/workbench.h"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "engine/workbench/kernel_process.h"
+#include "engine/workbench/launch_file.h"
+#include "tests/support/places.h"
+#include "tests/support/test_context.h"
+
+namespace clscope {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+using Arguments = std::map<std::string, std::string>;
+
+constexpr double kPatientSeconds = 600;
+
+std::vector<double> numbers(const RunResult& result, const std::string& name) {
+  const DataArray& data = result.array(name).data;
+  std::vector<double> values;
+  for (std::size_t index = 0; index < data.numbers(); ++index)
+    values.push_back(static_cast<double>(data.number(index)));
+  return values;
+}
+
+Launch fault(const std::string& kernel, const Arguments& arguments, const std::string& global = "4",
+             const std::string& local = "4") {
+  return {open_launch(test::source_folder() / "tests/engine/workbench/fixtures/faults.cl").program,
+          {},
+          kernel,
+          global,
+          local,
+          {},
+          arguments,
+          {},
+          kPatientSeconds};
+}
+
+class KernelRun : public testing::Test {
+ protected:
+  RunResult run(Launch launch) {
+    if (launch.time_limit_seconds == kDefaultTimeLimitSeconds) launch.time_limit_seconds = kPatientSeconds;
+    return bench.run(launch, test::test_device());
+  }
+  RunResult run_source(const std::string& source, const Arguments& arguments,
+                       const std::string& options = "") {
+    return run({.program = {.routine = "test.cl", .source = source, .options = options},
+                .global = "1",
+                .arguments = arguments});
+  }
+  void expect_failure(const Launch& launch, const std::string& message) {
+    EXPECT_THAT([&] { run(launch); }, ThrowsMessage<Error>(HasSubstr(message)));
+  }
+  void expect_next_run_to_work() {
+    EXPECT_THAT(numbers(run(fault("shifted", {{"out", "zeros:5"}, {"shift", "1"}})), "out"),
+                ElementsAre(0, 7, 7, 7, 7));
+  }
+
+  Console console;
+  ProgramCache cache{&console};
+  Workbench bench{console, cache};
+};
+
+TEST_F(KernelRun, TheSamplesRunAsTheyAreAndAreRight) {
+  const std::vector<KernelSample> all = samples();
+  const RunResult hello = run(all.at(0).launch);
+  EXPECT_THAT(numbers(hello, "out"), ElementsAre(0, 1, 4, 9, 16, 25, 36, 49));
+  EXPECT_EQ(hello.printed_lines, 8U);
+  EXPECT_THAT(console.text(LineKind::Printf), HasSubstr("Hello from work-item 7 in group 1\n"));
+
+  const std::vector<double> y = numbers(run(all.at(1).launch), "y");
+  ASSERT_EQ(y.size(), 65536U);
+  for (std::size_t i = 0; i < y.size(); ++i) ASSERT_NEAR(y[i], 2.0 * i + 0.5, 0.5);
+
+  EXPECT_THAT(numbers(run(all.at(2).launch), "total"), ElementsAre(1023 * 1024 / 2));
+
+  const RunResult product = run(all.at(3).launch);
+  const std::vector<double> a = numbers(product, "a"), b = numbers(product, "b"), c = numbers(product, "c");
+  ASSERT_NE(a, b);
+  for (int cell = 0; cell < 64 * 64; ++cell) {
+    double sum = 0;
+    for (int k = 0; k < 64; ++k) sum += a[cell / 64 * 64 + k] * b[k * 64 + cell % 64];
+    ASSERT_NEAR(c.at(cell), sum, 1e-4);
+  }
+
+  Launch image = all.at(4).launch;
+  EXPECT_EQ(run(image).array("result").data.width, 96U);
+  image.arguments = {{"source", "float:2x1:0,8"}, {"result", "float:zeros:4x1"}};
+  image.global = "4,1";
+  EXPECT_THAT(numbers(run(image), "result"), ElementsAre(0, 2, 6, 8));
+}
+
+TEST_F(KernelRun, TheCompilerResolvesTypedefsAndSizesStructs) {
+  const std::string source = R"(
+#ifdef WIDE
+typedef long real;
+#else
+typedef float real;
+#endif
+typedef short3 triple;
+typedef struct { char tag; int count; } Item;
+kernel void k(global real* out, real x, triple t, Item item, constant Item* items, local real* spare, float2 pair) {
+  spare[2] = x;
+  out[0] = spare[2]; out[1] = t.z; out[2] = item.count; out[3] = items[1].count; out[4] = pair.y;
+})";
+  Arguments arguments{{"out", "zeros:5"},
+                      {"x", "9007199254740993"},
+                      {"t", "1,2,-3"},
+                      {"item", "bytes:01000000 00010000"},
+                      {"items", "int:0,5,0,6"},
+                      {"spare", "local:3"},
+                      {"pair", "8"}};
+  const RunResult result = run_source(source, arguments, "-DWIDE");
+  EXPECT_EQ(result.array("out").data.text(0), "9007199254740993");
+  EXPECT_THAT(numbers(result, "out"), ElementsAre(testing::_, -3, 256, 6, 8));
+  arguments["item"] = "bytes:01";
+  EXPECT_THAT([&] { run_source(source, arguments, "-DWIDE"); },
+              ThrowsMessage<Error>(HasSubstr("argument item (Item): an element takes 8 bytes")));
+}
+
+TEST_F(KernelRun, TheTimelineHasEachTransferAndTheKernelInOrder) {
+  const RunResult result = run(fault("shifted", {{"out", "7,7,7,7"}, {"shift", "0"}}));
+  std::vector<std::string> names;
+  std::vector<double> times;
+  for (const TimedCommand& command : result.timeline) {
+    names.push_back(command.name);
+    times.insert(times.end(), {command.queued, command.submitted, command.started, command.ended});
+  }
+  EXPECT_THAT(names, ElementsAre("write out", "shifted", "read out"));
+  EXPECT_TRUE(std::ranges::is_sorted(times));
+  EXPECT_TRUE(result.array("out").unchanged);
+}
+
+TEST_F(KernelRun, TheChildsBuildsReachTheParentsCacheAndConsole) {
+  const test::ScratchFolder folder;
+  folder.write("the includes/value.h", "#warning mind this\n#define VALUE 41\n");
+  Launch launch = open_launch(folder.write(
+      "the includes/k.cl", "#include \"value.h\"\nkernel void k(global int* out) { *out = VALUE; }"));
+  launch.gaps = Gaps::Fill;
+  launch.global = "1";
+  cache.set_verbose(true);
+  EXPECT_EQ(run(launch).outline.counts.compiled, 1U);
+  bench.store_binaries();
+  const RunResult again = run(launch);
+  EXPECT_THAT(numbers(again, "out"), ElementsAre(41));
+  EXPECT_EQ(again.outline.counts.compiled, 0U);
+  EXPECT_EQ(cache.counts().compiled, 1U);
+  EXPECT_EQ(cache.counts().from_binary, 1U);
+  EXPECT_THAT(console.text(LineKind::Build), HasSubstr("mind this"));
+  EXPECT_THAT(console.text(LineKind::Cache), HasSubstr("hit"));
+}
+
+TEST_F(KernelRun, ABuildErrorCarriesItsLogAndACompilersCrashIsReported) {
+  EXPECT_THAT([&] { run_source("kernel void k() {\n  nonsense;\n}", {}); },
+              ThrowsMessage<BuildError>(AllOf(HasSubstr("test.cl:2:3"), HasSubstr("nonsense"))));
+  EXPECT_THAT([&] { run_source("#pragma clang __debug crash\n", {}); },
+              ThrowsMessage<KernelFailure>(AllOf(HasSubstr("compiler"), HasSubstr("crashed"))));
+  EXPECT_THAT([&] { run_source("int f() { return 1; }", {}); },
+              ThrowsMessage<Error>(HasSubstr("has no kernel")));
+  expect_next_run_to_work();
+}
+
+TEST_F(KernelRun, AnEndlessOrCrashingKernelEndsOnlyItsChild) {
+  if (test::test_device().type != DeviceType::Cpu) GTEST_SKIP() << "it could take the display down";
+  Launch endless = fault("endless", {{"flag", "0"}});
+  endless.time_limit_seconds = 0.5;
+  expect_failure(endless, "the kernel endless timed out after 0.5 s");
+  expect_failure(fault("wild", {{"out", "0"}, {"far", "0x100000000000000"}}), "the kernel wild crashed");
+  expect_next_run_to_work();
+}
+
+TEST_F(KernelRun, AWrongLaunchIsRefusedByName) {
+  expect_failure(fault("cube", {}), "argument volume of cube is of type read_only image3d_t");
+  expect_failure(fault("", {}), "several kernels");
+  expect_failure(fault("shifted", {{"out", "0"}}), "missing a value for int shift");
+  expect_failure(fault("shifted", {{"output", "0"}}), "no argument called output");
+  expect_failure(fault("racy", {{"out", "0"}}, "1048576", "1048576"), "exceeds the limit");
+  Launch greedy = samples().at(2).launch;
+  greedy.arguments["partial"] = "local:1000000000";
+  expect_failure(greedy, "of local memory, but the device's limit is");
+}
+
+TEST_F(KernelRun, CanariesReportWritesOnBothSidesOfABuffer) {
+  const auto message = [](const RunResult& result) {
+    return result.findings.size() == 1 ? result.findings[0].message : "";
+  };
+  const auto checked = [&](const char* shift) {
+    return bench.check(fault("shifted", {{"out", "zeros:4"}, {"shift", shift}}), test::test_device(),
+                       std::nullopt);
+  };
+  EXPECT_EQ(message(run(fault("shifted", {{"out", "zeros:4"}, {"shift", "1"}}))),
+            "the kernel wrote past the end of out, which has 4 elements: out[4]");
+  EXPECT_THAT(message(checked("3")), HasSubstr("out[4] to out[6]"));
+  EXPECT_THAT(message(checked("-2")),
+              HasSubstr("before the start of out, which has 4 elements: out[-2] to out[-1]"));
+  const RunResult sound = checked("0");
+  EXPECT_TRUE(sound.findings.empty());
+  EXPECT_THAT(numbers(sound, "out"), ElementsAre(7, 7, 7, 7));
+}
+
+TEST_F(KernelRun, OclgrindPutsRacesAndBadAccessesOnTheirLines) {
+  if (!find_oclgrind()) GTEST_SKIP() << "Oclgrind is not installed";
+  const auto findings = [&](const Launch& launch) {
+    std::string text;
+    for (const Finding& finding : bench.check(launch, test::test_device(), find_oclgrind()).findings)
+      text += finding.text("f") + "\n";
+    bench.store_binaries();
+    return text;
+  };
+  EXPECT_THAT(findings(fault("shifted", {{"out", "zeros:4"}, {"shift", "2"}})),
+              testing::MatchesRegex("f:10:[0-9]+: error: Invalid write of size 4 .*byte offset 16, by "
+                                    "work-item \\(2,0,0\\) \\(2 times\\)\n"));
+  EXPECT_THAT(findings(fault("racy", {{"out", "zeros:4"}}, "4", "")),
+              AllOf(HasSubstr("f:15:"), HasSubstr("f:16:"), HasSubstr("data race at local memory")));
+  for (const KernelSample& sample : {samples().at(2), samples().at(4)})
+    EXPECT_EQ(findings(sample.launch), "") << sample.title;
+}
+
+TEST_F(KernelRun, ASweepTimesEachLegalSizeAndMarksThoseThatChangeTheOutputs) {
+  const SweepResult sweep =
+      bench.sweep(fault("group_size", {{"out", "zeros:6"}}, "6", "3"), test::test_device());
+  std::string text;
+  for (const SweepPoint& point : sweep.points) {
+    text += extent_text(point.group) + (point.other_outputs ? "! " : " ");
+    EXPECT_TRUE(point.least_ms > 0 && point.least_ms <= point.median_ms && point.median_ms <= point.most_ms);
+  }
+  EXPECT_EQ(text, "1! 2! 3 6! ");
+  EXPECT_EQ(sweep.fastest()->group, Extent{3});
+}
+
+}  // namespace
+}  // namespace clscope

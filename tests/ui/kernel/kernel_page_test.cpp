@@ -1,0 +1,303 @@
+// Drives the Kernel page of the real window, with real kernels.
+#include "ui/panels/kernel/kernel_page.h"
+
+#include <gmock/gmock.h>
+
+#include <QAction>
+#include <QApplication>
+#include <QComboBox>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QSettings>
+#include <QTableView>
+#include <QTest>
+#include <fstream>
+
+#include "engine/console/console.h"
+#include "engine/import/import.h"
+#include "engine/query/query_engine.h"
+#include "engine/system/file_replacement.h"
+#include "engine/system/mapped_file.h"
+#include "engine/workbench/launch_file.h"
+#include "tests/support/places.h"
+#include "ui/engine_link.h"
+#include "ui/panels/cache/cache_page.h"
+#include "ui/panels/kernel/source_pane.h"
+#include "ui/widgets/chart_view.h"
+#include "ui/widgets/code_editor.h"
+#include "ui/widgets/message_bar.h"
+#include "ui/widgets/units.h"
+#include "ui/window/main_window.h"
+#include "ui/window/pages.h"
+
+namespace clscope {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr int kPatience = 300'000;
+const char* const kTwice =
+    "kernel void twice(global const int* in, global int* out) {\n  out[get_global_id(0)] = 2 * "
+    "in[get_global_id(0)];\n}\n";
+
+std::filesystem::path fixture(const char* name) {
+  return test::source_folder() / "tests/engine/workbench/fixtures" / name;
+}
+
+// Those of this process's children that run a kernel.
+int kernel_processes() {
+  int count = 0;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    std::string status;
+    std::string command;
+    std::getline(std::ifstream(entry.path() / "stat"), status);
+    std::getline(std::ifstream(entry.path() / "cmdline"), command);
+    const QString parent = to_qt(status).section(") ", 1).section(' ', 1, 1);
+    if (parent.toLongLong() == QCoreApplication::applicationPid() &&
+        command.find("kernel") != std::string::npos)
+      ++count;
+  }
+  return count;
+}
+
+class KernelWindow : public testing::Test {
+ protected:
+  void SetUp() override {
+    window.reset();
+    link = std::make_unique<EngineLink>();
+    window = std::make_unique<MainWindow>(*link);
+    window->resize(1280, 720);
+    window->show();
+    page = &dynamic_cast<KernelPage&>(window->pages().page(PageId::Kernel));
+    editor = page->findChild<CodeEditor*>();
+  }
+
+  template <class Widget>
+  Widget& named(const QString& name) const {
+    for (Widget* widget : window->findChildren<Widget*>()) {
+      if (widget->accessibleName() == name) return *widget;
+    }
+    throw Error("nothing is called " + name.toStdString());
+  }
+  void type(const QString& field, const QString& text) const { named<QLineEdit>(field).setText(text); }
+  void click(const QString& text) const {
+    const QList<QPushButton*> buttons = page->findChildren<QPushButton*>();
+    const auto found = std::ranges::find_if(
+        buttons, [&](const QPushButton* button) { return button->text() == text && button->isVisible(); });
+    ASSERT_NE(found, buttons.end()) << text.toStdString();
+    (*found)->click();
+  }
+  void settle() const {
+    ASSERT_TRUE(QTest::qWaitFor([&] { return !window->is_busy(); }, kPatience));
+  }
+  void finish(const QString& button) const {
+    click(button);
+    settle();
+  }
+  void open(const std::filesystem::path& file) const {
+    window->pages().open_files({to_qt(file.native())});
+    settle();
+  }
+  void choose_kernel(const QString& name) const {
+    auto& kernels = named<QComboBox>("Kernel");
+    kernels.setCurrentText(name);
+    Q_EMIT kernels.activated(kernels.currentIndex());
+  }
+  std::string message() const { return named<MessageBar>("Kernel messages").text().toStdString(); }
+  std::string first_column() const {
+    const QAbstractItemModel& model = *named<QTableView>("Values of the buffers").model();
+    QStringList cells;
+    for (int row = 0; row < model.rowCount(); ++row) cells << model.index(row, 0).data().toString();
+    return cells.join(' ').toStdString();
+  }
+  static void answer_next_question(QMessageBox::StandardButton answer) {
+    QTimer::singleShot(0, [answer] {
+      auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+      ASSERT_NE(question, nullptr);
+      question->button(answer)->click();
+    });
+  }
+
+  test::ScratchFolder folder;
+  std::unique_ptr<EngineLink> link;
+  std::unique_ptr<MainWindow> window;
+  KernelPage* page = nullptr;
+  CodeEditor* editor = nullptr;
+};
+
+TEST_F(KernelWindow, TheFirstSampleRunsAtOnceAndPrintsToTheConsole) {
+  window->pages().show_page(PageId::Kernel);
+  finish("Run");
+  EXPECT_EQ(first_column(), "0 1 4 9 16 25 36 49");
+  EXPECT_THAT(link->session().console().text(LineKind::Printf),
+              HasSubstr("Hello from work-item 5 in group 1\n"));
+  EXPECT_EQ(named<ChartView>("Timeline of the transfers and the kernel").chart().x.categories,
+            (QStringList{"write out", "hello", "read out"}));
+
+  const Chart& chart = named<ChartView>("Chart of the buffer").chart();
+  named<QComboBox>("View").setCurrentText("Chart");
+  settle();
+  EXPECT_EQ(chart.series.at(0).points.at(3).y, 9);
+  named<QComboBox>("View").setCurrentText("Heat map");
+  settle();
+  EXPECT_EQ(named<ChartView>("Chart of the buffer").chart().heat_map.value().values.at(4), 16);
+}
+
+TEST_F(KernelWindow, ABuildErrorIsMarkedAndClickableInTheConsole) {
+  open(folder.write("broken.cl", "kernel void k() {\n\n  nonsense;\n}\n"));
+  EXPECT_THAT(message(), HasSubstr("broken.cl:3:3: error: use of undeclared identifier 'nonsense'"));
+  EXPECT_EQ(editor->markers().at(0).line, 3);
+  editor->go_to(1);
+  auto* console = window->pages().console()->findChild<QTableView*>();
+  const QAbstractItemModel& lines = *console->model();
+  const auto find = [&] {
+    return lines.match(lines.index(0, lines.columnCount() - 1), Qt::DisplayRole, ":3:3", 1,
+                       Qt::MatchContains);
+  };
+  ASSERT_TRUE(QTest::qWaitFor([&] { return !find().isEmpty(); }, kPatience));
+  Q_EMIT console->clicked(find().front());
+  EXPECT_EQ(editor->current_line(), 3);
+}
+
+TEST_F(KernelWindow, StopAndACrashLeaveTheTextAndTheValuesAndTheNextRunWorks) {
+  link->session().choose_devices({"cpu"});
+  open(fixture("faults.cl"));
+  const QString text = editor->text();
+  type("Global size", "2");
+  choose_kernel("shifted");
+  type("Argument shift", "0");
+  finish("Run");
+  choose_kernel("endless");
+  type("Argument flag", "0");
+  click("Run");
+  ASSERT_TRUE(QTest::qWaitFor([&] { return link->activity().stage == "Running endless"; }, kPatience));
+  finish("Stop");
+  EXPECT_THAT(message(), HasSubstr("stopped"));
+  choose_kernel("wild");
+  type("Argument far", "0x100000000000000");
+  finish("Run");
+  EXPECT_THAT(message(), HasSubstr("crashed"));
+  EXPECT_EQ(first_column(), "7 7");
+  EXPECT_EQ(editor->text(), text);
+
+  choose_kernel("shifted");
+  type("Argument shift", "1");
+  finish("Run");
+  EXPECT_EQ(first_column(), "0 7");
+  EXPECT_THAT(message(), HasSubstr("past the end of out"));
+}
+
+TEST_F(KernelWindow, QuittingInTheMiddleOfARunEndsTheChild) {
+  link->session().choose_devices({"cpu"});
+  open(fixture("faults.cl"));
+  choose_kernel("endless");
+  click("Run");
+  ASSERT_TRUE(QTest::qWaitFor([&] { return link->activity().stage == "Running endless"; }, kPatience));
+  EXPECT_EQ(kernel_processes(), 1);
+  EXPECT_TRUE(window->close());
+  window.reset();
+  link.reset();
+  EXPECT_EQ(kernel_processes(), 0);
+}
+
+TEST_F(KernelWindow, AChangeOnDiskIsReloadedButNeverOverUnsavedEdits) {
+  const std::filesystem::path file = folder.write("k.cl", "// one\n");
+  open(file);
+  replace_file(file, "// two\n");
+  ASSERT_TRUE(QTest::qWaitFor([&] { return editor->text() == "// two\n"; }, kPatience));
+  EXPECT_FALSE(editor->is_modified());
+  editor->replace_text("// mine\n");
+  folder.write("k.cl", "// three\n");
+  const MessageBar& notices = page->findChild<SourcePane*>()->notices();
+  ASSERT_TRUE(QTest::qWaitFor([&] { return notices.text().contains("changed on disk"); }, kPatience));
+  EXPECT_EQ(editor->text(), "// mine\n");
+  QTest::qWait(10);
+  click("Reload");
+  EXPECT_EQ(editor->text(), "// three\n");
+}
+
+TEST_F(KernelWindow, ItAsksBeforeUnsavedTextIsLost) {
+  const std::filesystem::path file = folder.write("k.cl", "// one\r\n");
+  open(file);
+  editor->insert_text("// two\r\n");
+  answer_next_question(QMessageBox::Cancel);
+  EXPECT_FALSE(window->close());
+  answer_next_question(QMessageBox::Cancel);
+  open(fixture("scale.cl"));
+  EXPECT_EQ(editor->text(), "// two\r\n// one\r\n");
+  answer_next_question(QMessageBox::Save);
+  EXPECT_TRUE(window->close());
+  EXPECT_EQ(read_file(file), "// two\r\n// one\r\n");
+}
+
+TEST_F(KernelWindow, UnsavedTextIsOfferedAfterACrashButNotTakenFromALivingWindow) {
+  QSettings settings(to_qt((folder.path() / "settings.ini").native()), QSettings::IniFormat);
+  window->pages().show_page(PageId::Kernel);
+  editor->replace_text(kTwice);
+  type("Global size", "3");
+  finish("Run");
+  EXPECT_FALSE(DraftStore().claim_orphan());
+
+  SetUp();  // the old window goes without being closed
+  window->pages().show_page(PageId::Kernel);
+  page->restore_state(settings);
+  QTest::qWait(10);
+  finish("Restore");
+  EXPECT_EQ(editor->text(), kTwice);
+  EXPECT_TRUE(editor->is_modified());
+  finish("Run");
+  EXPECT_EQ(first_column(), "0 2 4");
+  answer_next_question(QMessageBox::Discard);
+  EXPECT_TRUE(window->close());
+  window.reset();
+  EXPECT_FALSE(DraftStore().claim_orphan());
+}
+
+TEST_F(KernelWindow, ALoadedColumnFillsABufferAndASavedLaunchKeepsIt) {
+  link->run(
+      page, {},
+      [file = folder.write("d.csv", "n\n5\n-6\n")](Session& session, const Progress&) {
+        session.queries_without_devices().add_table("d", import_table({file}).table);
+      },
+      [] {});
+  open(folder.write("twice.cl", kTwice));
+  type("Global size", "2");
+  type("Argument in", "column:d.n");
+  finish("Run");
+  EXPECT_EQ(first_column(), "10 -12");
+  const std::filesystem::path saved = folder.path() / "twice.cllaunch";
+  page->save_launch(to_qt(saved.native()));
+  settle();
+
+  SetUp();
+  open(saved);
+  finish("Run");
+  EXPECT_EQ(first_column(), "10 -12");
+}
+
+TEST_F(KernelWindow, ACachedProgramOpensAndIsComparedAndSwept) {
+  Q_EMIT dynamic_cast<CachePage&>(window->pages().page(PageId::Cache))
+      .open_in_kernel_page({"twice", "i32", kTwice, "-DUNUSED"});
+  settle();
+  EXPECT_EQ(window->pages().current(), PageId::Kernel);
+  EXPECT_EQ(named<QLineEdit>("Build options").text(), "-DUNUSED");
+  type("Global size", "4");
+  type("Expected values", "0,3,4,9");
+  finish("Compare");
+  auto& differences = named<QListWidget>("Differences");
+  ASSERT_EQ(differences.count(), 3) << message();
+  EXPECT_EQ(differences.item(2)->text(), "largest: out[3] = 6, expected 9 (off by 3)");
+  Q_EMIT differences.itemActivated(differences.item(2));
+  EXPECT_EQ(named<QTableView>("Values of the buffers").currentIndex().data(), "6");
+
+  finish("Sweep");
+  EXPECT_EQ(named<ChartView>("Kernel time by work-group size").chart().x.categories,
+            (QStringList{"1", "2", "4"}));
+  click("Use the fastest");
+  EXPECT_THAT(named<QLineEdit>("Local size").text().toInt(), testing::AnyOf(1, 2, 4));
+}
+
+}  // namespace
+}  // namespace clscope

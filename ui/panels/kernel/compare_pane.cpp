@@ -1,0 +1,150 @@
+#include "ui/panels/kernel/compare_pane.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPushButton>
+
+#include "engine/import/import.h"
+#include "engine/workbench/workbench.h"
+#include "ui/device_choice.h"
+#include "ui/widgets/empty_state.h"
+#include "ui/widgets/icon.h"
+#include "ui/widgets/theme.h"
+#include "ui/widgets/units.h"
+
+namespace clscope {
+namespace {
+
+constexpr int kArrayRole = Qt::UserRole;
+constexpr int kIndexRole = Qt::UserRole + 1;
+
+}  // namespace
+
+ComparePane::ComparePane(DeviceChoice& devices, QWidget* parent)
+    : QWidget(parent),
+      devices_(devices),
+      form_(new QFormLayout),
+      reference_(new QComboBox),
+      output_(new QComboBox),
+      expected_(new QLineEdit),
+      tolerance_(new QLineEdit(QString::number(kDefaultTolerance))),
+      differences_(new QListWidget) {
+  reference_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  reference_->setAccessibleName(tr("Compare with"));
+  output_->setAccessibleName(tr("Compared buffer"));
+  expected_->setAccessibleName(tr("Expected values"));
+  expected_->setPlaceholderText(tr("@FILE[:COLUMN], or a list"));
+  QAction* browse = expected_->addAction(line_icon("open"), QLineEdit::TrailingPosition);
+  browse->setToolTip(tr("Choose a file"));
+  connect(browse, &QAction::triggered, this, [this] {
+    const QString path =
+        QFileDialog::getOpenFileName(this, tr("Expected values"), {},
+                                     tr("Data (%1 *.bin);;All files (*)").arg(to_qt(data_file_patterns())));
+    if (!path.isEmpty()) expected_->setText("@" + path);
+  });
+  tolerance_->setAccessibleName(tr("Tolerance"));
+  tolerance_->setToolTip(
+      tr("Floats may differ by this share of the expected value, or by this much below 1.\nIntegers may "
+         "differ by this much."));
+  auto* button = new QPushButton(tr("Compare"));
+  button->setToolTip(tr("Run the kernel and compare its outputs"));
+  connect(button, &QPushButton::clicked, this, &ComparePane::compare_requested);
+  for (QLineEdit* field : {expected_, tolerance_})
+    connect(field, &QLineEdit::returnPressed, this, &ComparePane::compare_requested);
+  auto* last_row = new QHBoxLayout;
+  last_row->addWidget(tolerance_);
+  last_row->addWidget(button);
+  form_->addRow(tr("With"), reference_);
+  form_->addRow(tr("Buffer"), output_);
+  form_->addRow(tr("Values"), expected_);
+  form_->addRow(tr("Tolerance"), last_row);
+
+  differences_->setAccessibleName(tr("Differences"));
+  differences_->setWordWrap(true);
+  EmptyState::over(differences_, tr("Nothing compared yet"),
+                   tr("Choose another device or the values that you expect, then press Compare."));
+  const auto activate = [this](const QListWidgetItem* item) {
+    if (item->data(kIndexRole).isValid())
+      Q_EMIT number_activated(item->data(kArrayRole).toString(), item->data(kIndexRole).toULongLong());
+  };
+  connect(differences_, &QListWidget::itemClicked, this, activate);
+  connect(differences_, &QListWidget::itemActivated, this, activate);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(theme::kSpacing, theme::kSpacing, theme::kSpacing, theme::kSpacing);
+  layout->addLayout(form_);
+  layout->addWidget(differences_, 1);
+
+  connect(reference_, &QComboBox::currentIndexChanged, this, &ComparePane::show_fields);
+  connect(&devices_, &DeviceChoice::list_changed, this, &ComparePane::list_references);
+  connect(&devices_, &DeviceChoice::active_changed, this, &ComparePane::list_references);
+  list_references();
+}
+
+void ComparePane::list_references() {
+  references_ = devices_.list().devices;
+  const auto simulator = find_oclgrind();
+  if (simulator && std::ranges::count(references_, DeviceType::Simulator, &DeviceInfo::type) == 0)
+    references_.push_back(*simulator);
+  const std::string active = devices_.active().empty() ? "" : devices_.active().front().id;
+  std::erase_if(references_,
+                [&](const DeviceInfo& device) { return !device.usable() || device.id == active; });
+  const QVariant chosen = reference_->currentData();
+  reference_->clear();
+  reference_->addItem(tr("Expected values"));
+  for (const DeviceInfo& device : references_) reference_->addItem(to_qt(device.name), to_qt(device.id));
+  reference_->setCurrentIndex(std::max(reference_->findData(chosen), 0));
+}
+
+void ComparePane::show_fields() {
+  form_->setRowVisible(output_, reference_->currentIndex() == 0);
+  form_->setRowVisible(expected_, reference_->currentIndex() == 0);
+}
+
+void ComparePane::set_outputs(const QStringList& names) {
+  const QString chosen = output_->currentText();
+  output_->clear();
+  output_->addItems(names);
+  output_->setCurrentText(chosen);
+}
+
+CompareRequest ComparePane::request() const {
+  bool valid = false;
+  CompareRequest request{.tolerance = tolerance_->text().toDouble(&valid)};
+  if (!valid || !(request.tolerance >= 0))
+    throw Error("The tolerance must be a number from 0 up, such as 1e-5.");
+  if (reference_->currentIndex() > 0) {
+    request.device = references_.at(reference_->currentIndex() - 1);
+  } else if (output_->count() == 0) {
+    throw Error("The kernel has no output to compare.");
+  } else if (expected_->text().trimmed().isEmpty()) {
+    expected_->setFocus();
+    throw Error("To compare, give the expected values or choose another device.");
+  } else {
+    request.expected[output_->currentText().toStdString()] = expected_->text().toStdString();
+  }
+  return request;
+}
+
+void ComparePane::show_comparison(const Comparison* comparison) {
+  differences_->clear();
+  if (comparison == nullptr) return;
+  for (const ArrayComparison& array : comparison->arrays) {
+    const QStringList lines = to_qt(array.summary()).split('\n');
+    auto* verdict = new QListWidgetItem(lines.front(), differences_);
+    verdict->setFont(theme::heading_font());
+    for (qsizetype line = 1; line < lines.size(); ++line) {
+      auto* item = new QListWidgetItem(lines[line], differences_);
+      item->setData(kArrayRole, to_qt(array.name));
+      item->setData(kIndexRole,
+                    static_cast<qulonglong>((line + 1 < lines.size() ? array.first : array.largest)->index));
+      item->setToolTip(tr("Show it in the table"));
+    }
+  }
+}
+
+}  // namespace clscope

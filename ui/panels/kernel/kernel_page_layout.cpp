@@ -1,0 +1,196 @@
+// The Kernel page's actions and widgets, and the connections between its parts.
+#include <QAction>
+#include <QBoxLayout>
+#include <QLabel>
+#include <QMenu>
+#include <QPushButton>
+#include <QSplitter>
+
+#include "engine/workbench/launch_file.h"
+#include "ui/device_choice.h"
+#include "ui/panels/kernel/kernel_jobs.h"
+#include "ui/panels/kernel/kernel_page.h"
+#include "ui/panels/kernel/launch_form.h"
+#include "ui/panels/kernel/result_tabs.h"
+#include "ui/panels/kernel/source_pane.h"
+#include "ui/panels/kernel/values_pane.h"
+#include "ui/widgets/code_editor.h"
+#include "ui/widgets/message_bar.h"
+#include "ui/widgets/units.h"
+
+namespace clscope {
+namespace {
+
+QPushButton* button_for(QAction* action) {
+  auto* button = new QPushButton(action->iconText());
+  button->setToolTip(action->toolTip());
+  button->setEnabled(action->isEnabled());
+  QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
+  QObject::connect(action, &QAction::enabledChanged, button, &QPushButton::setEnabled);
+  return button;
+}
+
+}  // namespace
+
+void KernelPage::make_actions() {
+  const auto action = [this](const QString& text, const QKeySequence& keys, const QString& tip,
+                             const std::function<void()>& work) {
+    auto* made = new QAction(text, this);
+    made->setShortcut(keys);
+    made->setToolTip(keys.isEmpty() ? tip : tip + " (" + keys.toString(QKeySequence::NativeText) + ")");
+    connect(made, &QAction::triggered, this, work);
+    return made;
+  };
+  const auto starts = [this](KernelWork work) { return [this, work] { start(work); }; };
+  file_actions_ = {
+      action(tr("&Save Kernel"), QKeySequence::Save, tr("Save the source"), [this] { source_->save(); }),
+      action(tr("Save Kernel &As…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, tr("Save the source under a new name"),
+             [this] { source_->save_as(); }),
+      action(tr("Save &Launch…"), {},
+             tr("Save the sizes and arguments, to open here or to give to clscope-cli run"),
+             [this] { ask_to_save_launch(); }),
+      action(tr("&New Kernel"), QKeySequence::New, tr("Start an empty source"),
+             [this] { open_program({.routine = "untitled.cl"}); })};
+  file_actions_[0]->setIconText(tr("Save"));
+  file_actions_[2]->setIconText(tr("Save launch…"));
+
+  QAction* run = action(tr("&Run"), Qt::Key_F5, tr("Build and run the kernel in a child process"),
+                        starts(KernelWork::Run));
+  run->setShortcuts({Qt::Key_F5, Qt::CTRL | Qt::Key_Return});
+  QAction* stop =
+      action(tr("S&top"), Qt::SHIFT | Qt::Key_F5, tr("End the child process"), [this] { jobs_->stop(); });
+  stop->setEnabled(false);
+  connect(jobs_, &KernelJobs::running_changed, stop, &QAction::setEnabled);
+  button_actions_ = {
+      run, stop,
+      action(tr("&Check"), Qt::Key_F6,
+             tr("Look for races and bad accesses with Oclgrind, or else for writes outside the buffers"),
+             starts(KernelWork::Check)),
+      action(tr("S&weep"), Qt::Key_F7, tr("Time the legal work-group sizes"), starts(KernelWork::Sweep)),
+      action(tr("Co&mpare"), Qt::Key_F9,
+             tr("Compare the outputs with another device's or with expected values"),
+             starts(KernelWork::Compare))};
+  QAction* find = action(tr("&Find…"), QKeySequence::Find, tr("Find in the source"),
+                         [this] { source_->editor().show_find(); });
+  find->setShortcutContext(Qt::WidgetWithChildrenShortcut);  // the console has a search of its own
+  addAction(find);
+  clears_console_ = action(tr("C&lear Console Before Each Run"), {}, {}, [] {});
+  clears_console_->setCheckable(true);
+  page_actions_ =
+      button_actions_ +
+      QList<QAction*>{action(tr("&Build"), Qt::CTRL | Qt::Key_B,
+                             tr("Build without running, and renew the form"), starts(KernelWork::Build)),
+                      nullptr,
+                      find,
+                      action(tr("&Next Problem"), Qt::Key_F8, tr("Go to the next problem's line"),
+                             [this] { results_->activate_next_finding(); }),
+                      nullptr,
+                      clears_console_};
+}
+
+QMenu* KernelPage::make_samples_menu() {
+  auto* menu = new QMenu(tr("Samples"), this);
+  for (const KernelSample& sample : samples()) {
+    menu->addAction(to_qt(sample.title), this, [this, launch = sample.launch] {
+      if (source_->confirm_discard()) load(launch);
+    });
+  }
+  return menu;
+}
+
+QLayout* KernelPage::make_button_row() {
+  auto* row = new QHBoxLayout;
+  auto* sample_button = new QPushButton(tr("Samples"));
+  sample_button->setToolTip(tr("Open a kernel that runs as it is"));
+  sample_button->setMenu(make_samples_menu());
+  row->addWidget(sample_button);
+  row->addWidget(button_for(file_actions_[0]));
+  row->addWidget(button_for(file_actions_[2]));
+  row->addSpacing(theme::kSpacing);
+  title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  row->addWidget(title_, 1);
+  for (QAction* action : button_actions_) {
+    QPushButton* button = button_for(action);
+    button->setDefault(action == button_actions_.front());
+    row->addWidget(button);
+  }
+  return row;
+}
+
+void KernelPage::make_layout() {
+  splitter_->setChildrenCollapsible(false);
+  splitter_->addWidget(source_);
+  splitter_->addWidget(form_);
+  splitter_->addWidget(results_);
+  splitter_->setStretchFactor(0, 1);
+  splitter_->setStretchFactor(2, 1);
+  splitter_->setSizes({590, 240, 430});
+  auto* footer = new QHBoxLayout;
+  status_->setAccessibleName(tr("Last run"));
+  status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  route_->setAccessibleName(tr("Route of printf"));
+  route_->setWordWrap(false);
+  footer->addWidget(status_, 1);
+  footer->addWidget(route_);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(theme::kMargin, theme::kMargin, theme::kMargin, 2);
+  layout->setSpacing(theme::kSpacing);
+  layout->addLayout(make_button_row());
+  layout->addWidget(recovery_);
+  layout->addWidget(splitter_, 1);
+  layout->addWidget(messages_);  // below, so that the line being edited does not move
+  layout->addLayout(footer);
+  setFocusProxy(source_);
+}
+
+void KernelPage::connect_parts() {
+  const auto run = [this] { start(KernelWork::Run); };
+  const auto note_saved = [this](const QString& path) { Q_EMIT status_message(tr("Saved %1").arg(path)); };
+  connect(source_, &SourcePane::submitted, this, run);
+  connect(source_, &SourcePane::saved, this, note_saved);
+  connect(source_, &SourcePane::saved, this, &Page::file_opened);
+  connect(source_, &SourcePane::reloaded, this, [this] {
+    Q_EMIT status_message(tr("Reloaded %1, which changed on disk").arg(source_->name()));
+    if (!jobs_->is_running()) start(KernelWork::Build);
+  });
+  connect(source_, &SourcePane::title_changed, this, [this] {
+    const bool modified = source_->editor().is_modified();
+    title_->setText(modified ? tr("%1 (unsaved)").arg(source_->name()) : source_->name());
+    title_->setToolTip(theme::plain_tooltip(to_qt(source_->file().native())));
+    if (!modified) drafts_.discard();
+  });
+  draft_timer_.setSingleShot(true);
+  draft_timer_.setInterval(500);
+  connect(&draft_timer_, &QTimer::timeout, this, &KernelPage::keep_draft);
+  connect(&source_->editor(), &CodeEditor::text_changed, this, [this] {
+    if (!draft_timer_.isActive()) draft_timer_.start();
+  });
+
+  connect(form_, &LaunchForm::submitted, this, run);
+  connect(form_, &LaunchForm::kernel_changed, this,
+          [this] { results_->compare().set_outputs(form_->outputs()); });
+  connect(form_, &LaunchForm::columns_wanted, jobs_, &KernelJobs::list_columns);
+  connect(results_, &ResultTabs::location_activated, source_, &SourcePane::go_to);
+  connect(results_, &ResultTabs::local_size_chosen, form_, &LaunchForm::set_local_size);
+  connect(&results_->compare(), &ComparePane::compare_requested, this,
+          [this] { start(KernelWork::Compare); });
+  connect(&results_->values(), &ValuesPane::exported, this, note_saved);
+  connect(&results_->values(), &ValuesPane::export_failed, messages_, &MessageBar::show_error);
+
+  connect(jobs_, &KernelJobs::built, this,
+          [this](const ProgramOutline& outline, const ProgramSource& program) {
+            form_->set_outline(outline, program);
+            build_findings_ = findings_in_build_log(outline.build_log, program);
+            show_findings({});
+          });
+  connect(jobs_, &KernelJobs::swept, results_, &ResultTabs::show_sweep);
+  connect(jobs_, &KernelJobs::finished, this, &KernelPage::show_outcome);
+  connect(jobs_, &KernelJobs::failed, this, &KernelPage::show_failure);
+  connect(jobs_, &KernelJobs::columns_listed, form_, &LaunchForm::set_loaded_columns);
+  connect(jobs_, &KernelJobs::launch_saved, this, note_saved);
+  connect(jobs_, &KernelJobs::launch_saved, this, &Page::file_opened);
+  connect(jobs_, &KernelJobs::save_failed, messages_, &MessageBar::show_error);
+  connect(&link_.devices(), &DeviceChoice::active_changed, this, &KernelPage::show_route);
+}
+
+}  // namespace clscope

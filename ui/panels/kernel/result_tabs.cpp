@@ -1,0 +1,124 @@
+#include "ui/panels/kernel/result_tabs.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QListWidget>
+#include <QPushButton>
+#include <QStyle>
+
+#include "ui/engine_link.h"
+#include "ui/panels/kernel/compare_pane.h"
+#include "ui/panels/kernel/result_charts.h"
+#include "ui/panels/kernel/values_pane.h"
+#include "ui/widgets/chart_view.h"
+#include "ui/widgets/empty_state.h"
+#include "ui/widgets/theme.h"
+#include "ui/widgets/units.h"
+
+namespace clscope {
+
+ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
+    : QTabWidget(parent),
+      values_(new ValuesPane(link)),
+      timeline_(new ChartView),
+      problems_(new QListWidget),
+      no_problems_(EmptyState::over(problems_, {}, {})),
+      sweep_chart_(new ChartView),
+      sweep_note_(theme::caption()),
+      use_fastest_(new QPushButton(tr("Use the fastest"))),
+      compare_(new ComparePane(link.devices())) {
+  setAccessibleName(tr("Results"));
+  timeline_->setAccessibleName(tr("Timeline of the transfers and the kernel"));
+  problems_->setAccessibleName(tr("Problems"));
+  problems_->setWordWrap(true);
+  problems_->setSpacing(2);
+  problems_->setFrameShape(QFrame::NoFrame);
+  addTab(values_, tr("Values"));
+  addTab(timeline_, tr("Timeline"));
+  addTab(problems_, {});
+  addTab(make_sweep_tab(), tr("Sweep"));
+  addTab(compare_, tr("Compare"));
+  setTabToolTip(kTimeline, tr("Queued: waiting in the host's queue. Submitted: with the driver, which may "
+                              "compile the\nkernel for this size. Running: on the device."));
+
+  const auto activate = [this](const QModelIndex& index) { activate_finding(index.row()); };
+  connect(problems_, &QListWidget::clicked, this, activate);
+  connect(problems_, &QListWidget::activated, this, activate);
+  connect(compare_, &ComparePane::number_activated, this, [this](const QString& array, std::size_t index) {
+    setCurrentIndex(kValues);
+    values_->show_number(array, index);
+  });
+  show_run({});
+  show_findings({}, {});
+  show_sweep({});
+}
+
+QWidget* ResultTabs::make_sweep_tab() {
+  sweep_chart_->setAccessibleName(tr("Kernel time by work-group size"));
+  use_fastest_->setToolTip(tr("Put that size in the form"));
+  connect(use_fastest_, &QPushButton::clicked, this,
+          [this] { Q_EMIT local_size_chosen(to_qt(extent_text(sweep_.fastest()->group))); });
+  auto* footer = new QHBoxLayout;
+  footer->addWidget(sweep_note_, 1);
+  footer->addWidget(use_fastest_, 0, Qt::AlignTop);
+  auto* tab = new QWidget;
+  auto* layout = new QVBoxLayout(tab);
+  layout->setContentsMargins(theme::kSpacing, theme::kSpacing, theme::kSpacing, theme::kSpacing);
+  layout->addWidget(sweep_chart_, 1);
+  layout->addLayout(footer);
+  return tab;
+}
+
+void ResultTabs::show_run(const std::shared_ptr<const RunResult>& result,
+                          const std::shared_ptr<const Comparison>& comparison) {
+  values_->show_result(result, comparison);
+  compare_->show_comparison(comparison.get());
+  timeline_->set_chart(
+      result ? timeline_chart(*result)
+             : Chart{.empty_text = tr("Press Run to see when each transfer and the kernel ran.")});
+}
+
+void ResultTabs::show_findings(const std::vector<Finding>& findings, const QString& source_name,
+                               const QString& verdict) {
+  findings_ = findings;
+  problems_->clear();
+  for (const Finding& finding : findings_) {
+    const QIcon icon =
+        style()->standardIcon(finding.warning ? QStyle::SP_MessageBoxWarning : QStyle::SP_MessageBoxCritical);
+    problems_->addItem(new QListWidgetItem(icon, to_qt(finding.text(source_name.toStdString()))));
+  }
+  setTabText(kProblems, findings.empty() ? tr("Problems") : tr("Problems (%1)").arg(findings.size()));
+  no_problems_->set_text(tr("No problems found"),
+                         verdict.isEmpty() ? tr("Press Check to look for races and bad accesses.") : verdict);
+}
+
+void ResultTabs::activate_finding(int row) {
+  const SourceLocation& location = findings_.at(row).location;
+  problems_->setCurrentRow(row);
+  if (location.line > 0) Q_EMIT location_activated(to_qt(location.file), location.line, location.column);
+}
+
+void ResultTabs::activate_next_finding() {
+  if (problems_->count() > 0) activate_finding((problems_->currentRow() + 1) % problems_->count());
+}
+
+void ResultTabs::show_sweep(const SweepResult& sweep) {
+  sweep_ = sweep;
+  sweep_chart_->set_chart(sweep_chart(sweep));
+  const SweepPoint* fastest = sweep.fastest();
+  use_fastest_->setEnabled(fastest != nullptr);
+  QStringList notes;
+  if (fastest != nullptr) {
+    notes << tr("Fastest of %1 among %2: %3, at %4.")
+                 .arg(QString::number(sweep.points.size()), count_text(sweep.legal_sizes, "legal size"),
+                      to_qt(extent_text(fastest->group, "×")), time_text(fastest->median_ms));
+  }
+  if (std::ranges::any_of(sweep.points, &SweepPoint::other_outputs)) notes << tr("≠ gives other outputs.");
+  const auto failed =
+      std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return !point.failure.empty(); });
+  if (failed != sweep.points.end())
+    notes << tr("✕ failed: at %1, %2.").arg(to_qt(extent_text(failed->group, "×")), to_qt(failed->failure));
+  sweep_note_->setText(notes.join(' '));
+}
+
+}  // namespace clscope

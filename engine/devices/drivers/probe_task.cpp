@@ -1,12 +1,9 @@
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-
 #include <functional>
 
 #include "engine/devices/drivers/icd_loader.h"
 #include "engine/devices/drivers/probe_reply.h"
 #include "engine/devices/properties/property_query.h"
-#include "engine/opencl/status.h"
+#include "engine/opencl/handles.h"
 #include "engine/system/packing.h"
 #include "engine/system/parent_link.h"
 

@@ -61,7 +61,7 @@ std::vector<Step> plan(const Rig& rig, std::uint64_t limit) {
   std::vector<Step> steps;
   add_sizes(steps, Quantity::Bandwidth, largest, 4);
   for (const Quantity way : {Quantity::ToDevice, Quantity::FromDevice}) {
-    add_sizes(steps, way, std::min<std::uint64_t>(largest, 256U << 20U), 16);
+    add_sizes(steps, way, std::min<std::uint64_t>(largest, 128U << 20U), 16);
   }
   steps.push_back({Quantity::Fp32});
   if (rig.device().has_extension("cl_khr_fp64")) steps.push_back({Quantity::Fp64});

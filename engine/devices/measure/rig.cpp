@@ -76,7 +76,7 @@ std::uint32_t Rig::calibrate(const Work& work) {
 }
 
 std::vector<double> Rig::rates(const Work& work, std::uint32_t repeats, double amount, std::size_t samples) {
-  constexpr double kEnoughMilliseconds = 700;
+  constexpr double kEnoughMilliseconds = 400;
   std::vector<double> taken;
   for (const Stopwatch all;
        taken.size() < samples && (taken.size() < 3 || all.milliseconds() < kEnoughMilliseconds);) {

@@ -43,7 +43,8 @@ INLINE __local uint* local_cell(Machine* machine, ulong index) {
 
 INLINE void add_to_cell(Machine* machine, ulong index, ulong amount) {
 #ifdef CPU_FORM
-  machine->table[index] += amount;
+  // Volatile keeps neighbouring cells from being added as one vector, which is slower to reload.
+  ((volatile __global ulong*)machine->table)[index] += amount;
 #else
   if (machine->pass != 0) return;
   if (machine->layout.replicas != 0) {

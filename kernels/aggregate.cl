@@ -18,6 +18,7 @@ INLINE void run_lanes(Machine* machine, Lanes* lanes, uint count, uint flags, __
 
 #ifdef CPU_FORM
 #define PREFETCH_LINES 4
+#define DENSE_ROWS 448  // of a line's 512
 
 INLINE void swap_bits(line* first, line* second, uint distance, uint mask) {
   const line moved = (*first >> distance ^ *second) & mask;
@@ -55,14 +56,43 @@ INLINE void turn_bundle(__global const uint* words, __global const uint* offsets
   }
 }
 
+// Adds the candidates among 64 rows of a line to the `count` lanes in use.
+INLINE uint take_rows(Machine* machine, Lanes* lanes, uint count, LineParts (*turned)[32],
+                      const LineParts* rows, const LineParts* sure, uint first_row, uint pair) {
+  for (ulong left = rows->pairs[pair]; left != 0; left &= left - 1, ++count) {
+    const uint bit = lowest_bit(left);
+    for (uint b = 0; b < BUNDLES_OF(machine); ++b) {
+      lanes->bundles[b][count] = turned[b][bit & 31].words[2 * pair + (bit >> 5)];
+    }
+    lanes->row[count] = first_row + 64 * pair + bit;
+    lanes->sure[count] = sure->pairs[pair] >> bit & 1;
+    lanes->live[count] = 1;
+  }
+  return count;
+}
+
+// Fills all lanes with a part of a line, in the order in which it was turned.
+INLINE uint take_all(Machine* machine, Lanes* lanes, LineParts (*turned)[32], line rows, line sure,
+                     uint first_row, uint part) {
+  const line word_rows = first_row + 32 * (line)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  for (uint i = 0; i < LANES / LINE_WORDS; ++i) {
+    const uint bit = part * (LANES / LINE_WORDS) + i;
+    for (uint b = 0; b < BUNDLES_OF(machine); ++b) ((line*)lanes->bundles[b])[i] = turned[b][bit].whole;
+    ((line*)lanes->row)[i] = word_rows + bit;
+    ((line*)lanes->sure)[i] = sure >> bit & 1;
+    ((line*)lanes->live)[i] = rows >> bit & 1;
+  }
+  return LANES;
+}
+
 INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* planes,
                            __global const uint* offsets, uint flags, __global uint* sure_mask,
                            __global uint* candidate_mask) {
   const ulong cells = (ulong)machine->layout.slots * SLOT_CELLS_OF(machine);
-  machine->table += cells * get_global_id(0);
+  machine->table += (cells + 31) / 16 * 16 * get_global_id(0);  // no two cores write to one cache line
   for (ulong cell = 0; cell < cells; ++cell) machine->table[cell] = 0;
 
-  Lanes lanes;
+  Lanes lanes __attribute__((aligned(sizeof(line))));
   LineParts turned[BUNDLES][32];
   uint count = 0;
   FOR_EACH(index, line_count(batch)) {
@@ -77,17 +107,15 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
     } else if (!last) {
       continue;
     }
-    for (uint pair = 0; pair < LINE_WORDS / 2; ++pair) {
-      for (ulong left = rows.pairs[pair]; left != 0; left &= left - 1, ++count) {
-        const uint bit = lowest_bit(left);
-        for (uint b = 0; b < BUNDLES_OF(machine); ++b) {
-          lanes.bundles[b][count] = turned[b][bit & 31].words[2 * pair + (bit >> 5)];
-        }
-        lanes.row[count] = (index << (LINE_SHIFT + 5)) + 64 * pair + bit;
-        lanes.sure[count] = sure.pairs[pair] >> bit & 1;
-        lanes.live[count] = 1;
-      }
-      if (count > LANES - 64 || (last && pair + 1 == LINE_WORDS / 2)) {
+    // Picking rows out costs as much as a short program, so a nearly full line goes through as it is.
+    const bool is_full = total_of(count_rows(rows.whole)) >= DENSE_ROWS;
+    const bool is_dense = is_full && count == 0;
+    const uint parts = is_dense ? 32 * LINE_WORDS / LANES : LINE_WORDS / 2;
+    for (uint part = 0; part < parts; ++part) {
+      const uint first_row = index << (LINE_SHIFT + 5);
+      count = is_dense ? take_all(machine, &lanes, turned, rows.whole, sure.whole, first_row, part)
+                       : take_rows(machine, &lanes, count, turned, &rows, &sure, first_row, part);
+      if (count > LANES - 64 || ((last || is_full) && part + 1 == parts)) {
         run_lanes(machine, &lanes, count, flags, sure_mask, candidate_mask);
         count = 0;
       }
@@ -98,6 +126,7 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
 #else
 #if defined(FUSED_PROGRAM) && BUNDLES <= 4
 #define PLANES_IN_REGISTERS
+#define HAS_PLANE(p) ((p) % 32 < FUSED_PLANES((p) / 32))
 #endif
 
 INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* planes,
@@ -111,19 +140,24 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
 #ifdef PLANES_IN_REGISTERS
     uint held[32 * BUNDLES];
 #pragma unroll
-    for (uint p = 0; p < 32 * FUSED_BUNDLES; ++p) {
-      held[p] = offsets[p] == NO_PLANE ? 0 : words[offsets[p]];
+    for (uint p = 0; p < 32 * FUSED_BUNDLES; p += 4) {
+      const uint4 at = *(__global const uint4*)(offsets + p);
+      held[p] = HAS_PLANE(p) ? words[at.x] : 0;
+      held[p + 1] = HAS_PLANE(p + 1) ? words[at.y] : 0;
+      held[p + 2] = HAS_PLANE(p + 2) ? words[at.z] : 0;
+      held[p + 3] = HAS_PLANE(p + 3) ? words[at.w] : 0;
     }
 #endif
     for (; left != 0; left &= left - 1) {
       const uint bit = 31 - clz(left & -left);
       Lanes lanes;
 #ifdef PLANES_IN_REGISTERS
+      const uint to_top = 0x80000000u >> bit;
 #pragma unroll
       for (uint b = 0; b < FUSED_BUNDLES; ++b) {
         uint value = 0;
 #pragma unroll
-        for (uint p = 0; p < 32; ++p) value |= (held[32 * b + p] >> bit & 1) << p;
+        for (int p = 31; p >= 0; --p) value = value << 1 | held[32 * b + p] * to_top >> 31;
         lanes.bundles[b][0] = value;
       }
 #else
@@ -141,12 +175,13 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
 }
 #endif
 
-// `places` holds the layout's place in `control`, the pass (see raise_to) and the flags.
+// `places` holds the layout's place in `control`, the pass (see raise_to), the flags, and the first cell
+// in `table`. A small table lies in the control buffer, which saves two transfers.
 KERNEL aggregate(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
                  __global uint* sure_mask, __global uint* candidate_mask, __global const long* lookups,
                  __global ulong* restrict table, __local uint* local_table) {
   Machine machine = machine_of(control, places.x, lookups);
-  machine.table = table;
+  machine.table = table + places.w;
   machine.local_table = local_table;
   machine.pass = places.y;
 #ifndef CPU_FORM

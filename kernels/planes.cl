@@ -16,7 +16,7 @@
 #ifdef CPU_FORM
 // A cache line at a time; each work-item takes one contiguous range.
 typedef uint16 line;
-typedef ulong8 tally;
+typedef ulong4 tally;
 #define LINE_SHIFT 4
 #define FIRST_OF(count) ((uint)((ulong)(count) * get_global_id(0) / get_global_size(0)))
 #define END_OF(count) ((uint)((ulong)(count) * (get_global_id(0) + 1) / get_global_size(0)))
@@ -36,8 +36,10 @@ typedef uint tally;
 
 #if defined(CPU_FORM) && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
+#define KEEP_BRANCH() __asm__ volatile("")
 #else
 #define PREFETCH(address)
+#define KEEP_BRANCH()
 #endif
 
 typedef struct {
@@ -92,11 +94,12 @@ INLINE bool any_row(line rows) {
   const ulong2 two = four.lo | four.hi;
   return (two.x | two.y) != 0;
 }
-INLINE tally count_rows(line rows) { return popcount(as_ulong8(rows)); }
-INLINE uint total_of(tally count) {
-  const ulong4 four = count.lo + count.hi;
-  return (uint)(four.x + four.y + four.z + four.w);
+// Element by element, since PoCL's popcount of a whole vector uses only half of a register.
+INLINE tally count_bits(ulong4 bits) {
+  return (ulong4)(popcount(bits.x), popcount(bits.y), popcount(bits.z), popcount(bits.w));
 }
+INLINE tally count_rows(line rows) { return count_bits(as_ulong4(rows.lo)) + count_bits(as_ulong4(rows.hi)); }
+INLINE uint total_of(tally count) { return (uint)(count.x + count.y + count.z + count.w); }
 #else
 INLINE bool any_row(line rows) { return (rows.x | rows.y | rows.z | rows.w) != 0; }
 INLINE tally count_rows(line rows) {

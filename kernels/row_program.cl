@@ -47,8 +47,8 @@ typedef struct {
   uint bundles[BUNDLES][LANES];
   uint key[KEY_WORDS][LANES];
   uint row[LANES];
-  uchar live[LANES];
-  uchar sure[LANES];
+  uint live[LANES];
+  uint sure[LANES];
 } Lanes;
 
 #ifdef FUSED_PROGRAM
@@ -116,6 +116,7 @@ EFFECTS(DECLARE)
 INLINE void run_program(Machine* machine, Lanes* lanes, uint count) {
   FUSED_CONSTANTS
   for (uint lane = 0; lane < count; ++lane) {
+    if (!lanes->live[lane]) continue;
     FUSED_PROGRAM
   }
 }

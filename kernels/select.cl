@@ -11,6 +11,9 @@
 #endif
 #else
 #define TILE 1
+#ifndef FIRST_ROUND
+#define FIRST_ROUND 8
+#endif
 #ifndef ROUND
 #define ROUND 2
 #endif
@@ -19,12 +22,12 @@
 #define TRACED_ROWS 8
 
 enum { RANGE, PLANE, NOTHING, EITHER, OR, END_EITHER };
-enum { WRITE_CANDIDATES = 1, WRITE_SURE = 2, USE_ZONES = 4, PRINT = 8 };
+enum { WRITE_CANDIDATES = 1, WRITE_SURE = 2, USE_ZONES = 4, PRINT = 8, FOR_BOUNDS = 16 };
 
 typedef struct {
   uint kind;
   uint first;  // RANGE: its tests' place in `control`. PLANE: the plane's offset.
-  uint count;  // RANGE: how many tests; the list is padded to a multiple of 4. PLANE: a mask to flip it by.
+  uint count;  // RANGE: how many tests; the list is padded to whole rounds. PLANE: a mask to flip by.
   uint zone;   // the column's place in a chunk's zones, or NO_PLANE
   uint has_low, has_high;    // all ones where that end can exclude a row
   uint open_low, open_high;  // all ones where the planes that are not read still matter
@@ -37,77 +40,132 @@ typedef struct {
 // One plane of a range: its offset, and the ends' bits in that plane as masks.
 typedef uint4 Test;
 
+#ifdef CPU_FORM
+// The branches go the same way for every line, and halve the work that masks would take.
 INLINE void compare_plane(line bits, Test test, line* on_low, line* on_high, line* candidates) {
-  const line leaves_low = (bits ^ test.y) & *on_low;
-  const line leaves_high = (bits ^ test.z) & *on_high;
-  *on_low ^= leaves_low;
-  *on_high ^= leaves_high;
-  *candidates &= ~((leaves_low & test.y) | (leaves_high & ~test.z));
+  if (test.y) {
+    *candidates &= ~(*on_low & ~bits);
+    *on_low &= bits;
+    KEEP_BRANCH();
+  } else {
+    *on_low &= ~bits;
+  }
+  if (test.z) {
+    *on_high &= bits;
+  } else {
+    *candidates &= ~(*on_high & bits);
+    *on_high &= ~bits;
+    KEEP_BRANCH();
+  }
 }
 
-#ifdef CPU_FORM
-// Goes over the tile once a round. After each round only undecided lines stay on the list and their next
-// planes are prefetched, so the few deep reads overlap instead of each waiting for memory.
-INLINE uint narrow_to_range(__global const uint* words, __global const Step* step, __global const Test* tests,
-                            uint lines, line* sure, line* candidates) {
+typedef struct {
   line on_low[TILE], on_high[TILE];
   uchar undecided[TILE];
+  uint count;  // of undecided lines
+} Refinement;
+
+// Reads ROUND planes of each undecided line. A line that stays undecided has its next planes prefetched,
+// and one that does not, its first planes in the next chunk: memory is never idle, and the few deep reads
+// overlap instead of each waiting its turn.
+INLINE void refine_round(__global const uint* words, uint chunk_stride, __global const Step* step,
+                         __global const Test* tests, uint first, bool is_first, Refinement* state,
+                         line* candidates) {
+  __global const Test* next = first + ROUND < step->count ? tests + first + ROUND : 0;
+  const uint has_low = step->has_low, has_high = step->has_high, count = state->count;
+  Test now[ROUND];
+  ulong ahead[2][ROUND];
+#pragma unroll
+  for (uint p = 0; p < ROUND; ++p) {
+    now[p] = tests[first + p];
+    ahead[0][p] = (ulong)chunk_stride + tests[p].x;
+    ahead[1][p] = next ? next[p].x : ahead[0][p];
+  }
+  uint kept = 0;
+  for (uint u = 0; u < count; ++u) {
+    const uint i = state->undecided[u];
+    __global const uint* at = words + (i << LINE_SHIFT);
+    line rows = candidates[i];
+    line low = is_first ? rows & has_low : state->on_low[i];
+    line high = is_first ? rows & has_high : state->on_high[i];
+#pragma unroll
+    for (uint p = 0; p < ROUND; ++p) compare_plane(load_line(at + now[p].x), now[p], &low, &high, &rows);
+    candidates[i] = rows;
+    state->on_low[i] = low;
+    state->on_high[i] = high;
+    const uint keep = any_row(low | high);
+    state->undecided[kept] = i;
+    kept += keep;
+#pragma unroll
+    for (uint p = 0; p < ROUND; ++p) PREFETCH(at + ahead[keep][p]);
+  }
+  state->count = kept;
+}
+
+INLINE uint narrow_to_range(__global const uint* words, uint chunk_stride, __global const Step* step,
+                            __global const Test* tests, uint lines, line* sure, line* candidates) {
+  Refinement state;
   uint count = 0, reads = 0;
-  const uint has_low = step->has_low, has_high = step->has_high, planes = step->count;
   for (uint i = 0; i < lines; ++i) {
-    undecided[count] = i;
+    state.undecided[count] = i;
     count += any_row(candidates[i]);
   }
-  for (uint first = 0; first < planes && count > 0; first += ROUND) {
-    Test now[ROUND];
-    uint next[ROUND];
-    const bool more = first + ROUND < planes;
-#pragma unroll
-    for (uint p = 0; p < ROUND; ++p) {
-      now[p] = tests[first + p];
-      next[p] = tests[more ? first + ROUND + p : first + p].x;
+  state.count = count;
+  for (uint first = 0; first < step->count && state.count > 0; first += ROUND) {
+    reads += state.count * min((uint)ROUND, step->count - first);
+    if (first == 0) {
+      refine_round(words, chunk_stride, step, tests, first, true, &state, candidates);
+    } else {
+      refine_round(words, chunk_stride, step, tests, first, false, &state, candidates);
     }
-    reads += count * min((uint)ROUND, planes - first);
-    uint kept = 0;
-    for (uint u = 0; u < count; ++u) {
-      const uint i = undecided[u];
-      __global const uint* at = words + (i << LINE_SHIFT);
-      line rows = candidates[i];
-      line low = first == 0 ? rows & has_low : on_low[i];
-      line high = first == 0 ? rows & has_high : on_high[i];
-#pragma unroll
-      for (uint p = 0; p < ROUND; ++p) compare_plane(load_line(at + now[p].x), now[p], &low, &high, &rows);
-      candidates[i] = rows;
-      on_low[i] = low;
-      on_high[i] = high;
-      const bool keep = any_row(low | high);
-      undecided[kept] = i;
-      kept += keep;
-      __global const uint* wanted = keep ? at : words;
-#pragma unroll
-      for (uint p = 0; p < ROUND; ++p) PREFETCH(wanted + next[p]);
-    }
-    count = kept;
   }
-  for (uint u = 0; u < count; ++u) {
-    const uint i = undecided[u];
-    sure[i] &= ~((on_low[i] & step->open_low) | (on_high[i] & step->open_high));
+  const uint open_low = step->open_low, open_high = step->open_high;
+  for (uint u = 0; u < state.count && (open_low | open_high); ++u) {
+    const uint i = state.undecided[u];
+    sure[i] &= ~((state.on_low[i] & open_low) | (state.on_high[i] & open_high));
   }
   return reads;
 }
 #else
-INLINE uint narrow_to_range(__global const uint* words, __global const Step* step, __global const Test* tests,
-                            uint lines, line* sure, line* candidates) {
+INLINE line majority(line a, line b, line c) { return (a & b) | (c & (a | b)); }
+
+// Loads `count` planes at once. Going from the least significant up, each comparison is a chain of
+// majorities, which is one instruction on a GPU.
+INLINE void compare_planes(__global const uint* words, __global const Test* tests, const int count,
+                           line* on_low, line* on_high, line* candidates) {
+  line bits[FIRST_ROUND];
+#pragma unroll
+  for (int p = FIRST_ROUND - 1; p >= 0; --p) {
+    if (p < count) bits[p] = load_line(words + tests[p].x);
+  }
+  line above_low = 0, from_low = ~0u, below_high = 0, up_to_high = ~0u;
+#pragma unroll
+  for (int p = FIRST_ROUND - 1; p >= 0; --p) {
+    if (p >= count) continue;
+    const line low = tests[p].y, high = tests[p].z;
+    above_low = majority(bits[p], ~low, above_low);
+    from_low = majority(bits[p], ~low, from_low);
+    below_high = majority(~bits[p], high, below_high);
+    up_to_high = majority(~bits[p], high, up_to_high);
+  }
+  *candidates &= (~*on_low | from_low) & (~*on_high | up_to_high);
+  *on_low &= from_low & ~above_low;
+  *on_high &= up_to_high & ~below_high;
+}
+
+INLINE uint narrow_to_range(__global const uint* words, uint chunk_stride, __global const Step* step,
+                            __global const Test* tests, uint lines, line* sure, line* candidates) {
+  if (!any_row(*candidates)) return 0;
   line low = *candidates & step->has_low;
   line high = *candidates & step->has_high;
   const uint planes = step->count;
   uint first = 0;
+  if (planes > FIRST_ROUND / 2) {
+    compare_planes(words, tests, FIRST_ROUND, &low, &high, candidates);
+    first = FIRST_ROUND;
+  }
   for (; first < planes && any_row(low | high); first += ROUND) {
-#pragma unroll
-    for (uint p = 0; p < ROUND; ++p) {
-      const Test test = tests[first + p];
-      compare_plane(load_line(words + test.x), test, &low, &high, candidates);
-    }
+    compare_planes(words, tests + first, ROUND, &low, &high, candidates);
   }
   *sure &= ~((low & step->open_low) | (high & step->open_high));
   return min(first, planes);
@@ -176,8 +234,8 @@ KERNEL select_rows(uint4 shape, __global const uint* restrict planes, __global u
         }
       }
       if (kind == RANGE) {
-        reads += narrow_to_range(words, step, (__global const Test*)(control + step->first), lines, sure,
-                                 candidates);
+        reads += narrow_to_range(words, batch.chunk_stride, step,
+                                 (__global const Test*)(control + step->first), lines, sure, candidates);
       } else if (kind == PLANE) {
         for (uint i = 0; i < lines; ++i) {
           candidates[i] &= load_line(words + step->first + (i << LINE_SHIFT)) ^ step->count;
@@ -207,7 +265,7 @@ KERNEL select_rows(uint4 shape, __global const uint* restrict planes, __global u
     for (uint i = 0; i < lines; ++i) {
       const line in = sure[i] & candidates[i];
       sure_rows += count_rows(in);
-      maybe_rows += count_rows(candidates[i] ^ in);
+      if (places.w & FOR_BOUNDS) maybe_rows += count_rows(candidates[i] ^ in);
       if (places.w & WRITE_SURE) sure_mask[first_line + i] = in;
       if (places.w & WRITE_CANDIDATES) candidate_mask[first_line + i] = candidates[i];
     }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace clscope::query {
 
 Assembly assemble(const RowProgram& program) {
@@ -78,10 +80,17 @@ std::string fused_macros(const RowProgram& program) {
       body += fmt::format(" \\\n  const long v{} = {};", at, call);
     }
   }
+  std::string planes;
+  for (int bundle = 0; bundle < program.bundles(); ++bundle) {
+    const auto first = program.planes.begin() + std::ptrdiff_t{bundle} * kBundlePlanes;
+    planes += fmt::format("(bundle) == {} ? {} : ", bundle,
+                          std::find(first, first + kBundlePlanes, kNoPlane) - first);
+  }
   return fmt::format(
+      "#define FUSED_PLANES(bundle) ({}0)\n"
       "#define FUSED_BUNDLES {}\n#define FUSED_KEY_WORDS {}\n#define FUSED_SLOT_CELLS {}\n"
       "#define FUSED_CONSTANTS{}\n#define FUSED_PROGRAM{}\n\n",
-      program.bundles(), program.key_words, program.slot_cells, constants, body);
+      planes, program.bundles(), program.key_words, program.slot_cells, constants, body);
 }
 
 }  // namespace clscope::query

@@ -1,7 +1,5 @@
 #include "engine/query/execute/groups.h"
 
-#include <tbb/parallel_sort.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -11,6 +9,25 @@ namespace clscope::query {
 namespace {
 
 constexpr std::uint32_t kKeyWordMask = (1U << kKeyWordBits) - 1;
+
+// A group with the first two words of its key.
+struct Leading {
+  std::uint64_t bits = 0;
+  std::uint32_t group = 0;
+};
+
+void radix_sort(std::vector<Leading>& entries, int bits) {
+  constexpr int kDigitBits = 11;
+  constexpr std::uint64_t kDigits = 1 << kDigitBits;
+  std::vector<Leading> sorted(entries.size());
+  for (int shift = 0; shift < bits; shift += kDigitBits) {
+    std::vector<std::uint32_t> starts(kDigits);
+    for (const Leading& entry : entries) ++starts[(entry.bits >> shift) % kDigits];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    for (const Leading& entry : entries) sorted[starts[(entry.bits >> shift) % kDigits]++] = entry;
+    entries.swap(sorted);
+  }
+}
 
 }  // namespace
 
@@ -70,22 +87,18 @@ void Groups::merge(std::size_t group, const Cell* cells) {
   }
 }
 
-void Groups::add_tables(std::span<const std::uint64_t> tables, std::uint64_t slots) {
+void Groups::add_table(std::span<const std::int64_t> table, std::uint64_t slots) {
+  std::size_t used = 0;
+  for (std::uint64_t slot = 0; slot < slots; ++slot) used += table[slot * width_ + plan_->rows] != 0 ? 1 : 0;
+  reserve(plan_->is_hashed() ? size() + used : used);
   std::vector<std::uint32_t> key(key_words_);
-  for (std::uint64_t first = 0; first < tables.size(); first += slots * width_) {
-    const auto* table = reinterpret_cast<const std::int64_t*>(&tables[first]);
-    std::size_t used = 0;
-    for (std::uint64_t slot = 0; slot < slots; ++slot)
-      used += table[slot * width_ + plan_->rows] != 0 ? 1 : 0;
-    reserve(plan_->is_hashed() ? size() + used : used);
-    for (std::uint64_t slot = 0; slot < slots; ++slot) {
-      const std::int64_t* cells = table + slot * width_;
-      if (cells[plan_->rows] == 0) continue;
-      key[0] = static_cast<std::uint32_t>(slot);
-      if (plan_->is_hashed()) std::memcpy(key.data(), cells, key_words_ * sizeof key[0]);
-      for (std::uint32_t& word : key) word &= kKeyWordMask;
-      merge(find_or_add(key.data()), cells);
-    }
+  for (std::uint64_t slot = 0; slot < slots; ++slot) {
+    const std::int64_t* cells = &table[slot * width_];
+    if (cells[plan_->rows] == 0) continue;
+    key[0] = static_cast<std::uint32_t>(slot);
+    if (plan_->is_hashed()) std::memcpy(key.data(), cells, key_words_ * sizeof key[0]);
+    for (std::uint32_t& word : key) word &= kKeyWordMask;
+    merge(find_or_add(key.data()), cells);
   }
 }
 
@@ -131,19 +144,21 @@ std::vector<std::uint32_t> Groups::in_order() const {
     }
     return order;
   }
-  // The first two words settle nearly every comparison without a look into keys_.
-  std::vector<std::pair<std::uint64_t, std::uint32_t>> leading(size());
+  std::vector<Leading> leading(size());
   for (std::uint32_t group = 0; group < size(); ++group) {
     const std::uint32_t* key = &keys_[group * key_words_];
-    leading[group] = {std::uint64_t{key[0]} << 32 | (key_words_ > 1 ? key[1] : 0), group};
+    leading[group] = {key_words_ > 1 ? std::uint64_t{key[0]} << kKeyWordBits | key[1] : key[0], group};
   }
-  tbb::parallel_sort(leading, [&](const auto& a, const auto& b) {
-    if (a.first != b.first) return a.first < b.first;
-    const std::uint32_t* left = &keys_[a.second * key_words_];
-    const std::uint32_t* right = &keys_[b.second * key_words_];
-    return std::lexicographical_compare(left, left + key_words_, right, right + key_words_);
-  });
-  for (const auto& entry : leading) order.push_back(entry.second);
+  radix_sort(leading, plan_->key_bits - std::max(plan_->program.key_words - 2, 0) * kKeyWordBits);
+  for (const Leading& entry : leading) order.push_back(entry.group);
+  const auto by_key = [&](std::uint32_t a, std::uint32_t b) {
+    return std::ranges::lexicographical_compare(std::span(keys_).subspan(a * key_words_, key_words_),
+                                                std::span(keys_).subspan(b * key_words_, key_words_));
+  };
+  for (std::size_t first = 0, end = 0; key_words_ > 2 && first < size(); first = end) {
+    while (end < size() && leading[end].bits == leading[first].bits) ++end;
+    std::ranges::sort(std::span(order).subspan(first, end - first), by_key);
+  }
   return order;
 }
 

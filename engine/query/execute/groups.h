@@ -11,8 +11,8 @@ class Groups {
  public:
   explicit Groups(const GroupPlan& plan);
 
-  // Takes in tables as the aggregate kernel leaves them, one after another.
-  void add_tables(std::span<const std::uint64_t> tables, std::uint64_t slots);
+  // Takes in a table as the aggregate kernel leaves it.
+  void add_table(std::span<const std::int64_t> table, std::uint64_t slots);
   void add_groups(const Groups& other);
   // The cells of the one group of a query without keys, which exists even without rows.
   std::span<Int128> only_group();

@@ -19,7 +19,13 @@ constexpr std::uint64_t kRowsPerPlaneItem = 1 << 18;
 constexpr std::uint64_t kRowsPerProgramItem = 1 << 12;
 
 // The flags and choices of select.cl, aggregate.cl and tally.cl.
-enum SelectFlag : std::uint8_t { kWriteCandidates = 1, kWriteSure = 2, kUseZones = 4, kPrint = 8 };
+enum SelectFlag : std::uint8_t {
+  kWriteCandidates = 1,
+  kWriteSure = 2,
+  kUseZones = 4,
+  kPrint = 8,
+  kForBounds = 16
+};
 enum AggregateFlag : std::uint8_t { kHasCandidates = 1, kHasSure = 2, kRewriteMasks = 4 };
 enum RowChoice : std::uint8_t { kAllRows, kMasked, kMaskedExcept };
 // The first words of the control block.
@@ -61,6 +67,8 @@ struct Launcher::Run {
   std::uint32_t maybe_tallies = kFirstTally + result.sure_counts.size();
   std::uint32_t chunk_counts = maybe_tallies + result.sure_counts.size();
   std::uint32_t counters_end = chunk_counts + (pass.count_chunks ? batch.chunks.count() : 0);
+  std::uint32_t small_tables = 0;
+  std::uint32_t results_end = 0;
   std::pair<std::uint32_t, std::uint32_t> steps;
   std::uint32_t layout = 0;
   std::uint32_t tallied = 0;
@@ -78,7 +86,7 @@ const Buffer& Launcher::at_least(Buffer& buffer, std::uint64_t bytes) {
 void Launcher::release_scratch() {
   if (table_buffer_.bytes() <= kKeptScratchBytes) return;
   table_buffer_ = {};
-  tables_ = std::vector<std::uint64_t>();
+  tables_ = std::vector<std::int64_t>();
 }
 
 void Launcher::write_control() {
@@ -108,13 +116,14 @@ Launcher::GroupTables Launcher::size_tables(const Run& run, std::uint64_t slots)
   if (traits_.cpu_form) {
     // Each core has a table of its own, which has to be cleared and merged.
     const std::uint64_t worth_it = run.batch.rows / std::max(kRowsPerProgramItem, slots);
-    const std::uint64_t fitting = traits_.largest_buffer / std::max<std::uint64_t>(cells * kCellBytes, 1);
+    const std::uint64_t fitting = traits_.largest_buffer / ((cells + 32) * kCellBytes);
     tables.copies = std::clamp<std::uint64_t>(std::min(worth_it, fitting), 1, traits_.units);
   } else if (cells != 0) {
     tables.replicas =
         std::bit_floor(std::min<std::uint64_t>(traits_.local_table_bytes / (cells * kCellBytes), 32));
   }
-  tables.cells = cells * tables.copies;
+  // As in aggregate.cl: no two cores write to one cache line.
+  tables.stride = traits_.cpu_form && cells != 0 ? (cells + 31) / 16 * 16 : cells;
   return tables;
 }
 
@@ -122,6 +131,8 @@ void Launcher::encode(Run& run) {
   const Pass& pass = run.pass;
   control_.clear();
   control_.add_zeros(run.counters_end);
+  run.small_tables = control_.add_zeros(run.tables.is_small() ? 2 * run.tables.cells() : 0);
+  run.results_end = control_.words().size();
   if (run.selects) run.steps = control_.add_steps(pass, run.batch);
   if (pass.program != nullptr) {
     ProgramLayout layout = control_.add_program(*pass.program, run.assembly, run.constants, run.batch);
@@ -157,7 +168,8 @@ void Launcher::enqueue_select(Run& run) {
   const Batch& batch = run.batch;
   const bool prints = run.options.trace && batch.chunks.first == 0 && batch.zones != nullptr;
   const int flags = (run.writes_candidates ? kWriteCandidates : 0) | (run.writes_sure ? kWriteSure : 0) |
-                    (batch.zones != nullptr ? kUseZones : 0) | (prints ? kPrint : 0);
+                    (batch.zones != nullptr ? kUseZones : 0) | (prints ? kPrint : 0) |
+                    (run.pass.bits ? kForBounds : 0);
   const std::size_t columns = run.pass.table->columns.size();
   ChosenKernel select = kernels_.select(prints);
   select.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_,
@@ -175,18 +187,20 @@ void Launcher::enqueue_program(Run& run) {
   const int flags = (run.writes_candidates ? kHasCandidates : 0) | (run.writes_sure ? kHasSure : 0) |
                     (run.rewrites_masks ? kRewriteMasks : 0);
   ChosenKernel aggregate = kernels_.aggregate(program, run.assembly, run.options.fusing);
-  const std::uint64_t bytes = run.tables.cells * kCellBytes;
-  at_least(table_buffer_, bytes);
+  const std::uint64_t bytes = run.tables.cells() * kCellBytes;
+  const bool is_small = run.tables.is_small();
+  const Buffer& tables = is_small ? control_buffer_ : at_least(table_buffer_, bytes);
   // See raise_to in accumulate.cl.
   int passes = 1;
   if (run.pass.groups != nullptr && !traits_.cpu_form)
     passes = std::max(std::ranges::max(run.pass.groups->cell_words), 1);
   finish_stage(run, run.result.rows, aggregate, [&] {
-    if (!traits_.cpu_form && bytes != 0) queue_.fill_zero(table_buffer_, 0, bytes);
+    if (!traits_.cpu_form && !is_small) queue_.fill_zero(table_buffer_, 0, bytes);
     for (int pass = 0; pass < passes; ++pass) {
       aggregate.kernel.set_all(shape_of(run.batch), *run.batch.planes, control_buffer_,
-                               four(run.layout, pass, flags), sure_mask_, candidate_mask_, lookups_.buffer(),
-                               table_buffer_, LocalBytes{std::max(bytes * run.tables.replicas, kCellBytes)});
+                               four(run.layout, pass, flags, is_small ? run.small_tables / 2 : 0), sure_mask_,
+                               candidate_mask_, lookups_.buffer(), tables,
+                               LocalBytes{std::max(bytes * run.tables.replicas, kCellBytes)});
       launch(aggregate.kernel, run.batch.mask_words(), run.tables.copies);
     }
   });
@@ -218,6 +232,19 @@ void Launcher::enqueue_tallies(Run& run) {
   if (run.pass.count_chunks) tally("tally_chunks", 0, 0, run.chunk_counts, batch.chunks.count());
 }
 
+void Launcher::collect_groups(const Run& run, Groups& groups) {
+  tables_.resize(run.tables.stride);
+  const std::uint64_t bytes = run.tables.stride * kCellBytes;
+  for (std::uint64_t copy = 0; copy < run.tables.copies; ++copy) {
+    if (run.tables.is_small()) {
+      std::memcpy(tables_.data(), &counters_[run.small_tables + copy * bytes / kWordBytes], bytes);
+    } else {
+      queue_.read(table_buffer_, copy * bytes, bytes, tables_.data());
+    }
+    groups.add_table(tables_, run.tables.slots);
+  }
+}
+
 void Launcher::collect(Run& run) {
   PassResult& result = run.result;
   const std::uint64_t line_bytes = traits_.line_words() * kWordBytes;
@@ -230,7 +257,7 @@ void Launcher::collect(Run& run) {
     result.maybe_counts[i] += counters_[run.maybe_tallies + i];
   }
   result.chunk_counts.insert(result.chunk_counts.end(), counters_.begin() + run.chunk_counts,
-                             counters_.end());
+                             counters_.begin() + run.counters_end);
   if (const RowProgram* program = run.pass.program) {
     // Lines without a candidate are skipped, so this is the most that was read.
     const std::uint64_t planes = program->planes.size() - std::ranges::count(program->planes, kNoPlane);
@@ -238,7 +265,7 @@ void Launcher::collect(Run& run) {
     if (counters_[kFailure] != 0 && !result.failure)
       result.failure = failure_of(*program, counters_[kFailure]);
   }
-  if (result.groups) result.groups->add_tables(tables_, run.tables.slots);
+  if (result.groups) collect_groups(run, *result.groups);
   if (!run.pass.read_masks) return;
   const auto read_mask = [&](const Buffer& buffer, std::vector<std::uint32_t>& mask) {
     mask.resize(mask.size() + run.batch.mask_words());
@@ -264,21 +291,11 @@ void Launcher::run(const Pass& pass, const Batch& batch, const PassOptions& opti
     if (run.selects) enqueue_select(run);
     if (pass.program != nullptr) enqueue_program(run);
     enqueue_tallies(run);
-    const bool is_small = run.tables.cells <= 1 << 16;
-    const auto read_tables = [&](Blocking blocking) {
-      tables_.resize(run.tables.cells);
-      if (!tables_.empty())
-        queue_.read(table_buffer_, 0, tables_.size() * kCellBytes, tables_.data(), blocking);
-    };
-    if (is_small) read_tables(Blocking::No);
-    counters_.resize(run.counters_end);
+    counters_.resize(run.results_end);
     queue_.read(control_buffer_, 0, counters_.size() * kWordBytes, counters_.data());
-    if (counters_[kTableFull] == 0) {
-      if (!is_small) read_tables(Blocking::Yes);
-      return collect(run);
-    }
+    if (counters_[kTableFull] == 0) return collect(run);
     const std::uint64_t rows = run.selects ? counters_[kCandidateRows] : batch.rows;
-    slots = std::max(2 * slots, std::min(slots * (slots < 1 << 20 ? 16 : 4), std::bit_ceil(2 * rows)));
+    slots = std::max(2 * slots, std::min(slots * (slots < 1 << 20 ? 128 : 4), std::bit_ceil(2 * rows)));
   }
 }
 

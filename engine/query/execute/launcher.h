@@ -41,7 +41,11 @@ class Launcher {
     std::uint64_t slots = 0;
     std::uint64_t copies = 1;
     std::uint32_t replicas = 0;
-    std::uint64_t cells = 0;  // in all copies
+    std::uint64_t stride = 0;  // cells from one copy to the next
+
+    std::uint64_t cells() const { return stride * copies; }
+    // Then they travel in the control block.
+    bool is_small() const { return cells() <= 4096; }
   };
 
   GroupTables size_tables(const Run& run, std::uint64_t slots) const;
@@ -50,6 +54,7 @@ class Launcher {
   void enqueue_program(Run& run);
   void enqueue_tallies(Run& run);
   void collect(Run& run);
+  void collect_groups(const Run& run, Groups& groups);
   void finish_stage(const Run& run, StageCost& cost, const ChosenKernel& kernel,
                     const std::function<void()>& enqueue);
 
@@ -65,7 +70,7 @@ class Launcher {
 
   // Commands that do not block use these, so they outlive a call that fails.
   ControlBlock control_;
-  std::vector<std::uint64_t> tables_;
+  std::vector<std::int64_t> tables_;
   std::vector<std::uint32_t> counters_;
 
   Buffer control_buffer_;

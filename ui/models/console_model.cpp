@@ -1,6 +1,7 @@
 #include "ui/models/console_model.h"
 
 #include <QDateTime>
+#include <QThreadPool>
 #include <algorithm>
 #include <array>
 
@@ -22,6 +23,12 @@ char lower(char letter) {
 
 bool contains(std::string_view text, std::string_view lower_case) {
   return !std::ranges::search(text, lower_case, {}, lower).empty();
+}
+
+// Freeing a hundred thousand lines takes longer than the window may stand still.
+void free_aside(std::deque<LinePtr> lines) {
+  QThreadPool::globalInstance()->start(
+      [owned = std::make_shared<std::deque<LinePtr>>(std::move(lines))] { owned->clear(); });
 }
 
 QString cell_text(std::string_view bytes) {
@@ -67,15 +74,14 @@ bool ConsoleModel::take_new_lines() {
   drop_before(batch.first_held);
   next_number_ = std::max(next_number_, batch.first_held) + batch.lines.size();
   std::ranges::move(batch.lines, std::back_inserter(held_));
-  return next_number_ < batch.end || (!held_.empty() && held_.front()->number < batch.first_held);
+  return next_number_ < batch.end;
 }
 
-// Freeing lines takes time too, so it goes in steps, each larger than a step of taking.
 void ConsoleModel::drop_before(std::uint64_t number) {
   const auto number_of = [](const LinePtr& line) { return line->number; };
-  const auto stale =
+  const auto count =
       static_cast<std::size_t>(std::ranges::lower_bound(held_, number, {}, number_of) - held_.begin());
-  const std::size_t count = std::min(stale, 2 * kLinesPerStep);
+
   if (count == 0) return;
 
   const auto first_kept = std::ranges::upper_bound(shown_, held_[count - 1]->number, {}, number_of);
@@ -84,7 +90,9 @@ void ConsoleModel::drop_before(std::uint64_t number) {
     shown_.erase(shown_.begin(), first_kept);
     endRemoveRows();
   }
-  held_.erase(held_.begin(), held_.begin() + static_cast<std::ptrdiff_t>(count));
+  const auto end = held_.begin() + static_cast<std::ptrdiff_t>(count);
+  free_aside({std::make_move_iterator(held_.begin()), std::make_move_iterator(end)});
+  held_.erase(held_.begin(), end);
   filtered_ -= std::min(filtered_, count);
 }
 
@@ -123,8 +131,8 @@ void ConsoleModel::clear() {
   beginResetModel();
   console_.clear();
   next_number_ = console_.read(0, 0).first_held;
-  held_.clear();
   shown_.clear();
+  free_aside(std::exchange(held_, {}));
   filtered_ = 0;
   endResetModel();
 }

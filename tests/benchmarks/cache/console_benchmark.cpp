@@ -17,6 +17,7 @@ namespace {
 using namespace clscope;
 
 constexpr int kLines = 1000000;
+constexpr double kLeastMilliseconds = 500;  // for what an action leaves to other threads
 
 long peak_mebibytes() {
   rusage usage{};
@@ -24,18 +25,30 @@ long peak_mebibytes() {
   return usage.ru_maxrss / 1024;
 }
 
+double processor_milliseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
 // Does `action`, then runs the event loop for as long as `busy` says.
 void watch(const char* name, const std::function<void()>& action, const std::function<bool()>& busy) {
   const Stopwatch whole;
-  action();
-  double longest = whole.milliseconds();
-  do {
+  double longest = 0;
+  double most_work = 0;
+  const auto turn = [&](const std::function<void()>& work) {
+    const Stopwatch wall;
+    const double before = processor_milliseconds();
+    work();
+    most_work = std::max(most_work, processor_milliseconds() - before);
+    longest = std::max(longest, wall.milliseconds());
+  };
+  turn(action);
+  while (busy() || whole.milliseconds() < kLeastMilliseconds) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    const Stopwatch turn;
-    QCoreApplication::processEvents();
-    longest = std::max(longest, turn.milliseconds());
-  } while (busy());
-  fmt::print("{:<18} {:6.0f} ms, longest stall {:5.1f} ms\n", name, whole.milliseconds(), longest);
+    turn([] { QCoreApplication::processEvents(); });
+  }
+  fmt::print("{:<16} longest stall {:5.1f} ms ({:.1f} ms on the processor)\n", name, longest, most_work);
 }
 
 }  // namespace

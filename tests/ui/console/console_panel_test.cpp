@@ -60,6 +60,11 @@ class ConsoleWindow : public testing::Test {
     QTest::mouseClick(view.viewport(), Qt::LeftButton, {},
                       view.visualRect(view.model()->index(row, ConsoleModel::Text)).center());
   }
+  QString copied() {
+    QSignalSpy changed(QApplication::clipboard(), &QClipboard::dataChanged);
+    press("Copy");
+    return changed.wait(kPatience) ? QApplication::clipboard()->text() : QString();
+  }
   std::string totals() const { return panel.findChild<QLabel*>("console_totals")->text().toStdString(); }
 
   Console console;
@@ -115,11 +120,9 @@ TEST_F(ConsoleWindow, CopiesAndSavesWithBadBytesAndMarkupAsHarmlessText) {
   EXPECT_THAT(shown(), ElementsAre("<img src=x>", "\\xFF\\x1B[2J\\x00end"));
   EXPECT_FALSE(view.model()->index(0, ConsoleModel::Text).data(Qt::ToolTipRole).toString().contains("<img"));
 
-  press("Copy");
-  EXPECT_EQ(QApplication::clipboard()->text(), "<img src=x>\n\\xFF\\x1B[2J\\x00end\n");
+  EXPECT_EQ(copied(), "<img src=x>\n\\xFF\\x1B[2J\\x00end\n");
   click_row(0);
-  press("Copy");
-  EXPECT_EQ(QApplication::clipboard()->text(), "<img src=x>\n");
+  EXPECT_EQ(copied(), "<img src=x>\n");
 
   const test::ScratchFolder folder;
   QFile file(folder.path() / "console.log");

@@ -257,17 +257,22 @@ void ConsolePanel::activate(const QModelIndex& index) {
   }
 }
 
-void ConsolePanel::copy() const {
+void ConsolePanel::copy() {
   const QItemSelection selection = view_->selectionModel()->selection();
   std::vector<bool> wanted(static_cast<std::size_t>(model_->rowCount()), selection.isEmpty());
   for (const QItemSelectionRange& range : selection) {
     std::fill(wanted.begin() + range.top(), wanted.begin() + range.bottom() + 1, true);
   }
-  std::string text;
+  std::vector<LinePtr> lines;
   for (int row = 0; row < model_->rowCount(); ++row) {
-    if (wanted[static_cast<std::size_t>(row)]) text.append(printable(model_->line(row)->text)) += '\n';
+    if (wanted[static_cast<std::size_t>(row)]) lines.push_back(model_->line(row));
   }
-  if (!text.empty()) QApplication::clipboard()->setText(to_qt(text));
+  if (lines.empty()) return;
+  copier_ = std::jthread([this, lines = std::move(lines)] {
+    std::string text;
+    for (const LinePtr& line : lines) text.append(printable(line->text)) += '\n';
+    QMetaObject::invokeMethod(this, [copied = to_qt(text)] { QApplication::clipboard()->setText(copied); });
+  });
 }
 
 void ConsolePanel::save(const QString& path) {

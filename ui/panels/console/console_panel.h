@@ -47,7 +47,7 @@ class ConsolePanel : public QWidget {
   void show_totals();
   void show_route();
   void activate(const QModelIndex& index);
-  void copy() const;
+  void copy();
 
   Console& console_;
   ConsoleModel* model_;
@@ -62,6 +62,7 @@ class ConsolePanel : public QWidget {
   QToolButton* route_ = nullptr;
   bool following_ = true;  // the view stays at the newest line
   bool behind_ = false;
+  std::jthread copier_;
   std::jthread saver_;
 };
 

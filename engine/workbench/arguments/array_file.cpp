@@ -30,12 +30,27 @@ ClNumber number_of(const Value& cell, Scalar scalar) {
   return value;
 }
 
+// ": row 3 is '4 kg'"
+std::string first_text(const Table& table, std::size_t column) {
+  for (std::uint64_t row = 0; row < table.rows; ++row) {
+    const Value cell = table.cell(row, column);
+    try {
+      if (!is_null(cell)) parse_number(Scalar::Double, to_text(cell));
+    } catch (const Error&) {
+      return fmt::format(": row {} is '{}'", row + 1, to_text(cell).substr(0, 40));
+    }
+  }
+  return {};
+}
+
 DataArray from_table(const Table& table, const std::vector<std::size_t>& columns, ClType type,
                      const std::string& origin, ArraySources& sources) {
+  if (table.rows == 0) throw Error(origin + " has no rows");
   for (const std::size_t index : columns) {
     const Column& column = table.columns[index];
     if (column.type == Type::Text)
-      throw Error(fmt::format("column {} of {} holds text, not numbers", column.name, origin));
+      throw Error(fmt::format("column {} of {} holds text, not numbers{}", column.name, origin,
+                              first_text(table, index)));
     if (column.nulls > 0 && is_floating(type.scalar)) {
       sources.warnings.push_back(fmt::format("column {} of {} has {}, read as NaN", column.name, origin,
                                              format_count(column.nulls, "empty cell")));

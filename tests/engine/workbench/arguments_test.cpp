@@ -86,7 +86,7 @@ TEST(ArrayText, RefusesWhatItWouldHaveToGuessOrBend) {
       {"@absent.csv:x", "int", "there is no file"},
       {"@fares.csv", "float", "zone, fare, tip"},
       {"@fares.csv:fair", "float", "no column fair"},
-      {"@fares.csv:zone", "float", "holds text"},
+      {"@fares.csv:zone", "float", "holds text, not numbers: row 1 is 'north'"},
       {"@fares.csv:fare", "int", "row 1 of column fare in fares.csv: 1.5"},
       {"@fares.csv:tip", "int", "row 3 of column tip"},
       {"column:t.x", "int", "no loaded table"}};

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 
+#include "engine/devices/device_directory.h"
 #include "engine/workbench/kernel_process.h"
 #include "engine/workbench/launch_file.h"
 #include "tests/support/places.h"
 #include "tests/support/test_context.h"
+#include "tests/support/test_drivers.h"
 
 namespace clscope {
 namespace {
@@ -154,6 +156,21 @@ TEST_F(KernelRun, TheChildsBuildsReachTheParentsCacheAndConsole) {
   EXPECT_EQ(cache.counts().from_binary, 1U);
   EXPECT_THAT(console.text(LineKind::Build), HasSubstr("mind this"));
   EXPECT_THAT(console.text(LineKind::Cache), HasSubstr("hit"));
+}
+
+TEST_F(KernelRun, TheArmCallbacksTextReachesTheParent) {
+  const test::TestDrivers drivers;
+  drivers.add("arm", "device Mali-T\nextensions cl_arm_printf");
+  const DeviceInfo mali = DeviceDirectory({drivers.folder(), std::chrono::minutes(5)}).select({}).front();
+  std::string printed;
+  bench.on_printf = [&](std::string_view text) { printed += text; };
+  const Launch launch{
+      .program = {.routine = "greet.cl", .source = R"(kernel void greet() { printf("%d €\nno end", 41); })"},
+      .global = "1",
+      .time_limit_seconds = kPatientSeconds};
+  EXPECT_EQ(bench.run(launch, mali).outline.printf_route, PrintfRoute::Callback);
+  EXPECT_EQ(printed, "41 €\nno end");
+  EXPECT_EQ(console.text(LineKind::Printf), printed);
 }
 
 TEST_F(KernelRun, ABuildErrorCarriesItsLogAndACompilersCrashIsReported) {

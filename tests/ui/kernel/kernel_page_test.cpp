@@ -5,10 +5,12 @@
 
 #include <QAction>
 #include <QApplication>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMessageBox>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSettings>
 #include <QTableView>
@@ -105,7 +107,7 @@ class KernelWindow : public testing::Test {
     kernels.setCurrentText(name);
     Q_EMIT kernels.activated(kernels.currentIndex());
   }
-  std::string message() const { return named<MessageBar>("Kernel messages").text().toStdString(); }
+  std::string message() const { return page->findChild<MessageBar*>("run messages")->text().toStdString(); }
   std::string first_column() const {
     const QAbstractItemModel& model = *named<QTableView>("Values of the buffers").model();
     QStringList cells;
@@ -143,6 +145,21 @@ TEST_F(KernelWindow, TheFirstSampleRunsAtOnceAndPrintsToTheConsole) {
   named<QComboBox>("View").setCurrentText("Heat map");
   settle();
   EXPECT_EQ(named<ChartView>("Chart of the buffer").chart().heat_map.value().values.at(4), 16);
+}
+
+TEST_F(KernelWindow, WhatARunPrintedCanBeFilteredAndSortedByNumber) {
+  open(folder.write("down.cl", R"(kernel void k() { for (int i = 11; i > 0; --i) printf("<b>%d\n", i); })"));
+  auto& global = named<QLineEdit>("Global size");
+  QTest::keyClick(&global, Qt::Key_Right);
+  EXPECT_EQ(global.text(), "256");
+  global.setText("1");
+  finish("Run");
+  type("Filter of the printed lines", "1");
+  const auto& printed = named<QPlainTextEdit>("Printed by the last run");
+  EXPECT_EQ(printed.toPlainText(), "<b>11\n<b>10\n<b>1");
+  type("Filter of the printed lines", "");
+  page->findChild<QCheckBox*>()->click();
+  EXPECT_TRUE(printed.toPlainText().endsWith("<b>9\n<b>10\n<b>11"));
 }
 
 TEST_F(KernelWindow, ABuildErrorIsMarkedAndClickableInTheConsole) {

@@ -6,6 +6,7 @@
 #include "engine/workbench/arguments/defaults.h"
 #include "engine/workbench/launch_file.h"
 #include "engine/workbench/workbench.h"
+#include "ui/panels/kernel/printed_pane.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
@@ -37,6 +38,7 @@ KernelOutcome perform(KernelWork work, Workbench& bench, const Launch& launch, c
   }
   if (work != KernelWork::Compare) return outcome;
   bench.on_built = {};
+  bench.on_printf = {};
   ArraySources sources{.folder = launch.data_folder, .columns = bench.columns, .progress = progress};
   outcome.comparison = std::make_shared<Comparison>(
       compare.device ? compare_runs(*outcome.run, bench.run(launch, *compare.device), compare.tolerance)
@@ -62,8 +64,10 @@ void KernelJobs::start(KernelWork work, const Launch& launch, const CompareReque
   for (const auto& [name, text] : compare.expected) asked.arguments["expected " + name] = text;
   with_columns(asked, kTag, [=, this](const Columns& columns) {
     const auto bench = std::make_shared<std::optional<Workbench>>();
+    const auto text = std::make_shared<std::string>();
     // Storing a binary takes about as long as its build, so it waits until the result is shown.
-    const auto end = [this, bench] {
+    const auto end = [this, bench, text, work] {
+      if (work != KernelWork::Build && work != KernelWork::Sweep) Q_EMIT printed(*text);
       if (*bench)
         link_.run(
             this, {.aside = true},
@@ -75,6 +79,9 @@ void KernelJobs::start(KernelWork work, const Launch& launch, const CompareReque
       const DeviceInfo device = session.active_devices(progress).front();
       Workbench& workbench = bench->emplace(session.console(), session.cache(), progress);
       workbench.columns = columns;
+      workbench.on_printf = [text](std::string_view more) {
+        *text += more.substr(0, PrintedPane::kMostBytes - text->size());
+      };
       workbench.on_built = [&](const ProgramOutline& outline) {
         link->post(progress, [this, outline, program = launch.program] { Q_EMIT built(outline, program); });
       };

@@ -36,6 +36,7 @@ class KernelJobs : public QObject {
  Q_SIGNALS:
   void running_changed(bool running);
   void built(const ProgramOutline& outline, const ProgramSource& program);
+  void printed(const std::string& text);  // its start, also by a run that then fails
   void swept(const SweepResult& so_far);
   void finished(const KernelOutcome& outcome);
   void failed(const Failure& failure);

@@ -49,7 +49,7 @@ KernelPage::KernelPage(EngineLink& link, QWidget* parent)
       title_(theme::heading({})),
       status_(theme::plain_label()),
       route_(theme::caption()) {
-  messages_->setAccessibleName(tr("Kernel messages"));
+  messages_->setObjectName("run messages");
   make_actions();
   make_layout();
   connect_parts();
@@ -247,10 +247,12 @@ void KernelPage::show_outcome(const KernelOutcome& outcome) {
           : tr("Nothing was written next to a buffer. Install Oclgrind to find races and bad reads too.");
   show_findings(run.findings, checked ? verdict : QString());
   status_->setText(summary_of(run));
+  if (!checked && run.arrays.empty() && run.printed_lines > 0)
+    results_->setCurrentIndex(ResultTabs::kPrinted);
   if (checked) {
     results_->setCurrentIndex(ResultTabs::kProblems);
     if (!run.findings.empty()) results_->activate_next_finding();
-  } else if (outcome.work == KernelWork::Run && results_->currentIndex() != ResultTabs::kTimeline) {
+  } else if (outcome.work == KernelWork::Run && results_->currentIndex() > ResultTabs::kTimeline) {
     results_->setCurrentIndex(ResultTabs::kValues);
   }
   QStringList warnings;

@@ -11,6 +11,7 @@
 #include "ui/panels/kernel/kernel_jobs.h"
 #include "ui/panels/kernel/kernel_page.h"
 #include "ui/panels/kernel/launch_form.h"
+#include "ui/panels/kernel/printed_pane.h"
 #include "ui/panels/kernel/result_tabs.h"
 #include "ui/panels/kernel/source_pane.h"
 #include "ui/panels/kernel/values_pane.h"
@@ -124,7 +125,7 @@ void KernelPage::make_layout() {
   splitter_->addWidget(results_);
   splitter_->setStretchFactor(0, 1);
   splitter_->setStretchFactor(2, 1);
-  splitter_->setSizes({590, 240, 430});
+  splitter_->setSizes({550, 230, 480});
   auto* footer = new QHBoxLayout;
   status_->setAccessibleName(tr("Last run"));
   status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -183,6 +184,7 @@ void KernelPage::connect_parts() {
             build_findings_ = findings_in_build_log(outline.build_log, program);
             show_findings({});
           });
+  connect(jobs_, &KernelJobs::printed, &results_->printed(), &PrintedPane::show_text);
   connect(jobs_, &KernelJobs::swept, results_, &ResultTabs::show_sweep);
   connect(jobs_, &KernelJobs::finished, this, &KernelPage::show_outcome);
   connect(jobs_, &KernelJobs::failed, this, &KernelPage::show_failure);

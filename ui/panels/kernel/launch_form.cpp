@@ -6,10 +6,12 @@
 #include <QDoubleSpinBox>
 #include <QFileDialog>
 #include <QFormLayout>
+#include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
 #include <QPointer>
+#include <QRegularExpression>
 #include <QToolButton>
 
 #include "engine/import/import.h"
@@ -19,6 +21,17 @@
 
 namespace clscope {
 namespace {
+
+// In an empty field, Right or End turns the grey default into text to edit.
+class DefaultedField : public QLineEdit {
+ protected:
+  void keyPressEvent(QKeyEvent* event) override {
+    const bool takes = event->key() == Qt::Key_Right || event->key() == Qt::Key_End;
+    const bool is_value = placeholderText().contains(QRegularExpression("[0-9:,]"));  // not "automatic"
+    if (takes && is_value && text().isEmpty()) setText(placeholderText());
+    QLineEdit::keyPressEvent(event);
+  }
+};
 
 // "global real* (float)"
 QString type_text(const Parameter& parameter) {
@@ -115,9 +128,9 @@ LaunchForm::LaunchForm(QWidget* parent)
 }
 
 QLineEdit* LaunchForm::make_field(const QString& name, const QString& tip) {
-  auto* field = new QLineEdit;
+  auto* field = new DefaultedField;
   field->setAccessibleName(name);
-  field->setToolTip(tip);
+  field->setToolTip(tip + tr("\nGrey is the default; press Right to edit it."));
   field->setMaxLength(1 << 20);
   connect(field, &QLineEdit::returnPressed, this, &LaunchForm::submitted);
   return field;
@@ -304,7 +317,8 @@ void LaunchForm::show_defaults() {
                              : required              ? tr("as the kernel requires")
                                                      : tr("automatic"));
   for (const auto& [name, field] : fields_) {
-    field->setPlaceholderText(field->isEnabled() ? to_qt(defaults.arguments.at(name)) : field->toolTip());
+    field->setPlaceholderText(field->isEnabled() ? to_qt(defaults.arguments.at(name))
+                                                 : tr("cannot be supplied"));
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "ui/engine_link.h"
 #include "ui/panels/kernel/compare_pane.h"
+#include "ui/panels/kernel/printed_pane.h"
 #include "ui/panels/kernel/result_charts.h"
 #include "ui/panels/kernel/values_pane.h"
 #include "ui/widgets/chart_view.h"
@@ -20,6 +21,7 @@ namespace clscope {
 ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
     : QTabWidget(parent),
       values_(new ValuesPane(link)),
+      printed_(new PrintedPane),
       timeline_(new ChartView),
       problems_(new QListWidget),
       no_problems_(EmptyState::over(problems_, {}, {})),
@@ -34,6 +36,7 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
   problems_->setSpacing(2);
   problems_->setFrameShape(QFrame::NoFrame);
   addTab(values_, tr("Values"));
+  addTab(printed_, "printf");
   addTab(timeline_, tr("Timeline"));
   addTab(problems_, {});
   addTab(make_sweep_tab(), tr("Sweep"));
@@ -71,6 +74,7 @@ QWidget* ResultTabs::make_sweep_tab() {
 
 void ResultTabs::show_run(const std::shared_ptr<const RunResult>& result,
                           const std::shared_ptr<const Comparison>& comparison) {
+  if (!result) printed_->show_text({});
   values_->show_result(result, comparison);
   compare_->show_comparison(comparison.get());
   timeline_->set_chart(

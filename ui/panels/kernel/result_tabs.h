@@ -1,4 +1,4 @@
-// Everything that a run gives: values, timeline, problems, sweep and comparison.
+// Everything that a run gives: values, printf, timeline, problems, sweep and comparison.
 #pragma once
 
 #include <QTabWidget>
@@ -16,17 +16,19 @@ class ChartView;
 class ComparePane;
 class EmptyState;
 class EngineLink;
+class PrintedPane;
 class ValuesPane;
 
 class ResultTabs : public QTabWidget {
   Q_OBJECT
 
  public:
-  enum Tab : std::uint8_t { kValues, kTimeline, kProblems, kSweep, kCompare };
+  enum Tab : std::uint8_t { kValues, kPrinted, kTimeline, kProblems, kSweep, kCompare };
 
   explicit ResultTabs(EngineLink& link, QWidget* parent = nullptr);
 
   ValuesPane& values() const { return *values_; }
+  PrintedPane& printed() const { return *printed_; }
   ComparePane& compare() const { return *compare_; }
 
   // Null clears the values, the timeline and the comparison.
@@ -47,6 +49,7 @@ class ResultTabs : public QTabWidget {
   void activate_finding(int row);
 
   ValuesPane* values_;
+  PrintedPane* printed_;
   ChartView* timeline_;
   QListWidget* problems_;
   EmptyState* no_problems_;

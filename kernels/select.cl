@@ -6,17 +6,10 @@
 
 #ifdef CPU_FORM
 #define TILE 128  // lines decided together: a whole chunk, so that each plane is one sequential read
-#ifndef ROUND
 #define ROUND 4  // planes read between two looks at what is still undecided
-#endif
 #else
 #define TILE 1
-#ifndef FIRST_ROUND
-#define FIRST_ROUND 8
-#endif
-#ifndef ROUND
-#define ROUND 2
-#endif
+#define ROUND 2  // more at once cost registers, and so work-items in flight
 #endif
 #define MAX_DEPTH 4  // of ORs within ORs
 #define TRACED_ROWS 8
@@ -129,19 +122,16 @@ INLINE uint narrow_to_range(__global const uint* words, uint chunk_stride, __glo
 #else
 INLINE line majority(line a, line b, line c) { return (a & b) | (c & (a | b)); }
 
-// Loads `count` planes at once. Going from the least significant up, each comparison is a chain of
+// Loads ROUND planes at once. Going from the least significant up, each comparison is a chain of
 // majorities, which is one instruction on a GPU.
-INLINE void compare_planes(__global const uint* words, __global const Test* tests, const int count,
-                           line* on_low, line* on_high, line* candidates) {
-  line bits[FIRST_ROUND];
+INLINE void compare_planes(__global const uint* words, __global const Test* tests, line* on_low,
+                           line* on_high, line* candidates) {
+  line bits[ROUND];
 #pragma unroll
-  for (int p = FIRST_ROUND - 1; p >= 0; --p) {
-    if (p < count) bits[p] = load_line(words + tests[p].x);
-  }
+  for (int p = ROUND - 1; p >= 0; --p) bits[p] = load_line(words + tests[p].x);
   line above_low = 0, from_low = ~0u, below_high = 0, up_to_high = ~0u;
 #pragma unroll
-  for (int p = FIRST_ROUND - 1; p >= 0; --p) {
-    if (p >= count) continue;
+  for (int p = ROUND - 1; p >= 0; --p) {
     const line low = tests[p].y, high = tests[p].z;
     above_low = majority(bits[p], ~low, above_low);
     from_low = majority(bits[p], ~low, from_low);
@@ -160,12 +150,8 @@ INLINE uint narrow_to_range(__global const uint* words, uint chunk_stride, __glo
   line high = *candidates & step->has_high;
   const uint planes = step->count;
   uint first = 0;
-  if (planes > FIRST_ROUND / 2) {
-    compare_planes(words, tests, FIRST_ROUND, &low, &high, candidates);
-    first = FIRST_ROUND;
-  }
   for (; first < planes && any_row(low | high); first += ROUND) {
-    compare_planes(words, tests + first, ROUND, &low, &high, candidates);
+    compare_planes(words, tests + first, &low, &high, candidates);
   }
   *sure &= ~((low & step->open_low) | (high & step->open_high));
   return min(first, planes);

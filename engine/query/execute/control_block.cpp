@@ -87,7 +87,7 @@ std::pair<std::uint32_t, std::uint32_t> ControlBlock::add_steps(const Pass& pass
                        mask_if((step.high >> bit & 1) != 0)});
     }
     // Comparing a plane again changes nothing, so a round never has to stop short.
-    while (tests.size() % 4 != 0 || tests.size() < 8) tests.push_back(PlaneTest(tests.back()));
+    while (tests.size() % 4 != 0) tests.push_back(PlaneTest(tests.back()));
     encoded.first = add<PlaneTest>(tests);
     encoded.count = depth.planes;
     encoded.has_low = mask_if(depth.low > 0);

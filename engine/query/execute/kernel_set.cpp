@@ -38,13 +38,12 @@ KernelSet::Entry& KernelSet::entry(const std::string& routine, const std::string
   }
   const auto [known, is_new] = entries_.try_emplace(routine + options + macros);
   if (is_new) {
-    const char* tuning = std::getenv("CLSCOPE_TUNE_OPTIONS");
     known->second.source = {
         .routine = routine,
         .precision = routine == "select" || routine == "tally" ? "u32" : "i64",
         .source = macros + source_of(routine),
-        .options = fmt::format("{}-DGROUP_SIZE={}{}{}", traits_.cpu_form ? "-DCPU_FORM " : "",
-                               traits_.group_size, options, tuning ? tuning : "")};
+        .options = fmt::format("{}-DGROUP_SIZE={}{}", traits_.cpu_form ? "-DCPU_FORM " : "",
+                               traits_.group_size, options)};
   }
   return known->second;
 }

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::uint64_t kWordBytes = sizeof(std::uint32_t);
 constexpr std::uint64_t kCellBytes = sizeof(std::uint64_t);
+constexpr std::uint64_t kGroupsPerUnit = 16;
 constexpr std::uint64_t kFirstHashSlots = 256;
 constexpr std::uint64_t kKeptScratchBytes = 64 << 20;
 // Below these, waking a second core costs more than it saves.
@@ -97,9 +98,7 @@ void Launcher::write_control() {
 
 // A GPU gets a work-item for each piece, up to a few waves of work-groups.
 void Launcher::launch(const Kernel& kernel, std::uint64_t pieces, std::uint64_t most_cpu_items) {
-  const char* tuning = std::getenv("CLSCOPE_TUNE_GROUPS");
-  const std::uint64_t most_groups =
-      traits_.cpu_form ? most_cpu_items : std::uint64_t{traits_.units} * (tuning ? std::atoi(tuning) : 32);
+  const std::uint64_t most_groups = traits_.cpu_form ? most_cpu_items : traits_.units * kGroupsPerUnit;
   const std::uint64_t groups = std::max<std::uint64_t>(
       std::min((pieces + traits_.group_size - 1) / traits_.group_size, most_groups), 1);
   queue_.launch(kernel, {groups * traits_.group_size}, {traits_.group_size});

@@ -53,6 +53,7 @@ class Import {
     }
     TablePtr table = encode_table(loaded.rows, loaded.columns, progress_);
     for (const InputFile& file : files_) file.require_unchanged();
+    if (is_text(format)) warn_of_day_numbers(*table);
     return table;
   }
 
@@ -170,6 +171,26 @@ class Import {
       column = retyped_column(column, loaded.rows, options, loaded.warnings, progress_);
     }
     return loaded;
+  }
+
+  // A spreadsheet saves a date as its day number if the cell has lost its format.
+  void warn_of_day_numbers(const Table& table) {
+    constexpr double kDayOf1954 = 20'000;
+    constexpr double kDayOf2064 = 60'000;
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+      const Column& column = table.columns[i];
+      const std::string name = lower_case(column.name);
+      const bool sounds_like_date =
+          name.starts_with("date") || name.ends_with("date") || name.ends_with("_at") || name == "day";
+      if (!sounds_like_date || column.type > Type::Float || options_.types.contains(column.name) ||
+          !(to_double(table.min(i)) > kDayOf1954 && to_double(table.max(i)) < kDayOf2064)) {
+        continue;
+      }
+      report.warnings.push_back(
+          {fmt::format("Column {} holds numbers that may be a spreadsheet's dates.", excerpt(column.name)),
+           {{"Read them as dates",
+             {"type", column.name + (column.type == Type::Integer ? "=date" : "=timestamp")}}}});
+    }
   }
 
   void name_columns(LoadedColumns& loaded) const {

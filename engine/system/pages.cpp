@@ -36,6 +36,10 @@ Pages::~Pages() {
   if (data_ != nullptr) munmap(data_, bytes_);
 }
 
+void Pages::discard_front(std::size_t bytes) const {
+  madvise(data_, bytes / page_bytes() * page_bytes(), MADV_DONTNEED);
+}
+
 std::size_t physical_memory_bytes() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
 }

@@ -23,6 +23,9 @@ class Pages {
   void* data() const { return data_; }
   std::size_t bytes() const { return bytes_; }
 
+  // Gives back the whole pages among the first `bytes`, which then read as zeros.
+  void discard_front(std::size_t bytes) const;
+
  private:
   void* data_ = nullptr;
   std::size_t bytes_ = 0;

@@ -13,7 +13,7 @@ if(CCACHE)
 endif()
 find_package(fmt REQUIRED)
 include_directories(${root})
-add_compile_definitions(_GLIBCXX_ASSERTIONS CLSCOPE_VERSION="fuzz")
+add_compile_definitions(_GLIBCXX_ASSERTIONS CLSCOPE_VERSION="fuzz" CLSCOPE_LIBDIR_TO_BINDIR=".")
 add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "engine/import/cells/number_text.h"
+#include "engine/import/cells/plain_number.h"
 #include "engine/import/cells/time_text.h"
 
 namespace clscope {
@@ -15,7 +15,9 @@ void require(bool condition) {
 void check_number(const std::string& text, char mark) {
   double nearest = 0;
   const ParsedNumber number = parse_number(text, mark, &nearest);
-  if (const ParsedNumber plain = parse_plain_number(text, mark); plain.traits != trait::kMisfit) {
+  const std::string padded = std::string(kPlainNumberReach, '7') + text;
+  const ParsedNumber plain = parse_plain_number(std::string_view(padded).substr(kPlainNumberReach), mark);
+  if (plain.traits != trait::kMisfit) {
     require(plain.traits == number.traits && plain.digits == number.digits && plain.scale == number.scale &&
             plain.whole_digits == number.whole_digits);
   }

@@ -29,6 +29,7 @@ struct CellBlock {
   std::size_t columns = 0;
   // The result is valid until the next call.
   std::function<CellColumn(std::size_t)> column;
+  std::string_view text;  // which holds all the cells, if they lie in one
 };
 
 // These are called from several threads.

@@ -35,6 +35,9 @@ class Doubts {
       }
     } else if (tally_.has(kLeadingZero)) {
       say(fmt::format("is text, so that {} keeps its leading zero.", first(kLeadingZero)), {as_numbers()});
+    } else if (column_.only_strings && is_number(reading_) && !column_.rules.lenient) {
+      say(fmt::format("is text, because its numbers are written as strings, such as {}.", first(~Traits{0})),
+          {as_numbers()});
     } else if (has_mixed_units(tally_)) {
       const Sample& one = tally_.first(kUnits);
       const Traits others = (kUnits & ~one.traits) | (tally_.has(kPercent) ? kNoUnit : 0);

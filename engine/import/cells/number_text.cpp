@@ -5,6 +5,8 @@
 #include <limits>
 #include <optional>
 
+#include "engine/import/ascii.h"
+
 namespace clscope {
 namespace {
 
@@ -47,7 +49,20 @@ std::optional<Traits> take_sign(std::string_view& text) {
     text.remove_prefix(1);
     return kNegative | kBracketed;
   }
+  // Accounting software writes 3.25-, but 12- is more likely part of a code.
+  if (text.find_first_of(".,") != std::string_view::npos && take_suffix(text, "-")) return kNegative;
   return std::nullopt;
+}
+
+// Full-width digits and signs, as East Asian keyboards type them, lie in ASCII's order from U+FF01 on.
+std::string narrowed(std::string_view text) {
+  std::string narrow;
+  while (!text.empty()) {
+    const bool is_wide = text.size() >= 3 && take_prefix(text, "\xef\xbc");
+    narrow += is_wide ? static_cast<char>((text[0] & 0x3f) + ' ') : text[0];
+    text.remove_prefix(1);
+  }
+  return narrow;
 }
 
 // Leaves the bare number. The sign may stand on either side of the unit: -$5 or $-5.
@@ -192,6 +207,8 @@ ParsedNumber parse_magnitude(std::string_view text, Traits traits, char decimal_
 }  // namespace
 
 ParsedNumber parse_number(std::string_view text, char decimal_mark, double* nearest) {
+  std::string narrow;
+  if (text.starts_with('\xef')) text = narrow = narrowed(text);
   const Traits traits = take_sign_and_unit(text);
   const ParsedNumber number = parse_magnitude(text, traits, decimal_mark, nearest);
   if (nearest != nullptr && (number.traits & kNegative) != 0) *nearest = -*nearest;

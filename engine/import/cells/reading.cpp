@@ -4,7 +4,8 @@
 #include <cmath>
 #include <tuple>
 
-#include "engine/import/cells/number_text.h"
+#include "engine/import/ascii.h"
+#include "engine/import/cells/plain_number.h"
 #include "engine/import/cells/time_text.h"
 #include "engine/import/cells/word_text.h"
 #include "engine/import/problems.h"
@@ -19,11 +20,17 @@ bool comes_before(const Sample& a, const Sample& b) {
   return std::tie(a.source, a.line) < std::tie(b.source, b.line);
 }
 
+[[gnu::noinline]] void add_sample(Tally& tally, Traits traits, const BlockColumn& column, std::size_t row) {
+  tally.samples.push_back(
+      {traits, column.source, column.block.first_line + column.block.lines[row], excerpt(column.cells[row])});
+}
+
 // Calls `parse(text, row)` for each cell that is not NULL, and tallies the traits that it returns.
 // Stops early, with nothing, at a cell that has one of the traits `stop_at`.
 template <class Parse>
-std::optional<Tally> tally_cells(const BlockColumn& column, std::span<std::uint8_t> present, Traits stop_at,
-                                 const Parse& parse) {
+[[gnu::always_inline]] inline std::optional<Tally> tally_cells(const BlockColumn& column,
+                                                               std::span<std::uint8_t> present,
+                                                               Traits stop_at, Parse& parse) {
   constexpr std::uint64_t kPatience = 16;
   const bool may_give_up = !column.rules.type && !column.rules.lenient;
   const std::span<const std::string_view> cells = column.cells;
@@ -47,8 +54,7 @@ std::optional<Tally> tally_cells(const BlockColumn& column, std::span<std::uint8
     }
     if ((traits & ~seen) != 0) [[unlikely]] {
       if ((traits & stop_at) != 0) return std::nullopt;
-      tally.samples.push_back(
-          {traits & ~seen, column.source, column.block.first_line + column.block.lines[row], excerpt(text)});
+      add_sample(tally, traits & ~seen, column, row);
       seen |= traits;
     }
   }
@@ -96,34 +102,52 @@ ParsedNumber as_integer(ParsedNumber number) {
   return number;
 }
 
+// Reads cells as exact numbers, each at its own scale. Its state is small enough to stay in registers.
+struct ExactNumbers {
+  std::int64_t* values;
+  std::uint8_t* scales;
+  std::uintptr_t first_plain;  // the least address from which parse_plain_number may reach back
+  char mark;
+  std::optional<Type> asked_for;
+  int whole_digits = 0;
+  int scale = 0;
+
+  [[gnu::always_inline]] Traits operator()(std::string_view text, std::size_t row) {
+    if (reinterpret_cast<std::uintptr_t>(text.data()) >= first_plain) [[likely]] {
+      const ParsedNumber plain = parse_plain_number(text, mark);
+      if (plain.traits != kMisfit && (plain.scale == 0 || asked_for != Type::Integer)) [[likely]] {
+        return keep(plain, row);
+      }
+    }
+    ParsedNumber number = parse_number(text, mark);
+    if (asked_for == Type::Integer) number = as_integer(number);
+    return asked_for && (number.traits & kOnlyFloat) != 0 ? kMisfit : keep(number, row);
+  }
+
+  [[gnu::always_inline]] Traits keep(const ParsedNumber& number, std::size_t row) {
+    const std::uint64_t sign = (number.traits & kNegative) != 0 ? ~std::uint64_t{0} : 0;
+    values[row] = static_cast<std::int64_t>((number.digits ^ sign) - sign);
+    scales[row] = static_cast<std::uint8_t>(number.scale);
+    whole_digits = std::max(whole_digits, number.whole_digits);
+    scale = std::max(scale, number.scale);
+    return whole_digits + scale > kExactDigits && scale > 0 && !asked_for ? number.traits | kOnlyFloat
+                                                                          : number.traits;
+  }
+};
+
 Tally read_numbers(const BlockColumn& column, char mark, std::span<std::int64_t> values,
                    std::span<std::uint8_t> present) {
   const std::optional<Type> asked_for = column.rules.type;
   if (asked_for == Type::Float) return read_floats(column, mark, values, present);
-  const bool integers = asked_for == Type::Integer;
-  const bool exact = integers || asked_for == Type::Decimal;
   std::vector<std::uint8_t> scales(values.size());
-  int whole_digits = 0;
-  int scale = 0;
-  const auto parse = [&](std::string_view text, std::size_t row) {
-    ParsedNumber number = parse_plain_number(text, mark);
-    if (number.traits == kMisfit) number = parse_number(text, mark);
-    if (exact) {
-      if (integers) number = as_integer(number);
-      if ((number.traits & kOnlyFloat) != 0) return kMisfit;
-    }
-    values[row] =
-        static_cast<std::int64_t>((number.traits & kNegative) != 0 ? -number.digits : number.digits);
-    scales[row] = static_cast<std::uint8_t>(number.scale);
-    whole_digits = std::max(whole_digits, number.whole_digits);
-    scale = std::max(scale, number.scale);
-    return !exact && scale > 0 && whole_digits + scale > kExactDigits ? number.traits | kOnlyFloat
-                                                                      : number.traits;
-  };
-  std::optional<Tally> tally = tally_cells(column, present, kOnlyFloat, parse);
+  const std::string_view text = column.block.text;
+  const std::uintptr_t first_plain =
+      text.empty() ? ~std::uintptr_t{0} : reinterpret_cast<std::uintptr_t>(text.data()) + kPlainNumberReach;
+  ExactNumbers numbers{values.data(), scales.data(), first_plain, mark, asked_for};
+  std::optional<Tally> tally = tally_cells(column, present, kOnlyFloat, numbers);
   if (!tally) return read_floats(column, mark, values, present);
-  tally->whole_digits = whole_digits;
-  tally->scale = scale;
+  tally->whole_digits = numbers.whole_digits;
+  const int scale = tally->scale = numbers.scale;
   const std::optional<Meaning> meaning = tally->meaning(Reading::PointNumber, asked_for);
   if (meaning && meaning->type == Type::Float) return read_floats(column, mark, values, present);
   if (meaning && scale > 0 && !tally->given_up) {

@@ -1,6 +1,7 @@
 #include "engine/import/cells/time_text.h"
 
 #include <array>
+#include <cmath>
 
 #include "engine/import/ascii.h"
 #include "engine/table/calendar.h"
@@ -117,8 +118,9 @@ class TimeParser {
     const Field first = field();
     if (first.digits == 8) {
       date_ = {first.value / 10'000, first.value / 100 % 100, first.value % 100};
-      return rules_.eight_digits || rest_.starts_with('T');
+      return rules_.reads_numbers || rest_.starts_with('T');
     }
+    if (first.digits == 5 && rules_.reads_numbers) return read_day_number(first.value);
     if (first.digits == 0 || rest_.size() < 2) return false;
     if (const char mark = rest_[0]; (mark == '/' || mark == '-' || mark == '.') && is_digit(rest_[1])) {
       return read_numeric_date(first, mark);
@@ -130,6 +132,20 @@ class TimeParser {
     const Field last = field();
     date_.day = first.digits == 4 ? last.value : first.value;
     return first.digits == 4 ? last.is_short() && set_year(first) : first.is_short() && set_year(last);
+  }
+
+  // Spreadsheets count days from 30 December 1899, and keep a time to the millisecond.
+  bool read_day_number(int number) {
+    constexpr int kDayOf1970 = 25'569;
+    date_ = civil_date(number - kDayOf1970);
+    if (take('.') || take(',')) {
+      double fraction = 0;
+      for (double weight = 0.1; !rest_.empty() && is_digit(rest_[0]); weight /= 10)
+        fraction += weight * field(1).value;
+      in_day_ = std::llround(fraction * 86'400'000) * 1'000;
+      traits_ |= kTime;
+    }
+    return rest_.empty();
   }
 
   // After the month: "31st, 2024", or as C's asctime writes it, "31 09:30:00 2024".

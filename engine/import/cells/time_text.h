@@ -23,7 +23,7 @@ constexpr bool is_in_calendar(Int128 microseconds) {
 struct TimeRules {
   DateOrder order = DateOrder::MonthFirst;
   int first_year = kDefaultFirstYear;
-  bool eight_digits = false;  // 20240131 is a date, not a number
+  bool reads_numbers = false;  // 20240131, and a spreadsheet's day number 45322.5, are dates
 };
 
 struct ParsedTime {

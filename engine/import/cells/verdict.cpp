@@ -36,9 +36,7 @@ std::optional<Reading> closest_reading(const ColumnFacts& column) {
   };
   for (const Reading reading : kValueReadings) {
     if (!column.rules.allows(reading, column.options)) continue;
-    if (!column.rules.type &&
-        (column.tallies[reading].fits == 0 || (column.only_strings && !is_time(reading))))
-      continue;
+    if (!column.rules.type && column.tallies[reading].fits == 0) continue;
     if (!best || rank(reading) > rank(*best)) best = reading;
   }
   return best;
@@ -96,6 +94,7 @@ Verdict verdict_on(const ColumnFacts& column) {
   const Tally& tally = column.tallies[reading];
   if (!column.rules.type) {
     if (tally.misfits > 0 && !column.rules.lenient) return verdict;
+    if (column.only_strings && !is_time(reading) && !column.rules.lenient) return verdict;
     if (tally.has(kLeadingZero) || has_mixed_units(tally)) return verdict;
     if (reading == Reading::Boolean && !is_surely_boolean(tally)) return verdict;
   }

@@ -74,6 +74,10 @@ bool is_binary(std::string_view start) {
 }
 
 bool is_json(std::string_view text) {
+  // JSON under a code fence or a comment is still JSON, whose reader then names the line.
+  while (text.starts_with("```") || text.starts_with("//") || text.starts_with("/*")) {
+    text = without_blanks(text.substr(std::min(text.find_first_of("\r\n"), text.size())));
+  }
   const bool in_array = take_prefix(text, "[");
   text = without_blanks(text);
   if (take_prefix(text, "{"))

@@ -19,7 +19,7 @@ class ByteScanner {
     load(0);
   }
 
-  // The place of the first wanted byte from `from` on, or the text's size. `from` never goes back.
+  // The place of the first wanted byte from `from` on, or the text's size.
   std::size_t next(std::size_t from) {
     if (from - base_ >= kWindow) load(from);
     if (const std::uint64_t ahead = found_ >> (from - base_); ahead != 0)

@@ -71,7 +71,7 @@ class BlockParser {
       findings.last_label = split_.cell(last, i).substr(0, 32);
     name_further_columns(columns);
     sink.add({block.index, first_line_, lines_, block.is_ascii, columns,
-              [this](std::size_t index) { return column(index); }});
+              [this](std::size_t index) { return column(index); }, block.text});
     return findings;
   }
 

@@ -16,7 +16,8 @@ void add_records(TextBlock& block, bool in_array, const std::string& file, const
       cells[cell.row] = {block.text.data() + cell.start, cell.size};
     return CellColumn{found.key, cells, found.only_strings, found.is_nested};
   };
-  sink.add({block.index, block.first_line, records.lines, block.is_ascii, records.columns.size(), column});
+  sink.add({block.index, block.first_line, records.lines, block.is_ascii, records.columns.size(), column,
+            block.text});
 }
 
 }  // namespace

@@ -59,6 +59,26 @@ void name_columns(Layout& layout, const SampleRows& sample, const SampleRow* hea
   make_names_unique(layout.names, layout.warnings);
 }
 
+// Units that are missing from the columns of values, as - or nothing, would pass for a row of data.
+void warn_of_units(const SampleRows& sample, std::size_t index, const std::string& file, Layout& layout) {
+  if (index + 1 >= sample.rows.size()) return;
+  const auto count = [](const SampleRow& row, CellKind kind) {
+    return std::count(row.kinds.begin(), row.kinds.end(), kind);
+  };
+  const SampleRow& row = sample.rows[index];
+  const auto is_mostly_values = [&](const SampleRow& below) { return count(below, CellKind::Value) >= 2; };
+  const auto is_bracketed = [](const std::string& cell) {
+    return cell.starts_with('[') || cell.starts_with('(') || cell == "-";
+  };
+  if (count(row, CellKind::Value) == 0 && std::any_of(row.cells.begin(), row.cells.end(), is_bracketed) &&
+      std::all_of(sample.rows.begin() + static_cast<std::ptrdiff_t>(index) + 1, sample.rows.end(),
+                  is_mostly_values)) {
+    layout.warnings.push_back(
+        {fmt::format("Line {} of {} looks like a row of units. It was read as data.", row.line, file),
+         {{"Skip line " + line_of(row), {"data-line", std::to_string(row.next_line)}}}});
+  }
+}
+
 // Returns the place of the header or of the first row of data, and warns of each guess.
 std::pair<std::size_t, bool> choose_header(const SampleRows& sample, const std::string& file,
                                            Layout& layout) {
@@ -122,6 +142,7 @@ Layout detect_layout(TextReader& reader, const std::string& file, ImportOptions 
       layout.header_line = header->line;
       const bool ruled = index + 1 < sample.rows.size() && is_ruler(sample.rows[index + 1], sample.dialect);
       layout.data_line = sample.rows[index + (ruled ? 1 : 0)].next_line;
+      if (!ruled && !options.data_line) warn_of_units(sample, index + 1, file, layout);
     }
   }
   if (options.data_line && *options.data_line <= layout.header_line) {

@@ -46,6 +46,7 @@ class Splitter {
       SplitRows::Row row{static_cast<std::uint32_t>(count), 0, line_};
       const std::size_t row_start = at;
       for (;; ++at) {
+        if (!kAtBlanks && read_plain_cells(at, count)) break;
         if (count == out_.cells.size()) out_.cells.resize(2 * count + 256);
         at = read_cell(at, out_.cells[count++]);
         if (at == size_) return;
@@ -76,6 +77,30 @@ class Splitter {
               (dialect_.separator == kBlanks || next == ' ' || next == '\t' || is_line_end(next)));
     }
     return c == separator_ || is_line_end(c);
+  }
+
+  // Reads cells while they have no quotes and no blanks around them. Says whether that ended the row.
+  bool read_plain_cells(std::size_t& at, std::size_t& count) {
+    const char* const text = text_;
+    const char separator = separator_;
+    const char quote = quote_;
+    SplitRows::Cell* cell = out_.cells.data() + count;
+    const SplitRows::Cell* const room = out_.cells.data() + out_.cells.size();
+    std::size_t start = at;
+    bool row_ended = false;
+    while (cell < room && text[start] != quote && text[start] != ' ' && text[start] != '\t') {
+      const std::size_t end = scanner_.next(start);
+      const char last = text[end - static_cast<std::size_t>(end > start)];
+      const bool is_line = is_line_end(text[end]);
+      if ((text[end] != separator && !is_line) || last == ' ' || last == '\t') break;
+      *cell++ = {static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(end - start)};
+      row_ended = is_line;
+      start = is_line ? end : end + 1;
+      if (is_line) break;
+    }
+    at = start;
+    count = cell - out_.cells.data();
+    return row_ended;
   }
 
   // Returns the place of the separator or line end after the cell, or the text's size after a fault.

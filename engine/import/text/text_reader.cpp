@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -19,20 +20,24 @@ constexpr std::string_view kNotUtf8 = " is not UTF-8, so such lines were read as
 }  // namespace
 
 std::uint64_t count_line_ends(std::string_view text) {
-  // A fixed stride with a narrow counter is what the compiler turns into vector code.
-  constexpr std::size_t kStride = 128;
-  const auto ends_line = [](char c, char next) {
-    return (c == '\n' ? 1 : 0) | ((c == '\r' ? 1 : 0) & (next != '\n' ? 1 : 0));
-  };
+  using Bytes [[gnu::vector_size(16)]] = signed char;
+  constexpr std::size_t kStride = 64 * sizeof(Bytes);  // no lane can overflow
   std::uint64_t count = 0;
   std::size_t at = 0;
-  for (; at + kStride < text.size(); at += kStride) {
-    const char* bytes = text.data() + at;
-    std::uint8_t part = 0;
-    for (std::size_t i = 0; i < kStride; ++i) part += ends_line(bytes[i], bytes[i + 1]);
-    count += part;
+  while (at + kStride < text.size()) {
+    Bytes counts{};
+    for (const std::size_t end = at + kStride; at < end; at += sizeof(Bytes)) {
+      Bytes here;
+      Bytes next;
+      std::memcpy(&here, text.data() + at, sizeof here);
+      std::memcpy(&next, text.data() + at + 1, sizeof next);
+      counts -= (here == '\n') | ((here == '\r') & (next != '\n'));
+    }
+    for (std::size_t lane = 0; lane < sizeof(Bytes); ++lane) count += counts[lane];
   }
-  for (; at < text.size(); ++at) count += ends_line(text[at], at + 1 < text.size() ? text[at + 1] : '\0');
+  for (; at < text.size(); ++at) {
+    if (text[at] == '\n' || (text[at] == '\r' && !text.substr(at).starts_with("\r\n"))) ++count;
+  }
   return count;
 }
 

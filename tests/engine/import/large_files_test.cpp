@@ -71,6 +71,18 @@ TEST(LargeFiles, ManyTextsAreSortedByTheirBytes) {
     EXPECT_EQ(to_text(table->cell(row, 0)), texts[row]);
 }
 
+TEST(LargeFiles, TextsThatRepeatOnlyAfterManyRowsShareTheirCodes) {
+  constexpr int kDistinct = 300'000;
+  std::string file = "key,n\n";
+  for (int row = 0; row < kDistinct + 100'000; ++row)
+    file += "key " + std::to_string(row % kDistinct) + ",1\n";
+  const TablePtr table = import_bytes(file + std::string(300, 'z') + ",1\n").table;
+  EXPECT_EQ(table->columns[0].dictionary->size(), kDistinct + 1U);
+  for (int row = 0; row < kDistinct + 100'000; row += 499)
+    EXPECT_EQ(to_text(table->cell(row, 0)), "key " + std::to_string(row % kDistinct));
+  EXPECT_EQ(to_text(table->max(0)), std::string(300, 'z'));
+}
+
 TEST(Limits, ColumnsAreLimited) {
   const auto table_of = [](std::size_t columns) { return repeated("1,", columns - 1) + "2\n"; };
   EXPECT_EQ(import_bytes(table_of(kMaxColumns)).table->columns.size(), kMaxColumns);

@@ -198,6 +198,9 @@ void ChartCanvas::add_layer() {
 
 void ChartCanvas::fill_layers() {
   while (layers_.size() < data_->series.size()) add_layer();
+  // Smoothing the edges of an area with many corners takes tens of milliseconds, and bars gain nothing by it.
+  constexpr int kMostSmoothCorners = 100;
+  bool smooth = true;
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     Layer& layer = layers_[i];
     const bool used = i < data_->series.size();
@@ -213,7 +216,10 @@ void ChartCanvas::fill_layers() {
     layer.dots->setMarkerSize(shapes.dots.size() > kMostThickPoints ? 4 : 6);
     replace(layer.dots, shapes.dots);
     layer.whiskers = shapes.whiskers;
+    for (const QAreaSeries* area : {layer.band, layer.solid})
+      smooth &= area->upperSeries()->count() <= kMostSmoothCorners;
   }
+  setRenderHint(QPainter::Antialiasing, smooth);
 }
 
 QColor ChartCanvas::colour_of(std::size_t series) const {

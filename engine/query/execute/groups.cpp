@@ -88,17 +88,34 @@ void Groups::merge(std::size_t group, const Cell* cells) {
 }
 
 void Groups::add_table(std::span<const std::int64_t> table, std::uint64_t slots) {
-  std::size_t used = 0;
-  for (std::uint64_t slot = 0; slot < slots; ++slot) used += table[slot * width_ + plan_->rows] != 0 ? 1 : 0;
-  reserve(plan_->is_hashed() ? size() + used : used);
-  std::vector<std::uint32_t> key(key_words_);
+  // Used slots are listed without a branch, which a half-empty table would mispredict.
+  std::vector<std::uint32_t> used(slots + 1);
+  std::size_t count = 0;
   for (std::uint64_t slot = 0; slot < slots; ++slot) {
+    used[count] = static_cast<std::uint32_t>(slot);
+    count += table[slot * width_ + plan_->rows] != 0 ? 1 : 0;
+  }
+  // The keys of one table differ, so they need an index only once a second table arrives.
+  const bool is_first = size() == 0 && plan_->is_hashed();
+  if (is_first) {
+    places_.clear();
+    keys_.reserve(count * key_words_);
+    cells_.reserve(count * width_);
+  } else {
+    reserve(plan_->is_hashed() ? size() + count : count);
+  }
+  std::vector<std::uint32_t> key(key_words_);
+  for (const std::uint64_t slot : std::span(used).first(count)) {
     const std::int64_t* cells = &table[slot * width_];
-    if (cells[plan_->rows] == 0) continue;
     key[0] = static_cast<std::uint32_t>(slot);
     if (plan_->is_hashed()) std::memcpy(key.data(), cells, key_words_ * sizeof key[0]);
     for (std::uint32_t& word : key) word &= kKeyWordMask;
-    merge(find_or_add(key.data()), cells);
+    if (is_first) {
+      keys_.insert(keys_.end(), key.begin(), key.end());
+      cells_.insert(cells_.end(), cells, cells + width_);
+    } else {
+      merge(find_or_add(key.data()), cells);
+    }
   }
 }
 

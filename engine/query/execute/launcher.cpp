@@ -14,6 +14,7 @@ constexpr std::uint64_t kWordBytes = sizeof(std::uint32_t);
 constexpr std::uint64_t kCellBytes = sizeof(std::uint64_t);
 constexpr std::uint64_t kGroupsPerUnit = 16;
 constexpr std::uint64_t kFirstHashSlots = 256;
+constexpr std::uint64_t kRowsHashedAtOnce = 1 << 14;
 constexpr std::uint64_t kKeptScratchBytes = 64 << 20;
 // Below these, waking a second core costs more than it saves.
 constexpr std::uint64_t kRowsPerPlaneItem = 1 << 18;
@@ -39,6 +40,12 @@ cl_uint4 four(T... values) {
 
 cl_uint4 shape_of(const Batch& batch) {
   return four(batch.rows, batch.chunks.count(), std::countr_zero(batch.chunk_words), batch.chunk_stride);
+}
+
+// A hashed table starts small, which suits the usual few groups; for few rows, a second try costs more.
+std::uint64_t first_slots(const GroupPlan& plan, const Batch& batch) {
+  if (!plan.is_hashed()) return std::uint64_t{1} << plan.key_bits;
+  return batch.rows <= kRowsHashedAtOnce ? std::bit_ceil(std::uint64_t{2} * batch.rows) : kFirstHashSlots;
 }
 
 SqlError failure_of(const RowProgram& program, std::uint32_t number) {
@@ -280,10 +287,9 @@ void Launcher::run(const Pass& pass, const Batch& batch, const PassOptions& opti
   if (pass.program != nullptr) {
     run.assembly = assemble(*pass.program);
     run.constants = lookups_.constants_of(*pass.program);
-    if (pass.groups != nullptr)
-      slots = pass.groups->is_hashed() ? kFirstHashSlots : std::uint64_t{1} << pass.groups->key_bits;
+    if (pass.groups != nullptr) slots = first_slots(*pass.groups, batch);
   }
-  // A hashed table starts small, which suits the usual few groups, and a full one stops the kernel early.
+  // A hashed table that fills up stops the kernel early, and the batch is run again with a larger one.
   for (;;) {
     if (pass.program != nullptr) run.tables = size_tables(run, slots);
     encode(run);

@@ -127,7 +127,7 @@ void widen_for_not_finite(BoundedValue& bounds, const Measure& measure, std::spa
 
 BoundedValue bounded_average(const Expression& aggregate, const Measure& measure,
                              std::span<const Int128> cells) {
-  const auto order = [](double a, double b) { return compare(a, b) < 0; };
+  const auto order = [](double a, double b) { return std::is_lt(compare(a, b)); };
   const auto ends = [&](const Total& total) {
     return std::minmax({average(aggregate, total, cells, std::max<Int128>(cells[measure.sure_count], 1)),
                         average(aggregate, total, cells, cells[measure.count])},

@@ -16,13 +16,13 @@ bool is_finite(const Value& value) {
 }
 
 bool holds_zero(const BoundedValue& value) {
-  return compare(value.low, Decimal{}) <= 0 && compare(value.high, Decimal{}) >= 0;
+  return std::is_lteq(compare(value.low, Decimal{})) && std::is_gteq(compare(value.high, Decimal{}));
 }
 
 void include(BoundedValue& bounds, const Value& value) {
   if (is_null(value)) return;
-  if (is_null(bounds.low) || compare(value, bounds.low) < 0) bounds.low = value;
-  if (is_null(bounds.high) || compare(value, bounds.high) > 0) bounds.high = value;
+  if (is_null(bounds.low) || std::is_lt(compare(value, bounds.low))) bounds.low = value;
+  if (is_null(bounds.high) || std::is_gt(compare(value, bounds.high))) bounds.high = value;
 }
 
 // Whether the operation takes its extremes at the ends of its operands; Abs also does at 0.

@@ -15,7 +15,7 @@ struct BoundedValue {
   bool may_be_null = false;
 
   static BoundedValue unknown() { return {.may_be_null = true}; }
-  bool is_certain() const { return !may_be_null && compare(low, high) == 0; }
+  bool is_certain() const { return !may_be_null && std::is_eq(compare(low, high)); }
 };
 
 // `expression` is over Slots.

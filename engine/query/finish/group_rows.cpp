@@ -28,10 +28,11 @@ std::vector<std::size_t> GroupRows::distinct_rows() const {
     return std::lexicographical_compare_three_way(a, a + query_.outputs.size(), b, b + query_.outputs.size(),
                                                   compare);
   };
-  std::stable_sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return order(a, b) < 0; });
-  rows.erase(
-      std::unique(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return order(a, b) == 0; }),
-      rows.end());
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](std::size_t a, std::size_t b) { return std::is_lt(order(a, b)); });
+  rows.erase(std::unique(rows.begin(), rows.end(),
+                         [&](std::size_t a, std::size_t b) { return std::is_eq(order(a, b)); }),
+             rows.end());
   return rows;
 }
 
@@ -40,7 +41,8 @@ bool GroupRows::sorts_before(std::size_t left, std::size_t right) const {
     const Value& a = values_[left * width_ + query_.outputs.size() + i];
     const Value& b = values_[right * width_ + query_.outputs.size() + i];
     if (is_null(a) != is_null(b)) return is_null(a) == query_.order[i].nulls_first;
-    if (const auto order = compare(a, b); order != 0) return (order < 0) != query_.order[i].descending;
+    if (const auto order = compare(a, b); std::is_neq(order))
+      return std::is_lt(order) != query_.order[i].descending;
   }
   return left < right;
 }

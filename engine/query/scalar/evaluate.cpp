@@ -145,9 +145,9 @@ Value apply(const Expression& expression, std::span<const Value> operands) {
   const Value& y = operands.back();
   switch (expression.op) {
     case Op::Less:
-      return compare(x, y) < 0;
+      return std::is_lt(compare(x, y));
     case Op::Equal:
-      return compare(x, y) == 0;
+      return std::is_eq(compare(x, y));
     case Op::Within:
       return contains(expression.ranges, ordinal_of(x));
     case Op::Not:

@@ -6,6 +6,7 @@
 #include <new>
 #include <utility>
 
+#include "engine/system/thread_priority.h"
 #include "engine/worker.h"
 #include "ui/device_choice.h"
 
@@ -123,6 +124,7 @@ void EngineLink::start(QObject* receiver, const Job& job, std::function<void(Ses
       {number, job, progress, report, receiver_destroyed, std::move(done), std::move(failed)});
 
   auto attempt = [this, number, progress, &session = state_->session, work = std::move(work)] {
+    give_way_to_other_threads();
     std::exception_ptr exception;
     try {
       progress.throw_if_cancelled();

@@ -107,7 +107,7 @@ TEST_F(CacheWindow, ShowsSavesAndOpensTheSelectedEntry) {
   EXPECT_EQ(text_of("Binary"), ".target sm_90\n");
   const QTreeWidgetItem& kernel = *page.findChild<QTreeWidget*>()->topLevelItem(0);
   EXPECT_EQ((QStringList{kernel.text(0), kernel.text(1), kernel.text(2), kernel.text(3)}),
-            (QStringList{"scale", "up to 256", "2 KiB", "24 B"}));
+            (QStringList{"scale()", "up to 256", "2 KiB", "24 B"}));
 
   table.selectRow(1);
   settle();

@@ -70,7 +70,7 @@ CachePage::CachePage(EngineLink& link, QWidget* parent)
       sorted_(new QSortFilterProxyModel(this)),
       table_(new QTableView),
       details_(new EntryDetails),
-      splitter_(new QSplitter),
+      splitter_(new QSplitter(Qt::Vertical)),
       messages_(new MessageBar),
       summary_(theme::caption()),
       filter_(new QLineEdit) {
@@ -79,7 +79,7 @@ CachePage::CachePage(EngineLink& link, QWidget* parent)
   splitter_->addWidget(table_);
   splitter_->addWidget(details_);
   splitter_->setChildrenCollapsible(false);
-  splitter_->setSizes({6600, 3400});
+  splitter_->setSizes({4400, 5600});
 
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(theme::kMargin, theme::kMargin, theme::kMargin, theme::kMargin);
@@ -381,14 +381,14 @@ void CachePage::report(const Failure& failure) {
 }
 
 void CachePage::save_state(QSettings& settings) const {
-  settings.setValue("splitter", splitter_->saveState());
+  settings.setValue("split", splitter_->saveState());
   settings.setValue("sort_column", sorted_->sortColumn());
   settings.setValue("descending", sorted_->sortOrder() == Qt::DescendingOrder);
   settings.setValue("verbose", verbose_->isChecked());
 }
 
 void CachePage::restore_state(QSettings& settings) {
-  splitter_->restoreState(settings.value("splitter").toByteArray());
+  splitter_->restoreState(settings.value("split").toByteArray());
   table_->sortByColumn(
       settings.value("sort_column", CacheModel::LastUse).toInt(),
       settings.value("descending", true).toBool() ? Qt::DescendingOrder : Qt::AscendingOrder);

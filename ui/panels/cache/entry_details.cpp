@@ -22,6 +22,8 @@ namespace {
 constexpr std::size_t kTextBytesShown = std::size_t{128} << 10;
 constexpr std::size_t kDumpBytesShown = std::size_t{8} << 10;
 
+constexpr int kWidestTitle = 320;
+
 QPlainTextEdit* text_view(const QString& name) {
   auto* view = new QPlainTextEdit;
   view->setAccessibleName(name);
@@ -32,12 +34,12 @@ QPlainTextEdit* text_view(const QString& name) {
 }
 
 QString hex_dump(std::string_view bytes) {
-  constexpr std::size_t kPerLine = 8;
+  constexpr std::size_t kPerLine = 16;
   QString dump;
   for (std::size_t offset = 0; offset < bytes.size(); offset += kPerLine) {
     const std::string_view part = bytes.substr(offset, kPerLine);
     const QByteArray digits = QByteArray(part.data(), static_cast<qsizetype>(part.size())).toHex(' ');
-    dump += QString::asprintf("%06zx  %-24s ", offset, digits.constData());
+    dump += QString::asprintf("%06zx  %-48s ", offset, digits.constData());
     for (const char byte : part) dump += QLatin1Char(byte >= ' ' && byte <= '~' ? byte : '.');
     dump += '\n';
   }
@@ -77,12 +79,13 @@ EntryDetails::EntryDetails(QWidget* parent)
       binary_(text_view("Binary")),
       binary_note_(theme::caption()),
       save_(new QPushButton("Save binary…")) {
-  title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  reason_->setWordWrap(false);
+  reason_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   source_->set_read_only(true);
   source_->text_area()->setAccessibleName("Source");
   kernels_->setAccessibleName("Kernels");
   kernels_->setRootIsDecorated(false);
-  kernels_->setHeaderLabels({"Kernel", "Work-group", "Local", "Private"});
+  kernels_->setHeaderLabels({"Kernel", "Work-group size", "Local memory", "Private memory"});
   QTreeWidgetItem* header = kernels_->headerItem();
   header->setToolTip(1, "The work-group size that the kernel allows or requires");
   header->setToolTip(2, "Local memory of a work-group, without that of its arguments");
@@ -102,11 +105,13 @@ EntryDetails::EntryDetails(QWidget* parent)
 
   auto* content = new QWidget;
   auto* layout = new QVBoxLayout(content);
-  layout->setContentsMargins(theme::kSpacing, 0, 0, 0);
-  layout->setSpacing(2);
-  layout->addWidget(title_);
-  layout->addWidget(reason_);
-  layout->addSpacing(2);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->setSpacing(0);
+  auto* heading = new QHBoxLayout;
+  heading->setSpacing(theme::kMargin);
+  heading->addWidget(title_);
+  heading->addWidget(reason_, 1);
+  layout->addLayout(heading);
   layout->addWidget(tabs, 1);
   addWidget(
       new EmptyState("No program selected", "Select one to see its source, kernels, build log and binary."));
@@ -116,14 +121,15 @@ EntryDetails::EntryDetails(QWidget* parent)
 QWidget* EntryDetails::make_binary_tab() {
   binary_->setLineWrapMode(QPlainTextEdit::NoWrap);
   connect(save_, &QPushButton::clicked, this, &EntryDetails::save_requested);
-  auto* row = new QHBoxLayout;
-  row->addWidget(binary_note_, 1);
-  row->addWidget(save_);
+  auto* side = new QVBoxLayout;
+  side->addWidget(binary_note_);
+  side->addWidget(save_);
+  side->addStretch();
   auto* tab = new QWidget;
-  auto* layout = new QVBoxLayout(tab);
-  layout->setContentsMargins(theme::kSpacing, theme::kSpacing, theme::kSpacing, theme::kSpacing);
-  layout->addLayout(row);
-  layout->addWidget(binary_, 1);
+  auto* layout = new QHBoxLayout(tab);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->addWidget(binary_, 5);
+  layout->addLayout(side, 1);
   return tab;
 }
 
@@ -132,7 +138,8 @@ void EntryDetails::show_record(std::shared_ptr<const CacheRecord> record) {
   setCurrentIndex(record_ ? 1 : 0);
   if (!record_) return;
   const CacheSummary& summary = record_->summary;
-  title_->setText(to_qt(printable_line(summary.identity.routine)));
+  const QString routine = to_qt(printable_line(summary.identity.routine));
+  title_->setText(title_->fontMetrics().elidedText(routine, Qt::ElideMiddle, kWidestTitle));
   reason_->setText(QStringLiteral("Compiled in %1, because %2.")
                        .arg(time_text(summary.build_ms), to_qt(printable_line(summary.reason))));
   if (const QString source = to_qt(record_->source); source != source_->text()) source_->set_text(source);
@@ -145,7 +152,7 @@ void EntryDetails::show_kernels() {
   kernels_->clear();
   for (const KernelSignature& kernel : record_->facts.kernels) {
     auto* item =
-        new QTreeWidgetItem(kernels_, {to_qt(printable_line(kernel.name)), work_group_text(kernel),
+        new QTreeWidgetItem(kernels_, {to_qt(printable_line(declaration(kernel))), work_group_text(kernel),
                                        bytes_text(kernel.local_bytes), bytes_text(kernel.private_bytes)});
     item->setToolTip(0, theme::plain_tooltip(to_qt(printable_line(declaration(kernel)))));
     item->setToolTip(1, "Best in multiples of " + count_text(kernel.preferred_multiple));

@@ -153,7 +153,7 @@ void ConsolePanel::make_view() {
   header->setSectionsClickable(false);
   header->setHighlightSections(false);
   int column = 0;
-  for (const char* sample : {"00:00:00.000", "driver", "NVIDIA H100 80GB HBM3", "a_kernels_name"}) {
+  for (const char* sample : {"00:00:00.000", "driver", "A rather long name of a device", "a_kernels_name"}) {
     header->resizeSection(column++, fontMetrics().horizontalAdvance(sample) + 2 * theme::kMargin);
   }
   empty_ = EmptyState::over(view_, {}, {});

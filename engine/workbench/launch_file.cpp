@@ -41,8 +41,10 @@ std::string decoded(std::string_view bytes, const fs::path& file) {
     };
     Transcoder transcoder(read, *encoding, file);
     text.clear();
-    for (std::array<char, 4096> piece{}; const std::size_t count = transcoder.read(piece);)
+    std::array<char, 4096> piece{};
+    for (std::size_t count = transcoder.read(piece); count > 0; count = transcoder.read(piece)) {
       text.append(piece.data(), count);
+    }
   }
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   return repaired_utf8(text);

@@ -192,6 +192,26 @@ TEST_F(KernelRun, AnEndlessOrCrashingKernelEndsOnlyItsChild) {
   expect_next_run_to_work();
 }
 
+TEST_F(KernelRun, ASweepGoesOnAfterASizeThatCrashes) {
+  if (test::test_device().type != DeviceType::Cpu) GTEST_SKIP() << "it could take the display down";
+  const SweepResult sweep =
+      bench.sweep(fault("fragile", {{"out", "0"}, {"far", "0x100000000000000"}}), test::test_device());
+  ASSERT_EQ(sweep.points.size(), 3U);
+  EXPECT_THAT(sweep.points[1].failure, HasSubstr("crashed"));
+  EXPECT_EQ(sweep.points[0].failure + sweep.points[2].failure, "");
+}
+
+TEST_F(KernelRun, ARefusedBufferAndALostDeviceAreReportedWithTheirStatus) {
+  for (const char* fault_line : {"refuse_allocations_above 1", "lose_after 0"}) {
+    const test::TestDrivers drivers;
+    drivers.add("bad", std::string("device Bad\n") + fault_line);
+    const DeviceInfo device = DeviceDirectory({drivers.folder(), std::chrono::minutes(5)}).select({}).front();
+    EXPECT_THAT([&] { bench.run(samples().front().launch, device); },
+                ThrowsMessage<KernelFailure>(HasSubstr("CL_")))
+        << fault_line;
+  }
+}
+
 TEST_F(KernelRun, AWrongLaunchIsRefusedByName) {
   expect_failure(fault("cube", {}), "argument volume of cube is of type read_only image3d_t");
   expect_failure(fault("", {}), "several kernels");

@@ -240,7 +240,7 @@ QWidget* LaunchForm::make_argument_row(const Parameter& parameter) {
   if (parameter.kind != ParameterKind::Value && parameter.kind != ParameterKind::Unsupported) {
     auto* button = new QToolButton;
     auto* menu = new QMenu(button);
-    button->setText("…");
+    button->setText(tr("Pick"));
     button->setAccessibleName(tr("Choices for %1").arg(name));
     button->setToolTip(tr("Choose what fills it"));
     button->setPopupMode(QToolButton::InstantPopup);
@@ -314,7 +314,7 @@ void LaunchForm::show_defaults() {
   global_->setPlaceholderText(to_qt(defaults.global));
   const bool required = kernel() != nullptr && kernel()->required_group[0] > 0;
   local_->setPlaceholderText(!defaults.local.empty() ? to_qt(defaults.local)
-                             : required              ? tr("as the kernel requires")
+                             : required              ? tr("as required")
                                                      : tr("automatic"));
   for (const auto& [name, field] : fields_) {
     field->setPlaceholderText(field->isEnabled() ? to_qt(defaults.arguments.at(name))

@@ -80,10 +80,11 @@ Chart heat_map_chart(const NamedArray& array, std::size_t width, std::size_t lan
                      .range = ChartRange{-0.5, static_cast<double>(count) - 0.5},
                      .reversed = reversed};
   };
-  return {.x = axis(QObject::tr("Column"), map.columns * across, false),
-          .y = axis(QObject::tr("Row"), map.rows * down, true),
-          .heat_map = std::move(map),
-          .empty_text = QObject::tr("No value is finite.")};
+  Chart chart{.x = axis(QObject::tr("Column"), map.columns * across, false),
+              .y = axis(QObject::tr("Row"), map.rows * down, true),
+              .empty_text = QObject::tr("No value is finite.")};
+  chart.heat_map = std::move(map);
+  return chart;
 }
 
 Chart timeline_chart(const RunResult& result) {

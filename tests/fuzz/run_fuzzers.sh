@@ -15,7 +15,8 @@ cd "$build"
 runs=()
 for name in "${names[@]}"; do
   mkdir -p "corpus/$name"
-  arguments=(-max_total_time="$seconds" -max_len=4096 -timeout=120 -artifact_prefix="$name-" "corpus/$name")
+  # The entropic schedule would spend half of the time on its own books.
+  arguments=(-max_total_time="$seconds" -max_len=4096 -timeout=120 -entropic=0 -artifact_prefix="$name-" "corpus/$name")
   [[ ! -d $here/seeds/$name ]] || arguments+=("$here/seeds/$name")
   [[ ! -f $here/$name.dict ]] || arguments+=(-dict="$here/$name.dict")
   "./${name}_fuzz" "${arguments[@]}" >"$name.log" 2>&1 &

@@ -88,14 +88,16 @@ std::pair<std::size_t, bool> choose_header(const SampleRows& sample, const std::
   if (!std::all_of(sample.rows.begin(), sample.rows.begin() + static_cast<std::ptrdiff_t>(index),
                    is_comment)) {
     const SampleRow& top = sample.rows[0];
-    const ImportFix fix =
-        top.cells.size() == 1 && sample.width > 1
-            ? ImportFix{"Read each line as one cell", {"separator", "none"}}
-            : ImportFix{"Use line " + line_of(top) + " as the header", {"header-line", line_of(top)}};
+    std::vector<ImportFix> fixes;
+    if (top.cells.size() > 1 || sample.width == 1) {
+      fixes.push_back({"Use line " + line_of(top) + " as the header", {"header-line", line_of(top)}});
+    } else if (!is_sure && !row.follows_empty_row) {
+      fixes.push_back({"Read each line as one cell", {"separator", "none"}});
+    }
     layout.warnings.push_back(
         {fmt::format("The table starts at line {} of {}; the text above it, from {} on, was left out.",
                      row.line, file, excerpt(top.cells[0])),
-         {fix}});
+         fixes});
   }
   const bool has_number = std::find(row.kinds.begin(), row.kinds.end(), CellKind::Value) != row.kinds.end();
   if (!is_header) {

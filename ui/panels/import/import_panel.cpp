@@ -110,7 +110,7 @@ struct ImportPanel::Parts {
     QStringList facts;
     if (table != nullptr)
       facts << count_text(table->rows, "row") + ", " + count_text(table->columns.size(), "column");
-    if (!report.summary().empty()) facts << tr("read as %1").arg(to_qt(report.summary()));
+    if (!report.summary().empty()) facts << tr("Read as %1").arg(to_qt(report.summary()));
     summary->setText(facts.join(" · "));
     reset->setEnabled(options != ImportOptions{});
     form->show_settings(options, report.detected);
@@ -151,7 +151,7 @@ ImportPanel::ImportPanel(QWidget* parent) : QWidget(parent), parts_(new Parts{*t
   parts.reset->setToolTip(tr("Forget every setting and type that you chose for this file"));
 
   auto* settings = new VerticalScroller(parts.form);
-  settings->setFixedWidth(42 * fontMetrics().averageCharWidth());
+  settings->setFixedWidth(48 * fontMetrics().averageCharWidth());
   auto* left = new QVBoxLayout;
   left->addWidget(settings, 1);
   left->addWidget(parts.reset);

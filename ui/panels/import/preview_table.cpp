@@ -1,23 +1,14 @@
 #include "ui/panels/import/preview_table.h"
 
-#include <QComboBox>
 #include <QHeaderView>
 #include <QStyledItemDelegate>
 
 #include "ui/models/import_preview_model.h"
+#include "ui/panels/import/choice_list.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
 namespace {
-
-// Scrolling past a list must not change a type.
-class TypeList : public QComboBox {
- public:
-  using QComboBox::QComboBox;
-
- protected:
-  void wheelEvent(QWheelEvent* event) override { QWidget::wheelEvent(event); }
-};
 
 class TypeDelegate : public QStyledItemDelegate {
  public:
@@ -26,11 +17,11 @@ class TypeDelegate : public QStyledItemDelegate {
 
   QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem& /*option*/,
                         const QModelIndex& index) const override {
-    auto* types = new TypeList(parent);
+    auto* types = new ChoiceList(parent);
     for (int type = 0; type <= static_cast<int>(Type::Text); ++type)
       types->addItem(to_qt(type_name(static_cast<Type>(type))));
     types->addItem(tr("automatic"));
-    types->setFocusPolicy(Qt::StrongFocus);
+
     types->setAccessibleName(
         tr("Type of %1").arg(model_->headerData(index.column(), Qt::Horizontal).toString()));
     types->setToolTip(tr("Read the file again with another type for this column"));

@@ -1,9 +1,9 @@
 #include "ui/panels/import/settings_form.h"
 
-#include <QComboBox>
 #include <QFormLayout>
 #include <QLineEdit>
 
+#include "ui/panels/import/choice_list.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/units.h"
 
@@ -61,12 +61,12 @@ void SettingsForm::add_field(const char* name, const QString& label, unsigned fo
       Q_EMIT setting_chosen(name, text->text().trimmed().isEmpty() ? "auto" : text->text().trimmed());
     });
   } else {
-    QComboBox* choices = field.choices = new QComboBox;
+    QComboBox* choices = field.choices = new ChoiceList;
     choices->addItem({});
     for (const std::string_view choice : help.choices) choices->addItem(to_qt(choice));
     choices->setEditable(takes_any_text);
     if (takes_any_text) choices->setCompleter(nullptr);
-    choices->setFocusPolicy(Qt::StrongFocus);
+
     connect(choices, &QComboBox::activated, this, [this, name, choices](int index) {
       Q_EMIT setting_chosen(name, index == 0 ? "auto" : choices->itemText(index));
     });

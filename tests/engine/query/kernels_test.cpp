@@ -1,0 +1,61 @@
+// A short tour of every kernel and of each way to accumulate, small enough to run under Oclgrind too.
+#include <numeric>
+
+#include "tests/engine/query/engine_setups.h"
+#include "tests/engine/query/oracle/random_queries.h"
+
+namespace clscope::test {
+namespace {
+
+class EveryKernel : public WithEngine {};
+
+// Two chunks, the second nearly empty. `third` is NULL where n % 3 is 2.
+PlainTable counting_table(const std::string& name, int rows) {
+  PlainTable table{name, {{"n"}, {"third"}, {"half", Type::Float}}};
+  for (int n = 0; n < rows; ++n) {
+    table.columns[0].values.emplace_back(Decimal{n});
+    table.columns[1].values.push_back(n % 3 == 2 ? Value{} : Decimal{n % 3});
+    table.columns[2].values.emplace_back(n * 0.5);
+  }
+  return table;
+}
+
+TEST_P(EveryKernel, GivesKnownAnswers) {
+  add_tables(engine(), {counting_table("t", 519), counting_table("u", 9)});
+  std::vector<std::pair<std::string, TextRows>> cases{
+      {"SELECT third, count(*), sum(half), max(n * 10000000000) FROM t WHERE n > 506 GROUP BY 1",
+       {{"0", "4", "1023", "5160000000000"},
+        {"1", "4", "1025", "5170000000000"},
+        {"NULL", "4", "1027", "5180000000000"}}},
+      {"SELECT n % 2 * 10000000000, count(*) FROM t WHERE n < 41 GROUP BY 1",
+       {{"0", "21"}, {"10000000000", "20"}}},
+      {"SELECT count(*), sum(n) FROM t WHERE n BETWEEN 3 AND 6 OR (half > 258 AND third IS NULL)",
+       {{"5", "536"}}},
+      {"SELECT t.n, u.half FROM t JOIN u ON t.n - 510 = u.n WHERE t.n > 500 AND t.n % 4 = 1",
+       {{"513", "1.5"}, {"517", "3.5"}}},
+      {"SELECT n FROM t WHERE n > 490 ORDER BY half DESC LIMIT 2", {{"517"}, {"518"}}},
+  };
+  if (GetParam().settings.fusion == Fusion::Always) cases.resize(1);
+  for (const auto& [sql, rows] : cases) EXPECT_EQ(fault_in(engine(), {.sql = sql}, rows, {4}), "") << sql;
+  if (GetParam().settings.fusion == Fusion::Always) return;
+
+  std::uint64_t sure = 0;
+  std::uint64_t candidates = 0;
+  const std::vector<Histogram> histograms = engine().histograms("t", {{"n", "n < 100"}}, 4);
+  for (const Bin& bin : histograms.at(0).bins) {
+    sure += bin.sure;
+    candidates += bin.candidates;
+  }
+  EXPECT_EQ(sure, 64);
+  EXPECT_EQ(candidates, 128);
+  const Density density = engine().density("SELECT * FROM t WHERE n < 30", "third", "third");
+  EXPECT_EQ(std::reduce(density.counts.begin(), density.counts.end()), 20);
+}
+
+INSTANTIATE_TEST_SUITE_P(Fixed, EveryKernel, testing::ValuesIn(both_forms()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Fused, EveryKernel, testing::ValuesIn(fused_setups()),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace clscope::test

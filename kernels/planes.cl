@@ -36,7 +36,8 @@ typedef uint tally;
 
 #if defined(CPU_FORM) && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
-#define KEEP_BRANCH() __asm__ volatile("")
+// A side effect without code. Inline assembly would do too, but PoCL 6 aborts on it.
+#define KEEP_BRANCH() (void)__builtin_annotation(0, "")
 #else
 #define PREFETCH(address)
 #define KEEP_BRANCH()

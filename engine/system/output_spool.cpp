@@ -19,7 +19,7 @@ OutputSpool::OutputSpool() {
   const Descriptor low(memfd_create("output", MFD_CLOEXEC));
   if (low) file_ = Descriptor(fcntl(low.number(), F_DUPFD_CLOEXEC, kLinkDescriptor + 1));
   if (!file_ || fcntl(file_.number(), F_SETFL, O_APPEND) != 0)
-    throw_system_error("cannot start a child process");
+    throw_system_error("cannot make a file in memory for output");
 }
 
 std::uint64_t OutputSpool::unread_bytes() const {
@@ -32,7 +32,7 @@ std::string OutputSpool::read_piece() {
   std::string piece(std::min(unread_bytes(), kPieceBytes), '\0');
   if (piece.empty()) return piece;
   const ssize_t got = pread(file_.number(), piece.data(), piece.size(), static_cast<off_t>(read_bytes_));
-  if (got < 0) throw_system_error("cannot read a child process's output");
+  if (got < 0) throw_system_error("cannot read captured output");
   piece.resize(static_cast<std::size_t>(got));
   const std::uint64_t freed = read_bytes_ / kPieceBytes * kPieceBytes;
   read_bytes_ += piece.size();

@@ -2,7 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <unistd.h>
+
 #include <cstdio>
+#include <thread>
 
 #include "engine/console/source_location.h"
 #include "engine/system/standard_output.h"
@@ -85,6 +88,27 @@ TEST(Console, TakesOverStandardOutputAndLeavesTheResultsAlone) {
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "{\"json\": 1}");
   EXPECT_THAT(lines,
               ElementsAre("driver|||a driver's banner", "printf|A|kernel|still in the C library's buffer"));
+}
+
+TEST(Console, LongWritesOfSeveralDriverThreadsAreNotTorn) {
+  constexpr int kThreads = 4;
+  constexpr int kLines = 5000;
+  Console console;
+  {
+    const StandardOutputCapture capture(
+        [&](std::string_view text) { console.stream(LineKind::Driver, "", "", text); });
+    std::vector<std::jthread> threads;
+    for (int thread = 0; thread < kThreads; ++thread) {
+      threads.emplace_back([thread] {
+        std::string text;
+        for (int line = 0; line < kLines; ++line)
+          text += std::string(100, static_cast<char>('a' + thread)) + "\n";
+        EXPECT_EQ(write(STDOUT_FILENO, text.data(), text.size()), text.size());
+      });
+    }
+  }
+  EXPECT_EQ(console.read().lines.size(), kThreads * kLines);
+  for (const LinePtr& line : console.read().lines) ASSERT_EQ(line->text, std::string(100, line->text[0]));
 }
 
 TEST(SourceLocations, AreReadInEachDriversSpelling) {

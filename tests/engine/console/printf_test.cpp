@@ -62,7 +62,7 @@ INSTANTIATE_TEST_SUITE_P(, RealDriver,
                          [](const auto& info) { return info.param.name; });
 
 TEST_P(RealDriver, PrintfArrivesCompleteFromSourceAndFromTheCachedBinary) {
-  constexpr int kLines = 9000;  // more than a pipe holds
+  constexpr int kLines = 9000;
   for (const int compiled : {1, 0}) {
     std::string text;
     LinePtr last;

@@ -102,18 +102,16 @@ class WindowTest(unittest.TestCase):
             self.assertEqual(flags_in((desktop / name).read_text()), flags_in(run(WINDOW, "--help").stdout))
 
     def test_a_screenshot_is_saved_and_its_status_tells_of_a_failure(self) -> None:
-        data, picture = HOME / "a.csv", HOME / "out.png"
-        data.write_text("n\n1\n2\n")
+        data, picture = str(HOME / "a.csv"), HOME / "out.png"
+        Path(data).write_text("n\n1\n2\n")
         for arguments, status in [
             ([data, "--query", "SELECT sum(n) FROM t"], 0),
             ([data, "--query", "SELECT sum(m) FROM t"], 1),
-            ([HOME / "missing.csv"], 1),
+            ([data + ".missing"], 1),
             (["--device", "no such card"], 1),
         ]:
             with self.subTest(arguments):
-                self.assertEqual(
-                    run(WINDOW, *map(str, list(arguments)), "--screenshot", picture).returncode, status
-                )
+                self.assertEqual(run(WINDOW, *arguments, "--screenshot", picture).returncode, status)
                 self.assertEqual(picture.read_bytes()[1:4], b"PNG")
                 picture.unlink()
 

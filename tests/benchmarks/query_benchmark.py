@@ -6,4 +6,4 @@ import sys
 
 PROGRAM = pathlib.Path(__file__).resolve().parents[2] / "build/tests/bin/query_benchmark"
 
-os.execv(PROGRAM, [PROGRAM, *sys.argv[1:]])
+os.execv(PROGRAM, [str(PROGRAM), *sys.argv[1:]])

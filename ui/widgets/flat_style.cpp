@@ -174,6 +174,13 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
     case CE_HeaderSection:
     case CE_HeaderEmptyArea:
       return draw_header(*painter, *option);
+    case CE_HeaderLabel: {
+      // The margin that pads a title sideways would clip the number of a low row.
+      QStyleOptionHeader label = *qstyleoption_cast<const QStyleOptionHeader*>(option);
+      const int margin = pixelMetric(PM_HeaderMargin, option, widget);
+      label.rect.adjust(0, -margin, 0, margin);
+      return QProxyStyle::drawControl(element, &label, painter, widget);
+    }
     case CE_TabBarTabShape:
       return draw_tab(*painter, *option, has(*option, State_Selected));
     case CE_ToolBar:
@@ -188,8 +195,8 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
       return;
     case CE_MenuBarItem:
       if (has(*option, State_Selected)) painter->fillRect(option->rect, shade(*option, 0.12F));
-      return QCommonStyle::drawControl(element, option, painter,
-                                       widget);  // NOLINT(bugprone-parent-virtual-call)
+      // NOLINTNEXTLINE(bugprone-parent-virtual-call): only the plain style draws no line under the item
+      return QCommonStyle::drawControl(element, option, painter, widget);
     case CE_PushButtonLabel:
       if (is_primary(option)) {
         QStyleOptionButton label = *qstyleoption_cast<const QStyleOptionButton*>(option);
@@ -230,7 +237,6 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
 
 QRect FlatStyle::subElementRect(SubElement element, const QStyleOption* option, const QWidget* widget) const {
   const QRect plain = QProxyStyle::subElementRect(element, option, widget);
-  if (element == SE_HeaderLabel) return {plain.x(), option->rect.y(), plain.width(), option->rect.height()};
   const auto* frame = qstyleoption_cast<const QStyleOptionFrame*>(option);
   const bool framed_text = element == SE_LineEditContents && frame != nullptr && frame->lineWidth > 0;
   return framed_text ? plain.adjusted(kTextPadding, 0, -kTextPadding, 0) : plain;

@@ -262,6 +262,7 @@ std::vector<std::string> read_outputs(const std::vector<Argument>& arguments,
 RunReply run_on_device(const Context& context, const Program& program, const RunOrder& order,
                        const std::vector<Argument>& arguments, const std::function<void()>& before_launch) {
   Kernel kernel = program.kernel(order.kernel);
+  if (arguments.empty() && kernel.signature().parameters.size() == 1) kernel.set(0, cl_int{0});  // the filler
   Queue queue = queue_for(context);
   std::vector<Placed> placed;
   for (cl_uint index = 0; index < arguments.size(); ++index) {

@@ -6,6 +6,7 @@
 #include "engine/opencl/handles.h"
 #include "engine/system/packing.h"
 #include "engine/workbench/child/device_run.h"
+#include "engine/workbench/child/filler_parameter.h"
 #include "engine/workbench/child/outline_build.h"
 
 namespace clscope {
@@ -14,11 +15,14 @@ namespace {
 // Standard output stays with the parent, so what a kernel printed arrives even if it then crashes.
 void serve(ParentLink& parent) {
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
-  const auto order = unpack<BuildOrder>(parent.receive().body);
+  auto order = unpack<BuildOrder>(parent.receive().body);
   Console console(0);
   console.add_listener([&parent](const ConsoleLine& line) { parent.send("line", pack(line)); });
   const Context context(open_device(DeviceAddress::parse(order.device_address)), &console);
   ProgramCache cache(&console);
+  if (context.has_extension("cl_nv_device_attribute_query")) {
+    order.program.source = with_filler_parameters(order.program.source);
+  }
 
   std::shared_ptr<const Program> program;
   try {

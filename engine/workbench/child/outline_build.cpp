@@ -6,6 +6,7 @@
 #include <map>
 
 #include "engine/opencl/handles.h"
+#include "engine/workbench/child/filler_parameter.h"
 #include "engine/workbench/text_pieces.h"
 
 namespace clscope {
@@ -163,7 +164,8 @@ ProgramOutline outline_build(const Context& context, ProgramCache& cache, const 
     if (kernel.largest_group == 0)
       kernel.largest_group = context.device().getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
     for (const KernelParameter& parameter : signature.parameters) {
-      kernel.parameters.push_back(outline_parameter(parameter, aliases));
+      if (parameter.name != kFillerParameter)
+        kernel.parameters.push_back(outline_parameter(parameter, aliases));
     }
   }
   return outline;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "engine/devices/device_directory.h"
+#include "engine/workbench/child/filler_parameter.h"
 #include "engine/workbench/kernel_process.h"
 #include "engine/workbench/launch_file.h"
 #include "tests/support/places.h"
@@ -171,6 +172,25 @@ TEST_F(KernelRun, TheArmCallbacksTextReachesTheParent) {
   EXPECT_EQ(bench.run(launch, mali).outline.printf_route, PrintfRoute::Callback);
   EXPECT_EQ(printed, "41 €\nno end");
   EXPECT_EQ(console.text(LineKind::Printf), printed);
+}
+
+TEST_F(KernelRun, OnNvidiaAKernelWithoutParametersGetsAHiddenOne) {
+  const std::string others =
+      "// a kernel f()\nint g() { return '\"' + \"kernel \\\" h()\"[0]; } /* kernel i() */ kernel void j(int "
+      "x) { g(); }";
+  EXPECT_EQ(with_filler_parameters(others), others);
+  EXPECT_EQ(with_filler_parameters("__kernel void a(\nvoid ); kernel void b() { c(); }"),
+            "__kernel void a(\nint clscope_unused ); kernel void b(int clscope_unused) { c(); }");
+
+  const test::TestDrivers drivers;
+  drivers.add("nv", "device Green\nextensions cl_nv_device_attribute_query");
+  const DeviceInfo device = DeviceDirectory({drivers.folder(), std::chrono::minutes(5)}).select({}).front();
+  const Launch launch{
+      .program = {.routine = "bare.cl", .source = R"(kernel void k() { printf("%d\n", clscope_unused); })"},
+      .global = "1",
+      .time_limit_seconds = kPatientSeconds};
+  EXPECT_TRUE(bench.run(launch, device).outline.kernel("k").parameters.empty());
+  EXPECT_EQ(console.text(LineKind::Printf), "0\n");
 }
 
 TEST_F(KernelRun, ABuildErrorCarriesItsLogAndACompilersCrashIsReported) {

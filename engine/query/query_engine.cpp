@@ -233,6 +233,14 @@ Histogram QueryEngine::histogram_of_query(const std::string& sql, const std::str
   return histograms_of(run, std::array{query.column_named(column)}).front();
 }
 
+Histogram QueryEngine::histogram_within(const std::string& sql, const std::string& column, const Value& low,
+                                        const Value& high, std::optional<int> bits,
+                                        const Progress& progress) {
+  const BoundQuery query = state_->bind(sql);
+  QueryRun run(state_->executor, query, checked_bits(bits), progress);
+  return histogram_between(run, query.column_named(column), low, high);
+}
+
 Density QueryEngine::density(const std::string& sql, const std::string& x, const std::string& y,
                              const Progress& progress) {
   const BoundQuery query = state_->bind(sql);

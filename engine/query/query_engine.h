@@ -98,6 +98,10 @@ class QueryEngine {
   Histogram histogram_of_query(const std::string& sql, const std::string& column, std::optional<int> bits,
                                const Progress& progress = {});
 
+  // The same, in finer bins that cover just the values from `low` to `high`, which are of the column's type.
+  Histogram histogram_within(const std::string& sql, const std::string& column, const Value& low,
+                             const Value& high, std::optional<int> bits, const Progress& progress = {});
+
   // The same rows binned by two columns, on a grid of up to 128 by 128.
   Density density(const std::string& sql, const std::string& x, const std::string& y,
                   const Progress& progress = {});

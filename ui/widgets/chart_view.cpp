@@ -126,6 +126,7 @@ void ChartView::State::zoom_by(double factor, QPointF unit) {
   zoom_x = zoom(frame.x, full.x, centre.x());
   if (zooms_both_ways()) zoom_y = zoom(frame.y, full.y, centre.y());
   draw(false);
+  Q_EMIT view->zoom_changed(zoom_x);
 }
 
 QPointF ChartView::State::clamped_unit(QPointF pixel) const {
@@ -245,6 +246,7 @@ void ChartView::State::release(QPointF pixel) {
     zoom_x = between(frame.x, a.x(), b.x());
     if (zooms_both_ways()) zoom_y = between(frame.y, a.y(), b.y());
     draw(false);
+    Q_EMIT view->zoom_changed(zoom_x);
   } else {
     Q_EMIT view->brush_finished();
   }
@@ -323,6 +325,7 @@ bool ChartView::log_scale() const { return chart().heat_map ? chart().heat_map->
 void ChartView::reset_zoom() {
   state_->zoom_x = state_->zoom_y = std::nullopt;
   state_->draw(false);
+  Q_EMIT zoom_changed(std::nullopt);
 }
 
 bool ChartView::zoomed() const { return state_->zoom_x || state_->zoom_y; }
@@ -442,7 +445,7 @@ void ChartView::contextMenuEvent(QContextMenuEvent* event) {
   log->setCheckable(true);
   log->setChecked(log_scale());
   menu->addAction(tr("Zoom &in"), this, [this] { state_->zoom_by(0.5, {0.5, 0.5}); });
-  menu->addAction(tr("&Reset zoom"), this, &ChartView::reset_zoom)->setEnabled(zoomed());
+  menu->addAction(tr("&Reset zoom"), this, &ChartView::reset_zoom);
   if (state_->brushable) {
     menu->addAction(tr("Clear &selection"), this, [this] { state_->clear_brush(); })
         ->setEnabled(brush().has_value());

@@ -48,9 +48,10 @@ class ChartView : public QWidget {
   QSize minimumSizeHint() const override;
 
  Q_SIGNALS:
-  void brush_moved();                           // the hand is still down
-  void brush_finished();                        // released, or cleared by a click or Delete
-  void point_activated(int series, int point);  // by a click or Enter
+  void brush_moved();                                       // the hand is still down
+  void brush_finished();                                    // released, or cleared by a click or Delete
+  void point_activated(int series, int point);              // by a click or Enter
+  void zoom_changed(std::optional<clscope::ChartRange> x);  // nothing once the user asks for all of it
   void log_scale_changed(bool log);
   void export_failed(const QString& message);
 

@@ -10,8 +10,43 @@ namespace {
 
 constexpr int kDensityBits = 7;
 
-int binned_bits(const Column& column, int most) {
-  return std::min(column.type == Type::Float ? column.position_bits : column.code_bits, most);
+// A column is binned by its key: a float's position, or any other value's code.
+int key_bits(const Column& column) {
+  return column.type == Type::Float ? column.position_bits : column.code_bits;
+}
+int binned_bits(const Column& column, int most) { return std::min(key_bits(column), most); }
+
+std::uint64_t last_key(const Column& column) {
+  return column.type == Type::Float ? column.position(column.finite_max) : column.max_code;
+}
+
+// Of the greatest value of the column that is not above `value`, or 0.
+std::uint64_t key_of(const Column& column, const Value& value) {
+  if (column.type == Type::Float) return std::min(column.position(to_double(value)), last_key(column));
+  std::uint64_t key = 0;
+  for (int bit = column.code_bits - 1; bit >= 0; --bit) {
+    const std::uint64_t higher = key | std::uint64_t{1} << bit;
+    if (higher <= column.max_code && std::is_lteq(compare(column.value(higher), value))) key = higher;
+  }
+  return key;
+}
+
+// The ordinals of the finite values whose key starts with the `bits` of `prefix`.
+Range ordinals_under(const Column& column, int bits, std::uint64_t prefix) {
+  if (column.type == Type::Float) {
+    const auto [low, high] = float_prefix_ends(column, bits, prefix);
+    return {float_ordinal(low), float_ordinal(high)};
+  }
+  const UInt128 width = UInt128{1} << (column.code_bits - bits);
+  return {column.ordinal(static_cast<std::uint64_t>(prefix * width)),
+          column.ordinal(
+              static_cast<std::uint64_t>(std::min<UInt128>(prefix * width + width - 1, column.max_code)))};
+}
+
+Bin empty_bin(const Column& column, int bits, std::uint64_t prefix) {
+  const Range range = ordinals_under(column, bits, prefix);
+  return {value_of_ordinal(range.low, column.type, column.scale, column.dictionary.get()),
+          value_of_ordinal(range.high, column.type, column.scale, column.dictionary.get())};
 }
 
 Ranges finite_floats() { return {{float_ordinal(-DBL_MAX), float_ordinal(DBL_MAX)}}; }
@@ -24,19 +59,8 @@ bool has_not_finite(const Column& column) {
 std::vector<Bin> empty_bins(const Table& table, const Column& column, int bits) {
   std::vector<Bin> bins;
   if (column.nulls == table.rows) return bins;
-  if (column.type == Type::Float) {
-    const std::uint64_t last = column.position(column.finite_max) >> (column.position_bits - bits);
-    for (std::uint64_t prefix = 0; prefix <= last; ++prefix) {
-      const auto [low, high] = float_prefix_ends(column, bits, prefix);
-      bins.push_back({low, high});
-    }
-    return bins;
-  }
-  const UInt128 width = UInt128{1} << (column.code_bits - bits);
-  for (UInt128 first = 0; first <= column.max_code; first += width) {
-    const auto last = static_cast<std::uint64_t>(std::min<UInt128>(first + width - 1, column.max_code));
-    bins.push_back({column.value(static_cast<std::uint64_t>(first)), column.value(last)});
-  }
+  const UInt128 last = UInt128{last_key(column)} >> (key_bits(column) - bits);
+  for (std::uint64_t prefix = 0; prefix <= last; ++prefix) bins.push_back(empty_bin(column, bits, prefix));
   return bins;
 }
 
@@ -85,6 +109,30 @@ std::vector<Histogram> histograms_of(QueryRun& run, std::span<const Expr> column
     if (has_not_finite(stored)) separate_not_finite(run, *columns[i], pass.bins[i], histogram);
   }
   return histograms;
+}
+
+// With at most 64 neighbouring prefixes left by the filter, their last six bits tell them apart.
+Histogram histogram_between(QueryRun& run, Expr column, const Value& low, const Value& high) {
+  constexpr std::uint64_t kBins = std::uint64_t{1} << kBinBits;
+  const Column& stored = run.query.column_of(*column);
+  Histogram histogram{stored.name, stored.type};
+  if (stored.nulls == run.table->rows) return histogram;
+  std::uint64_t first = key_of(stored, low);
+  std::uint64_t last = std::max(first, key_of(stored, high));
+  int bits = key_bits(stored);
+  for (; last - first >= kBins; --bits) {
+    first /= 2;
+    last /= 2;
+  }
+  keep_ordinals(run.selection, *run.table, column->index,
+                {{ordinals_under(stored, bits, first).low, ordinals_under(stored, bits, last).high}});
+  Pass pass = run.filter_pass();
+  pass.bins = {bin_planes(stored, std::max(0, bits - kBinBits), std::min(bits, kBinBits))};
+  const PassResult result = run.run(pass);
+  for (std::uint64_t bin = 0; bin <= last - first; ++bin) {
+    fill(histogram.bins.emplace_back(empty_bin(stored, bits, first + bin)), result, (first + bin) % kBins);
+  }
+  return histogram;
 }
 
 Density density_of(QueryRun& run, Expr x, Expr y) {

@@ -9,6 +9,9 @@ namespace clscope::query {
 // `columns` are of the root table.
 std::vector<Histogram> histograms_of(QueryRun& run, std::span<const Expr> columns);
 
+// Finer bins over the values from `low` to `high`; no other row is counted.
+Histogram histogram_between(QueryRun& run, Expr column, const Value& low, const Value& high);
+
 // `run` is exact.
 Density density_of(QueryRun& run, Expr x, Expr y);
 

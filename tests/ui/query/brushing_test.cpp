@@ -1,5 +1,6 @@
 #include <QLabel>
 #include <QTest>
+#include <QToolButton>
 #include <cstdio>
 #include <future>
 
@@ -54,6 +55,29 @@ TEST_F(Brushing, AColumnAndARangeArePickedWithoutTyping) {
   settle();
   EXPECT_EQ(sql(), "SELECT count(*) FROM rides");
   EXPECT_EQ(text("answer_0"), "10,000");
+}
+
+TEST_F(Brushing, ZoomingBinsASkewedColumnAnew) {
+  std::string csv = "whole,real\n-70000000,-7e200\n,\n90000000,nan\n";
+  for (int i = 0; i < 1000; ++i)
+    csv += std::to_string(i % 50 + 100) + ',' + std::to_string(i % 50 + 100) + "e195\n";
+  drop({folder_.write("skewed.csv", csv)});
+  const auto tallest = [&] {
+    return std::ranges::max(chart().chart().series.back().points, {}, &ChartPoint::y).y;
+  };
+  for (const char* column : {"whole", "real"}) {
+    click_column("skewed", column);
+    EXPECT_EQ(tallest(), 1000);
+    for (int step = 0; step < 6 && tallest() > 100; ++step) {
+      find<QToolButton>("zoom_in").click();
+      settle();
+      EXPECT_THAT(bar_totals(chart()), Pair(1000, 1000));
+    }
+    EXPECT_LE(tallest(), 100) << column;
+    QTest::mouseDClick(chart().surface(), Qt::LeftButton);
+    settle();
+    EXPECT_THAT(bar_totals(chart()), Pair(1003, 1003));
+  }
 }
 
 TEST_F(Brushing, NullsHaveABarThatCanBeClicked) {

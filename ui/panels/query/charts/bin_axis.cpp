@@ -91,6 +91,18 @@ ChartRange BinAxis::extent() const {
   return {first_x_ - pitch_ / 2, x_of(histogram_.bins.size()) - pitch_ / 2};
 }
 
+ChartRange BinAxis::bulk() const {
+  const std::vector<Bin>& bins = histogram_.bins;
+  std::uint64_t rows = 0;
+  for (const Bin& bin : bins) rows += bin.candidates;
+  if (rows == 0) return extent();
+  std::size_t first = 0;
+  std::size_t last = bins.size() - 1;
+  for (std::uint64_t seen = 0; (seen += bins[first].candidates) <= rows / 200;) ++first;
+  for (std::uint64_t seen = 0; (seen += bins[last].candidates) <= rows / 200;) --last;
+  return {x_of(first), x_of(last)};
+}
+
 ChartAxis BinAxis::axis() const {
   ChartAxis axis{.title = cell_text(histogram_.column)};
   const QString not_finite = QStringLiteral("NaN, ±∞");
@@ -146,6 +158,11 @@ std::string BinAxis::condition(ChartRange brush, const std::string& reference) c
   const auto [low, high] = literals(brush);
   const std::string range = between(reference, low, high);
   return nulls ? '(' + range + " OR " + null_test + ')' : range;
+}
+
+std::optional<std::pair<Value, Value>> BinAxis::values_in(ChartRange range) const {
+  if (histogram_.bins.empty()) return std::nullopt;
+  return std::pair(histogram_.bins[bin_at(range.low)].low, histogram_.bins[bin_at(range.high)].high);
 }
 
 std::string BinAxis::condition_of_bar(double x, const std::string& reference) const {

@@ -23,12 +23,16 @@ class BinAxis {
   double pitch() const { return pitch_; }
   std::optional<double> not_finite_x() const { return not_finite_x_; }
   std::optional<double> null_x() const { return null_x_; }
+  // The stretch that holds all rows but the outermost half per cent on either side.
+  ChartRange bulk() const;
 
   // The condition on the column spelled `reference` that a brush stands for, with round literals.
   std::string condition(ChartRange brush, const std::string& reference) const;
   // The condition that picks exactly the bar at `x`; empty where SQL has none.
   std::string condition_of_bar(double x, const std::string& reference) const;
   std::optional<ChartRange> brush(const ColumnRange& range) const;
+  // The least and the greatest value of the bins that a stretch of the axis touches.
+  std::optional<std::pair<Value, Value>> values_in(ChartRange range) const;
 
  private:
   ChartRange extent() const;

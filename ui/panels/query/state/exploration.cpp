@@ -106,12 +106,22 @@ void Exploration::set_chart(const ChartChoice& chart) {
   if (std::exchange(question_.chart, chart) != chart) refresh_pictures();
 }
 
+void Exploration::set_zoom(const std::string& column, const std::optional<ValueSpan>& span) {
+  if (span) {
+    question_.zooms[{table_, column}] = *span;
+  } else if (question_.zooms.erase({table_, column}) == 0) {
+    return;
+  }
+  refresh_pictures();
+}
+
 void Exploration::set_linked(const std::string& table, std::vector<std::string> columns) {
   question_.linked[table] = std::move(columns);
   if (question_.view == QueryView::Linked && table == table_) refresh_pictures();
 }
 
 void Exploration::keep_linked(const std::string& name, const Table& table, std::size_t count) {
+  std::erase_if(question_.zooms, [&](const auto& zoom) { return zoom.first.first == name; });
   const auto [entry, is_new] = question_.linked.try_emplace(name);
   const std::size_t lost = std::erase_if(entry->second, [&](const std::string& column) {
     return std::ranges::count(table.columns, column, &Column::name) == 0;

@@ -17,6 +17,9 @@ constexpr int kMostBits = 32;
 // The page's tabs, in their order. Only the one in front costs the device anything.
 enum class QueryView : std::uint8_t { Chart, Linked, Convergence, Explain, Import };
 
+// The least and the greatest value that a zoomed histogram covers.
+using ValueSpan = std::pair<Value, Value>;
+
 struct Question {
   std::string sql;
   int bits = kDefaultBits;
@@ -24,7 +27,8 @@ struct Question {
   bool trace = false;
   QueryView view = QueryView::Chart;
   ChartChoice chart;
-  std::map<std::string, std::vector<std::string>> linked;  // by table
+  std::map<std::string, std::vector<std::string>> linked;          // by table
+  std::map<std::pair<std::string, std::string>, ValueSpan> zooms;  // by table and column
 };
 
 // The query that a table is first shown with.
@@ -49,6 +53,7 @@ struct ColumnHistogram {
   std::optional<Histogram> background;  // the rows that would match but for this column's range
   bool has_nulls = false;               // anywhere in the column
   bool exact = false;
+  bool zoomed = false;
 };
 
 // What the chart or the linked histograms need beyond the result.

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kMostGroups = 2000;
 constexpr std::size_t kMostCells = 60'000;  // of an excerpt
 constexpr std::size_t kMostRows = 20'000;
-constexpr std::size_t kMostHistograms = 256;
+constexpr std::size_t kMostHistograms = 64;
 constexpr double kSlowMilliseconds = 150;
 constexpr int kStepBits = 4;
 
@@ -108,20 +108,26 @@ Pictures QuerySteps::pictures(QueryEngine& engine, const Question& question, con
   const ChartChoice& choice = pictures.chart.choice;
   const std::string& sql = question.sql;
   const std::string& table = shape.outline.table;
+  const auto wish = [&](const std::string& rows, const std::string& column) {
+    const auto zoom = question.zooms.find({table, column});
+    return Wanted{rows, column, zoom == question.zooms.end() ? std::nullopt : std::optional(zoom->second)};
+  };
   try {
     if (question.view == QueryView::Linked && question.linked.contains(table)) {
       std::vector<Wanted> wanted;
       for (const std::string& column : question.linked.at(table)) {
-        wanted.push_back({with_range(sql, column, ""), column});
+        wanted.push_back(wish(with_range(sql, column, ""), column));
       }
       pictures.linked = histograms(engine, table, wanted, bits, reuse, progress);
     }
     if (question.view != QueryView::Chart || !pictures.chart.of_table || choice.x.empty()) return pictures;
     if (choice.kind == ChartKind::Histogram) {
-      pictures.histogram = histograms(engine, table, {{sql, choice.x}}, bits, !bits, progress).front();
+      pictures.histogram = histograms(engine, table, {wish(sql, choice.x)}, bits, false, progress).front();
       if (const std::string wider = with_range(sql, choice.x, ""); wider != sql) {
         pictures.histogram->background =
-            histograms(engine, table, {{wider, choice.x}}, std::nullopt, true, progress).front().histogram;
+            histograms(engine, table, {wish(wider, choice.x)}, std::nullopt, true, progress)
+                .front()
+                .histogram;
       }
     } else if (!bits && choice.kind == ChartKind::Density) {
       pictures.density = engine.density(sql, choice.x, choice.y, progress);
@@ -141,32 +147,38 @@ std::vector<ColumnHistogram> QuerySteps::histograms(QueryEngine& engine, const s
                                                     const std::vector<Wanted>& wanted,
                                                     std::optional<int> bits, bool reuse,
                                                     const Progress& progress) {
-  if (exact_histograms_.size() > kMostHistograms) exact_histograms_.clear();
   std::vector<ColumnHistogram> found(wanted.size());
+  std::vector<std::size_t> counted;
+  std::vector<std::size_t> batched;
   std::vector<HistogramRequest> requests;
-  std::vector<std::size_t> places;
   const TablePtr data = table_named(engine, table);
   for (std::size_t i = 0; i < wanted.size(); ++i) {
-    const auto& [sql, column] = wanted[i];
+    const auto& [sql, column, zoom] = wanted[i];
     const auto own = std::ranges::find(data->columns, column, &Column::name);
-    found[i].has_nulls = own != data->columns.end() && own->nulls > 0;
-    found[i].exact = !bits;
-    if (const auto kept = exact_histograms_.find(wanted[i]);
-        (reuse || !bits) && kept != exact_histograms_.end()) {
+    found[i] = {.has_nulls = !zoom && own != data->columns.end() && own->nulls > 0,
+                .exact = !bits,
+                .zoomed = zoom.has_value()};
+    const auto kept = std::ranges::find(exact_histograms_, wanted[i], &std::pair<Wanted, Histogram>::first);
+    if ((reuse || !bits) && kept != exact_histograms_.end()) {
       found[i].histogram = kept->second;
       found[i].exact = true;
+      continue;
+    }
+    counted.push_back(i);
+    if (zoom) {
+      found[i].histogram = engine.histogram_within(sql, column, zoom->first, zoom->second, bits, progress);
     } else if (has_plain_from(sql)) {
       requests.push_back({column, split_clauses(sql).where()});
-      places.push_back(i);
+      batched.push_back(i);
     } else {
       found[i].histogram = engine.histogram_of_query(sql, column, bits, progress);
     }
   }
-  if (!requests.empty()) {
-    std::vector<Histogram> batch = engine.histograms(table, requests, bits, progress);
-    for (std::size_t i = 0; i < places.size(); ++i) found[places[i]].histogram = std::move(batch[i]);
-  }
-  for (std::size_t i = 0; !bits && i < wanted.size(); ++i) exact_histograms_[wanted[i]] = found[i].histogram;
+  std::vector<Histogram> batch = engine.histograms(table, requests, bits, progress);
+  for (std::size_t i = 0; i < batched.size(); ++i) found[batched[i]].histogram = std::move(batch[i]);
+  if (bits) return found;
+  for (const std::size_t i : counted) exact_histograms_.emplace_back(wanted[i], found[i].histogram);
+  while (exact_histograms_.size() > kMostHistograms) exact_histograms_.pop_front();
   return found;
 }
 

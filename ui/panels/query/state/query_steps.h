@@ -1,7 +1,7 @@
 // The Query page's work on the worker thread, one function for each step from SQL to what is shown.
 #pragma once
 
-#include <map>
+#include <deque>
 #include <optional>
 #include <string>
 
@@ -34,7 +34,8 @@ class QuerySteps {
   struct Wanted {
     std::string sql;
     std::string column;
-    auto operator<=>(const Wanted&) const = default;
+    std::optional<ValueSpan> zoom;
+    bool operator==(const Wanted&) const = default;
   };
   std::vector<ColumnHistogram> histograms(QueryEngine& engine, const std::string& table,
                                           const std::vector<Wanted>& wanted, std::optional<int> bits,
@@ -43,7 +44,7 @@ class QuerySteps {
   std::string sql_;  // of the two answers
   std::optional<Answer> result_;
   std::optional<Answer> matching_;
-  std::map<Wanted, Histogram> exact_histograms_;
+  std::deque<std::pair<Wanted, Histogram>> exact_histograms_;
 };
 
 Estimate estimate_of(Bounds bounds, std::size_t most_groups);

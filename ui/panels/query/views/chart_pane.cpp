@@ -4,6 +4,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
+#include <QToolButton>
 
 #include "ui/models/value_text.h"
 #include "ui/panels/query/charts/query_charts.h"
@@ -24,6 +25,14 @@ QComboBox* column_box(const char* name, const QString& purpose) {
   box->setMinimumContentsLength(8);
   box->setMaximumWidth(180);
   return box;
+}
+
+QToolButton* flat_button(const QString& text, const QString& purpose) {
+  auto* button = new QToolButton;
+  button->setText(text);
+  button->setToolTip(purpose);
+  button->setAutoRaise(true);
+  return button;
 }
 
 void offer(QComboBox& box, QLabel& label, const std::vector<std::string>& options,
@@ -51,7 +60,9 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
       y_(column_box("chart_y", tr("The column up the side"))),
       x_label_(new QLabel(tr("x"))),
       y_label_(new QLabel(tr("y"))),
-      hint_(theme::caption(tr("Drag across the bars to pick a range"))),
+      hint_(theme::caption(tr("Drag to pick a range"))),
+      zoom_in_(flat_button(tr("Zoom in"), tr("Finer bins for the picked range, or for where most rows lie"))),
+      zoom_out_(flat_button(tr("Zoom out"), tr("Show everything again (double click)"))),
       log_(new QCheckBox(tr("Log"))) {
   view_->setObjectName("chart");
   kind_->setObjectName("chart_kind");
@@ -76,6 +87,8 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
   controls->addWidget(y_, 1);
   controls->addWidget(hint_, 3);
   controls->addStretch();
+  controls->addWidget(zoom_out_);
+  controls->addWidget(zoom_in_);
   controls->addWidget(log_);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
@@ -84,6 +97,10 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
 
   connect(kind_, &QComboBox::activated, this, [this] { choose(true); });
   for (const QComboBox* box : {x_, y_}) connect(box, &QComboBox::activated, this, [this] { choose(false); });
+  zoom_in_->setObjectName("zoom_in");
+  connect(zoom_in_, &QToolButton::clicked, view_, &HistogramView::zoom_in);
+  connect(zoom_out_, &QToolButton::clicked, view_, &ChartView::reset_zoom);
+  connect(view_, &ChartView::zoom_changed, this, [this] { zoom_out_->setVisible(view_->zoomed()); });
   connect(log_, &QCheckBox::clicked, view_, &ChartView::set_log_scale);
   connect(view_, &ChartView::log_scale_changed, log_, &QCheckBox::setChecked);
   connect(&exploration, &Exploration::findings_changed, this, &ChartPane::refresh);
@@ -110,7 +127,9 @@ void ChartPane::refresh() {
   const ChartChoice& choice = pictures.chart.choice;
   offer(*x_, *x_label_, pictures.chart.x_options, choice.x);
   offer(*y_, *y_label_, pictures.chart.y_options, choice.y);
-  hint_->setVisible(pictures.histogram.has_value());
+  const bool zoomed = pictures.histogram && pictures.histogram->zoomed;
+  hint_->setVisible(pictures.histogram && !zoomed);
+  zoom_in_->setVisible(pictures.histogram.has_value());
 
   const bool binned = choice.kind == ChartKind::Histogram || choice.kind == ChartKind::Density;
   if (pictures.histogram) {
@@ -126,6 +145,7 @@ void ChartPane::refresh() {
   } else {
     view_->show_other({.empty_text = waiting_text(exploration_)});
   }
+  zoom_out_->setVisible(zoomed || view_->zoomed());
   log_->setChecked(view_->log_scale());
 }
 

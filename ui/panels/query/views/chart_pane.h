@@ -6,6 +6,7 @@
 class QCheckBox;
 class QComboBox;
 class QLabel;
+class QToolButton;
 
 namespace clscope {
 
@@ -32,6 +33,8 @@ class ChartPane : public QWidget {
   QLabel* x_label_;
   QLabel* y_label_;
   QLabel* hint_;
+  QToolButton* zoom_in_;
+  QToolButton* zoom_out_;
   QCheckBox* log_;
 };
 

@@ -9,6 +9,9 @@ HistogramView::HistogramView(Exploration& exploration, QWidget* parent)
     : ChartView(parent), exploration_(exploration) {
   connect(this, &ChartView::brush_moved, this, [this] { pass_brush(true); });
   connect(this, &ChartView::brush_finished, this, [this] { pass_brush(false); });
+  connect(this, &ChartView::zoom_changed, this, [this](std::optional<ChartRange> range) {
+    if (axis_) exploration_.set_zoom(column_, range ? axis_->values_in(*range) : std::nullopt);
+  });
   connect(this, &ChartView::point_activated, this, [this](int series, int point) {
     if (!axis_ || series >= std::ssize(chart().series) || point >= std::ssize(chart().series[series].points))
       return;
@@ -28,9 +31,15 @@ void HistogramView::show_histogram(const ColumnHistogram& data, bool small) {
   } else {
     drawn.title = tr("Matching rows by %1").arg(drawn.x.title);
   }
+  if (data.zoomed) drawn.title += tr(" (zoomed)");
   set_brushable(true);
   set_chart(std::move(drawn));
   if (!dragging_) show_range();
+}
+
+void HistogramView::zoom_in() {
+  if (!axis_ || !has_data()) return;
+  exploration_.set_zoom(column_, axis_->values_in(brush().value_or(axis_->bulk())));
 }
 
 void HistogramView::show_other(Chart chart) {

@@ -21,7 +21,8 @@ class HistogramView : public ChartView {
   void show_histogram(const ColumnHistogram& data, bool small);
   // Any other chart, which cannot be brushed.
   void show_other(Chart chart);
-  const std::string& column() const { return column_; }
+  // The next step of a zoom without a gesture: into the picked range, else into the bars that hold most rows.
+  void zoom_in();
 
  private:
   void pass_brush(bool moving);

@@ -113,7 +113,7 @@ QVariant ResultModel::data(const QModelIndex& index, int role) const {
       if (wanted_.size() > kMostWanted) wanted_.erase(wanted_.begin());
       ask_soon_.start(0);
     }
-    return {};
+    return role == Qt::DisplayRole ? QStringLiteral("…") : QVariant();
   }
   const Value& value = page->second[row % kPageRows][index.column()];
   const bool bounded = !high_.empty() && column.aggregate;

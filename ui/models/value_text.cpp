@@ -14,7 +14,7 @@ QString grouped(QString number) {
   const qsizetype sign = number.startsWith('-') ? 1 : 0;
   const qsizetype point = number.indexOf('.');
   const qsizetype whole = point < 0 ? number.size() : point;
-  if (whole - sign <= 4) return number;  // years stay years
+  if (number.size() == 4 && number >= "1500" && number < "2200") return number;  // it may be a year
   for (qsizetype at = whole - 3; at > sign; at -= 3) number.insert(at, ',');
   return number;
 }

@@ -160,6 +160,10 @@ void ChartCanvas::relabel(Axis& axis, bool shows_x, bool along_bottom) {
   int room = width() * 3 / 10;
   if (along_bottom) room = named ? length / std::max(1, static_cast<int>(ticks.size())) - letter : length;
   const bool flipped = shows_x ? frame_.flip_x : frame_.flip_y;
+  if (along_bottom && !named && !flipped && ticks.size() > 2) {
+    const double room_after = (1 - scale.fraction(ticks.back().value)) * length + 2 * kPadding;
+    if (metrics.horizontalAdvance(ticks.back().label) > 2 * room_after) ticks.pop_back();
+  }
   for (ChartTick& tick : ticks) {
     const double fraction = std::clamp(scale.fraction(tick.value), 0.0, 1.0);
     tick = {flipped ? 1 - fraction : fraction, markup(tick.label, small_font_, room)};
@@ -224,13 +228,16 @@ void ChartCanvas::fill_layers() {
 
 QColor ChartCanvas::colour_of(std::size_t series) const {
   const int chosen = data_->series[series].colour;
-  if (chosen == kGreySeries) return ink(palette(), 0.35F);
+  if (chosen == kGreySeries) return ink(palette(), 0.24F);
   return theme::series(chosen >= 0 ? chosen : static_cast<int>(series));
 }
 
 QColor ChartCanvas::band_colour(std::size_t series) const {
   QColor colour = colour_of(series);
-  colour.setAlphaF(0.33F);
+  // A histogram's band covers what is behind it; the bands of several lines show through each other.
+  if (data_->series[series].style == SeriesStyle::Histogram)
+    return mix(palette().color(QPalette::Base), colour, 0.42F);
+  colour.setAlphaF(0.25F);
   return colour;
 }
 
@@ -252,6 +259,9 @@ void ChartCanvas::drawBackground(QPainter* painter, const QRectF& exposed) {
 void ChartCanvas::draw_grid(QPainter& painter) const {
   if (data_ == nullptr || !has_data(*data_)) return;
   const QRect area = plot().toRect();
+  if (!brush_.isNull()) {
+    painter.fillRect(pixels_of(brush_) & area, mix(palette().color(QPalette::Base), theme::series(1), 0.1F));
+  }
   for (const ChartTick& tick : (frame_.horizontal ? bottom_ : left_).ticks) {
     const QPoint at = pixel_of({tick.value, tick.value}).toPoint();
     painter.fillRect(frame_.horizontal ? QRect(at.x(), area.top(), 1, area.height())
@@ -347,16 +357,9 @@ void ChartCanvas::draw_marks(QPainter& painter) const {
   }
   if (!brush_.isNull()) {
     const QRectF chosen = pixels_of(brush_);
-    QColor veil = palette().color(QPalette::Base);
-    veil.setAlphaF(0.62F);
-    painter.fillRect(QRectF(area.topLeft(), chosen.bottomLeft()), veil);
-    painter.fillRect(QRectF(chosen.topRight(), area.bottomRight()), veil);
-    QColor tint = theme::series(1);
-    painter.setPen(QPen(tint, 2));
+    painter.setPen(QPen(theme::series(1), 2));
     painter.drawLine(chosen.topLeft(), chosen.bottomLeft());
     painter.drawLine(chosen.topRight(), chosen.bottomRight());
-    tint.setAlphaF(0.08F);
-    painter.fillRect(chosen, tint);
   }
   if (!rubber_band_.isNull()) {
     QColor tint = palette().color(QPalette::Highlight);

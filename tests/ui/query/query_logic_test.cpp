@@ -8,6 +8,7 @@
 #include "ui/models/result_model.h"
 #include "ui/models/value_text.h"
 #include "ui/panels/query/charts/bin_axis.h"
+#include "ui/panels/query/sql/clauses.h"
 #include "ui/panels/query/state/query_history.h"
 #include "ui/panels/query/state/sample_table.h"
 
@@ -35,6 +36,13 @@ TEST(ColumnRanges, ABrushReplacesItsOwnConditionsAndNothingElse) {
   EXPECT_EQ(with_range("SELECT count(*) FILTER (WHERE x > 1) FROM t WHERE x > 2", "x", ""),
             "SELECT count(*) FILTER (WHERE x > 1) FROM t");
   EXPECT_EQ(reference_in("SELECT 1 FROM t a JOIN u ON a.k = u.k", "Cost $"), "a.\"Cost $\"");
+}
+
+TEST(ColumnRanges, TheCountingQueryKeepsOnlyFromAndWhere) {
+  EXPECT_EQ(split_clauses("SELECT a IS DISTINCT FROM b, extract(year FROM d) FROM t JOIN u USING (k) WHERE x "
+                          "> 1 GROUP BY 1, 2")
+                .counting_text(),
+            "SELECT count(*) FROM t JOIN u USING (k) WHERE x > 1");
 }
 
 Histogram histogram_of(Type type, const std::function<Value(int)>& value_at, int width) {
@@ -109,7 +117,7 @@ TEST(ResultModel, AsksOnlyForThePageThatIsLookedAtEvenPastFourBillionRows) {
   });
   model.show_rows({{"n"}}, 6'000'000'000);
   model.slide_to(5'120'000'000);
-  EXPECT_FALSE(model.index(3, 0).data().isValid());
+  EXPECT_EQ(model.index(3, 0).data().toString().toStdString(), "…");
   QCoreApplication::processEvents();
   EXPECT_EQ(model.index(3, 0).data().toLongLong(), 5'120'000'003);
   EXPECT_THAT(asked, testing::ElementsAre(5'120'000'000));

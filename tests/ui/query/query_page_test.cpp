@@ -72,7 +72,7 @@ TEST_F(QueryWindow, ADroppedFileShowsItsColumnsTheAnswerAndAHistogram) {
 
   run("SELECT count(*), sum(fare) FROM t WHERE fare BETWEEN 10.1 AND 20");
   EXPECT_EQ(text("stage"), "Exact answer");
-  EXPECT_EQ(text("answer_0"), "1000");
+  EXPECT_EQ(text("answer_0"), "1,000");
   EXPECT_EQ(text("answer_1"), "15,050.0");
   EXPECT_THAT(text("answer_0_note"), HasSubstr(" to "));
   EXPECT_THAT(text("refined"), AllOf(HasSubstr("%"), testing::Ne("0%")));
@@ -93,7 +93,7 @@ TEST_F(QueryWindow, TheBandShowsWhileTheSliderIsHeldAndClosesWithTheAnswer) {
   settle();
   EXPECT_EQ(text("stage"), "Bounds from 3 bits");
   // Three of ten bits make buckets of 128 tenths: 12.8 to 51.1 are sure, and 0.0 to 63.9 candidates.
-  EXPECT_EQ(text("answer_0"), "3840 to 6400");
+  EXPECT_EQ(text("answer_0"), "3,840 to 6,400");
   const auto [sure, candidates] = bar_totals(chart());
   EXPECT_LT(sure, 5000);
   EXPECT_GT(candidates, 5000);
@@ -101,7 +101,7 @@ TEST_F(QueryWindow, TheBandShowsWhileTheSliderIsHeldAndClosesWithTheAnswer) {
 
   slider.setSliderDown(false);
   settle();
-  EXPECT_EQ(text("answer_0"), "5000");
+  EXPECT_EQ(text("answer_0"), "5,000");
   EXPECT_THAT(bar_totals(chart()), Pair(5000, 5000));
 }
 
@@ -267,7 +267,7 @@ TEST_F(QueryWindow, TheMemoryBudgetReachesTheEngineAndLeavesTheAnswer) {
   EXPECT_THAT(text("memory"), AllOf(HasSubstr("KiB"), HasSubstr("Packed copies")));
   find<QSpinBox>("budget").setValue(1);
   run("SELECT count(*) FROM t WHERE fare < 50");
-  EXPECT_EQ(text("answer_0"), "5000");
+  EXPECT_EQ(text("answer_0"), "5,000");
   EXPECT_EQ(link_.session().queries_without_devices().settings().memory_budget, 1U << 20);
 }
 
@@ -281,7 +281,7 @@ TEST_F(QueryWindow, TraceSendsTheVerdictsOfTheFirstRowsToTheConsole) {
   settle();
   EXPECT_THAT(console.text(LineKind::Printf),
               AllOf(HasSubstr("code"), HasSubstr("base"), HasSubstr("maybe")));
-  EXPECT_EQ(text("answer_0"), "5960");
+  EXPECT_EQ(text("answer_0"), "5,960");
 }
 
 // A GPU that is lost while a file exists, beside PoCL. It comes first, so that the window sees it.
@@ -310,7 +310,7 @@ TEST_F(LostDevice, LeavesTheTableLoadedAndOffersAnotherDevice) {
   EXPECT_EQ(text("answer_0"), "");
   press_button("Use ");
   EXPECT_EQ(message("query_message"), "");
-  EXPECT_EQ(text("answer_0"), "5000");
+  EXPECT_EQ(text("answer_0"), "5,000");
 }
 
 TEST_F(QueryWindow, ThePublicAnswersAppearInTheWindow) {

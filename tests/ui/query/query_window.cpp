@@ -77,6 +77,7 @@ void QueryWindow::click_column(const char* table, const char* column) const {
 }
 
 void QueryWindow::press_button(const char* text) const {
+  settle();
   for (QPushButton* button : page().findChildren<QPushButton*>()) {
     if (!button->isVisible() || !button->text().contains(text)) continue;
     button->click();

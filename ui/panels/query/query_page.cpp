@@ -202,6 +202,8 @@ void QueryPage::finish_loading() {
   if (added.size() > 1 && !restored && have_same_columns(*tables_, added)) notices_->offer_to_combine(added);
 
   const LoadedTable* first = added.empty() ? nullptr : tables_->find(added.front());
+  const bool table_gone = !exploration_->table().empty() && tables_->find(exploration_->table()) == nullptr;
+  if (first == nullptr && table_gone && !tables_->tables().empty()) first = &tables_->tables().back();
   // A query that failed for want of this table gets another try.
   const bool awaited = first != nullptr && exploration_->stage() == Exploration::Stage::Failed &&
                        bar.editor().text().contains(to_qt(first->source.name), Qt::CaseInsensitive);

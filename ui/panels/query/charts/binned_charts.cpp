@@ -40,7 +40,7 @@ ChartAxis grid_axis(const std::vector<Bin>& bins, const std::string& name, const
 
 }  // namespace
 
-Chart histogram_chart(const ColumnHistogram& data, const BinAxis& axis) {
+Chart histogram_chart(const ColumnHistogram& data, const BinAxis& axis, std::optional<ChartRange> picked) {
   Chart chart{.x = axis.axis(), .y = {.title = QObject::tr("Rows"), .unit = AxisUnit::Integer}};
   chart.empty_text = QObject::tr("This column has no values.");
   ChartSeries matching{.name = data.exact ? QObject::tr("Matching") : QObject::tr("Sure"),
@@ -65,6 +65,15 @@ Chart histogram_chart(const ColumnHistogram& data, const BinAxis& axis) {
       rest.points.push_back(
           {.x = x, .y = covered ? 0 : static_cast<double>(bin.sure), .tooltip = front.tooltip});
     });
+    chart.series.push_back(std::move(rest));
+  } else if (picked) {
+    ChartSeries rest{.style = SeriesStyle::Histogram, .points = matching.points, .colour = kGreySeries};
+    const double reach = 0.4 * axis.pitch();
+    for (std::size_t i = 0; i < rest.points.size(); ++i) {
+      const double x = rest.points[i].x;
+      ChartPoint& hidden = (x + reach > picked->low && x - reach < picked->high ? rest : matching).points[i];
+      hidden.y = hidden.low = hidden.high = 0;
+    }
     chart.series.push_back(std::move(rest));
   }
   chart.series.push_back(std::move(matching));

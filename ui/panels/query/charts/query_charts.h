@@ -8,7 +8,9 @@
 namespace clscope {
 
 // Sure rows are solid and maybe rows a lighter band. The last series is the matching rows.
-Chart histogram_chart(const ColumnHistogram& data, const BinAxis& axis);
+// Where the histogram leaves out its column's own range, the bars outside `picked` are grey.
+Chart histogram_chart(const ColumnHistogram& data, const BinAxis& axis,
+                      std::optional<ChartRange> picked = {});
 
 Chart density_chart(const Density& density, const ChartChoice& choice, const ResultShape& shape);
 

@@ -59,6 +59,7 @@ class Plotted {
 
   const std::vector<ResultColumn>& columns() const { return *columns_; }
   bool is_exact() const { return exact_ != nullptr; }
+  int bits() const { return estimate_ != nullptr ? estimate_->bounds.bits : 0; }
   std::span<const Row> rows() const {
     if (exact_ != nullptr) return exact_->rows;
     return estimate_ != nullptr ? std::span<const Row>(estimate_->bounds.low) : std::span<const Row>();
@@ -155,6 +156,11 @@ void add_bars(Chart& chart, const Plotted& plotted, std::optional<std::size_t> x
     series_named(chart, name, SeriesStyle::Bars)
         .points.push_back(plotted.point(r, y, static_cast<double>(place), heading + '\n'));
   }
+  const bool whiskers = std::ranges::any_of(chart.series, [](const ChartSeries& series) {
+    return std::ranges::any_of(series.points, [](const ChartPoint& point) { return point.low < point.high; });
+  });
+  if (whiskers)
+    chart.title += QObject::tr(", with the bounds from %1").arg(count_text(plotted.bits(), "bit"));
   chart.horizontal = longest * chart.x.categories.size() > 70 && chart.x.categories.size() <= 20;
 }
 
@@ -167,6 +173,7 @@ void add_points(Chart& chart, const Plotted& plotted, std::size_t x, std::size_t
     const QString label =
         rows.size() > kMostTooltips ? QString() : chart.x.title + ": " + readable_text(rows[r][x]) + '\n';
     ChartPoint point = plotted.point(r, y, to_double(rows[r][x]), label);
+    if (plotted.is_exact()) point.low = point.high = NAN;  // the band closes
     if (!std::isfinite(point.x) || !std::isfinite(point.y)) {
       ++missing;
       continue;

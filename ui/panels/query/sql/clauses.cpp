@@ -102,6 +102,10 @@ std::string SqlClauses::text() const {
   return head + (conditions.empty() ? "" : gap + "WHERE " + where()) + (touches ? " " : "") + tail;
 }
 
+std::string SqlClauses::counting_text() const {
+  return from == 0 ? text() : SqlClauses{"SELECT count(*) " + head.substr(from), " ", conditions}.text();
+}
+
 SqlClauses split_clauses(std::string_view sql) {
   const std::vector<Token> all = tokens_of(sql);
   const std::span<const Token> tokens(all);
@@ -114,6 +118,9 @@ SqlClauses split_clauses(std::string_view sql) {
   SqlClauses clauses;
   const std::size_t head_end = tokens[where - 1].end;
   clauses.head = sql.substr(0, head_end);
+  for (std::size_t i = 1; i < where && clauses.from == 0; ++i) {
+    if (tokens[i].keyword == "from" && tokens[i - 1].keyword != "distinct") clauses.from = tokens[i].begin;
+  }
   clauses.tail = sql.substr(tokens[end - 1].end);
   clauses.grouped = (end < tokens.size() && tokens[end].keyword == "group") ||
                     (tokens.size() > 1 && tokens[1].keyword == "distinct");

@@ -12,10 +12,12 @@ struct SqlClauses {
   std::string gap = " ";                // what stands in front of WHERE
   std::vector<std::string> conditions;  // joined by AND
   std::string tail;                     // GROUP BY and all that follows
+  std::size_t from = 0;                 // where FROM stands in the head; 0 without one
   bool grouped = false;
 
   std::string where() const;  // without the word
   std::string text() const;
+  std::string counting_text() const;  // a query that only counts the matching rows
 };
 
 // Accepts any text; it is for the parser to find faults.

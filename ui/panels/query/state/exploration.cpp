@@ -12,6 +12,7 @@ namespace {
 constexpr int kBrushRestMilliseconds = 200;
 constexpr int kSliderRestMilliseconds = 700;  // long enough to see the band between two key presses
 constexpr int kBlankMilliseconds = 80;  // a quicker query replaces the last one's findings without a flicker
+constexpr double kSlowMilliseconds = 100;
 constexpr auto kTag = "query";
 
 bool same_shape(const std::string& a, const std::string& b) {
@@ -153,38 +154,53 @@ void Exploration::run() {
 // is left to finish, and its SQL reaches the editor together with its bounds.
 void Exploration::follow_hand() {
   hand_moved_ = std::exchange(following_, true);
-  if (!hand_moved_) glance();
+  if (!hand_moved_) glance(true);
 }
 
 void Exploration::settle() {
   rest_.stop();
   const bool step_running = std::exchange(following_, false);
   if (std::exchange(hand_moved_, false)) {
-    glance();
-  } else if (!step_running && stage_ == Stage::Bounds && question_.exact) {
-    finish();
-    enter(Stage::Working);
+    glance(true);
+  } else if (!step_running && stage_ == Stage::Bounds) {
+    enter(go_on());
   }
 }
 
-void Exploration::glance() {
+// From bounds that are up to date, to whatever is still missing.
+Exploration::Stage Exploration::go_on() {
+  if (skimmed_) {
+    glance();
+  } else if (question_.exact) {
+    finish();
+  } else {
+    return Stage::Bounds;
+  }
+  return Stage::Working;
+}
+
+void Exploration::glance(bool may_skim) {
   glancing_ = true;
+  const auto shape = may_skim && brushing_ && slow_ ? findings_.shape : nullptr;
   link_.run(
       this, {kTag, tr("Finding the bounds")},
-      [steps = steps_, question = question_, brushing = brushing_](Session& session,
-                                                                   const Progress& progress) {
-        return steps->glance(session.queries(progress), question, brushing, progress);
+      [steps = steps_, question = question_, brushing = brushing_, shape](Session& session,
+                                                                          const Progress& progress) {
+        QueryEngine& engine = session.queries(progress);
+        return shape ? steps->skim(engine, question, shape, progress)
+                     : steps->glance(engine, question, brushing, progress);
       },
-      [this](Findings findings) {
+      [this, skimmed = shape != nullptr](Findings findings) {
         glancing_ = false;
+        skimmed_ = skimmed;
         findings_ = std::move(findings);
+        if (!skimmed) slow_ = findings_.estimate->bounds.milliseconds > kSlowMilliseconds;
         table_ = findings_.shape->outline.table;
         if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(findings_.sql));
         Q_EMIT asked();
-        const bool goes_on = !std::exchange(following_, false) && question_.exact;
+        const bool following = std::exchange(following_, false);
         if (hand_moved_) follow_hand();
-        if (goes_on) finish();
-        enter(goes_on ? Stage::Working : Stage::Bounds);
+        enter(following ? Stage::Bounds : go_on());
       },
       [this](const Failure& failure) { fail(failure); });
 }

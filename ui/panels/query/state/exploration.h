@@ -62,7 +62,8 @@ class Exploration : public QObject {
   void run();
   void follow_hand();
   void settle();
-  void glance();
+  Stage go_on();
+  void glance(bool may_skim = false);
   void finish();
   void refresh_pictures();
   void fail(const Failure& failure);
@@ -77,6 +78,8 @@ class Exploration : public QObject {
   QTimer rest_;
   QTimer blank_;
   bool glancing_ = false;
+  bool slow_ = false;        // the query's own bounds take too long to follow the hand
+  bool skimmed_ = false;     // so the findings lack them
   bool following_ = false;   // the running job is one step behind a moving hand
   bool hand_moved_ = false;  // since that job began
   bool brushing_ = false;    // the query was last changed by a brush

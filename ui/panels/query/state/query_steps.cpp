@@ -12,8 +12,8 @@ constexpr std::size_t kMostGroups = 2000;
 constexpr std::size_t kMostCells = 60'000;  // of an excerpt
 constexpr std::size_t kMostRows = 20'000;
 constexpr std::size_t kMostHistograms = 64;
-constexpr double kSlowMilliseconds = 150;
-constexpr int kStepBits = 4;
+constexpr double kSlowMilliseconds = 250;
+constexpr int kStepBits = 6;
 
 TablePtr table_named(const QueryEngine& engine, const std::string& name) {
   const std::vector<NamedTable>& tables = engine.tables();
@@ -78,11 +78,24 @@ Findings QuerySteps::glance(QueryEngine& engine, const Question& question, bool 
   return findings;
 }
 
+Findings QuerySteps::skim(QueryEngine& engine, const Question& question,
+                          std::shared_ptr<const ResultShape> shape, const Progress& progress) {
+  Bounds bounds = engine.bounds(split_clauses(question.sql).counting_text(), question.bits, progress);
+  bounds.columns = shape->columns;
+  bounds.low.clear();
+  bounds.high.clear();
+  auto drawn = std::make_shared<Pictures>(pictures(engine, question, *shape, question.bits, true, progress));
+  return {question.sql, std::move(shape), std::make_shared<Estimate>(Estimate{std::move(bounds)}), nullptr,
+          std::move(drawn)};
+}
+
 Excerpt QuerySteps::finish(QueryEngine& engine, const Question& question, const Bounds& first,
                            const std::function<void(Estimate)>& on_step, const Progress& progress) {
   sql_ = question.sql;
   result_ = matching_ = std::nullopt;
-  if (first.milliseconds > kSlowMilliseconds && first.bits + kStepBits < first.full_bits) {
+  // A step costs about as much as the answer, so it is taken only where many rows are still undecided.
+  const bool loose = first.candidate_rows - first.sure_rows > first.candidate_rows / 20;
+  if (first.milliseconds > kSlowMilliseconds && loose && first.bits + kStepBits < first.full_bits) {
     const auto report = [&](const Bounds& bounds) { on_step(estimate_of(bounds, kMostGroups)); };
     result_ = engine.refine(question.sql, first.bits + kStepBits, report, progress);
   } else {

@@ -17,6 +17,10 @@ class QuerySteps {
   // The bounds, and the pictures from as many bits. A `brushing` step reuses exact histograms.
   Findings glance(QueryEngine& engine, const Question& question, bool brushing, const Progress& progress);
 
+  // As a brushing glance(), but it bounds only the count of rows, for a query too slow to follow the hand.
+  Findings skim(QueryEngine& engine, const Question& question, std::shared_ptr<const ResultShape> shape,
+                const Progress& progress);
+
   // The exact answer; a slow one reports tighter bounds on the way.
   Excerpt finish(QueryEngine& engine, const Question& question, const Bounds& first,
                  const std::function<void(Estimate)>& on_step, const Progress& progress);

@@ -45,6 +45,9 @@ void RowFeed::stop_fetching() {
 
 QString RowFeed::empty_text() const {
   if (!problem_.isEmpty()) return problem_;
+  const Exploration::Stage stage = exploration_.stage();
+  if (stage == Exploration::Stage::Failed || stage == Exploration::Stage::Idle)
+    return tr("Run a query to see its rows.");
   if (!fetching_) return tr("The rows come with the exact answer.");
   return source_ == RowSource::Result ? tr("The result has no rows.") : tr("No row passes the WHERE.");
 }

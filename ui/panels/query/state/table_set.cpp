@@ -11,6 +11,7 @@ namespace clscope {
 namespace {
 
 constexpr auto kTag = "query.load";
+constexpr auto kWarmTag = "query.warm";
 constexpr int kQuietMilliseconds = 300;
 
 // Empty while a file is missing: there is then nothing to reload.
@@ -68,7 +69,14 @@ std::string TableSet::name_for(const TableSource& source) const {
 
 void TableSet::load(TableSource source) {
   waiting_.push_back(std::move(source));
-  if (waiting_.size() == 1) load_next();
+  if (waiting_.size() > 1) return;
+  load_next();
+  // The worker has nothing to do meanwhile. A device's failure is left for the first query to report.
+  if (!tables_.empty()) return;
+  link_.run(
+      this, {kWarmTag},
+      [](Session& session, const Progress& progress) { session.queries(progress).warm(progress); }, [] {},
+      [](const Failure&) {});
 }
 
 void TableSet::reload_changed() {
@@ -113,6 +121,7 @@ void TableSet::load_next() {
         },
         [this](const Failure& failure) {
           if (failure.cancelled) return cancel();
+          link_.discard(kWarmTag);
           combining_.clear();
           Q_EMIT load_failed(waiting_.front(), failure);
           waiting_.pop_front();
@@ -125,6 +134,7 @@ void TableSet::load_next() {
 void TableSet::cancel() {
   if (waiting_.empty()) return;
   link_.discard(kTag);
+  link_.discard(kWarmTag);
   const TableSource source = waiting_.front();
   waiting_.clear();
   combining_.clear();
@@ -134,6 +144,7 @@ void TableSet::cancel() {
 
 // The engine lets go of a replaced table after this thread has, so its memory is freed on the worker.
 void TableSet::add(LoadedTable table) {
+  link_.discard(kWarmTag);
   const LoadedTable* old = find(table.source.name);
   const std::size_t place = old != nullptr ? old - tables_.data() : tables_.size();
   if (old == nullptr) tables_.emplace_back();

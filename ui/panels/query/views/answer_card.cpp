@@ -37,7 +37,8 @@ void AnswerCard::Line::show(const QString& name_text, const QString& value_text,
                                                    : value_text);
   value->setAccessibleName(name_text + ": " + value_text);
   note->setText(note_text.size() > kLongestValue ? QString() : note_text);
-  for (QLabel* label : {name, value, note}) label->setVisible(!value_text.isNull());
+  for (QLabel* label : {name, value}) label->setVisible(!value_text.isNull());
+  note->setVisible(!note->text().isEmpty());
 }
 
 AnswerCard::AnswerCard(const Exploration& exploration, QWidget* parent)
@@ -62,7 +63,7 @@ AnswerCard::AnswerCard(const Exploration& exploration, QWidget* parent)
     line.value->setObjectName(name);
     line.value->setTextInteractionFlags(Qt::TextSelectableByMouse);
     line.note->setObjectName(name + "_note");
-    line.note->setWordWrap(true);
+    line.note->setWordWrap(strong);
     int column = 0;
     for (QLabel* label : {line.name, line.value, line.note}) {
       if (!strong) label->setToolTip(theme::plain_tooltip(meaning));
@@ -107,6 +108,12 @@ QString AnswerCard::heading() const {
 void AnswerCard::refresh() {
   const Findings& findings = exploration_.findings();
   heading_->setText(heading());
+  // Until the answer arrives, its bounds take the room of both.
+  auto& grid = static_cast<QGridLayout&>(*layout());
+  if (const bool wide = !findings.result; std::exchange(wide_values_, wide) != wide) {
+    int row = 1;
+    for (const Line& line : values_) grid.addWidget(line.value, row++, 1, 1, wide ? 2 : 1);
+  }
   show_values(findings);
   show_facts(findings);
 }

@@ -39,6 +39,7 @@ class AnswerCard : public QWidget {
   Line matching_;
   Line refined_;
   Line time_;
+  bool wide_values_ = false;
 };
 
 }  // namespace clscope

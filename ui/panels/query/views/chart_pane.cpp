@@ -5,6 +5,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QToolButton>
+#include <algorithm>
 
 #include "ui/models/value_text.h"
 #include "ui/panels/query/charts/query_charts.h"
@@ -35,6 +36,13 @@ QToolButton* flat_button(const QString& text, const QString& purpose) {
   return button;
 }
 
+bool is_one_bar(const Histogram& histogram) {
+  std::uint64_t rows = 0;
+  for (const Bin& bin : histogram.bins) rows += bin.candidates;
+  return std::ranges::any_of(
+      histogram.bins, [rows](const Bin& bin) { return bin.sure > rows - rows / 10 && bin.low != bin.high; });
+}
+
 void offer(QComboBox& box, QLabel& label, const std::vector<std::string>& options,
            const std::string& chosen) {
   QStringList names;
@@ -60,7 +68,7 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
       y_(column_box("chart_y", tr("The column up the side"))),
       x_label_(new QLabel(tr("x"))),
       y_label_(new QLabel(tr("y"))),
-      hint_(theme::caption(tr("Drag to pick a range"))),
+      hint_(theme::caption()),
       zoom_in_(flat_button(tr("Zoom in"), tr("Finer bins for the picked range, or for where most rows lie"))),
       zoom_out_(flat_button(tr("Zoom out"), tr("Show everything again (double click)"))),
       log_(new QCheckBox(tr("Log"))) {
@@ -129,6 +137,9 @@ void ChartPane::refresh() {
   offer(*y_, *y_label_, pictures.chart.y_options, choice.y);
   const bool zoomed = pictures.histogram && pictures.histogram->zoomed;
   hint_->setVisible(pictures.histogram && !zoomed);
+  hint_->setText(pictures.histogram && is_one_bar(pictures.histogram->histogram)
+                     ? tr("One bar holds most rows: zoom in")
+                     : tr("Drag to pick a range"));
   zoom_in_->setVisible(pictures.histogram.has_value());
 
   const bool binned = choice.kind == ChartKind::Histogram || choice.kind == ChartKind::Density;

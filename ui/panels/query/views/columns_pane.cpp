@@ -151,9 +151,11 @@ void ColumnsPane::set_budget_mebibytes(int mebibytes) { budget_->setValue(mebiby
 
 void ColumnsPane::show_memory() {
   const MemoryUse& use = tables_.memory();
-  memory_->setText(tr("Tables %1, on device %2\nPacked copies %3")
-                       .arg(bytes_text(use.table_bytes + use.dictionary_bytes), bytes_text(use.device_bytes),
-                            bytes_text(use.packed_bytes)));
+  QStringList lines{tr("Tables take %1").arg(bytes_text(use.table_bytes + use.dictionary_bytes))};
+  if (use.device_bytes > 0) lines << tr("Copies on the device take %1").arg(bytes_text(use.device_bytes));
+  lines << tr("Packed copies for speed: %1")
+               .arg(use.packed_bytes > 0 ? bytes_text(use.packed_bytes) : tr("none"));
+  memory_->setText(lines.join('\n'));
 }
 
 void ColumnsPane::show_tables() {

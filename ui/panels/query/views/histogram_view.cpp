@@ -24,9 +24,10 @@ HistogramView::HistogramView(Exploration& exploration, QWidget* parent)
 void HistogramView::show_histogram(const ColumnHistogram& data, bool small) {
   column_ = data.histogram.column;
   axis_.emplace(data.histogram, data.has_nulls);
-  Chart drawn = histogram_chart(data, *axis_);
+  const auto own = small ? range_in(exploration_.findings().sql, column_) : std::nullopt;
+  Chart drawn = histogram_chart(data, *axis_, own ? axis_->brush(*own) : std::nullopt);
   if (small) {
-    drawn.title = std::exchange(drawn.x.title, {});
+    drawn.title = tr("Rows by %1").arg(std::exchange(drawn.x.title, {}));
     drawn.y.title.clear();
   } else {
     drawn.title = tr("Matching rows by %1").arg(drawn.x.title);

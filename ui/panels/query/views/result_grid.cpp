@@ -60,8 +60,7 @@ ResultGrid::ResultGrid(QWidget* parent)
   connect(model_, &ResultModel::dataChanged, this, &ResultGrid::fit_columns);
   connect(model_, &ResultModel::modelReset, this, [this] {
     fitted_ = false;
-    table_->verticalHeader()->setFixedWidth(
-        fontMetrics().horizontalAdvance(count_text(model_->total_rows())) + 16);
+    table_->verticalHeader()->setVisible(model_->rowCount() > 0);
     scroll_to(0);
     fit_columns();
   });
@@ -102,6 +101,8 @@ void ResultGrid::scroll_to(std::uint64_t row) {
   scroll_bar_->setPageStep(table_->verticalScrollBar()->pageStep());
   scroll_bar_->setValue(static_cast<int>(row / rows_per_step()));
   scroll_bar_->setVisible(scroll_bar_->maximum() > 0);
+  const std::uint64_t last_in_view = std::min(row + scroll_bar_->pageStep() + 1, model_->total_rows());
+  table_->verticalHeader()->setFixedWidth(fontMetrics().horizontalAdvance(count_text(last_in_view)) + 20);
 }
 
 void ResultGrid::fit_columns() {
@@ -143,13 +144,16 @@ ResultGrid::Selection ResultGrid::selection() const {
   return selection;
 }
 
-// The table's own handling of these keys then finds the true first or last row in its window.
+// The table's own first and last row are only those of the window.
 bool ResultGrid::eventFilter(QObject* /*watched*/, QEvent* event) {
   if (event->type() != QEvent::KeyPress) return false;
   const auto* key = static_cast<const QKeyEvent*>(event);
-  if (key->matches(QKeySequence::MoveToStartOfDocument)) scroll_to(0);
-  if (key->matches(QKeySequence::MoveToEndOfDocument)) scroll_to(last_top_row());
-  return false;
+  const bool to_end = key->matches(QKeySequence::MoveToEndOfDocument);
+  if (!to_end && !key->matches(QKeySequence::MoveToStartOfDocument)) return false;
+  const int column = std::max(0, table_->currentIndex().column());
+  scroll_to(to_end ? last_top_row() : 0);
+  table_->setCurrentIndex(model_->index(to_end ? model_->rowCount() - 1 : 0, column));
+  return true;
 }
 
 }  // namespace clscope

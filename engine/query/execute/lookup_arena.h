@@ -16,6 +16,7 @@ class LookupArena {
   std::vector<std::int64_t> constants_of(const RowProgram& program);
 
   const Buffer& buffer() const { return buffer_; }
+  std::uint64_t used_bytes() const { return used_ * sizeof(std::int64_t); }
   void clear();
 
  private:

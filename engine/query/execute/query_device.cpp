@@ -50,7 +50,7 @@ void QueryDevice::forget(const Table& table) {
 
 void QueryDevice::add_memory_use(MemoryUse& use) {
   use.device_bytes += residency_.copied_bytes();
-  use.packed_bytes += launcher_.lookups().buffer().bytes();
+  use.packed_bytes += launcher_.lookups().used_bytes();
 }
 
 void QueryDevice::warm(const Progress& progress) {

@@ -13,7 +13,7 @@
 namespace clscope {
 namespace {
 
-constexpr std::size_t kLinesPerStep = 20000;
+constexpr std::size_t kLinesPerStep = 8000;
 constexpr double kFilterMilliseconds = 8;
 constexpr std::size_t kBytesInCell = 1000;  // laying out more is slow, and no screen is that wide
 

@@ -47,8 +47,11 @@ class TwoServers(unittest.TestCase):
         vendors = programs.parent / "etc/OpenCL/vendors"
         self.drivers = {"OCL_ICD_VENDORS": str(vendors)} if vendors.is_dir() else {}
         local = self.drivers | {"POCL_DEVICES": "cpu", "PATH": f"{programs}:{os.environ['PATH']}"}
+        # PoCL 6.0's client can crash when a server on the same cores runs ahead of it; see docs/remote.md.
         self.servers = [
-            self.start([POCLD, "-a", "127.0.0.1", "-p", str(port)], local, subprocess.DEVNULL)
+            self.start(
+                ["chrt", "--batch", "0", POCLD, "-a", "127.0.0.1", "-p", str(port)], local, subprocess.DEVNULL
+            )
             for port in PORTS
         ]
         self.file = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory())) / "numbers.csv"
@@ -101,7 +104,14 @@ def enter_namespace() -> None:
     if not (POCLD and shutil.which("unshare") and shutil.which("ip")):
         print("skipped: it needs pocld, unshare and ip")
         sys.exit(SKIPPED)
-    unshare = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    # In a process namespace too, so that no server outlives the test.
+    unshare = [
+        "unshare",
+        "--net",
+        "--pid",
+        "--kill-child",
+        *([] if os.geteuid() == 0 else ["--map-root-user"]),
+    ]
     if subprocess.run([*unshare, "true"], check=False).returncode != 0:
         print("skipped: no right to make a network namespace")
         sys.exit(SKIPPED)

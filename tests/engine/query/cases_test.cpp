@@ -97,7 +97,7 @@ INSTANTIATE_TEST_SUITE_P(Fixed, SqlCases, testing::ValuesIn(every_setup()),
                          testing::PrintToStringParamName());
 
 class FusedSqlCases : public SqlCases {};
-TEST_P(FusedSqlCases, AnswerTpch) { EXPECT_EQ(run_file(cases_folder() / "tpch.txt", {8}), 3); }
+TEST_P(FusedSqlCases, AnswerTpch) { EXPECT_EQ(run_file(cases_folder() / "tpch.txt", {}), 3); }
 INSTANTIATE_TEST_SUITE_P(Fused, FusedSqlCases, testing::ValuesIn(fused_setups()),
                          testing::PrintToStringParamName());
 

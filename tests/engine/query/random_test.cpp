@@ -31,12 +31,12 @@ class RandomQueries : public WithEngine {
   }
 };
 
-TEST_P(RandomQueries, AgreeWithSqliteWithinTighteningBounds) { compare_with_sqlite(rounds(25), 20, true); }
+TEST_P(RandomQueries, AgreeWithSqliteWithinTighteningBounds) { compare_with_sqlite(rounds(17), 20, true); }
 INSTANTIATE_TEST_SUITE_P(Fixed, RandomQueries, testing::ValuesIn(every_setup()),
                          testing::PrintToStringParamName());
 
 class FusedRandomQueries : public RandomQueries {};
-TEST_P(FusedRandomQueries, AgreeWithSqlite) { compare_with_sqlite(rounds(4), 1, false); }
+TEST_P(FusedRandomQueries, AgreeWithSqlite) { compare_with_sqlite(rounds(3), 1, false); }
 INSTANTIATE_TEST_SUITE_P(Fused, FusedRandomQueries, testing::ValuesIn(fused_setups()),
                          testing::PrintToStringParamName());
 

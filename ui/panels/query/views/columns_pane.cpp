@@ -151,7 +151,11 @@ void ColumnsPane::set_budget_mebibytes(int mebibytes) { budget_->setValue(mebiby
 
 void ColumnsPane::show_memory() {
   const MemoryUse& use = tables_.memory();
-  QStringList lines{tr("Tables take %1").arg(bytes_text(use.table_bytes + use.dictionary_bytes))};
+  std::uint64_t table_bytes = 0;  // known here without waiting for the worker
+  for (const LoadedTable& loaded : tables_.tables()) {
+    table_bytes += loaded.imported.table->plane_bytes() + loaded.imported.table->dictionary_bytes();
+  }
+  QStringList lines{tr("Tables take %1").arg(bytes_text(table_bytes))};
   if (use.device_bytes > 0) lines << tr("Copies on the device take %1").arg(bytes_text(use.device_bytes));
   lines << tr("Packed copies for speed: %1")
                .arg(use.packed_bytes > 0 ? bytes_text(use.packed_bytes) : tr("none"));
@@ -170,6 +174,7 @@ void ColumnsPane::show_tables() {
   model_->set_tables(std::move(entries));
   tree_->setIndentation(tables_.tables().size() > 1 ? 14 : 0);
   tree_->expandAll();
+  show_memory();
 }
 
 void ColumnsPane::mark_charted_column() {

@@ -39,7 +39,7 @@ ResultGrid::ResultGrid(QWidget* parent)
   table_->setAlternatingRowColors(true);
   table_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
   table_->verticalHeader()->setMinimumSectionSize(1);
-  table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
+  table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
   // A highlighted section asks whether its whole row or column is selected.
   table_->verticalHeader()->setHighlightSections(false);
   table_->horizontalHeader()->setHighlightSections(false);

@@ -91,22 +91,24 @@ class ValueAggregates {
 void bound_groups(QueryRun& run, Bounds& bounds) {
   const BoundQuery& query = run.query;
   GroupPlan plan;
-  const std::optional<Groups> groups = find_groups(run, plan);
+  std::optional<Groups> groups = find_groups(run, plan);
+  // A row that failed may yet be out, so it is no error; but the groups are then listed without bounds.
+  const bool measured = groups.has_value();
+  if (!groups) groups = run_groups(run, plan, query.keys, {});
   if (!groups) {
-    // The row that failed may yet be out, so this is no error; but nothing that was counted can be trusted.
-    bounds.candidate_rows = run.table->rows;
-    bounds.low = bounds.high = std::vector<Row>(query.keys.empty() ? 1 : 0, Row(query.outputs.size()));
-    return;
+    QueryRun exact(run.executor, query, std::nullopt, run.progress);
+    groups = run_groups(exact, plan, query.keys, {});
   }
-  std::vector<BoundedValue> slots(query.keys.size() + query.aggregates.size());
-  for (const std::uint32_t group : groups->in_order()) {
+  std::vector<BoundedValue> slots(query.keys.size());
+  slots.resize(slots.size() + query.aggregates.size(), BoundedValue::unknown());
+  for (const std::uint32_t group : groups.value().in_order()) {
     if (bounds.low.size() % 65'536 == 0) run.progress.throw_if_cancelled();
     const auto cells = groups->cells(group);
     bounds.sure_rows += static_cast<std::uint64_t>(cells[plan.sure_rows]);
     bounds.candidate_rows += static_cast<std::uint64_t>(cells[plan.rows]);
     for (std::size_t key = 0; key < query.keys.size(); ++key)
       slots[key].low = slots[key].high = groups->value(group, key);
-    for (std::size_t i = 0; i < query.aggregates.size(); ++i) {
+    for (std::size_t i = 0; measured && i < query.aggregates.size(); ++i) {
       slots[query.keys.size() + i] = bounded_aggregate(*query.aggregates[i], plan.measures[i], cells);
     }
     Row& low = bounds.low.emplace_back(query.outputs.size());

@@ -32,7 +32,13 @@ typedef uint tally;
 #define LINE_WORDS (1 << LINE_SHIFT)
 #define NO_PLANE 0xffffffffu
 #define INLINE static inline __attribute__((always_inline))
+// PoCL 3.1 aborts if a program's binary is fetched while a kernel of it with a required size runs, as
+// happens when the cache stores one during a query. PoCL compiles for the launch's size anyway.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define KERNEL __kernel void
+#else
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#endif
 
 #if defined(CPU_FORM) && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)

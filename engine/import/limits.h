@@ -9,6 +9,7 @@ namespace clscope {
 constexpr std::size_t kMaxColumns = 16'384;
 constexpr std::size_t kMaxCellBytes = std::size_t{16} << 20;
 constexpr std::size_t kMaxRowBytes = std::size_t{64} << 20;
+constexpr std::size_t kMaxSampleBytes = std::size_t{4} << 20;  // the first line must end within them
 constexpr std::size_t kMaxNesting = 256;
 
 // A compressed file may grow to kFreeExpansionBytes, or to kMaxExpansion times its size if that is more.

@@ -1,6 +1,7 @@
 #include "engine/import/cells/reading.h"
 
-#include <charconv>
+#include <fast_float/fast_float.h>
+
 #include <cmath>
 #include <tuple>
 
@@ -64,12 +65,13 @@ template <class Parse>
 }
 
 // Whether from_chars reads the text as parse_number would.
-bool parse_plain_float(std::string_view text, double& value) {
+[[gnu::flatten]] bool parse_plain_float(std::string_view text, double& value) {
   const std::size_t start = text[0] == '-' ? 1 : 0;
   if (text.size() < start + 3 || !is_digit(text[start]) || (text[start] == '0' && text[start + 1] != '.'))
     return false;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc{} && end == text.end() && std::fabs(value) < 0x1p53;
+  const auto [end, error] = fast_float::from_chars(text.begin(), text.end(), value);
+  // A zero may be an underflow, which parse_number refuses.
+  return error == std::errc{} && end == text.end() && std::fabs(value) < 0x1p53 && value != 0;
 }
 
 Tally read_floats(const BlockColumn& column, char mark, std::span<std::int64_t> values,

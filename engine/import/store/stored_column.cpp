@@ -35,7 +35,8 @@ class StoredColumn {
 
   void release(std::uint64_t first_row, std::uint64_t count) {
     for_each_part(first_row, count, [&](std::size_t index, std::size_t, std::size_t, std::size_t rows) {
-      if ((released_[index] += rows) < starts_[index + 1] - starts_[index]) return;
+      const std::size_t released = released_[index] += rows;
+      if (released < starts_[index + 1] - starts_[index]) return;
       note_freed(std::exchange(pieces_[index], Piece()).bytes());
     });
   }

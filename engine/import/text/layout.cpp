@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/import/ascii.h"
+#include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/text/dialect_detection.h"
 #include "engine/import/text/header_detection.h"
@@ -124,7 +125,14 @@ Layout detect_layout(TextReader& reader, const std::string& file, ImportOptions 
   if (options.header_line)
     reader.skip_to_line(*options.header_line != 0 ? *options.header_line : options.data_line.value_or(1),
                         progress);
-  const SampleRows sample = detect_dialect(reader.sample(), reader.line(), options);
+  const std::string text = reader.sample();
+  if (text.size() >= kMaxSampleBytes && first_line_length(text) == std::string::npos) {
+    refuse(
+        fmt::format("Line {} of {} is longer than the limit of {} MiB for a first line. A table may have up "
+                    "to {} columns.",
+                    reader.line(), file, kMaxSampleBytes >> 20, kMaxColumns));
+  }
+  const SampleRows sample = detect_dialect(text, reader.line(), options);
   Layout layout{sample.dialect, 0, reader.line()};
   if (sample.rows.empty() && !sample.has_fault) {
     refuse(reader.line() == 1

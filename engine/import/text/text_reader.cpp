@@ -86,9 +86,9 @@ std::string_view TextReader::peek(std::size_t bytes) {
 
 std::string TextReader::sample() {
   constexpr std::uint64_t kEnoughLines = 100;
-  constexpr std::size_t kLargest = 4 << 20;
+
   std::string_view text = peek(kSampleBytes);
-  while (!at_end_ && text.size() < kLargest && count_line_ends(text) < kEnoughLines)
+  while (!at_end_ && text.size() < kMaxSampleBytes && count_line_ends(text) < kEnoughLines)
     text = peek(2 * text.size());
   if (const std::size_t last = text.find_last_of("\r\n"); !at_end_ && last != std::string_view::npos)
     text = text.substr(0, last + 1);

@@ -93,6 +93,7 @@ TEST(Limits, ColumnsAreLimited) {
 }
 
 TEST(Limits, CellsAndRowsAreLimited) {
+  EXPECT_THAT(outcome_of(std::string(kMaxSampleBytes, ',') + "x\n"), HasSubstr("4 MiB for a first line"));
   EXPECT_EQ(import_bytes("n,a\n1," + std::string(kMaxCellBytes, 'x')).table->columns[1].dictionary->size(),
             1U);
   EXPECT_THAT(outcome_of("n,a\n1," + std::string(kMaxCellBytes + 1, 'x')), HasSubstr("Cell 2 on line 2"));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -69,12 +70,15 @@ std::weak_ordering order(const T& left, const T& right) {
 
 std::weak_ordering compare_decimals(const Decimal& left, const Decimal& right) {
   if (left.scale == right.scale) return order(left.digits, right.digits);
-  if (left.scale > right.scale) return 0 <=> compare_decimals(right, left);
-  Int128 scaled = 0;
-  if (__builtin_mul_overflow(left.digits, power_of_ten(right.scale - left.scale), &scaled)) {
+  const int scale = std::max(left.scale, right.scale);
+  Int128 a = 0;
+  Int128 b = 0;
+  // Only one side grows, and if it overflows, its sign decides.
+  if (__builtin_mul_overflow(left.digits, power_of_ten(scale - left.scale), &a))
     return order(left.digits, Int128{0});
-  }
-  return order(scaled, right.digits);
+  if (__builtin_mul_overflow(right.digits, power_of_ten(scale - right.scale), &b))
+    return order(Int128{0}, right.digits);
+  return order(a, b);
 }
 
 Int128 instant(const Value& value) {

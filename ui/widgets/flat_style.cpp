@@ -263,6 +263,8 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
   if (type == CT_PushButton) return {std::max(plain.width(), size.width() + 20), plain.height() + 2};
   if (type == CT_ToolButton && has_icon_and_text(qstyleoption_cast<const QStyleOptionToolButton*>(option)))
     return plain + QSize(kIconPadding, is_tab(widget) ? 6 : 0);
+  if (type == CT_ToolButton && has_menu_arrow(qstyleoption_cast<const QStyleOptionToolButton*>(option)))
+    return plain + QSize(2 * kTextPadding, 0);
   if (type == CT_LineEdit) return plain + QSize(2 * kTextPadding, 2);
   if (type == CT_ItemViewItem) return plain.expandedTo({0, option->fontMetrics.height() + 5});
   if (type == CT_ComboBox) return plain + QSize(0, 2);

@@ -64,10 +64,14 @@ Expr date_trunc(ExpressionPool& pool, const std::string& part, Expr time) {
 
 Expr date_diff(ExpressionPool& pool, const std::string& part, Expr from, Expr to) {
   const std::string unit = unit_name(part);
-  if (unit == "week") pool.refuse("date_diff in weeks is not supported; divide the difference in days");
+  const bool by_calendar = unit == "year" || unit == "quarter" || unit == "month";
+  if (!by_calendar && (unit == "week" || !unit_microseconds(unit))) {
+    pool.refuse(fmt::format(
+        "date_diff in '{}' is not supported; use year, quarter, month, day, hour, minute or second", part));
+  }
   const auto count = [&](Expr time) {
     if (const auto length = unit_microseconds(unit)) return units_of(pool, time, *length);
-    if (unit != "month" && unit != "quarter") return calendar(pool, unit == "year" ? unit : "", part, time);
+    if (unit == "year") return calendar(pool, unit, part, time);
     Expr years = multiplied(pool, calendar(pool, "year", part, time), unit == "month" ? 12 : 4);
     return pool.make_alike(Op::Add, {years, calendar(pool, unit, part, time)});
   };

@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
 add_executable(query_benchmark ${sources})
 target_link_libraries(query_benchmark PRIVATE query_oracle)
 target_compile_options(query_benchmark PRIVATE -O2)
-configure_file(${CMAKE_CURRENT_LIST_DIR}/duckdb_peer.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} COPYONLY)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/duckdb_peer.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/duckdb_peer.py COPYONLY)
 
 # The GPU's peers are built where there is an NVIDIA card, and elsewhere on request.
 set(CLSCOPE_CUDA_ARCHITECTURE native CACHE STRING "The card of the benchmark's CUDA peers, such as sm_90")

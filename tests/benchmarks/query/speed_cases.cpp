@@ -190,7 +190,7 @@ std::vector<Race> races() {
       {"more/like", "SELECT count(*) FROM t WHERE city LIKE '%7%'"},
       {"more/in-list",
        "SELECT count(*) FROM t WHERE key IN (3, 1414, 27182, 314159, 577215, 662607, 999999)"},
-      {"more/two-columns", "SELECT count(*) FROM t WHERE skewed * 200 > key"},
+      {"more/two-columns", "SELECT count(*) FROM t WHERE value > key * 2000"},
       {"more/distinct", "SELECT count(DISTINCT key) FROM t"},
       {"more/median", "SELECT median(value) FROM t"},
       {"more/top-ten", "SELECT value, key FROM t ORDER BY value DESC, key LIMIT 10"},

@@ -18,6 +18,7 @@ namespace {
 struct Settings {
   std::string sort = "flops";
   std::vector<std::string> reports;
+  std::vector<std::string> compared;
   std::optional<std::string> save;
   bool properties = false;
   bool differences = false;
@@ -37,6 +38,7 @@ DeviceReport merged_reports(const std::vector<std::string>& files) {
 
 // Keeps the devices that --device names; unlike a query, this takes those that cannot run kernels too.
 void keep_named(DeviceReport& report, const std::vector<std::string>& texts) {
+  if (texts.empty()) return;
   std::vector<DeviceInfo> candidates;
   for (const ReportedDevice& device : report.devices) {
     DeviceInfo& candidate = candidates.emplace_back(device.info);
@@ -51,12 +53,14 @@ void keep_named(DeviceReport& report, const std::vector<std::string>& texts) {
   report.devices = std::move(named);
 }
 
-std::string arranged_text(DeviceReport& report, const Settings& settings, const Invocation& call) {
-  if (!call.device_texts.empty()) keep_named(report, call.device_texts);
+void sort_devices(DeviceReport& report, const Settings& settings) {
   const RankMode mode = parse_rank_mode(settings.sort).value_or(RankMode::Flops);
   std::ranges::stable_sort(report.devices, [&](const ReportedDevice& first, const ReportedDevice& second) {
     return ranks_before(first.info, second.info, mode);
   });
+}
+
+std::string report_text(const DeviceReport& report, const Settings& settings, const Invocation& call) {
   if (call.json) return report_json(report, static_cast<Identifiers>(settings.identifiers));
   if (settings.differences && report.devices.size() < 2)
     throw Error("--differences needs two or more devices");
@@ -73,36 +77,54 @@ std::string print_early(const Settings& settings, Invocation& call) {
     if (list->pending.empty()) return {};
     if (list->devices.empty() || waited.milliseconds() < kGraceMilliseconds) continue;
     DeviceReport so_far = report_of(*list);
-    std::string text = arranged_text(so_far, settings, call);
+    sort_devices(so_far, settings);
+    std::string text = report_text(so_far, settings, call);
     print(text);
     print_note(fmt::format("Still waiting for {}.", fmt::join(list->pending, ", ")));
     return text;
   }
 }
 
+// What the drivers said, and what else the doctor holds against a GPU. Its other notes are left to it.
+std::vector<Problem> worth_a_mention(const DeviceList& list, std::vector<Problem> findings) {
+  std::erase_if(findings, [&](const Problem& finding) {
+    return finding.minor && std::ranges::count(list.problems, finding) == 0;
+  });
+  return findings;
+}
+
 int run(const Settings& settings, Invocation& call) {
   DeviceReport report = merged_reports(settings.reports);
-  std::shared_ptr<const DeviceList> list;
+  DeviceReport compared = merged_reports(settings.compared);
+  std::vector<Problem> findings = report.problems;
+  const bool of_machine = settings.reports.empty();
   std::string printed;
-  if (settings.reports.empty()) {
+  if (of_machine) {
     call.session.devices().rescan();
-    if (!call.json && !settings.differences && call.device_texts.empty())
+    if (!call.json && !settings.differences && call.device_texts.empty() && settings.compared.empty())
       printed = print_early(settings, call);
-    list = call.session.devices().wait(call.progress);
-    report = report_of(*list);
+    const std::shared_ptr<const DeviceList> list = call.session.devices().wait(call.progress);
+    findings = diagnose(*list);
+    report = {report_of(*list).devices, worth_a_mention(*list, findings)};
     clear_progress();
   }
-  if (const std::string text = arranged_text(report, settings, call); text != printed) print(text);
+  keep_named(report, call.device_texts);
+  if (!compared.devices.empty()) keep_named(compared, call.device_texts);
+  sort_devices(report, settings);
+
+  DeviceReport shown = report;
+  std::ranges::move(compared.devices, std::back_inserter(shown.devices));
+  sort_devices(shown, settings);
+  if (const std::string text = report_text(shown, settings, call); text != printed) print(text);
   if (!call.json || report.devices.empty()) {
     for (const Problem& problem : report.problems) {
       print_note(
           fmt::format("{}: {}: {}", problem.minor ? "note" : "problem", problem.driver, problem.message));
     }
-    if (list && !report.problems.empty()) print_note("\"clscope-cli doctor\" gives the fixes.");
+    if (of_machine && !report.problems.empty()) print_note("\"clscope-cli doctor\" gives the fixes.");
   }
   if (settings.save) {
-    if (list) report.problems = diagnose(*list);
-    save_report(*settings.save, report, static_cast<Identifiers>(settings.identifiers));
+    save_report(*settings.save, {report.devices, findings}, static_cast<Identifiers>(settings.identifiers));
   }
   return 0;
 }
@@ -123,6 +145,9 @@ Command devices_command() {
               {"--report", "FILE",
                "List the devices of this report, clscope's or clinfo's, instead of the machine's",
                &settings->reports},
+              {"--compare", "FILE",
+               "List the devices of this report too; --device picks from it and from the machine",
+               &settings->compared},
               {"--properties", "", "Show every property", &settings->properties},
               {"--differences", "", "Show side by side the properties in which the devices differ",
                &settings->differences},

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #include "engine/devices/drivers/driver_list.h"
 #include "engine/devices/drivers/driver_variables.h"
 #include "engine/devices/drivers/icd_loader.h"
+#include "engine/devices/missing_gpus.h"
 #include "engine/devices/properties/spelling.h"
 #include "engine/system/graphics_cards.h"
 #include "engine/system/paths.h"
@@ -17,75 +19,21 @@ namespace {
 
 using Problems = std::vector<Problem>;
 
-struct Maker {
-  std::uint32_t id;
-  std::string_view name;
-  std::string_view node;  // the start of the path of a node that its GPUs need
-  std::string_view kernel_fix;
-  std::string_view opencl_fix;
-  std::string_view container_fix;
-};
-
-constexpr Maker kMakers[] = {
-    {0x10DE, "NVIDIA", "/dev/nvidia",
-     "Install NVIDIA's driver (nvidia-driver), then restart. With Secure Boot, its module must be signed.",
-     "Install nvidia-opencl-icd (on Ubuntu, libnvidia-compute) of the same release as the kernel module.",
-     "Start the container with --gpus all. Outside a container, run nvidia-modprobe -u -c 0."},
-    {0x1002, "AMD", "/dev/dri/renderD",
-     "Install firmware-amd-graphics and load the module: sudo modprobe amdgpu.",
-     "Install ROCm's OpenCL runtime, or install mesa-opencl-icd and set RUSTICL_ENABLE=radeonsi.",
-     "Start the container with --device /dev/kfd --device /dev/dri."},
-    {0x8086, "Intel", "/dev/dri/renderD",
-     "Load the module with sudo modprobe i915 (or xe). A new GPU may need a newer kernel and firmware.",
-     "Install intel-opencl-icd. A new GPU may need a newer release of it.",
-     "Start the container with --device /dev/dri."},
-};
-
-bool is_listed(const DeviceList& list, const Maker& maker) {
-  return std::ranges::any_of(list.devices, [&](const DeviceInfo& device) {
-    return device.type == DeviceType::Gpu &&
-           (device.number("CL_DEVICE_VENDOR_ID") == maker.id ||
-            spelling::contains_ignoring_case(device.text("CL_DEVICE_VENDOR"), maker.name));
-  });
-}
-
-void check_card(const GraphicsCard& card, const DeviceList& list, const std::vector<DeviceNode>& nodes,
-                Problems& problems) {
-  const auto* const maker = std::ranges::find(kMakers, card.vendor_id, &Maker::id);
-  if (maker == std::end(kMakers)) return;
-  const auto add = [&](std::string_view finding, std::string_view fix) {
-    problems.push_back({"PCI " + card.address,
-                        fmt::format("An {} GPU ({:04x}:{:04x}) is on the PCI bus, but {}.", maker->name,
-                                    card.vendor_id, card.device_id, finding),
-                        std::string(fix)});
-  };
-  if (card.kernel_driver.empty()) {
-    add("no kernel driver is bound to it", maker->kernel_fix);
-  } else if (card.kernel_driver == "vfio-pci") {
-    add("it is set aside for a virtual machine (vfio-pci)",
-        "Take it off vfio-pci's list of devices, then restart.");
-  } else if (is_listed(list, *maker) || !list.pending.empty()) {
-    return;
-  } else if (card.kernel_driver == "nouveau") {
-    add("NVIDIA's OpenCL cannot use its kernel driver, nouveau",
-        "Install NVIDIA's driver (nvidia-driver), or install mesa-opencl-icd and set "
-        "RUSTICL_ENABLE=nouveau.");
-  } else if (std::ranges::none_of(
-                 nodes, [&](const DeviceNode& node) { return node.path.starts_with(maker->node); })) {
-    add(fmt::format("there is no device node {}*", maker->node), maker->container_fix);
-  } else {
-    add("no OpenCL driver offers it", maker->opencl_fix);
+// One finding for all the nodes of a group, as they share their fix.
+void check_nodes(const std::vector<DeviceNode>& nodes, Problems& problems) {
+  std::map<std::string, std::vector<std::string>> locked;
+  for (const DeviceNode& node : nodes) {
+    if (!node.accessible) locked[node.group].push_back(node.path);
   }
-}
-
-void check_node(const DeviceNode& node, Problems& problems) {
-  if (node.accessible) return;
-  problems.push_back(
-      {node.path, "You have no permission to read and write this device node.",
-       node.group == "root"
-           ? "Give it to the group render with a udev rule (GROUP=\"render\", MODE=\"0660\"), and join that "
-             "group."
-           : fmt::format("Run \"sudo usermod -aG {} $USER\", then log in again.", node.group)});
+  for (const auto& [group, paths] : locked) {
+    problems.push_back({fmt::format("{}", fmt::join(paths, ", ")),
+                        fmt::format("You have no permission to read and write {}.",
+                                    paths.size() == 1 ? "this device node" : "these device nodes"),
+                        group == "root"
+                            ? "Give access to the group render with a udev rule (GROUP=\"render\", "
+                              "MODE=\"0660\"), and join that group."
+                            : fmt::format("Run \"sudo usermod -aG {} $USER\", then log in again.", group)});
+  }
 }
 
 void check_variables(const DeviceList& list, Problems& problems) {
@@ -138,9 +86,9 @@ std::vector<Problem> diagnose(const DeviceList& list, const std::filesystem::pat
   Problems problems = list.problems;
   check_devices(list, problems);
   const std::vector<DeviceNode> nodes = gpu_device_nodes(root);
-  for (const DeviceNode& node : nodes) check_node(node, problems);
-  for (const GraphicsCard& card : graphics_cards(root)) check_card(card, list, nodes, problems);
+  check_nodes(nodes, problems);
   check_variables(list, problems);
+  explain_missing_gpus(list, graphics_cards(root), nodes, problems);
   std::ranges::stable_sort(problems, {}, &Problem::minor);
   return problems;
 }

@@ -34,7 +34,6 @@ class DeviceTableModel : public QAbstractTableModel {
   // In the order in which they were found.
   void set_devices(std::vector<ReportedDevice> devices);
   void set_rank_mode(RankMode mode);
-  RankMode rank_mode() const { return mode_; }
   void set_active(const QStringList& ids);
 
   const ReportedDevice& device(int row) const { return found_[order_[static_cast<std::size_t>(row)]]; }

@@ -94,8 +94,13 @@ void draw_tool_button(QPainter& painter, const QStyleOption& option) {
 void draw_check_box(QPainter& painter, const QStyleOption& option) {
   const bool filled = !has(option, QStyle::State_Off);
   const QColor colour = has(option, QStyle::State_Enabled) ? accent(option) : shade(option, 0.3F);
-  draw_box(painter, option.rect, filled ? colour : option.palette.color(QPalette::Base),
-           filled ? colour : shade(option, 0.45F));
+  if (has(option, QStyle::State_Selected) &&
+      qstyleoption_cast<const QStyleOptionViewItem*>(&option) != nullptr) {
+    draw_box(painter, option.rect, Qt::NoBrush, option.palette.color(QPalette::HighlightedText));
+  } else {
+    draw_box(painter, option.rect, filled ? colour : option.palette.color(QPalette::Base),
+             filled ? colour : shade(option, 0.45F));
+  }
   if (!filled) return;
   const QRectF box = option.rect;
   const auto at = [&](qreal x, qreal y) {
@@ -154,7 +159,8 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
     case PE_Frame:
       if (widget != nullptr && widget->isWindow()) break;
       painter->save();
-      painter->setPen(shade(*option, 0.16F));
+      painter->setPen(has_keyboard_focus(*option) ? option->palette.color(QPalette::Link)
+                                                  : shade(*option, 0.16F));
       painter->drawRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5));
       return painter->restore();
     case PE_FrameTabWidget:
@@ -255,6 +261,12 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const
     default:
       return QProxyStyle::pixelMetric(metric, option, widget);
   }
+}
+
+int FlatStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                         QStyleHintReturn* extra) const {
+  return hint == SH_DialogButtonBox_ButtonsHaveIcons ? 0
+                                                     : QProxyStyle::styleHint(hint, option, widget, extra);
 }
 
 QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& size,

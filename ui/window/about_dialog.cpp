@@ -49,9 +49,12 @@ void show_about_dialog(QWidget* parent, const DeviceList& devices) {
 
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
   QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-  QObject::connect(buttons->addButton(QDialog::tr("Copy &versions"), QDialogButtonBox::ActionRole),
-                   &QPushButton::clicked, dialog,
-                   [text] { QApplication::clipboard()->setText(text->toPlainText()); });
+  QPushButton* copy = buttons->addButton(QDialog::tr("Copy &versions"), QDialogButtonBox::ActionRole);
+  QObject::connect(copy, &QPushButton::clicked, dialog, [text, copy] {
+    QApplication::clipboard()->setText(text->toPlainText());
+    copy->setMinimumWidth(copy->width());
+    copy->setText(QDialog::tr("Copied"));
+  });
 
   auto* layout = new QGridLayout(dialog);
   layout->addWidget(icon, 0, 0, 2, 1);
@@ -63,7 +66,9 @@ void show_about_dialog(QWidget* parent, const DeviceList& devices) {
   layout->addWidget(text, 2, 0, 1, 2);
   layout->addWidget(buttons, 3, 0, 1, 2);
   layout->setColumnStretch(1, 1);
-  dialog->resize(600, 340);
+  layout->setRowStretch(2, 1);
+  layout->setSpacing(theme::kMargin);
+  dialog->resize(640, 420);
   dialog->open();
 }
 

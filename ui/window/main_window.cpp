@@ -2,7 +2,6 @@
 
 #include <QBoxLayout>
 #include <QCloseEvent>
-#include <QDockWidget>
 #include <QSettings>
 #include <QStatusBar>
 #include <QTimer>
@@ -15,6 +14,7 @@
 #include "ui/widgets/icon.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/window/activity_bar.h"
+#include "ui/window/console_dock.h"
 #include "ui/window/drop_target.h"
 #include "ui/window/pages.h"
 #include "ui/window/window_menus.h"
@@ -24,7 +24,6 @@ namespace {
 
 constexpr int kSettingsVersion = 1;
 constexpr QSize kFirstSize{1280, 720};
-constexpr int kConsoleHeight = 130;
 constexpr int kNoteMs = 6000;
 constexpr int kIdleMs = 500;
 
@@ -47,17 +46,7 @@ MainWindow::MainWindow(EngineLink& link) : link_(link) {
   layout->addWidget(message);
   layout->addWidget(pages_, 1);
 
-  auto* console = new QDockWidget(tr("Console"));
-  console->setObjectName("console_dock");
-  console->setWidget(pages_->console());
-  // Docked, the console needs its height for lines. On its own it has the desktop's title bar.
-  auto* no_title = new QWidget(console);
-  console->setTitleBarWidget(no_title);
-  console->setAllowedAreas(Qt::BottomDockWidgetArea);
-  connect(console, &QDockWidget::topLevelChanged, console,
-          [console, no_title](bool floating) { console->setTitleBarWidget(floating ? nullptr : no_title); });
-  addDockWidget(Qt::BottomDockWidgetArea, console);
-  resizeDocks({console}, {kConsoleHeight}, Qt::Vertical);
+  auto* console = new ConsoleDock(*this, pages_->console());
   connect(pages_, &Pages::console_wanted, console, &QWidget::show);
 
   const auto* menus = new WindowMenus(*this, *pages_, *console, link);
@@ -75,6 +64,7 @@ MainWindow::MainWindow(EngineLink& link) : link_(link) {
             [this](const QString& text) { statusBar()->showMessage(text, kNoteMs); });
   }
   store_programs_when_idle();
+  pages_->show_page(PageId::Devices);
 }
 
 // Fetching a binary can cost as much as the build, so it waits until the user has the result.

@@ -30,6 +30,7 @@ Pages::Pages(EngineLink& link) {
 
   auto* console = new ConsolePanel(link.session().console());
   console_ = console;
+  console->setFocusProxy(nullptr);
 
   connect(kernel, &KernelPage::console_wanted, this, &Pages::console_wanted);
   connect(cache, &CachePage::open_in_kernel_page, this, [this, kernel](const ProgramSource& program) {
@@ -42,12 +43,22 @@ Pages::Pages(EngineLink& link) {
           });
 
   for (Page* page : std::initializer_list<Page*>{devices, query, kernel, cache}) {
+    // Tab would jump to a focus proxy and pass over the controls before it.
+    first_focus_[static_cast<std::size_t>(count())] = page->focusProxy();
+    page->setFocusProxy(nullptr);
     addWidget(page);
     connect(page, &Page::open_requested, this, &Pages::open_files);
   }
 }
 
 Page& Pages::page(PageId id) const { return *static_cast<Page*>(widget(static_cast<int>(id))); }
+
+void Pages::show_page(PageId id) {
+  QWidget* focus = page(id).focusWidget();
+  if (focus == nullptr) focus = first_focus_[static_cast<std::size_t>(id)];
+  setCurrentIndex(static_cast<int>(id));
+  if (focus != nullptr && focus->isVisibleTo(this)) focus->setFocus();
+}
 
 PageId Pages::page_of_file(const QString& path) const {
   constexpr qint64 kHeadBytes = 16384;

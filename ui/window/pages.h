@@ -35,7 +35,8 @@ class Pages : public QStackedWidget {
 
   Page& page(PageId id) const;
   PageId current() const { return static_cast<PageId>(currentIndex()); }
-  void show_page(PageId id) { setCurrentIndex(static_cast<int>(id)); }
+  // The keyboard focus goes with it.
+  void show_page(PageId id);
   // The main window docks it, and then owns it.
   QWidget* console() const { return console_; }
 
@@ -52,6 +53,7 @@ class Pages : public QStackedWidget {
 
  private:
   QWidget* console_ = nullptr;
+  std::array<QWidget*, kPageNames.size()> first_focus_{};
 };
 
 }  // namespace clscope

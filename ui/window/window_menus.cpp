@@ -1,11 +1,9 @@
 #include "ui/window/window_menus.h"
 
 #include <QActionGroup>
-#include <QApplication>
-#include <QDockWidget>
 #include <QFileDialog>
-#include <QKeyEvent>
 #include <QLabel>
+#include <QLayout>
 #include <QMainWindow>
 #include <QMenuBar>
 #include <QToolBar>
@@ -19,25 +17,13 @@
 #include "ui/widgets/icon.h"
 #include "ui/widgets/theme.h"
 #include "ui/window/about_dialog.h"
+#include "ui/window/console_dock.h"
 #include "ui/window/device_selector.h"
+#include "ui/window/edit_menu.h"
 #include "ui/window/pages.h"
 
 namespace clscope {
 namespace {
-
-// Each editor and view handles its own editing keys, so the Edit menu presses them.
-void press_in_focus(QKeySequence::StandardKey standard) {
-  QWidget* focus = QApplication::focusWidget();
-  if (focus == nullptr) return;
-  const QKeyCombination keys = QKeySequence(standard)[0];
-  QKeyEvent press(QEvent::KeyPress, keys.key(), keys.keyboardModifiers());
-  for (QWidget* holder = focus; holder != nullptr && !holder->isWindow(); holder = holder->parentWidget()) {
-    for (QAction* action : holder->actions()) {
-      if (action->shortcuts().contains(QKeySequence(standard))) return action->trigger();
-    }
-  }
-  QApplication::sendEvent(focus, &press);
-}
 
 void add_with_separators(QMenu& menu, const QList<QAction*>& actions) {
   for (QAction* action : actions) {
@@ -55,7 +41,7 @@ QString with_shortcut(const QString& text, const QAction* action) {
 
 }  // namespace
 
-WindowMenus::WindowMenus(QMainWindow& window, Pages& pages, QDockWidget& console, EngineLink& link)
+WindowMenus::WindowMenus(QMainWindow& window, Pages& pages, ConsoleDock& console, EngineLink& link)
     : QObject(&window), window_(window), pages_(pages), link_(link), console_(console.toggleViewAction()) {
   add_file_menu();
   add_edit_menu();
@@ -71,6 +57,7 @@ WindowMenus::WindowMenus(QMainWindow& window, Pages& pages, QDockWidget& console
 void WindowMenus::add_file_menu() {
   file_menu_ = window_.menuBar()->addMenu(tr("&File"));
   open_ = new QAction(line_icon("open"), tr("&Open…"), this);
+  open_->setIconVisibleInMenu(false);
   open_->setShortcut(QKeySequence::Open);
   open_->setToolTip(with_shortcut(tr("Open a data file, a kernel, a device report or a workspace"), open_));
   connect(open_, &QAction::triggered, this, &WindowMenus::ask_for_files);
@@ -86,25 +73,15 @@ void WindowMenus::add_file_menu() {
 }
 
 void WindowMenus::add_edit_menu() {
-  QMenu* menu = window_.menuBar()->addMenu(tr("&Edit"));
-  const auto add = [&](const QString& text, QKeySequence::StandardKey standard) {
-    menu->addAction(text + '\t' + QKeySequence(standard).toString(QKeySequence::NativeText), this,
-                    [standard] { press_in_focus(standard); });
-  };
-  add(tr("&Undo"), QKeySequence::Undo);
-  add(tr("&Redo"), QKeySequence::Redo);
-  menu->addSeparator();
-  add(tr("Cu&t"), QKeySequence::Cut);
-  add(tr("&Copy"), QKeySequence::Copy);
-  add(tr("&Paste"), QKeySequence::Paste);
-  add(tr("Select &all"), QKeySequence::SelectAll);
+  auto* menu = new EditMenu(&window_);
+  window_.menuBar()->addMenu(menu);
   menu->addSeparator();
   cancel_ = menu->addAction(tr("Ca&ncel the running job"), Qt::Key_Escape, &link_, &EngineLink::cancel_all);
   cancel_->setIconText(tr("Cancel"));
   cancel_->setToolTip(with_shortcut(tr("Stop the running job"), cancel_));
 }
 
-void WindowMenus::add_view_menu(QDockWidget& console) {
+void WindowMenus::add_view_menu(ConsoleDock& console) {
   QMenu* menu = window_.menuBar()->addMenu(tr("&View"));
   page_group_ = new QActionGroup(this);
   for (const PageName& name : kPageNames) {
@@ -124,10 +101,7 @@ void WindowMenus::add_view_menu(QDockWidget& console) {
   console_->setToolTip(
       with_shortcut(tr("Show or hide kernel printf, build logs and driver messages"), console_));
   menu->addAction(console_);
-  QAction* detach = menu->addAction(tr("Console in its own &window"), &console, [&console](bool floating) {
-    console.setFloating(floating);
-    console.show();
-  });
+  QAction* detach = menu->addAction(tr("Console in its own &window"), &console, &ConsoleDock::set_own_window);
   detach->setCheckable(true);
   connect(&console, &QDockWidget::topLevelChanged, detach, &QAction::setChecked);
   choose_device_ = menu->addAction(tr("&Active device…"), Qt::CTRL | Qt::Key_D);

@@ -5,25 +5,25 @@
 
 class QAction;
 class QActionGroup;
-class QDockWidget;
 class QMainWindow;
 class QMenu;
 
 namespace clscope {
 
+class ConsoleDock;
 class EngineLink;
 class Pages;
 
 class WindowMenus : public QObject {
  public:
-  WindowMenus(QMainWindow& window, Pages& pages, QDockWidget& console, EngineLink& link);
+  WindowMenus(QMainWindow& window, Pages& pages, ConsoleDock& console, EngineLink& link);
 
   QAction* cancel_action() const { return cancel_; }
 
  private:
   void add_file_menu();
   void add_edit_menu();
-  void add_view_menu(QDockWidget& console);
+  void add_view_menu(ConsoleDock& console);
   void add_help_menu();
   void add_toolbar();
   void follow_page();

@@ -46,8 +46,6 @@ void add_library(DriverList& list, Driver driver) {
 
 void add_icd_file(DriverList& list, const fs::path& icd) {
   const std::string name = spelling::cleaned(icd.filename().string());
-  const std::string fix =
-      fmt::format("Reinstall the driver that owns {}, or delete that file.", icd.string());
   try {
     if (std::error_code ignored; fs::exists(icd, ignored) && !fs::is_regular_file(icd, ignored)) {
       throw Error("it is not a file");
@@ -57,7 +55,11 @@ void add_icd_file(DriverList& list, const fs::path& icd) {
     if (lines.empty()) throw Error("it is empty, so it names no library");
     add_library(list, {.name = name, .library = std::string(lines.front()), .icd = icd});
   } catch (const Error& error) {
-    list.problems.push_back({name, fmt::format("The file cannot be used: {}.", error.what()), fix});
+    const bool locked = std::string_view(error.what()).ends_with("Permission denied");
+    list.problems.push_back(
+        {name, fmt::format("The file cannot be used: {}.", error.what()),
+         locked ? fmt::format("Run \"sudo chmod a+r {}\".", icd.string())
+                : fmt::format("Reinstall the driver that owns {}, or delete that file.", icd.string())});
   }
 }
 
@@ -71,12 +73,11 @@ void add_folder(DriverList& list, const fs::path& folder) {
   std::ranges::sort(files);
   for (const fs::path& file : files) add_icd_file(list, file);
   if (!files.empty()) return;
-  list.problems.push_back({folder,
-                           fmt::format("No .icd file registers an OpenCL driver here{}.",
-                                       error ? " (" + error.message() + ")" : ""),
-                           "Install your GPU's OpenCL driver (nvidia-opencl-icd, intel-opencl-icd, "
-                           "mesa-opencl-icd or AMD's ROCm), "
-                           "or pocl-opencl-icd to use the CPU."});
+  list.problems.push_back(
+      {folder, fmt::format("{}{}.", kNothingRegistered, error ? " (" + error.message() + ")" : ""),
+       "Install your GPU's OpenCL driver (nvidia-opencl-icd, intel-opencl-icd, "
+       "mesa-opencl-icd or AMD's ROCm), "
+       "or pocl-opencl-icd to use the CPU."});
 }
 
 void add_unregistered(DriverList& list) {

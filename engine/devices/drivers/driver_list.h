@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/devices/device_info.h"
@@ -25,6 +26,9 @@ struct DriverList {
 
 // `vendors` stands in for $OCL_ICD_VENDORS where it is not empty.
 DriverList find_drivers(std::string vendors = {});
+
+// How the problem of a folder without drivers begins.
+inline constexpr std::string_view kNothingRegistered = "No .icd file registers an OpenCL driver here";
 
 // Where the ICD loader looks when no variable says otherwise.
 inline constexpr const char* kSystemVendorsFolder = "/etc/OpenCL/vendors";

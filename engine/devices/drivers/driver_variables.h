@@ -7,7 +7,7 @@ namespace clscope {
 
 struct DriverVariable {
   const char* name;
-  std::string_view limits;  // completes "It limits ..."
+  std::string_view limits;  // completes "It limits ...", and names the maker whose GPUs it hides
   bool hides_gpus = true;
   std::string_view fix;  // where unsetting it does not help
 };
@@ -21,7 +21,9 @@ inline constexpr DriverVariable kDriverVariables[] = {
     {"GPU_DEVICE_ORDINAL", "which AMD GPUs are seen"},
     {"ZE_AFFINITY_MASK", "which Intel GPUs are seen"},
     {"POCL_DEVICES", "which of PoCL's devices are seen", false},
-    {"RUSTICL_ENABLE", "which of Mesa's drivers rusticl uses", false},
+    {"RUSTICL_ENABLE", "which of Mesa's drivers rusticl uses", false,
+     "If a GPU is missing, add its Mesa driver to the list, such as radeonsi (AMD) or iris (Intel), and "
+     "start clscope again."},
 };
 
 }  // namespace clscope

@@ -7,6 +7,7 @@
 #include "engine/devices/device_description.h"
 #include "engine/devices/drivers/probe_reply.h"
 #include "engine/devices/properties/spelling.h"
+#include "engine/system/architecture.h"
 #include "engine/system/child_process.h"
 #include "engine/system/packing.h"
 #include "engine/system/paths.h"
@@ -22,12 +23,26 @@ std::string reinstall_fix(const Driver& driver) {
 
 // The dynamic linker starts its message with the name of the file that it could not open.
 Problem failure_problem(const Driver& driver, const std::string& failure) {
+  const std::string library = spelling::cleaned(driver.library);
+  const std::string file = spelling::cleaned(driver.file.string());
+  if (failure.ends_with("Permission denied")) {
+    return {driver.name, fmt::format("You have no permission to read its library {}.", library),
+            fmt::format("Let everyone read {} and enter the folders above it (chmod a+rX).",
+                        file.empty() ? library : file)};
+  }
+  // The linker passes over a library for another processor as if it were not there.
+  if (const auto foreign = foreign_architecture(driver.file);
+      foreign && failure.starts_with(library + ": ")) {
+    return {driver.name,
+            fmt::format("Its library {} is built for {}, but clscope runs on {}.", file, *foreign,
+                        own_architecture()),
+            fmt::format("Install this driver's package for {}.", own_architecture())};
+  }
   const std::size_t cause = failure.find(": cannot open shared object file: No such file");
   if (cause == std::string::npos) {
     return {driver.name, fmt::format("The driver cannot be loaded: {}.", failure), reinstall_fix(driver)};
   }
   const std::string missing = failure.substr(0, cause);
-  const std::string library = spelling::cleaned(driver.library);
   if (missing == library)
     return {driver.name, fmt::format("Its library {} is missing.", missing), reinstall_fix(driver)};
   return {driver.name, fmt::format("Its library {} needs {}, which is missing.", library, missing),
@@ -48,9 +63,8 @@ Problem no_device_problem(const Driver& driver, const std::string& platform) {
   if (platform == "rusticl" && !environment_variable("RUSTICL_ENABLE")) {
     problem.message = "Mesa's rusticl has no device, as it is not enabled: RUSTICL_ENABLE is not set.";
     problem.fix =
-        "To use it, set RUSTICL_ENABLE to your GPU's Mesa driver: radeonsi (AMD), iris (Intel), nouveau "
-        "(NVIDIA), "
-        "panfrost (Mali) or llvmpipe (the CPU).";
+        "To use it, start clscope with RUSTICL_ENABLE set to your GPU's Mesa driver: radeonsi (AMD), iris "
+        "(Intel), nouveau (NVIDIA), panfrost (Mali) or llvmpipe (the CPU).";
   }
   return problem;
 }

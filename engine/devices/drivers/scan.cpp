@@ -40,6 +40,11 @@ DeviceList device_list_of(const Scan& scan) {
   DeviceList list = rank_devices(std::move(found));
   list.problems = scan.problems;
   for (const Scan::Entry& entry : scan.entries) {
+    // As in most containers. Advice to install a driver would mislead.
+    if (entry.driver.unregistered && (entry.pending || !entry.result.devices.empty())) {
+      std::erase_if(list.problems,
+                    [](const Problem& problem) { return problem.message.starts_with(kNothingRegistered); });
+    }
     for (const Problem& problem : entry.result.problems) {
       if (std::ranges::find(list.problems, problem) == list.problems.end()) list.problems.push_back(problem);
     }

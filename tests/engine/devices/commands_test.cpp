@@ -50,6 +50,17 @@ TEST_F(DeviceCommands, ASavedReportIsListedAndComparedInsteadOfTheMachine) {
               AllOf(HasSubstr("CL_DEVICE_MAX_COMPUTE_UNITS"), Not(HasSubstr("CL_DEVICE_TYPE "))));
 }
 
+TEST_F(DeviceCommands, ComparesTheMachineWithItsEarlierReport) {
+  const std::string file = drivers.folder() + "/before.json";
+  drivers.add("extra", "device Updated\ndriver_version 1.0");
+  run("devices --save " + file + " 2>&1");
+  drivers.add("extra", "device Updated\ndriver_version 2.0");
+  EXPECT_THAT(each("devices --device Updated --compare " + file, "devices", "name"),
+              ElementsAre("Updated", "Updated"));
+  EXPECT_THAT(run("devices --device Updated --differences --compare " + file + " 2>&1"),
+              AllOf(testing::ContainsRegex("CL_DRIVER_VERSION +2.0 +1.0"), Not(HasSubstr("CL_DEVICE_NAME"))));
+}
+
 TEST_F(DeviceCommands, DoctorGivesAFixForEachProblem) {
   EXPECT_THAT(each("doctor", "problems", "fix"), AllOf(Contains(HasSubstr("broken.icd")), Not(Contains(""))));
 }

@@ -69,6 +69,19 @@ TEST_F(Discovery, NamesEachBrokenDriverAndKeepsTheOthers) {
                                  problem("needy.icd", "needs libabsent.so.6", "libabsent.so.6")));
 }
 
+TEST_F(Discovery, ALibraryForAnotherProcessorIsNotCalledMissing) {
+  const auto patch = [&](const char* name, std::size_t place, std::string_view bytes) {
+    const std::string library = drivers.add(name, "device Foreign");
+    std::string content = read_file(library);
+    std::ofstream(library, std::ios::binary) << content.replace(place, bytes.size(), bytes);
+  };
+  patch("narrow", 4, "\x01");  // the ELF header's class
+  patch("riscv", 18, "\xf3");  // its machine
+  EXPECT_THAT(scan(drivers).problems,
+              ElementsAre(problem("narrow.icd", "is built for 32-bit", "package for 64-bit"),
+                          problem("riscv.icd", "is built for 64-bit RISC-V", "package for 64-bit")));
+}
+
 TEST_F(Discovery, HealthyDevicesDoNotWaitForAHungDriver) {
   drivers.add("hung", "platform Hung\nhang devices");
   drivers.add("good", "device Good");
@@ -166,7 +179,8 @@ TEST_F(Discovery, AnUnregisteredVendorLibraryIsUsedUnlessTheUserChoseTheDrivers)
                                            Field(&DeviceInfo::unregistered, true))));
   EXPECT_THAT(list.devices, Not(Contains(Field(&DeviceInfo::type, DeviceType::Simulator))));
   EXPECT_THAT(diagnose(list, scratch.path()),
-              Contains(problem("libnvidia-opencl.so.1", "no .icd file", "nvidia.icd")));
+              AllOf(Contains(problem("libnvidia-opencl.so.1", "no .icd file", "nvidia.icd")),
+                    Not(Contains(problem("", "", "Install your GPU's")))));
 
   const ScopedVariable choice("OCL_ICD_VENDORS", scratch.path().c_str());
   DeviceDirectory chosen({.time_limit = kNoHurry});
@@ -201,9 +215,44 @@ TEST_F(Doctor, FindsGpusOnTheBusThatOpenClLacks) {
   EXPECT_THAT(findings(scan(drivers)), Not(Contains(problem("02:00.0", ""))));
 }
 
+TEST_F(Doctor, BlamesAnInstalledDriverInsteadOfAdvisingToInstallOne) {
+  add_card("0000:01:00.0", "0x10de", "nvidia");
+  scratch.write("dev/nvidia0", "");
+  drivers.add("nvidia", "crash load");
+  EXPECT_THAT(findings(scan(drivers)),
+              AllOf(Contains(problem("nvidia.icd", "why the NVIDIA GPU", "Reinstall")),
+                    Not(Contains(problem("01:00.0", "")))));
+  drivers.add("nvidia", "platform NVIDIA CUDA");
+  DeviceDirectory directory({drivers.folder(), kNoHurry});
+  directory.rescan();
+  EXPECT_THAT(findings(*directory.wait()), Contains(AllOf(problem("nvidia.icd", "no device", "same release"),
+                                                          Field(&Problem::minor, false))));
+  const ScopedVariable hides("CUDA_VISIBLE_DEVICES", "");
+  EXPECT_THAT(findings(*directory.wait()).front(), problem("CUDA_VISIBLE_DEVICES", "why the NVIDIA GPU"));
+}
+
+TEST_F(Doctor, NamesTheMesaDriverThatRusticlNeeds) {
+  add_card("0000:02:00.0", "0x1002", "amdgpu");
+  scratch.write("dev/dri/renderD128", "");
+  drivers.add("rusticl", "platform rusticl");
+  for (const char* value : {static_cast<const char*>(nullptr), "amdgpu"}) {
+    const ScopedVariable enabled("RUSTICL_ENABLE", value);
+    const std::vector<Problem> found = findings(scan(drivers));
+    EXPECT_THAT(found.front(), problem("rusticl.icd", "why the AMD GPU", "export RUSTICL_ENABLE=radeonsi"));
+    EXPECT_THAT(found, Not(Contains(problem("", "", "unset RUSTICL_ENABLE"))));
+  }
+}
+
+TEST_F(Doctor, SaysWhenTheMachineHasNoGpuAtAll) {
+  EXPECT_THAT(findings(), Contains(problem("PCI bus", "sees no NVIDIA, AMD or Intel GPU")));
+  add_card("0000:01:00.0", "0x10de", "");
+  EXPECT_THAT(findings(), Not(Contains(problem("PCI bus", ""))));
+}
+
 TEST_F(Doctor, FindsADeviceNodeWithoutPermission) {
   fs::permissions(scratch.write("dev/dri/renderD128", ""), fs::perms::none);
   fs::permissions(scratch.write("dev/kfd", ""), fs::perms::all);
+  add_card("0000:02:00.0", "0x1002", "amdgpu");
   for (const char* folder : {".", "dev", "dev/dri"}) fs::permissions(scratch.path() / folder, fs::perms::all);
   // Root may open anything, so it asks as nobody.
   const bool root = geteuid() == 0;
@@ -211,7 +260,8 @@ TEST_F(Doctor, FindsADeviceNodeWithoutPermission) {
   const std::vector<Problem> found = findings();
   ASSERT_TRUE(!root || seteuid(0) == 0);
   EXPECT_THAT(found, AllOf(Contains(problem("/dev/dri/renderD128", "no permission")),
-                           Not(Contains(problem("/dev/kfd", "")))));
+                           Contains(problem("/dev/dri/renderD128", "why the AMD GPU")),
+                           Not(Contains(problem("02:00.0", ""))), Not(Contains(problem("/dev/kfd", "")))));
 }
 
 TEST_F(Doctor, FindsVariablesThatHideDevices) {

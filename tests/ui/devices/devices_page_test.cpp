@@ -155,8 +155,13 @@ TEST_F(DevicesPageTest, ShowsABrokenDriverBesideTheHealthyOnesUntilItIsMended) {
   EXPECT_THAT(bar("driver_problems"), StartsWith("broken.icd: The driver crashed"));
   EXPECT_THAT(page->findChild<DoctorPanel*>()->toPlainText().toStdString(), HasSubstr("Fix: Reinstall"));
   drivers.add("broken", "device Mended");
-  link.devices().rescan();
+  QString said;
+  QObject::connect(page.get(), &Page::status_message, page.get(), [&](const QString& text) { said = text; });
+  for (QPushButton* button : page->findChildren<QPushButton*>()) {
+    if (button->text() == "Rescan") button->click();
+  }
   settle();
+  EXPECT_THAT(said.toStdString(), StartsWith("The rescan found 2 devices"));
   EXPECT_THAT(column(Column::Name), ElementsAre("Mended", "Good"));
   EXPECT_THAT(bar("driver_problems"), Not(HasSubstr("broken.icd")));
 }
@@ -179,6 +184,7 @@ TEST_F(DevicesPageTest, ASavedReportJoinsTheTableAsImportedAndABadOneChangesNoth
   settle();
   EXPECT_THAT(column(Column::Name), ElementsAre("<b>Mine</b>", "<b>Mine</b>"));
   EXPECT_THAT(column(Column::Remark), ElementsAre("", "imported from mine.md"));
+  EXPECT_EQ(properties->device_count(), 2);
   EXPECT_THAT(bar("failure"), StartsWith("bad.json cannot be read"));
   EXPECT_FALSE(table->model()->index(1, Column::Use).flags().testFlag(Qt::ItemIsUserCheckable));
 }

@@ -8,6 +8,7 @@
 #include <QDropEvent>
 #include <QFile>
 #include <QLineEdit>
+#include <QMenuBar>
 #include <QMimeData>
 #include <QSettings>
 #include <QStatusBar>
@@ -39,6 +40,13 @@ struct ShownWindow {
   EngineLink link;
   MainWindow window{link};
 };
+
+QAction* entry(const QWidget& window, const QString& start) {
+  for (QAction* action : window.findChildren<QAction*>()) {
+    if (action->text().startsWith(start)) return action;
+  }
+  return nullptr;
+}
 
 class MainWindowTest : public testing::Test {
  protected:
@@ -115,6 +123,55 @@ TEST_F(MainWindowTest, ComesBackAsItWasLeft) {
   EXPECT_EQ(second.window.pages().current(), PageId::Kernel);
   EXPECT_FALSE(second.window.findChild<QDockWidget*>()->isVisible());
   EXPECT_EQ(second.link.devices().chosen(), QStringList{device});
+}
+
+TEST_F(MainWindowTest, TabReachesEveryControlOfTheDevicesPageAndTheConsole) {
+  ShownWindow shown;
+  EXPECT_EQ(QApplication::focusWidget()->accessibleName(), "Devices");
+  QSet<const QWidget*> reached;
+  for (int press = 0; press < 60; ++press) {
+    QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);
+    reached.insert(QApplication::focusWidget());
+  }
+  for (const QWidget* widget : shown.window.findChildren<QWidget*>()) {
+    if (!widget->isVisible() || !widget->isEnabled()) continue;
+    if (widget->inherits("QPushButton") || widget->inherits("QComboBox") || widget->inherits("QLineEdit")) {
+      EXPECT_TRUE(reached.contains(widget))
+          << (widget->accessibleName() + widget->property("text").toString()).toStdString();
+    }
+  }
+}
+
+TEST_F(MainWindowTest, TheEditMenuOffersAndDoesWhatTheFocusCanDo) {
+  ShownWindow shown;
+  QAction* cut = entry(shown.window, "Cu&t");
+  auto* menu = qobject_cast<QMenu*>(cut->parent());
+  Q_EMIT menu->aboutToShow();
+  EXPECT_FALSE(cut->isEnabled());
+
+  auto* field = shown.window.pages().console()->findChild<QLineEdit*>();
+  field->setFocus();
+  field->setText("keep this");
+  field->setSelection(4, 5);
+  shown.window.menuBar()->setFocus(Qt::MenuBarFocusReason);
+  Q_EMIT menu->aboutToShow();
+  cut->trigger();
+  EXPECT_EQ(field->text(), "keep");
+}
+
+TEST_F(MainWindowTest, TheConsolesOwnWindowHasAFrameComesBackAndDocksAgain) {
+  {
+    ShownWindow first;
+    entry(first.window, "Console in its own")->trigger();
+    EXPECT_EQ(first.window.findChild<QDockWidget*>()->size(), QSize(960, 360));
+    ASSERT_TRUE(first.window.close());
+  }
+  ShownWindow second;
+  const auto* dock = second.window.findChild<QDockWidget*>();
+  EXPECT_TRUE(dock->isWindow() && dock->isVisible());
+  EXPECT_FALSE(dock->windowFlags().testFlag(Qt::FramelessWindowHint));
+  entry(second.window, "Console in its own")->trigger();
+  EXPECT_TRUE(!dock->isWindow() && dock->isVisible());
 }
 
 TEST_F(MainWindowTest, ReadsVersion1SettingsAndReplacesADeviceThatHasGone) {

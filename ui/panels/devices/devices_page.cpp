@@ -10,6 +10,7 @@
 #include <QSettings>
 #include <QTabWidget>
 #include <algorithm>
+#include <utility>
 
 #include "engine/devices/doctor.h"
 #include "ui/device_choice.h"
@@ -30,6 +31,7 @@ QString status_text(const DeviceList& list, const std::vector<ReportedDevice>& s
   QStringList pending;
   for (const std::string& driver : list.pending) pending.append(to_qt(driver));
   if (!pending.isEmpty()) return DevicesPage::tr("Waiting for %1…").arg(pending.join(", "));
+  if (selected.empty()) return {};
   if (selected.size() != 1) return DevicesPage::tr("The peak is an estimate: units × lanes × 2 × clock");
   const DeviceInfo& device = selected.front().info;
   return (device.estimated_gflops ? DevicesPage::tr("The peak is an estimate: %1")
@@ -87,25 +89,29 @@ void DevicesPage::create_actions() {
     connect(made, &QAction::triggered, this, run);
     return made;
   };
-  rescan_ =
-      action(tr("&Rescan"), Qt::Key_F5, tr("Ask every driver again"), [this] { link_.devices().rescan(); });
-  open_ = action(tr("Open Re&port…"), {},
+  rescan_ = action(tr("&Rescan"), Qt::Key_F5, tr("Ask every driver again"), [this] {
+    rescanning_ = true;
+    link_.devices().rescan();
+  });
+  open_ = action(tr("Open re&port…"), {},
                  tr("Add the devices of a report, clscope's or clinfo's. You can also drop it here."),
                  [this] { ask_and_open(); });
-  save_ = action(tr("&Save Report…"), QKeySequence::Save,
+  save_ = action(tr("&Save report…"), QKeySequence::Save,
                  tr("Save this machine's devices as JSON, or as Markdown for a bug report"),
                  [this] { ask_and_save(); });
-  copy_ = action(tr("Copy Report as &Markdown"), {}, tr("For a bug report"), [this] {
-    QApplication::clipboard()->setText(to_qt(report_markdown(current_report(), identifiers())));
-    Q_EMIT status_message(tr("Copied the report"));
-  });
-  keep_identifiers_ = action(tr("Keep &UUIDs in Reports"), {}, tr("They single out this machine"), [] {});
+  copy_ = action(
+      tr("&Copy report"), {},
+      tr("Copy this machine's devices and the doctor's findings as Markdown, for a bug report"), [this] {
+        QApplication::clipboard()->setText(to_qt(report_markdown(current_report(), identifiers())));
+        Q_EMIT status_message(tr("Copied the report as Markdown"));
+      });
+  keep_identifiers_ = action(tr("Keep &UUIDs in reports"), {}, tr("They single out this machine"), [] {});
   keep_identifiers_->setCheckable(true);
-  use_ = action(tr("&Use Selected Devices"), {}, tr("Run queries and kernels on them"),
+  use_ = action(tr("&Use selected devices"), {}, tr("Run queries and kernels on them"),
                 [this] { table_->use_selected(); });
-  remove_ = action(tr("Remove &Imported Devices"), QKeySequence::Delete,
+  remove_ = action(tr("Remove &imported devices"), QKeySequence::Delete,
                    tr("Take the selected ones off the table"), [this] { remove_imported(); });
-  find_ = action(tr("&Find a Property"), QKeySequence::Find, {}, [this] {
+  find_ = action(tr("&Find a property"), QKeySequence::Find, {}, [this] {
     tabs_->setCurrentWidget(properties_);
     properties_->focus_search();
   });
@@ -113,7 +119,10 @@ void DevicesPage::create_actions() {
     tabs_->setCurrentWidget(measurements_);
     measurements_->measure();
   });
-  diagnose_ = action(tr("&Why Is My GPU Missing?"), {}, {}, [this] { tabs_->setCurrentWidget(doctor_); });
+  diagnose_ = action(tr("&Why is my GPU missing?"), {}, {}, [this] {
+    tabs_->setCurrentWidget(doctor_);
+    doctor_->setFocus();
+  });
 }
 
 QList<QAction*> DevicesPage::file_actions() const { return {open_, save_, copy_, keep_identifiers_}; }
@@ -135,7 +144,7 @@ QBoxLayout* DevicesPage::create_controls() {
   controls->addWidget(label);
   controls->addWidget(rank_mode_);
   controls->addWidget(status_, 1);
-  for (QAction* action : {rescan_, open_, save_}) {
+  for (QAction* action : {rescan_, open_, save_, copy_}) {
     auto* button = new QPushButton(action->text().remove('&'));
     button->setToolTip(action->toolTip());
     connect(button, &QPushButton::clicked, action, &QAction::trigger);
@@ -206,6 +215,12 @@ void DevicesPage::show_findings(std::vector<Problem> findings) {
   doctor_->show_findings(findings_, scanning);
   const auto problems = std::ranges::count(findings_, false, &Problem::minor);
   tabs_->setTabText(tabs_->indexOf(doctor_), problems == 0 ? tr("Doctor") : tr("Doctor (%1)").arg(problems));
+  // A rescan that changes nothing would otherwise seem not to have happened.
+  if (!scanning && std::exchange(rescanning_, false)) {
+    Q_EMIT status_message(tr("The rescan found %1 and %2")
+                              .arg(count_text(link_.devices().list().devices.size(), "device"),
+                                   count_text(static_cast<std::uint64_t>(problems), "problem")));
+  }
 
   const bool nothing_found = !scanning && table_->model()->rowCount() == 0;
   if (nothing_found) tabs_->setCurrentWidget(doctor_);
@@ -217,7 +232,7 @@ void DevicesPage::show_findings(std::vector<Problem> findings) {
   if (problems > 1)
     text += tr(" And %1.").arg(count_text(static_cast<std::uint64_t>(problems - 1), "more problem"));
   driver_bar_->show_message(theme::Tone::Warning, text);
-  driver_bar_->add_button(problems == 1 ? tr("Show the Fix") : tr("Show the Fixes"),
+  driver_bar_->add_button(problems == 1 ? tr("Show the fix") : tr("Show the fixes"),
                           [this] { diagnose_->trigger(); });
 }
 

@@ -48,6 +48,7 @@ class DevicesPage : public Page {
   void show_findings(std::vector<Problem> findings);
   void show_selection();
   void import_report(const QString& path, DeviceReport report, QStringList& ids);
+  void select_imported(const QStringList& ids);
   void remove_imported();
   void ask_and_open();
   void ask_and_save();
@@ -82,6 +83,7 @@ class DevicesPage : public Page {
   std::vector<ReportedDevice> imported_;
   std::map<std::string, Measurements> measured_;  // by device id
   std::vector<Problem> findings_;
+  bool rescanning_ = false;
 };
 
 }  // namespace clscope

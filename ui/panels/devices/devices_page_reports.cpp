@@ -44,7 +44,7 @@ bool DevicesPage::claims_file(const QString& path, const QByteArray& head) const
 
 void DevicesPage::ask_and_open() {
   const QStringList paths = QFileDialog::getOpenFileNames(
-      this, tr("Open Report"), {}, tr("Reports (*.json *.md *.txt *.log);;All files (*)"));
+      this, tr("Open report"), {}, tr("Reports (*.json *.md *.txt *.log);;All files (*)"));
   if (!paths.isEmpty()) open_files(paths);
 }
 
@@ -70,7 +70,7 @@ void DevicesPage::open_files(const QStringList& paths) {
         if (!failures.isEmpty()) show_failure(failures.join('\n'));
         if (ids.isEmpty()) return;
         fill_table();
-        table_->select_devices(ids);
+        select_imported(ids);
         tabs_->setCurrentWidget(properties_);
       },
       [this](const Failure& failure) {
@@ -88,6 +88,18 @@ void DevicesPage::import_report(const QString& path, DeviceReport report, QStrin
     imported_.push_back(std::move(device));
   }
   Q_EMIT file_opened(path);
+}
+
+// An earlier report of the selected device is opened to see what has changed, so the two are compared.
+void DevicesPage::select_imported(const QStringList& ids) {
+  for (const ReportedDevice& own : table_->selected_devices()) {
+    const auto namesake = std::ranges::find_if(imported_, [&](const ReportedDevice& device) {
+      return ids.contains(to_qt(device.info.id)) && device.info.name == own.info.name;
+    });
+    if (own.position != 0 && namesake != imported_.end())
+      return table_->select_devices({to_qt(own.info.id), to_qt(namesake->info.id)});
+  }
+  table_->select_devices(ids);
 }
 
 void DevicesPage::remove_imported() {
@@ -109,7 +121,7 @@ Identifiers DevicesPage::identifiers() const {
 }
 
 void DevicesPage::ask_and_save() {
-  QFileDialog dialog(this, tr("Save Report"));
+  QFileDialog dialog(this, tr("Save report"));
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setNameFilters({tr("JSON (*.json)"), tr("Markdown for a bug report (*.md)")});
   dialog.setDefaultSuffix("json");

@@ -41,6 +41,8 @@ Chart chart_by_size(const Devices& devices, const QString& title,
       if (!series.points.empty()) chart.series.push_back(std::move(series));
     }
   }
+  // One series has no legend to name its device.
+  if (devices.size() > 1 && chart.series.size() == 1) chart.title += ": " + chart.series.front().name;
   if (highest > 0) chart.y.range = ChartRange{0, 1.08 * highest};
   return chart;
 }

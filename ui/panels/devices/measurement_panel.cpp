@@ -110,11 +110,12 @@ void MeasurementPanel::measure() {
   const auto work = [this, devices, &link = link_](Session& session, const Progress& progress) {
     for (const ReportedDevice& device : devices) {
       const std::string id = device.info.id;
+      const std::string whose = devices.size() > 1 ? device.info.name + ": " : "";
       const std::shared_ptr<Context> context = session.context_of(device.info);
       const auto on_step = [&](const Measurements& so_far, const std::string& next, double fraction) {
-        link.post(progress, [this, id, so_far, next, fraction] {
+        link.post(progress, [this, id, so_far, stage = whose + next, fraction] {
           partial_[id] = so_far;
-          show_progress(to_qt(next), fraction);
+          show_progress(to_qt(stage), fraction);
           refresh();
         });
       };

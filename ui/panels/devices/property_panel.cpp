@@ -82,11 +82,11 @@ void PropertyPanel::add_copy_actions() {
     QApplication::clipboard()->setText(model_->text_of(tree_->selectionModel()->selectedRows()));
   });
   tree_->addAction(copy);
-  tree_->addAction(tr("Copy This Ce&ll"), this,
+  tree_->addAction(tr("Copy this ce&ll"), this,
                    [this] { QApplication::clipboard()->setText(tree_->currentIndex().data().toString()); });
-  tree_->addAction(tr("Select &All"), tree_, &QTreeView::selectAll);
-  tree_->addAction(tr("&Expand All"), tree_, &QTreeView::expandAll);
-  tree_->addAction(tr("C&ollapse All"), tree_, &QTreeView::collapseAll);
+  tree_->addAction(tr("Select &all"), tree_, &QTreeView::selectAll);
+  tree_->addAction(tr("&Expand all"), tree_, &QTreeView::expandAll);
+  tree_->addAction(tr("C&ollapse all"), tree_, &QTreeView::collapseAll);
   tree_->setContextMenuPolicy(Qt::ActionsContextMenu);
 }
 

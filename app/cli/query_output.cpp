@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "app/cli/terminal.h"
 #include "app/cli/text_table.h"
 #include "engine/text/units.h"
@@ -45,6 +47,8 @@ BoundsTable bounds_table(const Bounds& bounds) {
   return table;
 }
 
+double to_nearest_microsecond(double milliseconds) { return std::round(milliseconds * 1000) / 1000; }
+
 void print_operators(std::string_view title, const std::vector<OperatorProfile>& operators) {
   std::vector<std::vector<std::string>> rows;
   for (const OperatorProfile& step : operators) {
@@ -70,7 +74,7 @@ void write_operators(JsonWriter& json, const std::vector<OperatorProfile>& opera
         .field("sure_rows", step.sure_rows)
         .field("maybe_rows", step.maybe_rows);
     json.field("refined_rows", step.refined_rows).field("bytes_read", step.bytes_read);
-    json.field("milliseconds", step.milliseconds).end_object();
+    json.field("milliseconds", to_nearest_microsecond(step.milliseconds)).end_object();
   }
   json.end_array();
 }

@@ -18,6 +18,9 @@ struct BoundsTable {
 // the bounds of its number of matching rows.
 BoundsTable bounds_table(const Bounds& bounds);
 
+// For a time in JSON, where further digits are noise.
+double to_nearest_microsecond(double milliseconds);
+
 void print_operators(std::string_view title, const std::vector<OperatorProfile>& operators);
 void write_operators(JsonWriter& json, const std::vector<OperatorProfile>& operators);
 

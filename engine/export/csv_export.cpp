@@ -84,9 +84,12 @@ void export_csv(QueryEngine& engine, const Answer& answer, const std::filesystem
   const std::uint64_t batch = kCellsPerFetch / (answer.columns.size() + 1) + 1;
   std::string text;
   for (std::uint64_t first = 0; first < answer.row_count; first += batch) {
-    progress.report("Exporting", static_cast<double>(first) / static_cast<double>(answer.row_count));
+    const double done = static_cast<double>(first) / static_cast<double>(answer.row_count);
+    // A fetch's own stages say nothing of how far the export is.
+    const Progress batch_progress([&](std::string_view, double) { progress.report("Writing rows", done); });
+    batch_progress.report({});
     text.clear();
-    for (const Row& row : engine.fetch(answer, first, batch, progress)) append_line(text, row, options);
+    for (const Row& row : engine.fetch(answer, first, batch, batch_progress)) append_line(text, row, options);
     output.write(text);
   }
   progress.throw_if_cancelled();

@@ -34,8 +34,9 @@ struct ChartSeries {
   QString name;  // for the legend, which appears once there are two names
   SeriesStyle style = SeriesStyle::Bars;
   std::vector<ChartPoint> points;
-  QString band_name;  // the legend's name for the lighter band
-  int colour = -1;    // a place in the theme's series colours; -1 for the series' own place
+  QString band_name;         // the legend's name for the lighter band
+  int colour = -1;           // a place in the theme's series colours; -1 for the series' own place
+  bool only_bounds = false;  // y is no value, so a line is left out where its band is wide enough to see
 };
 
 enum class AxisUnit : std::uint8_t { Number, Integer, Bytes, Days, Microseconds };  // the last two since 1970

@@ -6,8 +6,8 @@
 #include <QLineSeries>
 #include <QScatterSeries>
 #include <algorithm>
-#include <cmath>
 
+#include "ui/models/value_text.h"
 #include "ui/widgets/theme.h"
 
 namespace clscope {
@@ -15,17 +15,14 @@ namespace {
 
 constexpr int kPadding = 8;
 constexpr int kSwatch = 10;
+constexpr int kMostValueTicks = 9;     // up the side
 constexpr int kMostThickPoints = 200;  // a wide pen is slow on a long, jagged line
 
-QColor mix(const QColor& from, const QColor& to, float share) {
-  return QColor::fromRgbF(std::lerp(from.redF(), to.redF(), share),
-                          std::lerp(from.greenF(), to.greenF(), share),
-                          std::lerp(from.blueF(), to.blueF(), share));
+QColor ink(const QPalette& palette, float strength) {
+  return theme::mix(palette.color(QPalette::Base), palette.color(QPalette::Text), strength);
 }
 
-QColor ink(const QPalette& palette, float strength) {
-  return mix(palette.color(QPalette::Base), palette.color(QPalette::Text), strength);
-}
+double shortened(double value) { return label_of({}, value).toDouble(); }
 
 // QtCharts reads every text as HTML.
 QString markup(const QString& text, const QFont& font, int width) {
@@ -33,7 +30,7 @@ QString markup(const QString& text, const QFont& font, int width) {
 }
 
 void replace(QXYSeries* series, const QList<QPointF>& points) {
-  if (series->count() > 0 || !points.isEmpty()) series->replace(points);
+  if (series->points() != points) series->replace(points);
 }
 
 void replace(QAreaSeries* series, const ChartArea& area, const QColor& colour) {
@@ -51,6 +48,36 @@ bool has_legend(const Chart& chart) {
   return names > 1;
 }
 
+// Every text around the plot but the ticks' labels.
+QStringList captions_of(const Chart& chart) {
+  QStringList captions{chart.title, chart.x.title, chart.y.title};
+  for (const ChartSeries& series : chart.series)
+    captions << series.name << series.band_name << QString::number(series.colour);
+  return captions;
+}
+
+bool is_histogram(const Chart& chart) {
+  return !chart.heat_map && has_data(chart) &&
+         std::ranges::all_of(
+             chart.series, [](const ChartSeries& series) { return series.style == SeriesStyle::Histogram; });
+}
+
+// How many ticks there is room for along `length` pixels.
+int most_ticks(const ChartAxis& axis, const QFontMetrics& metrics, int length, bool along_bottom) {
+  const int letter = metrics.horizontalAdvance('0');
+  if (axis.categories.isEmpty()) {
+    return along_bottom ? length / (8 * letter)
+                        : std::min(kMostValueTicks, length / (metrics.height() * 7 / 4));
+  }
+  if (!along_bottom) return length / (metrics.height() * 5 / 4);
+  const int most = length / (6 * letter);
+  if (axis.categories.size() <= most) return most;
+  // Some names are left out in any case, so those that stay are shown whole.
+  qsizetype longest = 0;
+  for (const QString& name : axis.categories) longest = std::max(longest, name.size());
+  return std::min(most, length / (letter * static_cast<int>(std::min<qsizetype>(longest, 20) + 2)));
+}
+
 }  // namespace
 
 bool has_data(const Chart& chart) {
@@ -65,7 +92,8 @@ ChartCanvas::ChartCanvas(QWidget* parent) : QChartView(parent) {
   setContextMenuPolicy(Qt::NoContextMenu);
   setAcceptDrops(false);
   setInteractive(false);
-  setViewportUpdateMode(QGraphicsView::FullViewportUpdate);
+  setViewportUpdateMode(QGraphicsView::NoViewportUpdate);
+  viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
   viewport()->setAcceptDrops(false);
   viewport()->setMouseTracking(true);
   scene()->setItemIndexMethod(QGraphicsScene::NoIndex);
@@ -93,15 +121,24 @@ void ChartCanvas::show_chart(const Chart& data, const ChartFrame& frame, bool da
   const bool header = !data.title.isEmpty() || has_legend(data) || data.heat_map;
   const QMargins margins(2, kPadding + (header ? fontMetrics().height() + kPadding : 2), 2 * kPadding, 0);
   if (chart()->margins() != margins) chart()->setMargins(margins);
-  relabel();
+  const bool same_ticks = !relabel();
   fill_layers();
-  viewport()->update();
+  // While a brush moves, often only the bars change, and text takes longer to draw than they do.
+  const QStringList captions = is_histogram(data) ? captions_of(data) : QStringList();
+  const bool same_captions = std::exchange(histogram_captions_, captions) == captions && !captions.isEmpty();
+  viewport()->update(same_ticks && same_captions ? plot_with_edges() : rect());
 }
 
 void ChartCanvas::show_marks(QRectF brush, QRectF rubber_band) {
+  if (brush == brush_ && rubber_band == rubber_band_) return;
   brush_ = brush;
   rubber_band_ = rubber_band;
-  viewport()->update();
+  viewport()->update(plot_with_edges());
+}
+
+// As it was last laid out: whatever moves the plot repaints everything.
+QRect ChartCanvas::plot_with_edges() const {
+  return chart()->plotArea().toAlignedRect().adjusted(-2, -2, 2, 2);
 }
 
 QRectF ChartCanvas::plot() const {
@@ -136,12 +173,12 @@ void ChartCanvas::restyle() {
   }
 }
 
-void ChartCanvas::relabel() {
-  relabel(bottom_, !frame_.horizontal, true);
-  relabel(left_, frame_.horizontal, false);
+bool ChartCanvas::relabel() {
+  const bool bottom_changed = relabel(bottom_, !frame_.horizontal, true);
+  return relabel(left_, frame_.horizontal, false) || bottom_changed;
 }
 
-void ChartCanvas::relabel(Axis& axis, bool shows_x, bool along_bottom) {
+bool ChartCanvas::relabel(Axis& axis, bool shows_x, bool along_bottom) {
   ChartAxis source = shows_x ? data_->x : data_->y;
   if (data_->heat_map && !source.range) source.unit = AxisUnit::Integer;
   const ChartScale& scale = shows_x ? frame_.x : frame_.y;
@@ -149,13 +186,14 @@ void ChartCanvas::relabel(Axis& axis, bool shows_x, bool along_bottom) {
   const int letter = metrics.horizontalAdvance('0');
   const int length = std::max(40, along_bottom ? width() - 70 : height() - 70);
   const bool named = !source.categories.isEmpty();
-  const int pitch = along_bottom ? letter * (named ? 6 : 8) : metrics.height() * (named ? 5 : 7) / 4;
+  const int most = most_ticks(source, metrics, length, along_bottom);
 
-  std::vector<ChartTick> ticks = ticks_of(source, scale, length / pitch);
+  std::vector<ChartTick> ticks = ticks_of(source, scale, most);
   if (along_bottom && !named) {
     int widest = 0;
     for (const ChartTick& tick : ticks) widest = std::max(widest, metrics.horizontalAdvance(tick.label));
-    if (widest + 2 * letter > pitch) ticks = ticks_of(source, scale, length / (widest + 2 * letter));
+    if (length / (widest + 2 * letter) < most)
+      ticks = ticks_of(source, scale, length / (widest + 2 * letter));
   }
   int room = width() * 3 / 10;
   if (along_bottom) room = named ? length / std::max(1, static_cast<int>(ticks.size())) - letter : length;
@@ -172,7 +210,7 @@ void ChartCanvas::relabel(Axis& axis, bool shows_x, bool along_bottom) {
 
   axis.item->setTitleText(markup(source.title, small_font_, length));
   axis.item->setLineVisible(shows_x || data_->heat_map);
-  if (ticks == axis.ticks) return;
+  if (ticks == axis.ticks) return false;
   const QStringList old_labels = axis.item->categoriesLabels();
   for (auto label = old_labels.rbegin(); label != old_labels.rend(); ++label) axis.item->remove(*label);
   // QtCharts drops a label that equals an earlier one; a comment makes each different.
@@ -181,6 +219,7 @@ void ChartCanvas::relabel(Axis& axis, bool shows_x, bool along_bottom) {
     axis.item->append(tick.label + QStringLiteral("<!--%1-->").arg(number++), tick.value);
   }
   axis.ticks = std::move(ticks);
+  return true;
 }
 
 void ChartCanvas::add_layer() {
@@ -236,7 +275,7 @@ QColor ChartCanvas::band_colour(std::size_t series) const {
   QColor colour = colour_of(series);
   // A histogram's band covers what is behind it; the bands of several lines show through each other.
   if (data_->series[series].style == SeriesStyle::Histogram)
-    return mix(palette().color(QPalette::Base), colour, 0.42F);
+    return theme::mix(palette().color(QPalette::Base), colour, theme::is_dark() ? 0.52F : 0.42F);
   colour.setAlphaF(0.25F);
   return colour;
 }
@@ -260,7 +299,8 @@ void ChartCanvas::draw_grid(QPainter& painter) const {
   if (data_ == nullptr || !has_data(*data_)) return;
   const QRect area = plot().toRect();
   if (!brush_.isNull()) {
-    painter.fillRect(pixels_of(brush_) & area, mix(palette().color(QPalette::Base), theme::series(1), 0.1F));
+    painter.fillRect(pixels_of(brush_) & area,
+                     theme::mix(palette().color(QPalette::Base), theme::series(1), 0.1F));
   }
   for (const ChartTick& tick : (frame_.horizontal ? bottom_ : left_).ticks) {
     const QPoint at = pixel_of({tick.value, tick.value}).toPoint();
@@ -270,10 +310,10 @@ void ChartCanvas::draw_grid(QPainter& painter) const {
   }
 }
 
-void ChartCanvas::drawForeground(QPainter* painter, const QRectF& /*exposed*/) {
+void ChartCanvas::drawForeground(QPainter* painter, const QRectF& exposed) {
   if (data_ == nullptr) return;
   painter->save();
-  draw_header(*painter);
+  if (exposed.top() < kPadding + fontMetrics().height()) draw_header(*painter);
   if (has_data(*data_)) {
     draw_marks(*painter);
   } else {
@@ -330,8 +370,9 @@ int ChartCanvas::draw_legend(QPainter& painter, QRect row) const {
 int ChartCanvas::draw_colour_scale(QPainter& painter, QRect row) const {
   constexpr int kWidth = 80;
   const QFontMetrics metrics(small_font_);
-  const QString low = data_->heat_map->title + "  " + label_of({}, heat_.scale.range.low) + ' ';
-  const QString high = ' ' + label_of({}, heat_.scale.range.high) + (heat_.scale.log ? " (log)" : "");
+  const QString low = data_->heat_map->title + "  " + readable_text(shortened(heat_.scale.range.low)) + ' ';
+  const QString high =
+      ' ' + readable_text(shortened(heat_.scale.range.high)) + (heat_.scale.log ? " (log)" : "");
   const int left = row.right() - metrics.horizontalAdvance(high) - kWidth;
   for (int x = 0; x < kWidth; x += 2) {
     painter.fillRect(left + x, row.center().y() - kSwatch / 2 + 1, 2, kSwatch,
@@ -393,6 +434,7 @@ void ChartCanvas::changeEvent(QEvent* event) {
   if (left_.item == nullptr) return;
   if (event->type() != QEvent::PaletteChange && event->type() != QEvent::FontChange) return;
   restyle();
+  histogram_captions_.clear();
   if (data_ != nullptr) show_chart(*data_, frame_, false);
 }
 

@@ -49,13 +49,15 @@ class ChartCanvas : public QChartView {
   };
 
   void restyle();
-  void relabel();
-  void relabel(Axis& axis, bool shows_x, bool along_bottom);
+  // Both return whether a tick has changed.
+  bool relabel();
+  bool relabel(Axis& axis, bool shows_x, bool along_bottom);
   void add_layer();
   void fill_layers();
   QColor colour_of(std::size_t series) const;
   QColor band_colour(std::size_t series) const;
   QRectF pixels_of(QRectF unit) const;
+  QRect plot_with_edges() const;
   void draw_grid(QPainter& painter) const;
   void draw_header(QPainter& painter) const;
   int draw_legend(QPainter& painter, QRect row) const;
@@ -68,6 +70,7 @@ class ChartCanvas : public QChartView {
   Axis left_;
   std::vector<Layer> layers_;
   HeatImage heat_;
+  QStringList histogram_captions_;  // empty for another kind of chart
   QRectF brush_;
   QRectF rubber_band_;
   QFont small_font_;

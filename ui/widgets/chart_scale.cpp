@@ -238,6 +238,12 @@ ChartScale full_y_scale(const Chart& chart) {
     }
   }
   const ChartScale scale = extent.scale();
+  // A histogram's top moves in round steps, so that its axis mostly holds still while a brush moves.
+  if (!scale.log && !chart.series.empty() && chart.series.front().style == SeriesStyle::Histogram) {
+    const double step = round_step(scale.range.high / 20);
+    extent.add(std::ceil(scale.range.high / step) * step);
+    return padded(extent.scale(), 0, 0.02);
+  }
   return padded(scale, scale.range.low == 0 ? 0 : 0.04, scale.range.high == 0 ? 0 : 0.06);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 #include <unordered_set>
 
 namespace clscope {
@@ -12,7 +13,8 @@ constexpr int kColumns = 400;    // a line or a row of bars keeps the extremes o
 constexpr int kMostDots = 1500;  // QtCharts makes an item of each
 constexpr int kMostMarkedPoints = 48;
 constexpr int kMostWhiskers = 200;
-constexpr double kReach = 24;  // pixels
+constexpr double kWideBand = 0.05;  // of the plot's height
+constexpr double kReach = 24;       // pixels
 
 bool has_bounds(const ChartPoint& point) { return std::isfinite(point.low) && std::isfinite(point.high); }
 
@@ -46,6 +48,16 @@ struct Box {
   double high = 0;
 };
 
+// Qt's rasteriser keeps a row's edges in a tree that it never balances. Boxes from left to right make it a
+// list, and the fill quadratic; so the middle one comes first, then the middles of both halves.
+void append_middle_first(std::span<const Box> boxes, std::vector<Box>& ordered) {
+  if (boxes.empty()) return;
+  const std::size_t middle = boxes.size() / 2;
+  ordered.push_back(boxes[middle]);
+  append_middle_first(boxes.first(middle), ordered);
+  append_middle_first(boxes.subspan(middle + 1), ordered);
+}
+
 // One outline for all boxes: between them it runs along their feet and encloses nothing.
 ChartArea area_of(std::vector<Box> boxes, const ChartFrame& frame) {
   std::erase_if(boxes, [&](const Box& box) {
@@ -66,6 +78,8 @@ ChartArea area_of(std::vector<Box> boxes, const ChartFrame& frame) {
     }
     boxes = std::move(merged);
   }
+  const bool level = std::ranges::all_of(boxes, [&](const Box& box) { return box.low == boxes.front().low; });
+  if (level && !frame.horizontal) append_middle_first(std::exchange(boxes, {}), boxes);
   ChartArea area;
   for (const Box& box : boxes) {
     const QPointF start = frame.to_unit(box.from, box.low);
@@ -73,6 +87,7 @@ ChartArea area_of(std::vector<Box> boxes, const ChartFrame& frame) {
     area.upper << start << frame.to_unit(box.from, box.high) << frame.to_unit(box.to, box.high) << end;
     area.lower << start << end;
   }
+  if (level && !boxes.empty()) area.lower = {area.lower.front(), area.lower.back()};
   return area;
 }
 
@@ -143,6 +158,10 @@ SeriesShapes line_shapes(const ChartSeries& series, const ChartFrame& frame) {
     shapes.band.upper << frame.to_unit(point->x, point->high);
     shapes.band.lower << frame.to_unit(point->x, point->low);
   }
+  const auto is_wide = [&](const ChartPoint& point) {
+    return frame.y.fraction(point.high) - frame.y.fraction(point.low) > kWideBand;
+  };
+  if (series.only_bounds && std::ranges::any_of(series.points, is_wide)) shapes.line.clear();
   if (shapes.line.size() <= kMostMarkedPoints) shapes.dots = shapes.line;
   return shapes;
 }
@@ -214,7 +233,7 @@ std::optional<ChartHit> hit_at(const Chart& chart, const ChartFrame& frame, QPoi
 // From dark blue through green to yellow: lightness rises all the way, so it reads without hue.
 QRgb heat_colour(double fraction) {
   constexpr std::array<std::array<double, 3>, 5> kStops{
-      {{56, 44, 118}, {44, 102, 158}, {32, 156, 144}, {124, 200, 92}, {250, 226, 60}}};
+      {{78, 62, 156}, {48, 112, 170}, {32, 156, 144}, {124, 200, 92}, {250, 226, 60}}};
   const double place = std::clamp(fraction, 0.0, 1.0) * (kStops.size() - 1);
   const std::size_t stop = std::min(static_cast<std::size_t>(place), kStops.size() - 2);
   const auto channel = [&](std::size_t c) {

@@ -1,20 +1,16 @@
 #include "ui/widgets/chart_view.h"
 
-#include <QApplication>
 #include <QBoxLayout>
-#include <QClipboard>
-#include <QFileDialog>
-#include <QFileInfo>
 #include <QMenu>
 #include <QMouseEvent>
-#include <QSaveFile>
-#include <QSvgGenerator>
 #include <QToolTip>
 #include <algorithm>
 #include <cmath>
 
 #include "engine/job/error.h"
 #include "ui/widgets/chart_canvas.h"
+#include "ui/widgets/chart_export.h"
+#include "ui/widgets/chart_tooltips.h"
 
 namespace clscope {
 namespace {
@@ -67,7 +63,6 @@ struct ChartView::State {
   bool inside_brush(QPointF pixel) const {
     return brush && x_at(pixel) > brush->low && x_at(pixel) < brush->high;
   }
-  QString tooltip_of(ChartHit hit) const;
   QString tooltip_at(QPointF pixel) const;
   void show_tooltip(QPoint pixel, const QString& text) const;
   void press(const QMouseEvent& event);
@@ -76,7 +71,6 @@ struct ChartView::State {
   void release(QPointF pixel);
   void clear_brush();
   void step_cursor(int step, bool extend);
-  QImage image() const;
 };
 
 void ChartView::State::draw(bool data_changed) {
@@ -144,36 +138,15 @@ std::optional<double> ChartView::State::opposite_edge(QPointF pixel) const {
   return distance(brush->low) < distance(brush->high) ? brush->high : brush->low;
 }
 
-QString ChartView::State::tooltip_of(ChartHit hit) const {
-  const ChartSeries& series = chart.series[hit.series];
-  const ChartPoint& point = series.points[hit.point];
-  if (!point.tooltip.isEmpty()) return point.tooltip;
-  const auto line = [](const QString& name, const QString& value) {
-    return name.isEmpty() ? value : name + ": " + value;
-  };
-  QString text = line(chart.x.title, label_of(chart.x, point.x));
-  if (chart.series.size() > 1) text = series.name + '\n' + text;
-  const QString span = tr("%1 to %2").arg(label_of(chart.y, point.low), label_of(chart.y, point.high));
-  if (series.style == SeriesStyle::Spans) return text + '\n' + line(chart.y.title, span);
-  text += '\n' + line(chart.y.title, label_of(chart.y, point.y));
-  return point.low < point.high ? text + " (" + span + ')' : text;
-}
-
 QString ChartView::State::tooltip_at(QPointF pixel) const {
   if (!canvas->plot().contains(pixel)) return {};
   const QPointF unit = canvas->unit_of(pixel);
-  if (!chart.heat_map) {
-    const auto hit = hit_at(chart, frame, unit, canvas->plot().size());
-    return hit ? tooltip_of(*hit) : QString();
+  if (chart.heat_map) {
+    const QPointF at = frame.from_unit(unit);
+    return tooltip_of(*chart.heat_map, {full.x.fraction(at.x()), full.y.fraction(at.y())});
   }
-  const HeatMap& map = *chart.heat_map;
-  const QPointF at = frame.from_unit(unit);
-  const int column = std::min(static_cast<int>(full.x.fraction(at.x()) * map.columns), map.columns - 1);
-  const int row = std::min(static_cast<int>(full.y.fraction(at.y()) * map.rows), map.rows - 1);
-  const std::size_t cell = static_cast<std::size_t>(row) * map.columns + column;
-  if (column < 0 || row < 0 || cell >= map.values.size()) return {};
-  if (map.tooltip) return map.tooltip(column, row);
-  return tr("column %1, row %2: %3").arg(column).arg(row).arg(label_of({}, map.values[cell]));
+  const auto hit = hit_at(chart, frame, unit, canvas->plot().size());
+  return hit ? tooltip_of(chart, *hit) : QString();
 }
 
 void ChartView::State::show_tooltip(QPoint pixel, const QString& text) const {
@@ -263,7 +236,7 @@ void ChartView::State::step_cursor(int step, bool extend) {
   const int last = static_cast<int>(points.size()) - 1;
   cursor = std::clamp(cursor + step, 0, last);
   cursor_anchor = extend ? std::clamp(cursor_anchor, 0, last) : cursor;
-  const QString text = tooltip_of({0, cursor});
+  const QString text = tooltip_of(chart, {0, cursor});
   view->setAccessibleDescription(text);
   show_tooltip(view->position_of(points[cursor].x, points[cursor].y), text);
   if (!extend || !brushable) return;
@@ -271,14 +244,6 @@ void ChartView::State::step_cursor(int step, bool extend) {
   view->set_brush(ChartRange{points[std::min(cursor, cursor_anchor)].x - half,
                              points[std::max(cursor, cursor_anchor)].x + half});
   Q_EMIT view->brush_finished();
-}
-
-QImage ChartView::State::image() const {
-  constexpr int kScale = 2;
-  QImage picture(canvas->size() * kScale, QImage::Format_RGB32);
-  picture.setDevicePixelRatio(kScale);
-  canvas->QWidget::render(&picture);
-  return picture;
 }
 
 ChartView::ChartView(QWidget* parent) : QWidget(parent), state_(std::make_unique<State>()) {
@@ -329,6 +294,7 @@ void ChartView::reset_zoom() {
 }
 
 bool ChartView::zoomed() const { return state_->zoom_x || state_->zoom_y; }
+ChartRange ChartView::y_in_view() const { return state_->frame.y.range; }
 void ChartView::set_brushable(bool brushable) { state_->brushable = brushable; }
 
 void ChartView::set_brush(std::optional<ChartRange> range) {
@@ -344,34 +310,13 @@ QPoint ChartView::position_of(double x, double y) const {
 
 QWidget* ChartView::surface() const { return state_->canvas->viewport(); }
 
-void ChartView::save(const QString& path) {
-  QSaveFile file(path);
-  bool written = file.open(QIODevice::WriteOnly);
-  if (written && path.endsWith(".svg", Qt::CaseInsensitive)) {
-    QSvgGenerator generator;
-    generator.setOutputDevice(&file);
-    generator.setSize(size());
-    generator.setViewBox(rect());
-    generator.setResolution(logicalDpiX());
-    QPainter painter(&generator);
-    painter.setRenderHint(QPainter::Antialiasing);
-    state_->canvas->render(&painter, rect(), rect());
-  } else if (written) {
-    written = state_->image().save(&file, "PNG");
-  }
-  if (!written || !file.commit())
-    throw Error(tr("Cannot write %1: %2").arg(path, file.errorString()).toStdString());
-}
+void ChartView::save(const QString& path) { save_picture(*state_->canvas, path); }
 
 void ChartView::export_image() {
-  QFileDialog dialog(this, tr("Export chart"), "chart.png", tr("PNG image (*.png);;SVG image (*.svg)"));
-  dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setDefaultSuffix("png");
-  connect(&dialog, &QFileDialog::filterSelected, &dialog,
-          [&](const QString& filter) { dialog.setDefaultSuffix(filter.contains("svg") ? "svg" : "png"); });
-  if (dialog.exec() != QDialog::Accepted) return;
+  const QString path = ask_where_to_save_picture(this);
+  if (path.isEmpty()) return;
   try {
-    save(dialog.selectedFiles().value(0));
+    save(path);
   } catch (const Error& error) {
     state_->show_tooltip(rect().center(), QString::fromUtf8(error.what()));
     Q_EMIT export_failed(QString::fromUtf8(error.what()));
@@ -427,7 +372,7 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
   } else if ((key == Qt::Key_Delete || key == Qt::Key_Backspace) && state.brush) {
     state.clear_brush();
   } else if (event->matches(QKeySequence::Copy)) {
-    QApplication::clipboard()->setImage(state.image());
+    copy_picture(*state.canvas);
   } else {
     QWidget::keyPressEvent(event);
   }
@@ -451,7 +396,7 @@ void ChartView::contextMenuEvent(QContextMenuEvent* event) {
         ->setEnabled(brush().has_value());
   }
   menu->addSeparator();
-  menu->addAction(tr("&Copy image"), this, [this] { QApplication::clipboard()->setImage(state_->image()); });
+  menu->addAction(tr("&Copy image"), this, [this] { copy_picture(*state_->canvas); });
   menu->addAction(tr("&Export as PNG or SVG…"), this, &ChartView::export_image);
   menu->addActions(actions());
   menu->popup(event->globalPos());

@@ -28,6 +28,7 @@ class ChartView : public QWidget {
   bool log_scale() const;
   void reset_zoom();
   bool zoomed() const;
+  ChartRange y_in_view() const;
 
   // Dragging, or Shift with the arrow keys, then selects a range of x. Shift with a drag still zooms.
   void set_brushable(bool brushable);

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <span>
 
+#include "engine/query/scalar/text.h"
+
 namespace clscope {
 namespace {
 
@@ -52,8 +54,8 @@ std::vector<Token> tokens_of(std::string_view sql) {
   bool is_name = false;  // as any word is after a dot or AS
   for (std::size_t at = next_token(sql, 0); at < sql.size(); at = next_token(sql, tokens.back().end)) {
     const std::size_t end = token_end(sql, at);
-    std::string word(is_name && is_word(sql[at]) ? "" : sql.substr(at, std::min<std::size_t>(end - at, 10)));
-    for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string word = query::lower_case(
+        is_name && is_word(sql[at]) ? "" : sql.substr(at, std::min<std::size_t>(end - at, 10)));
     const bool after_number = at > 0 && std::isdigit(static_cast<unsigned char>(sql[at - 1])) != 0 &&
                               (end == sql.size() || !is_word(sql[end]));
     is_name = (word == "." && !after_number) || word == "as";

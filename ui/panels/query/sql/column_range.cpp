@@ -5,19 +5,17 @@
 
 #include "engine/query/parse/syntax.h"
 #include "engine/query/query_engine.h"
+#include "engine/query/scalar/text.h"
 #include "ui/panels/query/sql/clauses.h"
 
 namespace clscope {
 namespace {
 
+using query::same_name;
 using syntax::Expression;
 using syntax::Kind;
 
 constexpr std::size_t kLongestRange = 2000;  // bytes; a long IN list is not worth parsing
-
-bool same_name(const std::string& a, const std::string& b) {
-  return QString::fromStdString(a).compare(QString::fromStdString(b), Qt::CaseInsensitive) == 0;
-}
 
 std::vector<syntax::TableReference> tables_of(const SqlClauses& clauses) {
   try {

@@ -58,7 +58,7 @@ Launch launch_of(const RunOptions& options) {
     launch.arguments[name] = text;
   }
   if (parse_extent(launch.global, "global size").empty() && !options.defaults)
-    throw UsageError("--global is required");
+    throw UsageError("--global is required; or --defaults takes it from the source, or guesses");
   return launch;
 }
 

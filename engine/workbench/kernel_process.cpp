@@ -42,6 +42,7 @@ ChildListener KernelProcess::listener_for(const Step& step, std::optional<Messag
     } else if (message.kind == "cache") {
       cache_.merge_activity(message.body);
     } else if (message.kind == "launched") {
+      buffer_addresses_ = unpack<std::vector<std::uint64_t>>(message.body);
       child_.set_time_limit(step.time_limit_seconds);
     } else {
       reply = std::move(message);

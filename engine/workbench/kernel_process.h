@@ -13,6 +13,8 @@ namespace clscope {
 class KernelFailure : public Error {
  public:
   using Error::Error;
+
+  std::vector<Finding> findings;  // what Oclgrind saw before the end
 };
 
 // The child's console lines and cache events go to the parent's console and cache. Use it from one thread.
@@ -36,6 +38,9 @@ class KernelProcess {
   // What Oclgrind wrote to standard error during the last run, also one that failed.
   const std::string& simulator_report() const { return simulator_report_; }
 
+  // Of the last run, where its order asked for them.
+  const std::vector<std::uint64_t>& buffer_addresses() const { return buffer_addresses_; }
+
   // Lets the child store its new binaries and end. Never throws for the child's sake.
   void finish(const Progress& progress);
 
@@ -55,6 +60,7 @@ class KernelProcess {
   DeviceInfo device_;
   ChildProcess child_;
   std::string simulator_report_;
+  std::vector<std::uint64_t> buffer_addresses_;
   std::string compiler_errors_;
 };
 

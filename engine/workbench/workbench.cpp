@@ -10,6 +10,7 @@
 #include "engine/text/units.h"
 #include "engine/workbench/arguments/defaults.h"
 #include "engine/workbench/kernel_process.h"
+#include "engine/workbench/results/oclgrind_report.h"
 
 namespace clscope {
 namespace {
@@ -44,6 +45,34 @@ bool may_have_lost_printf(const ProgramOutline& outline, const DeviceInfo& devic
   if (outline.printf_route == PrintfRoute::Callback || device.type == DeviceType::Simulator) return false;
   return outline.limits.printf_bytes > 0 &&
          std::max(2 * bytes, lines * record_bytes) >= outline.limits.printf_bytes;
+}
+
+SimulatedLaunch as_simulated(const KernelOutline& kernel, const WorkSizes& sizes,
+                             const std::vector<Argument>& arguments,
+                             const std::vector<std::uint64_t>& addresses) {
+  SimulatedLaunch launch{sizes.global.size()};
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    const auto& [parameter, data, local, sampler] = arguments.at(index);
+    if (addresses[index] != 0)
+      launch.global_arrays.push_back({parameter.name, addresses[index], data.type.bytes(), data.elements()});
+    if (parameter.kind != ParameterKind::Local) continue;
+    const std::uint64_t step = parameter.type ? parameter.type->bytes() : 1;
+    launch.local_arrays.push_back(
+        {parameter.name, kSimulatedBufferSpan, step, local.bytes_for(sizes.local) / step});
+  }
+  // Oclgrind numbers a work-group's local arrays in no fixed order, so only a single one can be named.
+  if (launch.local_arrays.size() > 1 || kernel.local_bytes > 0) launch.local_arrays.clear();
+  return launch;
+}
+
+// What the simulator saw before the end is often the cause of it.
+KernelFailure with_findings(const KernelFailure& failure, std::vector<Finding> findings,
+                            std::string_view routine) {
+  std::string message = failure.what();
+  for (const Finding& finding : findings) message += "\n" + finding.text(routine);
+  KernelFailure explained(message);
+  explained.findings = std::move(findings);
+  return explained;
 }
 
 // All of them if they are few; otherwise those made of powers of two and whole rows, evenly thinned.
@@ -136,6 +165,7 @@ RunResult Workbench::execute(const Launch& launch, const DeviceInfo& device, con
   Prepared prepared = prepare(launch, result.outline, imitated != nullptr);
   KernelProcess& process = *processes_.back();
   progress_.report("Running " + prepared.kernel.name);
+  if (on_launch) on_launch();
 
   std::uint64_t printed_bytes = 0;
   bool line_open = false;
@@ -146,16 +176,20 @@ RunResult Workbench::execute(const Launch& launch, const DeviceInfo& device, con
     if (on_printf) on_printf(text);
   };
   const Canaries canaries = result.simulated ? Canaries::None : checking ? Canaries::Around : Canaries::After;
+  const auto simulator_findings = [&] {
+    return findings_of_oclgrind(
+        process.simulator_report(),
+        as_simulated(prepared.kernel, prepared.sizes, prepared.arguments, process.buffer_addresses()));
+  };
   RunReply reply;
   try {
-    reply = process.run({prepared.kernel.name, prepared.sizes, canaries}, launch.time_limit_seconds,
-                        count_printf, progress_);
+    reply = process.run({.kernel = prepared.kernel.name,
+                         .sizes = prepared.sizes,
+                         .canaries = canaries,
+                         .send_addresses = result.simulated},
+                        launch.time_limit_seconds, count_printf, progress_);
   } catch (const KernelFailure& failure) {
-    // What the simulator saw before the end is often the cause of it.
-    std::string message = failure.what();
-    for (const Finding& finding : findings_of_oclgrind(process.simulator_report()))
-      message += "\n" + finding.text(launch.program.routine);
-    throw KernelFailure(message);
+    throw with_findings(failure, simulator_findings(), launch.program.routine);
   }
 
   result.kernel = prepared.kernel.name;
@@ -170,7 +204,10 @@ RunResult Workbench::execute(const Launch& launch, const DeviceInfo& device, con
                                           format_count(result.printed_lines, "line"),
                                           format_bytes(result.outline.limits.printf_bytes)));
   }
-  result.findings = findings_of_oclgrind(process.simulator_report());
+  if (oclgrind_gave_up(process.simulator_report()))
+    result.warnings.emplace_back(
+        "Oclgrind reached its limit of reports, so other faults may be hidden behind these");
+  result.findings = simulator_findings();
   for (std::string& overrun : reply.overruns) result.findings.push_back({{}, std::move(overrun)});
   for (const Finding& finding : result.findings) {
     console_.write(LineKind::Build, device.name, launch.program.routine,

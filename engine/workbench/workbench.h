@@ -24,6 +24,7 @@ class Workbench {
 
   std::vector<LoadedColumn> columns;                    // for "column:NAME"
   std::function<void(const ProgramOutline&)> on_built;  // before the arguments are looked at
+  std::function<void()> on_launch;                      // of a run or a check, once nothing is left to refuse
   std::function<void(std::string_view)> on_printf;      // the exact text; the console gets it too
   std::function<void(const SweepResult&)> on_sweep_point;
 

@@ -7,7 +7,7 @@
 //   text CODE TEXT | u32 CODE N... | u64 CODE N... | bytes CODE HEX | error CODE STATUS | size CODE N
 // The last row answers any query by its code; `size` makes the driver announce that size instead of the true
 // one. A device's other queries, and all its work, go to PoCL. Faults of the whole driver:
-//   crash STAGE | hang STAGE   at load, devices, properties or context
+//   crash STAGE | hang STAGE   at load, devices, properties, context or build
 //   delay MILLISECONDS         before it lists its devices
 // Faults of one device:
 //   refuse_context             clCreateContext fails

@@ -96,6 +96,7 @@ cl_program create_from_binary(cl_context context, cl_uint /*count*/, const cl_de
 
 cl_int build(cl_program program, cl_uint /*count*/, const cl_device_id* /*devices*/, const char* options,
              void (*notify)(cl_program, void*), void* user) {
+  reach("build");
   return pocl().call.clBuildProgram(program, 1, &pocl().device, options, notify, user);
 }
 

@@ -63,6 +63,23 @@ QModelIndex ArrayModel::reach(std::size_t element, std::size_t lane) {
   return index(static_cast<int>(row - first_row_), static_cast<int>(column - columns_.begin()));
 }
 
+int ArrayModel::widest_cell() const {
+  constexpr std::size_t kMostMeasuredCells = 2048;
+  qsizetype widest = 0;
+  const bool measures = all_rows_ * columns_.size() <= kMostMeasuredCells;
+  for (int column = 0; column < columnCount(); ++column) {
+    if (!measures) {
+      widest =
+          std::max<qsizetype>(widest, scalar_bytes(columns_[column].array->data.type.scalar) == 8 ? 22 : 13);
+      continue;
+    }
+    widest = std::max(widest, headerData(column, Qt::Horizontal, Qt::DisplayRole).toString().size());
+    for (int row = 0; row < rowCount(); ++row)
+      widest = std::max(widest, index(row, column).data().toString().size());
+  }
+  return static_cast<int>(widest);
+}
+
 int ArrayModel::rowCount(const QModelIndex& parent) const {
   return parent.isValid() ? 0 : static_cast<int>(std::min(all_rows_ - first_row_, kMostRows));
 }

@@ -27,6 +27,9 @@ class ArrayModel : public QAbstractTableModel {
   std::size_t first_row() const { return first_row_; }
   std::size_t all_rows() const { return all_rows_; }
 
+  // In characters: the longest title or number; for a large table, the longest that its types can give.
+  int widest_cell() const;
+
   int rowCount(const QModelIndex& parent = {}) const override;
   int columnCount(const QModelIndex& parent = {}) const override;
   QVariant data(const QModelIndex& index, int role) const override;

@@ -14,8 +14,7 @@ namespace clscope {
 namespace {
 
 constexpr std::size_t kLinesPerStep = 8000;
-constexpr double kFilterMilliseconds = 8;
-constexpr std::size_t kBytesInCell = 1000;  // laying out more is slow, and no screen is that wide
+constexpr double kFilterMilliseconds = 5;
 
 char lower(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 'a' - 'A') : letter;
@@ -31,12 +30,6 @@ void free_aside(std::deque<LinePtr> lines) {
       [owned = std::make_shared<std::deque<LinePtr>>(std::move(lines))] { owned->clear(); });
 }
 
-QString cell_text(std::string_view bytes) {
-  if (bytes.ends_with('\r')) bytes.remove_suffix(1);
-  QString text = to_qt(printable(bytes.substr(0, kBytesInCell))).replace('\t', "    ");
-  return bytes.size() > kBytesInCell ? text + QChar(0x2026) : text;
-}
-
 QString column_text(const ConsoleLine& line, int column) {
   switch (column) {
     case ConsoleModel::Time:
@@ -44,15 +37,21 @@ QString column_text(const ConsoleLine& line, int column) {
     case ConsoleModel::Kind:
       return to_qt(kind_name(line.kind));
     case ConsoleModel::Device:
-      return cell_text(line.device);
+      return line_cell_text(line.device);
     case ConsoleModel::KernelName:
-      return cell_text(line.kernel);
+      return line_cell_text(line.kernel);
     default:
-      return cell_text(line.text);
+      return line_cell_text(line.text);
   }
 }
 
 }  // namespace
+
+QString line_cell_text(std::string_view bytes) {
+  if (bytes.ends_with('\r')) bytes.remove_suffix(1);
+  QString text = to_qt(printable(bytes.substr(0, kBytesInCell))).replace('\t', "    ");
+  return bytes.size() > kBytesInCell ? text + QChar(0x2026) : text;
+}
 
 QString line_time_text(const ConsoleLine& line, bool with_date) {
   const auto since_1970 = std::chrono::duration_cast<std::chrono::milliseconds>(line.time.time_since_epoch());
@@ -70,26 +69,22 @@ bool ConsoleModel::catch_up() {
 }
 
 bool ConsoleModel::take_new_lines() {
-  Console::Batch batch = console_.read(next_number_, kLinesPerStep);
+  Console::Batch batch = console_.read(next_number(), kLinesPerStep);
   drop_before(batch.first_held);
-  next_number_ = std::max(next_number_, batch.first_held) + batch.lines.size();
   std::ranges::move(batch.lines, std::back_inserter(held_));
-  return next_number_ < batch.end;
+  return next_number() < batch.end;
 }
 
 void ConsoleModel::drop_before(std::uint64_t number) {
-  const auto number_of = [](const LinePtr& line) { return line->number; };
-  const auto count =
-      static_cast<std::size_t>(std::ranges::lower_bound(held_, number, {}, number_of) - held_.begin());
-
-  if (count == 0) return;
-
-  const auto first_kept = std::ranges::upper_bound(shown_, held_[count - 1]->number, {}, number_of);
+  if (number <= first_number_) return;
+  const auto first_kept = std::ranges::lower_bound(shown_, number);
   if (first_kept != shown_.begin()) {
     beginRemoveRows({}, 0, static_cast<int>(first_kept - shown_.begin()) - 1);
     shown_.erase(shown_.begin(), first_kept);
     endRemoveRows();
   }
+  const std::size_t count = std::min<std::uint64_t>(number - first_number_, held_.size());
+  first_number_ = number;
   const auto end = held_.begin() + static_cast<std::ptrdiff_t>(count);
   free_aside({std::make_move_iterator(held_.begin()), std::make_move_iterator(end)});
   held_.erase(held_.begin(), end);
@@ -99,15 +94,15 @@ void ConsoleModel::drop_before(std::uint64_t number) {
 void ConsoleModel::filter_some() {
   constexpr std::size_t kLinesPerLookAtClock = 64;
   const Stopwatch watch;
-  std::vector<LinePtr> accepted;
+  std::vector<std::uint64_t> accepted;
   while (filtered_ < held_.size()) {
-    const LinePtr& line = held_[filtered_++];
-    if (accepts(*line)) accepted.push_back(line);
+    if (accepts(*held_[filtered_])) accepted.push_back(first_number_ + filtered_);
+    ++filtered_;
     if (filtered_ % kLinesPerLookAtClock == 0 && watch.milliseconds() > kFilterMilliseconds) break;
   }
   if (accepted.empty()) return;
   beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(accepted.size()) - 1);
-  std::ranges::move(accepted, std::back_inserter(shown_));
+  shown_.insert(shown_.end(), accepted.begin(), accepted.end());
   endInsertRows();
 }
 
@@ -130,7 +125,7 @@ void ConsoleModel::set_filter(std::optional<LineKind> kind, const QString& searc
 void ConsoleModel::clear() {
   beginResetModel();
   console_.clear();
-  next_number_ = console_.read(0, 0).first_held;
+  first_number_ = console_.read(0, 0).first_held;
   shown_.clear();
   free_aside(std::exchange(held_, {}));
   filtered_ = 0;
@@ -139,7 +134,7 @@ void ConsoleModel::clear() {
 
 ConsoleModel::Totals ConsoleModel::totals() const {
   const Console::Batch now = console_.read(0, 0);
-  return {held_.size(), now.end - std::max(next_number_, now.first_held), now.dropped};
+  return {held_.size(), now.end - std::max(next_number(), now.first_held), now.dropped};
 }
 
 std::optional<SourceLocation> ConsoleModel::location(int row) const {

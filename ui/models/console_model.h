@@ -33,7 +33,7 @@ class ConsoleModel : public QAbstractTableModel {
   };
   Totals totals() const;
 
-  const LinePtr& line(int row) const { return shown_[static_cast<std::size_t>(row)]; }
+  const LinePtr& line(int row) const { return held_[shown_[static_cast<std::size_t>(row)] - first_number_]; }
   // Where a line of a build log points.
   std::optional<SourceLocation> location(int row) const;
 
@@ -43,6 +43,7 @@ class ConsoleModel : public QAbstractTableModel {
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
  private:
+  std::uint64_t next_number() const { return first_number_ + held_.size(); }
   bool take_new_lines();
   void drop_before(std::uint64_t number);
   void filter_some();
@@ -51,13 +52,20 @@ class ConsoleModel : public QAbstractTableModel {
 
   Console& console_;
   std::deque<LinePtr> held_;
-  std::size_t filtered_ = 0;  // the lines of `held_` that the filter has seen
-  std::deque<LinePtr> shown_;
-  std::uint64_t next_number_ = 0;
+  std::size_t filtered_ = 0;        // the lines of `held_` that the filter has seen
+  std::uint64_t first_number_ = 0;  // of `held_`, whose numbers have no gaps
+  // Numbers rather than pointers: counting a reference touches the line, which is seldom in the processor's
+  // cache.
+  std::deque<std::uint64_t> shown_;
   std::optional<LineKind> kind_;
   std::string search_;  // in lower case
   bool paused_ = false;
 };
+
+constexpr std::size_t kBytesInCell = 1000;  // laying out more is slow, and no screen is that wide
+
+// The start of a line of any bytes, fit for a table's cell.
+QString line_cell_text(std::string_view bytes);
 
 // "14:03:07.512", or with `with_date` in ISO 8601.
 QString line_time_text(const ConsoleLine& line, bool with_date = false);

@@ -4,6 +4,7 @@
 #include <QScopedValueRollback>
 
 #include "ui/widgets/editor/find_bar.h"
+#include "ui/widgets/editor/line_editing.h"
 #include "ui/widgets/editor/source_view.h"
 
 namespace clscope {
@@ -49,17 +50,21 @@ void CodeEditor::replace_text(const QString& text) {
     const bool read_only = view_->isReadOnly();
     const QByteArray bytes = text.toUtf8();
     view_->setReadOnly(false);
+    view_->fit_wrapping(std::max<qsizetype>(bytes.size(), view_->length()));
     view_->SendScintilla(QsciScintilla::SCI_SETTARGETRANGE, 0UL, static_cast<long>(view_->length()));
     view_->SendScintilla(QsciScintilla::SCI_REPLACETARGET, static_cast<uintptr_t>(bytes.size()),
                          bytes.constData());
     view_->setReadOnly(read_only);
+    view_->fit_wrapping(bytes.size());
     view_->SendScintilla(QsciScintilla::SCI_GOTOPOS, view_->position_at(line, view_->length() + 1));
     view_->setFirstVisibleLine(top);
+    adopt_indentation(*view_);
   }
   Q_EMIT text_changed();
 }
 
 void CodeEditor::insert_text(const QString& text) { view_->replaceSelectedText(text); }
+void CodeEditor::toggle_comment() { toggle_line_comments(*view_); }
 bool CodeEditor::is_modified() const { return view_->isModified(); }
 void CodeEditor::mark_saved() { view_->setModified(false); }
 void CodeEditor::set_read_only(bool read_only) { view_->setReadOnly(read_only); }

@@ -22,7 +22,7 @@ class CodeEditor : public QWidget {
   Q_OBJECT
 
  public:
-  // SQL has no line numbers, wraps long lines, and leaves Tab to move the focus.
+  // SQL has no line numbers, and leaves Tab to move the focus.
   enum class Language { OpenClC, Sql };
 
   explicit CodeEditor(Language language, QWidget* parent = nullptr);
@@ -31,6 +31,7 @@ class CodeEditor : public QWidget {
   void set_text(const QString& text);      // a new document: no undo history, not modified
   void replace_text(const QString& text);  // an edit that can be undone
   void insert_text(const QString& text);   // at the cursor
+  void toggle_comment();                   // of the selected lines of OpenCL C
   bool is_modified() const;
   void mark_saved();
   void set_read_only(bool read_only);

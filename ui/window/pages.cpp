@@ -33,6 +33,7 @@ Pages::Pages(EngineLink& link) {
   console->setFocusProxy(nullptr);
 
   connect(kernel, &KernelPage::console_wanted, this, &Pages::console_wanted);
+  connect(kernel, &KernelPage::attention_wanted, this, [this] { show_page(PageId::Kernel); });
   connect(cache, &CachePage::open_in_kernel_page, this, [this, kernel](const ProgramSource& program) {
     kernel->open_program(program);
     show_page(PageId::Kernel);

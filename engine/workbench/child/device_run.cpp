@@ -4,132 +4,12 @@
 
 #include <algorithm>
 
-#include "engine/job/stopwatch.h"
 #include "engine/opencl/handles.h"
+#include "engine/workbench/child/guarded_buffer.h"
+#include "engine/workbench/child/timeline.h"
 
 namespace clscope {
 namespace {
-
-constexpr std::size_t kLeastCanaryBytes = 64 << 10;  // a multiple of every device's buffer alignment
-constexpr std::size_t kMostCanaryBytes = 16 << 20;
-
-// Times commands by their events, and by the host's clock for drivers whose timestamps make no sense.
-class Timeline {
- public:
-  explicit Timeline(Queue& queue) : queue_(queue) {}
-
-  void add(std::string name, bool is_kernel, const std::function<void(Event&)>& enqueue) {
-    TimedCommand command{std::move(name), is_kernel};
-    command.queued = command.submitted = command.started = clock_.milliseconds();
-    Event event;
-    enqueue(event);
-    queue_.finish();
-    event.wait();
-    command.ended = clock_.milliseconds();
-    by_host_.push_back(command);
-    try {
-      profiles_.push_back(event.profile());
-    } catch (const OpenClError&) {
-      profiles_.emplace_back();
-    }
-  }
-
-  // rusticl answers 0, 1, 2 and 3 for every command.
-  bool needs_host_clock() const {
-    constexpr std::uint64_t kLeastNanoseconds = 10;
-    return std::ranges::any_of(profiles_, [first = profiles_.front().queued](const Profile& times) {
-      return times.queued < first || times.queued > times.submitted || times.submitted > times.started ||
-             times.started > times.ended || times.ended - times.queued < kLeastNanoseconds;
-    });
-  }
-
-  std::vector<TimedCommand> commands() const {
-    std::vector<TimedCommand> commands = by_host_;
-    if (needs_host_clock()) return commands;
-    const auto since = [&](std::uint64_t time) {
-      return static_cast<double>(time - profiles_.front().queued) / 1e6;
-    };
-    for (std::size_t index = 0; index < commands.size(); ++index) {
-      const Profile& times = profiles_[index];
-      commands[index] = {commands[index].name,   commands[index].is_kernel, since(times.queued),
-                         since(times.submitted), since(times.started),      since(times.ended)};
-    }
-    return commands;
-  }
-
- private:
-  Queue& queue_;
-  Stopwatch clock_;
-  std::vector<TimedCommand> by_host_;
-  std::vector<Profile> profiles_;
-};
-
-// A buffer argument, between stretches of a known byte that a stray write changes.
-class GuardedBuffer {
- public:
-  GuardedBuffer(const Context& context, const Argument& argument, Canaries canaries, std::size_t index)
-      // As floats these are small enough for any sum to change them; neighbours differ, so a copy shows too.
-      : argument_(argument), canary_(static_cast<char>(0xc1 + index % 8)) {
-    const std::size_t bytes = argument.data.bytes.size();
-    after_ = std::clamp(bytes, kLeastCanaryBytes, kMostCanaryBytes);
-    before_ = canaries == Canaries::Around ? kLeastCanaryBytes : 0;
-    if (canaries == Canaries::None || argument.parameter.constant ||
-        before_ + bytes + after_ > context.device().getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()) {
-      before_ = after_ = 0;
-    }
-    whole_ = Buffer(context, before_ + bytes + after_);
-    part_ = whole_.handle();
-    if (before_ == 0) return;
-    const cl_buffer_region region{before_, bytes + after_};
-    cl_int status = CL_SUCCESS;
-    part_ = part_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
-    check_status(status, "placing a buffer between its canaries");
-  }
-
-  const cl::Buffer& handle() const { return part_; }
-
-  void write_canaries(Queue& queue) const {
-    const std::string canaries(std::max(before_, after_), canary_);
-    queue.write(whole_, 0, before_, canaries.data());
-    queue.write(whole_, whole_.bytes() - after_, after_, canaries.data());
-  }
-  void write(Queue& queue, Event& event) const {
-    const std::string& bytes = argument_.data.bytes;
-    queue.write(whole_, before_, bytes.size(), bytes.data(), Blocking::No, {.event = &event});
-  }
-  void read(Queue& queue, std::string& bytes, Event& event) const {
-    queue.read(whole_, before_, bytes.size(), bytes.data(), Blocking::No, {.event = &event});
-  }
-
-  void find_overruns(Queue& queue, std::vector<std::string>& overruns) const {
-    inspect(queue, 0, before_, "before the start", overruns);
-    inspect(queue, whole_.bytes() - after_, after_, "past the end", overruns);
-  }
-
- private:
-  void inspect(Queue& queue, std::size_t start, std::size_t size, std::string_view side,
-               std::vector<std::string>& overruns) const {
-    std::string bytes(size, '\0');
-    queue.read(whole_, start, size, bytes.data());
-    if (bytes.find_first_not_of(canary_) == std::string::npos) return;
-    const auto element = [&](std::size_t at) {
-      const auto step = static_cast<std::int64_t>(argument_.data.type.bytes());
-      const auto offset = static_cast<std::int64_t>(start + at) - static_cast<std::int64_t>(before_);
-      return fmt::format("{}[{}]", argument_.parameter.name, (offset - (offset < 0 ? step - 1 : 0)) / step);
-    };
-    const std::string first = element(bytes.find_first_not_of(canary_));
-    const std::string last = element(bytes.find_last_not_of(canary_));
-    overruns.push_back(fmt::format("the kernel wrote {} of {}, which has {} elements: {}", side,
-                                   argument_.parameter.name, argument_.data.elements(),
-                                   first == last ? first : first + " to " + last));
-  }
-
-  const Argument& argument_;
-  char canary_;
-  std::size_t before_ = 0, after_ = 0;
-  Buffer whole_;
-  cl::Buffer part_;
-};
 
 class Image {
  public:
@@ -211,9 +91,7 @@ Placed place(const Context& context, Kernel& kernel, cl_uint index, const Argume
   } else if (argument.data.bytes.empty()) {
     kernel.set(index, Buffer());
   } else {
-    const cl::Buffer& buffer = placed.buffer.emplace(context, argument, order.canaries, index).handle();
-    check_status(clSetKernelArg(kernel.handle()(), index, sizeof(cl_mem), &buffer()),
-                 "setting a buffer argument");
+    placed.buffer.emplace(context, argument, order.canaries, index).pass_to(kernel, index);
   }
   return placed;
 }
@@ -228,6 +106,26 @@ cl::NDRange range_of(const Extent& extent) {
 Queue queue_for(const Context& context) {
   return Queue(context,
                (context.device().getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0);
+}
+
+// OpenCL has no query for a buffer's address, so a kernel is asked.
+std::vector<std::uint64_t> addresses_of(const std::vector<Placed>& placed, const Context& context,
+                                        ProgramCache& cache, Queue& queue) {
+  const ProgramSource source{
+      .routine = "buffer address",
+      .source =
+          "kernel void locate(global char* buffer, global ulong* address) { *address = (ulong)buffer; }\n"};
+  Kernel kernel = cache.get(context, source)->kernel("locate");
+  const Buffer answer(context, sizeof(cl_ulong));
+  kernel.set(1, answer);
+  std::vector<std::uint64_t> addresses(placed.size());
+  for (std::size_t index = 0; index < placed.size(); ++index) {
+    if (!placed[index].buffer) continue;
+    placed[index].buffer->pass_to(kernel, 0);
+    queue.task(kernel);
+    queue.read(answer, 0, answer.bytes(), &addresses[index]);
+  }
+  return addresses;
 }
 
 void write_inputs(const std::vector<Argument>& arguments, const std::vector<Placed>& placed, Queue& queue,
@@ -259,8 +157,9 @@ std::vector<std::string> read_outputs(const std::vector<Argument>& arguments,
 
 }  // namespace
 
-RunReply run_on_device(const Context& context, const Program& program, const RunOrder& order,
-                       const std::vector<Argument>& arguments, const std::function<void()>& before_launch) {
+RunReply run_on_device(const Context& context, ProgramCache& cache, const Program& program,
+                       const RunOrder& order, const std::vector<Argument>& arguments,
+                       const BeforeLaunch& before_launch) {
   Kernel kernel = program.kernel(order.kernel);
   if (arguments.empty() && kernel.signature().parameters.size() == 1) kernel.set(0, cl_int{0});  // the filler
   Queue queue = queue_for(context);
@@ -270,11 +169,14 @@ RunReply run_on_device(const Context& context, const Program& program, const Run
     if (added.buffer) added.buffer->write_canaries(queue);
   }
 
+  std::vector<std::uint64_t> addresses;
+  if (order.send_addresses) addresses = addresses_of(placed, context, cache, queue);
+
   RunReply reply;
   for (int launch = 1; launch <= order.launches; ++launch) {
     Timeline timeline(queue);
     write_inputs(arguments, placed, queue, timeline);
-    before_launch();
+    before_launch(addresses);
     timeline.add(order.kernel, true, [&](Event& event) {
       queue.launch(kernel, range_of(order.sizes.global), range_of(order.sizes.local),
                    range_of(order.sizes.offset), {.event = &event});

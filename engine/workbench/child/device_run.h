@@ -7,7 +7,10 @@
 
 namespace clscope {
 
-RunReply run_on_device(const Context& context, const Program& program, const RunOrder& order,
-                       const std::vector<Argument>& arguments, const std::function<void()>& before_launch);
+using BeforeLaunch = std::function<void(const std::vector<std::uint64_t>& addresses)>;
+
+RunReply run_on_device(const Context& context, ProgramCache& cache, const Program& program,
+                       const RunOrder& order, const std::vector<Argument>& arguments,
+                       const BeforeLaunch& before_launch);
 
 }  // namespace clscope

@@ -43,8 +43,9 @@ void serve(ParentLink& parent) {
       arguments = unpack<std::vector<Argument>>(message.body);
       continue;
     }
-    const RunReply reply = run_on_device(context, *program, unpack<RunOrder>(message.body), arguments,
-                                         [&parent] { parent.send("launched"); });
+    const RunReply reply =
+        run_on_device(context, cache, *program, unpack<RunOrder>(message.body), arguments,
+                      [&parent](const auto& addresses) { parent.send("launched", pack(addresses)); });
     console.end_streams();
     parent.send("ran", pack(reply));
   }

@@ -3,7 +3,8 @@
 //   parent                 child
 //   build (BuildOrder)     built (ProgramOutline), or refused (Refusal) and then it ends
 //   arguments (Argument*)
-//   run (RunOrder)         launched, before each launch; then ran (RunReply). Any number of times
+//   run (RunOrder)         launched (the buffers' addresses, if asked for), before each launch; then
+//                          ran (RunReply). Any number of times
 //   finish                 stores the new binaries and ends
 //
 // At any time the child also sends line (ConsoleLine) and cache (ProgramCache::take_activity).
@@ -35,8 +36,9 @@ struct RunOrder {
   std::string kernel;
   WorkSizes sizes;
   Canaries canaries = Canaries::After;
-  int launches = 1;          // each on fresh copies of the arguments
-  bool send_outputs = true;  // rather than only their hash
+  int launches = 1;             // each on fresh copies of the arguments
+  bool send_outputs = true;     // rather than only their hash
+  bool send_addresses = false;  // by argument, as the kernel sees them; 0 for what is no buffer
 };
 
 struct RunReply {
@@ -66,7 +68,7 @@ inline auto fields(DataArray& s) { return std::tie(s.type, s.bytes, s.width); }
 inline auto fields(Argument& s) { return std::tie(s.parameter, s.data, s.local, s.sampler); }
 inline auto fields(WorkSizes& s) { return std::tie(s.global, s.local, s.offset); }
 inline auto fields(RunOrder& s) {
-  return std::tie(s.kernel, s.sizes, s.canaries, s.launches, s.send_outputs);
+  return std::tie(s.kernel, s.sizes, s.canaries, s.launches, s.send_outputs, s.send_addresses);
 }
 inline auto fields(TimedCommand& s) {
   return std::tie(s.name, s.is_kernel, s.queued, s.submitted, s.started, s.ended);

@@ -4,9 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
-#include <tuple>
-#include <utility>
 
 #include "engine/text/units.h"
 #include "engine/workbench/text_pieces.h"
@@ -24,66 +21,6 @@ std::string message_of(std::string_view line, const SourceLocation& location) {
   for (const std::string_view severity : {"fatal error: ", "error: ", "warning: "})
     take_prefix(line, severity);
   return std::string(line);
-}
-
-// "At line 5 (column 16) of input.cl:"
-std::optional<SourceLocation> oclgrind_location(std::string_view line) {
-  if (!take_prefix(line, "At line ")) return std::nullopt;
-  const std::vector<std::string_view> words = split_at(line, " ()");
-  const std::size_t of = line.find(" of ");
-  if (of == kNowhere) return std::nullopt;
-  const std::string_view file = without_ends(line.substr(of + 4), ":");
-  const bool has_column = words.size() > 3 && words[2] == "column";
-  return SourceLocation{file == "input.cl" ? "" : std::string(file),
-                        static_cast<int>(whole_number(words[0]).value_or(0)),
-                        static_cast<int>(has_column ? whole_number(words[3]).value_or(0) : 0)};
-}
-
-struct Report {
-  std::string_view heading;
-  std::vector<std::string> culprits;
-  std::vector<SourceLocation> locations;
-  std::string_view detail;
-};
-
-// A report is a heading and the indented lines under it.
-std::vector<Report> oclgrind_reports(std::string_view errors) {
-  std::vector<Report> reports;
-  std::string_view heading;
-  for (const std::string_view whole_line : split_at(errors, "\n")) {
-    const std::string_view line = without_ends(whole_line);
-    if (!whole_line.starts_with('\t')) {
-      if (!line.empty()) heading = line;
-      continue;
-    }
-    if (!heading.empty()) reports.push_back({std::exchange(heading, {})});
-    if (reports.empty()) continue;
-    Report& report = reports.back();
-    if (const auto location = oclgrind_location(line)) report.locations.push_back(*location);
-    if (line.starts_with("Only ") || line.starts_with("Unsupported") || line.starts_with("Undefined"))
-      report.detail = line;
-    if (const std::size_t at = line.find(" Global("); at != kNowhere) {
-      report.culprits.emplace_back(line.substr(at + 7, line.find(')', at) - at - 6));
-    }
-  }
-  return reports;
-}
-
-// Oclgrind keeps a buffer's number in an address's upper bits and the offset in the rest.
-std::string described(const Report& report) {
-  constexpr std::uint64_t kOffsetMask = (std::uint64_t{1} << 32) - 1;
-  const std::size_t address = report.heading.find(" address 0x");
-  std::string text(report.heading.substr(0, address));
-  if (address != kNowhere) {
-    const std::uint64_t offset =
-        whole_number(report.heading.substr(address + 11), 16).value_or(0) & kOffsetMask;
-    text += fmt::format(", byte offset {}", static_cast<std::int32_t>(offset));
-  }
-  if (report.culprits.size() == 1) text += ", by work-item " + report.culprits[0];
-  if (report.culprits.size() > 1)
-    text += ", between work-items " + report.culprits[1] + " and " + report.culprits[0];
-  if (!report.detail.empty()) text.append(": ").append(report.detail);
-  return text;
 }
 
 }  // namespace
@@ -131,36 +68,8 @@ std::vector<Finding> findings_in_build_log(std::string_view log, const ProgramSo
     auto location = find_source_location(line);
     if (!location || (error == kNowhere && warning == kNowhere)) continue;
     if (location->file == program.routine) location->file.clear();
-    const Finding finding{*location, message_of(line, *location), warning < error};
-    findings.push_back(finding);
-    if (const int including = location->file.empty() ? 0 : include_line(program.source, location->file)) {
-      const std::string name = std::filesystem::path(location->file).filename();
-      findings.push_back({{"", including},
-                          fmt::format("{}:{}: {}", name, location->line, finding.message),
-                          finding.warning});
-    }
+    findings.push_back({*location, message_of(line, *location), warning < error});
   }
-  return findings;
-}
-
-std::vector<Finding> findings_of_oclgrind(std::string_view errors) {
-  std::vector<Finding> findings;
-  std::map<std::tuple<std::string, int, std::string_view>, std::size_t> known;
-  for (Report& report : oclgrind_reports(errors)) {
-    if (report.locations.empty()) report.locations.emplace_back();
-    const SourceLocation& first = report.locations.front();
-    if (report.locations.back().line == first.line) report.locations.resize(1);
-    for (const SourceLocation& location : report.locations) {
-      const std::string_view kind = report.heading.substr(0, report.heading.find_first_of("0123456789"));
-      const auto [entry, is_new] = known.try_emplace({location.file, location.line, kind}, findings.size());
-      if (is_new) {
-        findings.push_back({location, described(report)});
-      } else {
-        ++findings[entry->second].count;
-      }
-    }
-  }
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) { return finding.location.line; });
   return findings;
 }
 

@@ -27,10 +27,7 @@ std::string with_own_name(std::string_view log, std::string_view own_name);
 // The line that includes a file of that name; 0 for none.
 int include_line(std::string_view source, const std::string& file);
 
-// The errors and warnings of a build log. One in an included file is also placed on its #include line.
+// The errors and warnings of a build log.
 std::vector<Finding> findings_in_build_log(std::string_view log, const ProgramSource& program);
-
-// The reports that Oclgrind wrote to standard error; those of one kind on one line count as one.
-std::vector<Finding> findings_of_oclgrind(std::string_view errors);
 
 }  // namespace clscope

@@ -208,16 +208,15 @@ TEST(Findings, AreReadFromEachDriversLog) {
   const std::vector<Finding> findings = findings_in_build_log(
       "warning: /c/tempfile_x.cl:3:5: unused\n<kernel>:2:9: error: no 'a: b'\n  a = \"error: \";\nerror: "
       "./h.h:7:1: bad\n",
-      {.source = "\n\n\n#include \"h.h\"\n"});
+      {});
   EXPECT_EQ(with_own_name("error: /c/tempfile_x.cl:3:5: a\nIn file included from input.cl:1:\n<kernel>:2:9: "
                           "error: b\nh.h:1:1: c",
                           "k.cl"),
             "error: k.cl:3:5: a\nIn file included from k.cl:1:\nk.cl:2:9: error: b\nh.h:1:1: c");
   std::string text;
   for (const Finding& finding : findings) text += finding.text("k.cl") + "\n";
-  EXPECT_EQ(text,
-            "k.cl:3:5: warning: unused\nk.cl:2:9: error: no 'a: b'\n./h.h:7:1: error: bad\nk.cl:4: error: "
-            "h.h:7: bad\n");
+  EXPECT_EQ(text, "k.cl:3:5: warning: unused\nk.cl:2:9: error: no 'a: b'\n./h.h:7:1: error: bad\n");
+  EXPECT_EQ(include_line("\n\n\n#include \"h.h\"\n", findings.back().location.file), 4);
 }
 
 TEST(LaunchFile, OpensVersionOneAndWritesItAgain) {

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "engine/devices/device_directory.h"
 #include "engine/workbench/child/filler_parameter.h"
@@ -271,12 +272,69 @@ TEST_F(KernelRun, OclgrindPutsRacesAndBadAccessesOnTheirLines) {
     return text;
   };
   EXPECT_THAT(findings(fault("shifted", {{"out", "zeros:4"}, {"shift", "2"}})),
-              testing::MatchesRegex("f:10:[0-9]+: error: Invalid write of size 4 .*byte offset 16, by "
-                                    "work-item \\(2,0,0\\) \\(2 times\\)\n"));
+              testing::MatchesRegex("f:10:[0-9]+: error: Invalid write of size 4 at out\\[4\\] \\(out has 4 "
+                                    "elements\\), by work-item 2 \\(2 times\\)\n"));
   EXPECT_THAT(findings(fault("racy", {{"out", "zeros:4"}}, "4", "")),
               AllOf(HasSubstr("f:15:"), HasSubstr("f:16:"), HasSubstr("data race at local memory")));
   for (const KernelSample& sample : {samples().at(2), samples().at(4)})
     EXPECT_EQ(findings(sample.launch), "") << sample.title;
+}
+
+TEST_F(KernelRun, OclgrindsAddressesBecomeElementsAndItsLowestWorkItemIsNamed) {
+  if (!find_oclgrind()) GTEST_SKIP() << "Oclgrind is not installed";
+  // The table and the format take buffer numbers ahead of the arguments.
+  const auto check = [&](const std::string& statement, const std::string& global = "64") {
+    const std::string source =
+        "constant int table[] = {3, 4};\n"
+        "kernel void k(int zero, global const float2* in, global int* none, global short* out, local int* "
+        "scratch) {\n"
+        "  const int i = get_global_id(0);\n"
+        "  if (zero) printf(\"%d\", table[zero]);\n  " +
+        statement + "\n}";
+    const Arguments arguments{
+        {"zero", "0"}, {"in", "range:64"}, {"none", "null"}, {"out", "zeros:64"}, {"scratch", "local:group"}};
+    const RunResult result = bench.check({.program = {.routine = "k.cl", .source = source},
+                                          .global = global,
+                                          .local = global == "1,2" ? "1,1" : "2",
+                                          .arguments = arguments,
+                                          .time_limit_seconds = kPatientSeconds},
+                                         test::test_device(), find_oclgrind());
+    bench.store_binaries();
+    std::string text;
+    for (const Finding& finding : result.findings) text += finding.message;
+    for (const std::string& warning : result.warnings) text += "; " + warning;
+    return text;
+  };
+  EXPECT_EQ(check("out[i] = length(in[i - 1]);"),
+            "Invalid read of size 8 at in[-1] (in has 64 elements), by work-item 0");
+  EXPECT_THAT(check("out[i] = length(in[(uint)(i - 1)]);"), HasSubstr("at in[4294967295] "));
+  EXPECT_EQ(check("out[2 * i] = 1;"),
+            "Invalid write of size 2 at out[64] (out has 64 elements), by work-item 32");
+  EXPECT_THAT(check("out[64 * get_global_id(1)] = 1;", "1,2"), testing::EndsWith("by work-item (0,1)"));
+  EXPECT_THAT(check("none[i + 1] = 1;"), HasSubstr("byte offset 4 from a null pointer"));
+  EXPECT_EQ(check("scratch[zero + 1] = i;"),
+            "Write-write data race at scratch[1], between work-items 0 and 1");
+  EXPECT_THAT(check("out[i] = 1;", "2048"), HasSubstr("other faults may be hidden"));
+}
+
+TEST_F(KernelRun, ACompilerThatHangsIsStoppedOrTimesOut) {
+  const test::TestDrivers drivers;
+  drivers.add("stuck", "hang build\ndevice Stuck");
+  const DeviceInfo device = DeviceDirectory({drivers.folder(), std::chrono::minutes(5)}).select({}).front();
+  Launch launch = samples().front().launch;
+
+  launch.time_limit_seconds = 0;
+  const Progress progress;
+  const std::jthread user([progress] {
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    progress.cancel();
+  });
+  EXPECT_THROW(Workbench(console, cache, progress).build(launch, device), Cancelled);
+
+  launch.time_limit_seconds = 1;
+  EXPECT_THAT([&] { bench.run(launch, device); },
+              ThrowsMessage<KernelFailure>(testing::StrEq("the compiler of Stuck timed out after 30 s")));
+  expect_next_run_to_work();
 }
 
 TEST_F(KernelRun, ASweepTimesEachLegalSizeAndMarksThoseThatChangeTheOutputs) {

@@ -8,6 +8,7 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QSignalSpy>
 #include <QTableView>
 #include <QTest>
 #include <QTreeWidget>
@@ -140,6 +141,29 @@ TEST_F(CacheWindow, FollowsBuildsHitsAndOtherProcessesLive) {
   put("elsewhere", "x");
   EXPECT_TRUE(QTest::qWaitFor([&] { return table.model()->rowCount() == 2; }, kPatience));
   EXPECT_EQ(table.selectionModel()->selectedRows().value(0).data(), "live");
+}
+
+TEST_F(CacheWindow, WarmCanBeCancelledAndThenCompilesTheBuiltInKernelsOnce) {
+  const QSignalSpy said(&page, &Page::status_message);
+  const QAction& warm = *page.page_actions().front();
+  settle();
+  press("Warm");
+  EXPECT_FALSE(warm.isEnabled());
+  link.cancel_all();
+  settle();
+  EXPECT_TRUE(warm.isEnabled());
+  EXPECT_TRUE(said.isEmpty());
+
+  press("Warm");
+  const std::vector<std::string> routines = column();
+  EXPECT_THAT(routines, testing::Contains("select"));
+  ASSERT_EQ(said.size(), 1);
+  EXPECT_TRUE(said[0][0].toString().startsWith("Compiled "));
+
+  press("Warm");
+  EXPECT_EQ(column().size(), routines.size());
+  ASSERT_EQ(said.size(), 2);
+  EXPECT_EQ(said[1][0].toString(), "The built-in kernels were all in the cache");
 }
 
 TEST(CacheRows, FollowAnySequenceOfListingsAsAWellBehavedModel) {

@@ -48,6 +48,28 @@ TEST(CodeEditor, AnEditClearsAnSqlErrorAndOnlyTheUsersEditsCountAsEdited) {
   EXPECT_TRUE(editor.markers().isEmpty());
 }
 
+TEST(CodeEditor, IndentsNewLinesAsTheFileDoes) {
+  for (const QString& step : {QString("    "), QString("\t")}) {
+    CodeEditor editor(CodeEditor::Language::OpenClC);
+    editor.set_text(QString("void f() {\n>if (a) b;\n}\n").replace('>', step));
+    editor.go_to(2, 99);
+    press(editor, "\nif (c) {\nd;\n}\ne;");
+    EXPECT_EQ(editor.text().replace(step, ">").toStdString(),
+              "void f() {\n>if (a) b;\n>if (c) {\n>>d;\n>}\n>e;\n}\n");
+  }
+}
+
+TEST(CodeEditor, CommentsLinesOutAndInAgain) {
+  CodeEditor editor(CodeEditor::Language::OpenClC);
+  const QString text = "  a;\n\n    // é\n";
+  editor.set_text(text);
+  QTest::keyClick(editor.text_area(), Qt::Key_A, Qt::ControlModifier);
+  editor.toggle_comment();
+  EXPECT_EQ(editor.text().toStdString(), "  // a;\n\n  //   // é\n");
+  editor.toggle_comment();
+  EXPECT_EQ(editor.text(), text);
+}
+
 TEST(CodeEditor, FindsForwardsAndBackwardsAroundTheEnd) {
   CodeEditor editor(CodeEditor::Language::OpenClC);
   editor.set_text("a\né sum\nb\nSum\n");

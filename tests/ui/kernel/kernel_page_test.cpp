@@ -5,12 +5,14 @@
 
 #include <QAction>
 #include <QApplication>
-#include <QCheckBox>
+#include <QClipboard>
 #include <QComboBox>
+#include <QDialog>
+#include <QDoubleSpinBox>
+#include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMessageBox>
-#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSettings>
 #include <QTableView>
@@ -23,9 +25,11 @@
 #include "engine/system/file_replacement.h"
 #include "engine/system/mapped_file.h"
 #include "engine/workbench/launch_file.h"
+#include "engine/workbench/workbench.h"
 #include "tests/support/places.h"
 #include "ui/engine_link.h"
 #include "ui/panels/cache/cache_page.h"
+#include "ui/panels/kernel/result_tabs.h"
 #include "ui/panels/kernel/source_pane.h"
 #include "ui/widgets/chart_view.h"
 #include "ui/widgets/code_editor.h"
@@ -108,8 +112,10 @@ class KernelWindow : public testing::Test {
     Q_EMIT kernels.activated(kernels.currentIndex());
   }
   std::string message() const { return page->findChild<MessageBar*>("run messages")->text().toStdString(); }
-  std::string first_column() const {
-    const QAbstractItemModel& model = *named<QTableView>("Values of the buffers").model();
+  std::string printed() const { return first_column("Printed by the last run"); }
+  ResultTabs& tabs() const { return *page->findChild<ResultTabs*>(); }
+  std::string first_column(const QString& table = "Values of the buffers") const {
+    const QAbstractItemModel& model = *named<QTableView>(table).model();
     QStringList cells;
     for (int row = 0; row < model.rowCount(); ++row) cells << model.index(row, 0).data().toString();
     return cells.join(' ').toStdString();
@@ -155,11 +161,95 @@ TEST_F(KernelWindow, WhatARunPrintedCanBeFilteredAndSortedByNumber) {
   global.setText("1");
   finish("Run");
   type("Filter of the printed lines", "1");
-  const auto& printed = named<QPlainTextEdit>("Printed by the last run");
-  EXPECT_EQ(printed.toPlainText(), "<b>11\n<b>10\n<b>1");
-  type("Filter of the printed lines", "");
-  page->findChild<QCheckBox*>()->click();
-  EXPECT_TRUE(printed.toPlainText().endsWith("<b>9\n<b>10\n<b>11"));
+  settle();
+  EXPECT_EQ(printed(), "<b>11 <b>10 <b>1");
+  EXPECT_EQ(tabs().tabText(ResultTabs::kPrinted), "printf (11)");
+  named<QComboBox>("Order of the printed lines").setCurrentText("By first number");
+  settle();
+  EXPECT_EQ(printed(), "<b>1 <b>10 <b>11");
+  auto& view = named<QTableView>("Printed by the last run");
+  view.selectAll();
+  view.actions().front()->trigger();
+  EXPECT_EQ(QApplication::clipboard()->text(), "<b>1\n<b>10\n<b>11\n");
+}
+
+TEST_F(KernelWindow, TheFilterFindsTheLastLineOfAFloodAndATypoDoesNotLoseIt) {
+  link->session().choose_devices({"cpu"});
+  open(
+      folder.write("flood.cl", R"(kernel void k() { for (int i = 0; i < 300000; ++i) printf("%d\n", i); })"));
+  type("Global size", "1");
+  finish("Run");
+  EXPECT_THAT(page->findChild<QLabel*>("printed_count")->text().toStdString(),
+              testing::StartsWith("300,000 lines; the first 262,144 are shown"));
+  type("Filter of the printed lines", "299999");
+  editor->insert_text("typo ");
+  finish("Run");
+  EXPECT_EQ(tabs().currentIndex(), ResultTabs::kProblems);
+  EXPECT_EQ(printed(), "299999");
+  editor->mark_saved();  // leaves no draft for another test to find
+}
+
+TEST_F(KernelWindow, AnEndlessKernelThatPrintedNothingLeadsToCheckWhichShowsItsLinesAndFaults) {
+  if (!find_oclgrind()) GTEST_SKIP() << "Oclgrind is not installed";
+  link->session().choose_devices({"cpu"});
+  open(folder.write("spin.cl",
+                    "kernel void spin(volatile global int* out) {\n  printf(\"began\\n\");\n"
+                    "  out[1] = 1;\n  while (out[0] == 0) {}\n}\n"));
+  type("Global size", "1");
+  auto& limit = named<QDoubleSpinBox>("Time limit");
+  limit.setValue(0.5);
+  finish("Run");
+  EXPECT_THAT(message(),
+              testing::AllOf(HasSubstr("timed out after 0.5 s"), HasSubstr("Check shows each line")));
+  EXPECT_THAT(link->session().console().text(LineKind::Build), HasSubstr("spin timed out"));
+
+  limit.setValue(3);
+  page->findChild<MessageBar*>("run messages")->findChild<QPushButton*>()->click();
+  ASSERT_TRUE(QTest::qWaitFor([&] { return printed() == "began"; }, kPatience));
+  EXPECT_EQ(named<QLabel>("Last run").text(), "Checking…");
+  settle();
+  ASSERT_EQ(editor->markers().size(), 1);
+  EXPECT_EQ(editor->markers().front().line, 3);
+}
+
+TEST_F(KernelWindow, AnErrorInAnIncludedFileIsOneProblemAndIsMendedInPlace) {
+  const std::filesystem::path header = folder.write("value.h", "\nint value(void) { return y; }\n");
+  open(
+      folder.write("k.cl", "\n\n#include \"value.h\"\nkernel void k(global int* out) { *out = value(); }\n"));
+  EXPECT_EQ(named<QListWidget>("Problems").count(), 1);
+  EXPECT_THAT(message(), testing::StartsWith("value.h:2:26: error: use of undeclared identifier 'y'"));
+  EXPECT_EQ(editor->markers().at(0).line, 3);
+
+  QTimer::singleShot(100, [] {
+    auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+    ASSERT_NE(dialog, nullptr);
+    auto* included = dialog->findChild<CodeEditor*>();
+    EXPECT_EQ(included->current_line(), 2);
+    included->replace_text(included->text().replace("y;", "41;"));
+    dialog->accept();
+  });
+  finish("Edit the file…");
+  EXPECT_EQ(read_file(header), "\nint value(void) { return 41; }\n");
+  EXPECT_TRUE(editor->markers().isEmpty());
+  type("Global size", "1");
+  finish("Run");
+  EXPECT_EQ(first_column(), "41");
+
+  open(header);
+  EXPECT_EQ(editor->text().toStdString(), read_file(header));
+}
+
+TEST_F(KernelWindow, AGridOfSmallNumbersFitsWithoutScrolling) {
+  open(folder.write("twice.cl", kTwice));
+  type("Global size", "32");
+  type("Argument out", "zeros:8x4");
+  finish("Run");
+  auto& buffers = named<QComboBox>("Buffer");
+  buffers.setCurrentText("out");
+  Q_EMIT buffers.activated(buffers.currentIndex());
+  const auto& grid = named<QTableView>("Values of the buffers");
+  EXPECT_EQ(first_column(), "0 16 32 48");
+  EXPECT_LE(grid.columnViewportPosition(7) + grid.columnWidth(7), grid.viewport()->width());
 }
 
 TEST_F(KernelWindow, ABuildErrorIsMarkedAndClickableInTheConsole) {
@@ -258,8 +348,8 @@ TEST_F(KernelWindow, UnsavedTextIsOfferedAfterACrashButNotTakenFromALivingWindow
   EXPECT_FALSE(DraftStore().claim_orphan());
 
   SetUp();  // the old window goes without being closed
-  window->pages().show_page(PageId::Kernel);
   page->restore_state(settings);
+  ASSERT_EQ(window->pages().current(), PageId::Kernel);
   QTest::qWait(10);
   finish("Restore");
   EXPECT_EQ(editor->text(), kTwice);

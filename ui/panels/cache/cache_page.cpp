@@ -9,9 +9,7 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QSettings>
-#include <QSortFilterProxyModel>
 #include <QSplitter>
-#include <QTableView>
 #include <QTimer>
 
 #include "engine/query/query_engine.h"
@@ -19,6 +17,8 @@
 #include "ui/engine_link.h"
 #include "ui/models/cache_model.h"
 #include "ui/panels/cache/entry_details.h"
+#include "ui/panels/cache/program_table.h"
+#include "ui/widgets/action_button.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/theme.h"
@@ -52,23 +52,13 @@ QString summary_text(const CacheListing& listing) {
   return parts.join("  ·  ");
 }
 
-QPushButton* button_for(QAction* action) {
-  auto* button = new QPushButton(action->iconText());
-  button->setToolTip(action->toolTip());
-  QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
-  QObject::connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
-  return button;
-}
-
 }  // namespace
 
 CachePage::CachePage(EngineLink& link, QWidget* parent)
     : Page(parent),
       link_(link),
       cache_(link.session().cache()),
-      model_(new CacheModel(this)),
-      sorted_(new QSortFilterProxyModel(this)),
-      table_(new QTableView),
+      table_(new ProgramTable),
       details_(new EntryDetails),
       splitter_(new QSplitter(Qt::Vertical)),
       messages_(new MessageBar),
@@ -88,7 +78,7 @@ CachePage::CachePage(EngineLink& link, QWidget* parent)
   layout->addWidget(messages_);
   layout->addWidget(splitter_, 1);
   layout->addWidget(summary_);
-  make_table();
+  connect_table();
   update_controls();
   connect(details_, &EntryDetails::save_requested, save_, &QAction::trigger);
 
@@ -108,18 +98,18 @@ void CachePage::make_actions() {
     connect(action, &QAction::triggered, this, work);
     return action;
   };
-  warm_ = make("&Warm the Cache", "Warm",
+  warm_ = make("&Warm the cache", "Warm",
                "Build the built-in kernels now, so that no query waits for the compiler", [this] { warm(); });
-  open_ = make("&Open in Kernel Page", "Open in Kernel page", "Edit and run the selected program's source",
+  open_ = make("&Open in Kernel page", "Open in Kernel page", "Edit and run the selected program's source",
                [this] {
                  if (details_->record()) Q_EMIT open_in_kernel_page(details_->record()->program_source());
                });
-  save_ = make("&Save Binary…", "Save binary", "Write the selected program's binary to a file",
+  save_ = make("&Save binary…", "Save binary", "Write the selected program's binary to a file",
                [this] { ask_where_to_save(); });
   evict_ = make("&Evict", "Evict",
                 "Remove the selected programs from memory and disk. They are compiled again when needed.",
                 [this] { evict(); });
-  clear_ = make("&Clear the Cache", "Clear", "Remove all programs. They are compiled again when needed.",
+  clear_ = make("&Clear the cache", "Clear", "Remove all programs. They are compiled again when needed.",
                 [this] { clear(); });
   find_ = make("&Filter", "Filter", "Show only the programs that contain some text",
                [this] { filter_->setFocus(); });
@@ -138,7 +128,7 @@ QLayout* CachePage::make_controls() {
   filter_->setClearButtonEnabled(true);
   filter_->setMaximumWidth(fontMetrics().averageCharWidth() * 50);
   connect(filter_, &QLineEdit::textChanged, this, [this](const QString& text) {
-    sorted_->setFilterFixedString(text);
+    table_->set_filter(text);
     follow_selection();
   });
 
@@ -156,52 +146,15 @@ QLayout* CachePage::make_controls() {
   return row;
 }
 
-void CachePage::make_table() {
-  sorted_->setSourceModel(model_);
-  sorted_->setSortRole(CacheModel::kSortRole);
-  sorted_->setSortCaseSensitivity(Qt::CaseInsensitive);
-  sorted_->setFilterCaseSensitivity(Qt::CaseInsensitive);
-  sorted_->setFilterKeyColumn(-1);
-
-  table_->setModel(sorted_);
-  table_->setAccessibleName("Cached programs");
-  table_->setSelectionBehavior(QAbstractItemView::SelectRows);
-  table_->setSortingEnabled(true);
-  table_->sortByColumn(CacheModel::LastUse, Qt::DescendingOrder);
-  table_->setShowGrid(false);
-  table_->setAlternatingRowColors(true);
-  table_->setWordWrap(false);
-  table_->setTabKeyNavigation(false);
-  table_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-  table_->verticalHeader()->hide();
-  table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + theme::kMargin);
-  table_->horizontalHeader()->setHighlightSections(false);
+void CachePage::connect_table() {
   table_->setContextMenuPolicy(Qt::ActionsContextMenu);
   table_->addActions({open_, save_, evict_});
-  fit_columns();
 
   empty_ = EmptyState::over(table_, {}, {});
   empty_warm_ = empty_->add_button("Build the built-in kernels", [this] { warm(); });
   connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
           &CachePage::follow_selection);
   connect(table_, &QTableView::doubleClicked, open_, &QAction::trigger);
-}
-
-// The two columns of long text share the room that the others leave.
-void CachePage::fit_columns() {
-  QHeaderView* header = table_->horizontalHeader();
-  header->setResizeContentsPrecision(50);
-  for (int column = 0; column < CacheModel::ColumnCount; ++column) {
-    if (column == CacheModel::Device || column == CacheModel::Options) {
-      header->setSectionResizeMode(column, QHeaderView::Stretch);
-    } else {
-      table_->resizeColumnToContents(column);
-      header->resizeSection(column,
-                            std::min(header->sectionSize(column), fontMetrics().averageCharWidth() * 24));
-    }
-  }
-  header->resizeSection(CacheModel::Held,
-                        fontMetrics().horizontalAdvance("program, binary, disk") + 2 * theme::kSpacing);
 }
 
 bool CachePage::is_stale() const { return listed_revision_ != cache_.revision(); }
@@ -224,10 +177,7 @@ void CachePage::refresh() {
 }
 
 void CachePage::show_listing(const CacheListing& listing) {
-  const int rows_before = model_->rowCount();
-  model_->set_entries(listing.entries);
-  if (model_->rowCount() > rows_before) fit_columns();
-  if (rows_before == 0 && sorted_->rowCount() > 0) table_->selectRow(0);
+  table_->set_entries(listing.entries);
   select_wanted_routine(listing);
   summary_->setText(summary_text(listing));
   summary_->setToolTip(theme::plain_tooltip("The cache lives in " + to_qt(listing.folder.string())));
@@ -248,24 +198,11 @@ void CachePage::select_wanted_routine(const CacheListing& listing) {
   const std::string routine = std::exchange(wanted_routine_, {});
   const auto latest = std::ranges::find_if(
       listing.entries, [&](const CacheEntry& entry) { return entry.summary.identity.routine == routine; });
-  if (routine.empty() || latest == listing.entries.end()) return;
-  for (int row = 0; row < model_->rowCount(); ++row) {
-    if (model_->entry(row).key == latest->key)
-      table_->selectRow(sorted_->mapFromSource(model_->index(row, 0)).row());
-  }
-}
-
-const CacheEntry* CachePage::current_entry() const {
-  const QItemSelectionModel* selection = table_->selectionModel();
-  if (!selection->hasSelection()) return nullptr;
-  const QModelIndex current = selection->currentIndex();
-  const QModelIndex shown =
-      selection->isSelected(current) ? current : QModelIndex(selection->selection().first().topLeft());
-  return shown.isValid() ? &model_->entry(sorted_->mapToSource(shown).row()) : nullptr;
+  if (!routine.empty() && latest != listing.entries.end()) table_->select(latest->key);
 }
 
 void CachePage::follow_selection() {
-  const CacheEntry* entry = current_entry();
+  const CacheEntry* entry = table_->current_entry();
   const auto wanted = entry ? std::pair(entry->key, entry->summary.binary_bytes) : decltype(inspected_)();
   if (std::exchange(inspected_, wanted) != wanted) {
     const auto show = [this](std::shared_ptr<const CacheRecord> record) {
@@ -291,7 +228,7 @@ void CachePage::follow_selection() {
 
 void CachePage::update_controls() {
   const auto& record = details_->record();
-  const bool is_empty = model_->rowCount() == 0;
+  const bool is_empty = table_->is_empty();
   warm_->setEnabled(!link_.is_running(kWarmTag));
   open_->setEnabled(record != nullptr);
   save_->setEnabled(record && !record->binary.empty());
@@ -328,10 +265,7 @@ void CachePage::warm() {
 }
 
 void CachePage::evict() {
-  std::vector<std::string> keys;
-  for (const QModelIndex& row : table_->selectionModel()->selectedRows()) {
-    keys.push_back(model_->entry(sorted_->mapToSource(row).row()).key);
-  }
+  const std::vector<std::string> keys = table_->selected_keys();
   link_.run(
       this, {.aside = true},
       [keys](Session& session, const Progress&) {
@@ -382,8 +316,8 @@ void CachePage::report(const Failure& failure) {
 
 void CachePage::save_state(QSettings& settings) const {
   settings.setValue("split", splitter_->saveState());
-  settings.setValue("sort_column", sorted_->sortColumn());
-  settings.setValue("descending", sorted_->sortOrder() == Qt::DescendingOrder);
+  settings.setValue("sort_column", table_->horizontalHeader()->sortIndicatorSection());
+  settings.setValue("descending", table_->horizontalHeader()->sortIndicatorOrder() == Qt::DescendingOrder);
   settings.setValue("verbose", verbose_->isChecked());
 }
 

@@ -10,19 +10,16 @@
 class QAction;
 class QLabel;
 class QLineEdit;
-class QSortFilterProxyModel;
 class QSplitter;
-class QTableView;
 
 namespace clscope {
 
-class CacheModel;
 class EmptyState;
 class EngineLink;
 class EntryDetails;
 class MessageBar;
 class ProgramCache;
-struct CacheEntry;
+class ProgramTable;
 struct CacheListing;
 struct Failure;
 
@@ -52,15 +49,13 @@ class CachePage : public Page {
  private:
   void make_actions();
   QLayout* make_controls();
-  void make_table();
+  void connect_table();
 
   bool is_stale() const;
   void refresh();
   void show_listing(const CacheListing& listing);
   void select_wanted_routine(const CacheListing& listing);
-  void fit_columns();
   void follow_selection();
-  const CacheEntry* current_entry() const;
   void update_controls();
 
   void warm();
@@ -71,9 +66,7 @@ class CachePage : public Page {
 
   EngineLink& link_;
   ProgramCache& cache_;
-  CacheModel* model_;
-  QSortFilterProxyModel* sorted_;
-  QTableView* table_;
+  ProgramTable* table_;
   EntryDetails* details_;
   QSplitter* splitter_;
   MessageBar* messages_;

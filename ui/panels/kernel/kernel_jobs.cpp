@@ -5,8 +5,8 @@
 #include "engine/query/query_engine.h"
 #include "engine/workbench/arguments/defaults.h"
 #include "engine/workbench/launch_file.h"
+#include "engine/workbench/results/printed_text.h"
 #include "engine/workbench/workbench.h"
-#include "ui/panels/kernel/printed_pane.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
@@ -38,6 +38,7 @@ KernelOutcome perform(KernelWork work, Workbench& bench, const Launch& launch, c
   }
   if (work != KernelWork::Compare) return outcome;
   bench.on_built = {};
+  bench.on_launch = {};
   bench.on_printf = {};
   ArraySources sources{.folder = launch.data_folder, .columns = bench.columns, .progress = progress};
   outcome.comparison = std::make_shared<Comparison>(
@@ -48,9 +49,9 @@ KernelOutcome perform(KernelWork work, Workbench& bench, const Launch& launch, c
 }
 
 QString title_of(KernelWork work, const Launch& launch) {
-  const std::array titles{KernelJobs::tr("Building %1"), KernelJobs::tr("Running %1"),
-                          KernelJobs::tr("Checking %1"), KernelJobs::tr("Sweeping %1"),
-                          KernelJobs::tr("Comparing %1")};
+  // The stage beside the title already says "Building" or "Running".
+  const std::array titles{QStringLiteral("%1"), QStringLiteral("%1"), KernelJobs::tr("Checking %1"),
+                          KernelJobs::tr("Sweeping %1"), KernelJobs::tr("Comparing %1")};
   return titles.at(static_cast<std::size_t>(work)).arg(to_qt(launch.program.routine));
 }
 
@@ -64,10 +65,8 @@ void KernelJobs::start(KernelWork work, const Launch& launch, const CompareReque
   for (const auto& [name, text] : compare.expected) asked.arguments["expected " + name] = text;
   with_columns(asked, kTag, [=, this](const Columns& columns) {
     const auto bench = std::make_shared<std::optional<Workbench>>();
-    const auto text = std::make_shared<std::string>();
     // Storing a binary takes about as long as its build, so it waits until the result is shown.
-    const auto end = [this, bench, text, work] {
-      if (work != KernelWork::Build && work != KernelWork::Sweep) Q_EMIT printed(*text);
+    const auto end = [this, bench] {
       if (*bench)
         link_.run(
             this, {.aside = true},
@@ -79,9 +78,9 @@ void KernelJobs::start(KernelWork work, const Launch& launch, const CompareReque
       const DeviceInfo device = session.active_devices(progress).front();
       Workbench& workbench = bench->emplace(session.console(), session.cache(), progress);
       workbench.columns = columns;
-      workbench.on_printf = [text](std::string_view more) {
-        *text += more.substr(0, PrintedPane::kMostBytes - text->size());
-      };
+      const auto text = std::make_shared<PrintedText>();
+      workbench.on_printf = [text](std::string_view more) { text->append(more); };
+      workbench.on_launch = [&] { link->post(progress, [this, text] { Q_EMIT launched(text); }); };
       workbench.on_built = [&](const ProgramOutline& outline) {
         link->post(progress, [this, outline, program = launch.program] { Q_EMIT built(outline, program); });
       };

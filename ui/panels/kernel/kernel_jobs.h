@@ -10,6 +10,8 @@
 
 namespace clscope {
 
+class PrintedText;
+
 enum class KernelWork : std::uint8_t { Build, Run, Check, Sweep, Compare };
 
 struct KernelOutcome {
@@ -36,7 +38,7 @@ class KernelJobs : public QObject {
  Q_SIGNALS:
   void running_changed(bool running);
   void built(const ProgramOutline& outline, const ProgramSource& program);
-  void printed(const std::string& text);  // its start, also by a run that then fails
+  void launched(const std::shared_ptr<const PrintedText>& text);  // which grows until the job ends
   void swept(const SweepResult& so_far);
   void finished(const KernelOutcome& outcome);
   void failed(const Failure& failure);

@@ -6,8 +6,6 @@
 #include <QSettings>
 #include <QSplitter>
 
-#include "engine/console/console.h"
-#include "engine/workbench/kernel_process.h"
 #include "engine/workbench/launch_file.h"
 #include "ui/device_choice.h"
 #include "ui/panels/kernel/kernel_jobs.h"
@@ -19,22 +17,6 @@
 #include "ui/widgets/units.h"
 
 namespace clscope {
-namespace {
-
-QString sentence(const QString& text) { return text.left(1).toUpper() + text.mid(1); }
-
-QString summary_of(const RunResult& run) {
-  QString text = KernelPage::tr("%1 ran in %2 on %3: %4")
-                     .arg(to_qt(run.kernel), time_text(run.kernel_ms), to_qt(run.device),
-                          count_text(volume(run.sizes.global), "work-item"));
-  if (!run.sizes.local.empty())
-    text += KernelPage::tr(" in groups of %1").arg(to_qt(extent_text(run.sizes.local, "×")));
-  if (run.printed_lines > 0)
-    text += KernelPage::tr(", %1 printed").arg(count_text(run.printed_lines, "line"));
-  return text;
-}
-
-}  // namespace
 
 KernelPage::KernelPage(EngineLink& link, QWidget* parent)
     : Page(parent),
@@ -71,6 +53,7 @@ void KernelPage::load(const Launch& launch, bool unsaved) {
   results_->show_run({});
   results_->show_sweep({});
   results_->setCurrentIndex(ResultTabs::kValues);
+  has_values_ = false;
   build_findings_.clear();
   show_findings({});
   messages_->clear();
@@ -94,11 +77,9 @@ void KernelPage::open_program(const ProgramSource& program) {
 
 bool KernelPage::claims_file(const QString& path, const QByteArray& head) const {
   const QString suffix = "." + QFileInfo(path).suffix().toLower();
-  if (suffix == ".cl" || suffix == ".ocl" || suffix == ".clh" || suffix == to_qt(kLaunchExtension))
+  if (QStringList{".cl", ".ocl", ".clh", ".opencl", ".h", ".c", to_qt(kLaunchExtension)}.contains(suffix))
     return true;
-  const bool may_be_source =
-      suffix == "." || suffix == ".txt" || suffix == ".c" || suffix == ".h" || suffix == ".opencl";
-  return may_be_source && head.contains("kernel void");
+  return (suffix == "." || suffix == ".txt") && head.contains("kernel void");
 }
 
 void KernelPage::open_files(const QStringList& paths) {
@@ -108,7 +89,7 @@ void KernelPage::open_files(const QStringList& paths) {
     // Answering the question may have saved this very file.
     load(opened.file == source_->file() ? open_launch(paths.front().toStdString()) : opened);
   } catch (const Error& error) {
-    messages_->show_error(sentence(to_qt(error.what())));
+    show_error(to_qt(error.what()));
     Q_EMIT failed(messages_->text());
     return;
   }
@@ -193,104 +174,7 @@ void KernelPage::offer_recovery() {
     offer_recovery();
   });
   Q_EMIT status_message(tr("Unsaved kernel text was recovered; see the Kernel page"));
-}
-
-void KernelPage::start(KernelWork work) {
-  CompareRequest compare;
-  if (work == KernelWork::Sweep) results_->setCurrentIndex(ResultTabs::kSweep);
-  if (work == KernelWork::Compare) {
-    results_->setCurrentIndex(ResultTabs::kCompare);
-    try {
-      compare = results_->compare().request();
-    } catch (const Error& error) {
-      messages_->show_message(theme::Tone::Note, to_qt(error.what()));
-      return;
-    }
-  }
-  needs_build_ = false;
-  keep_draft();  // a kernel can take the display, and so this window, down with it
-  messages_->clear();
-  status_->setText(work == KernelWork::Build ? tr("Building…") : tr("Running…"));
-  if (work == KernelWork::Sweep) results_->show_sweep({});
-  if (work != KernelWork::Build && work != KernelWork::Sweep) {
-    Console& console = link_.session().console();
-    if (clears_console_->isChecked()) console.clear();
-    console.write(LineKind::Build, "", source_->program().routine,
-                  "--- run " + std::to_string(++runs_) + " ---");
-  }
-  jobs_->start(work, launch(), compare);
-}
-
-void KernelPage::show_findings(const std::vector<Finding>& of_the_run, const QString& verdict) {
-  std::vector<Finding> findings = of_the_run;
-  findings.insert(findings.end(), build_findings_.begin(), build_findings_.end());
-  source_->mark(findings);
-  results_->show_findings(findings, source_->name(), verdict);
-}
-
-void KernelPage::show_outcome(const KernelOutcome& outcome) {
-  if (outcome.work == KernelWork::Build || outcome.work == KernelWork::Sweep) {
-    status_->setText(outcome.work == KernelWork::Build ? tr("Built. Press Run (F5).")
-                                                       : tr("Sweep finished."));
-    if (outcome.work == KernelWork::Build && build_findings_.empty() &&
-        results_->currentIndex() == ResultTabs::kProblems) {
-      results_->setCurrentIndex(ResultTabs::kValues);
-    }
-    return;
-  }
-  const RunResult& run = *outcome.run;
-  const bool checked = outcome.work == KernelWork::Check;
-  results_->show_run(outcome.run, outcome.comparison);
-  const QString verdict =
-      run.simulated
-          ? tr("Oclgrind saw no race, no bad access and no divergent barrier in this launch.")
-          : tr("Nothing was written next to a buffer. Install Oclgrind to find races and bad reads too.");
-  show_findings(run.findings, checked ? verdict : QString());
-  status_->setText(summary_of(run));
-  if (!checked && run.arrays.empty() && run.printed_lines > 0)
-    results_->setCurrentIndex(ResultTabs::kPrinted);
-  if (checked) {
-    results_->setCurrentIndex(ResultTabs::kProblems);
-    if (!run.findings.empty()) results_->activate_next_finding();
-  } else if (outcome.work == KernelWork::Run && results_->currentIndex() > ResultTabs::kTimeline) {
-    results_->setCurrentIndex(ResultTabs::kValues);
-  }
-  QStringList warnings;
-  if (!checked && !run.findings.empty()) warnings << sentence(to_qt(run.findings.front().message));
-  for (const std::string& warning : run.warnings) warnings << to_qt(warning);
-  if (!warnings.isEmpty()) messages_->show_message(theme::Tone::Warning, warnings.join('\n'));
-  if (!checked && !run.findings.empty())
-    messages_->add_button(tr("Check"), [this] { start(KernelWork::Check); });
-  if (run.printed_lines > 0) Q_EMIT console_wanted();
-}
-
-void KernelPage::show_failure(const Failure& failure) {
-  status_->setText(failure.cancelled ? tr("Stopped.")
-                                     : tr("Failed; any values shown are from an earlier run."));
-  if (failure.cancelled) {
-    messages_->show_message(theme::Tone::Note,
-                            tr("The kernel was stopped. Your text and the last results are untouched."));
-    return;
-  }
-  QString message = sentence(failure.message);
-  if (const auto* error = failure.as<BuildError>()) {
-    build_findings_ = findings_in_build_log(error->log(), source_->program());
-    std::ranges::stable_partition(build_findings_, [](const Finding& finding) { return !finding.warning; });
-    show_findings({});
-    status_->setText(tr("The build failed."));
-    if (!build_findings_.empty() && !build_findings_.front().warning) {
-      message = to_qt(build_findings_.front().text(source_->program().routine));
-      results_->setCurrentIndex(ResultTabs::kProblems);
-      results_->activate_next_finding();
-    }
-    Q_EMIT console_wanted();
-  }
-  messages_->show_error(message.section('\n', 0, 3));
-  if (failure.as<KernelFailure>() != nullptr && message.startsWith("The kernel") &&
-      message.contains("crashed")) {
-    messages_->add_button(tr("Check"), [this] { start(KernelWork::Check); });
-  }
-  Q_EMIT failed(failure.message);
+  Q_EMIT attention_wanted();
 }
 
 void KernelPage::show_route() {

@@ -13,6 +13,7 @@ class QSplitter;
 
 namespace clscope {
 
+class BuildError;
 class EngineLink;
 class KernelJobs;
 class LaunchForm;
@@ -48,6 +49,8 @@ class KernelPage : public Page {
  Q_SIGNALS:
   // The console has printf or a build log that the user should see.
   void console_wanted();
+  // There is unsaved text from before a crash to restore.
+  void attention_wanted();
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -65,11 +68,18 @@ class KernelPage : public Page {
   void ask_to_save_launch();
   void keep_draft();
   void offer_recovery();
+  void show_route();
+
+  // In kernel_page_runs.cpp.
   void start(KernelWork work);
+  void log(const QString& text);
+  void show_error(const QString& message);
+  void offer_check();
   void show_findings(const std::vector<Finding>& of_the_run, const QString& verdict = {});
   void show_outcome(const KernelOutcome& outcome);
   void show_failure(const Failure& failure);
-  void show_route();
+  void show_build_error(const BuildError& error);
+  void show_unfinished_run(const Failure& failure);
 
   EngineLink& link_;
   KernelJobs* jobs_;
@@ -89,6 +99,10 @@ class KernelPage : public Page {
   DraftStore drafts_;
   QTimer draft_timer_;
   std::vector<Finding> build_findings_;
+  std::vector<Finding> findings_;  // as listed: the run's, then the build's
+  KernelWork work_{};              // the latest
+  bool launched_ = false;          // it got as far as the kernel
+  bool has_values_ = false;
   bool needs_build_ = false;  // once the page is shown
   int runs_ = 0;
 };

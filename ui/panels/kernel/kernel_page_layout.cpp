@@ -15,23 +15,12 @@
 #include "ui/panels/kernel/result_tabs.h"
 #include "ui/panels/kernel/source_pane.h"
 #include "ui/panels/kernel/values_pane.h"
+#include "ui/widgets/action_button.h"
 #include "ui/widgets/code_editor.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
-namespace {
-
-QPushButton* button_for(QAction* action) {
-  auto* button = new QPushButton(action->iconText());
-  button->setToolTip(action->toolTip());
-  button->setEnabled(action->isEnabled());
-  QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
-  QObject::connect(action, &QAction::enabledChanged, button, &QPushButton::setEnabled);
-  return button;
-}
-
-}  // namespace
 
 void KernelPage::make_actions() {
   const auto action = [this](const QString& text, const QKeySequence& keys, const QString& tip,
@@ -44,13 +33,13 @@ void KernelPage::make_actions() {
   };
   const auto starts = [this](KernelWork work) { return [this, work] { start(work); }; };
   file_actions_ = {
-      action(tr("&Save Kernel"), QKeySequence::Save, tr("Save the source"), [this] { source_->save(); }),
-      action(tr("Save Kernel &As…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, tr("Save the source under a new name"),
+      action(tr("&Save kernel"), QKeySequence::Save, tr("Save the source"), [this] { source_->save(); }),
+      action(tr("Save kernel &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, tr("Save the source under a new name"),
              [this] { source_->save_as(); }),
-      action(tr("Save &Launch…"), {},
+      action(tr("Save &launch…"), {},
              tr("Save the sizes and arguments, to open here or to give to clscope-cli run"),
              [this] { ask_to_save_launch(); }),
-      action(tr("&New Kernel"), QKeySequence::New, tr("Start an empty source"),
+      action(tr("&New kernel"), QKeySequence::New, tr("Start an empty source"),
              [this] { open_program({.routine = "untitled.cl"}); })};
   file_actions_[0]->setIconText(tr("Save"));
   file_actions_[2]->setIconText(tr("Save launch…"));
@@ -75,7 +64,7 @@ void KernelPage::make_actions() {
                          [this] { source_->editor().show_find(); });
   find->setShortcutContext(Qt::WidgetWithChildrenShortcut);  // the console has a search of its own
   addAction(find);
-  clears_console_ = action(tr("C&lear Console Before Each Run"), {}, {}, [] {});
+  clears_console_ = action(tr("C&lear console before each run"), {}, {}, [] {});
   clears_console_->setCheckable(true);
   page_actions_ =
       button_actions_ +
@@ -83,7 +72,10 @@ void KernelPage::make_actions() {
                              tr("Build without running, and renew the form"), starts(KernelWork::Build)),
                       nullptr,
                       find,
-                      action(tr("&Next Problem"), Qt::Key_F8, tr("Go to the next problem's line"),
+                      action(tr("C&omment lines out or in"), Qt::CTRL | Qt::Key_Slash,
+                             tr("Put // before the selected lines, or take it away"),
+                             [this] { source_->editor().toggle_comment(); }),
+                      action(tr("&Next problem"), Qt::Key_F8, tr("Go to the next problem's line"),
                              [this] { results_->activate_next_finding(); }),
                       nullptr,
                       clears_console_};
@@ -154,6 +146,7 @@ void KernelPage::connect_parts() {
     Q_EMIT status_message(tr("Reloaded %1, which changed on disk").arg(source_->name()));
     if (!jobs_->is_running()) start(KernelWork::Build);
   });
+  connect(source_, &SourcePane::include_saved, this, [this] { start(KernelWork::Build); });
   connect(source_, &SourcePane::title_changed, this, [this] {
     const bool modified = source_->editor().is_modified();
     title_->setText(modified ? tr("%1 (unsaved)").arg(source_->name()) : source_->name());
@@ -184,7 +177,11 @@ void KernelPage::connect_parts() {
             build_findings_ = findings_in_build_log(outline.build_log, program);
             show_findings({});
           });
-  connect(jobs_, &KernelJobs::printed, &results_->printed(), &PrintedPane::show_text);
+  connect(jobs_, &KernelJobs::launched, this, [this](const std::shared_ptr<const PrintedText>& text) {
+    launched_ = true;
+    results_->printed().follow(text);
+  });
+  connect(jobs_, &KernelJobs::running_changed, &results_->printed(), &PrintedPane::stop_following);
   connect(jobs_, &KernelJobs::swept, results_, &ResultTabs::show_sweep);
   connect(jobs_, &KernelJobs::finished, this, &KernelPage::show_outcome);
   connect(jobs_, &KernelJobs::failed, this, &KernelPage::show_failure);

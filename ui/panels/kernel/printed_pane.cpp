@@ -1,68 +1,163 @@
 #include "ui/panels/kernel/printed_pane.h"
 
+#include <QAction>
+#include <QApplication>
 #include <QBoxLayout>
-#include <QCheckBox>
-#include <QCollator>
+#include <QClipboard>
+#include <QComboBox>
+#include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
-#include <QPlainTextEdit>
 #include <QScrollBar>
+#include <QTableView>
 
 #include "engine/text/utf8.h"
+#include "ui/engine_link.h"
+#include "ui/models/console_model.h"
+#include "ui/models/printed_model.h"
+#include "ui/widgets/empty_state.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
+namespace {
 
-PrintedPane::PrintedPane(QWidget* parent)
+constexpr int kFollowMilliseconds = 250;
+constexpr const char* kTag = "kernel printf";
+
+QString count_of(const PrintedLines& lines) {
+  QString text = count_text(lines.kept, "line");
+  if (lines.kept < lines.printed)
+    text = PrintedPane::tr("%1 kept of %2 printed").arg(text, count_text(lines.printed));
+  if (lines.chosen.size() < lines.kept)
+    text = PrintedPane::tr("%1 of %2").arg(count_text(lines.chosen.size()), text);
+  if (lines.chosen.size() > PrintedModel::kMostRows)
+    text += PrintedPane::tr("; the first %1 are shown, and the filter finds the others")
+                .arg(count_text(PrintedModel::kMostRows));
+  return text;
+}
+
+}  // namespace
+
+PrintedPane::PrintedPane(EngineLink& link, QWidget* parent)
     : QWidget(parent),
+      link_(link),
+      model_(new PrintedModel(this)),
       filter_(new QLineEdit),
-      sorted_(new QCheckBox(tr("Sort"))),
-      view_(new QPlainTextEdit),
+      order_(new QComboBox),
+      view_(new QTableView),
       count_(theme::caption()) {
   filter_->setAccessibleName(tr("Filter of the printed lines"));
   filter_->setPlaceholderText(tr("Only lines with this text"));
-  sorted_->setToolTip(tr("Work-items print in any order. Sorting goes by the numbers in each line."));
-  view_->setAccessibleName(tr("Printed by the last run"));
-  view_->setReadOnly(true);
-  view_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
-  view_->setLineWrapMode(QPlainTextEdit::NoWrap);
-  view_->setFont(theme::fixed_font());
-  view_->setPlaceholderText(tr("What a run prints with printf appears here."));
+  filter_->setClearButtonEnabled(true);
+  order_->setAccessibleName(tr("Order of the printed lines"));
+  order_->addItems({tr("As printed"), tr("By first number"), tr("By whole line")});  // as in LineOrder
+  order_->setToolTip(
+      tr("Work-items print in any order. Start each line with the work-item's id,\nand sort by "
+         "first number to read one work-item after the other."));
+  count_->setObjectName("printed_count");
+  make_view();
   connect(filter_, &QLineEdit::textChanged, this, &PrintedPane::refresh);
-  connect(sorted_, &QCheckBox::toggled, this, &PrintedPane::refresh);
+  connect(order_, &QComboBox::currentIndexChanged, this, &PrintedPane::refresh);
+  connect(&following_, &QTimer::timeout, this, [this] {
+    if (lines() != shown_lines_ && !link_.is_running(kTag)) refresh();
+  });
   auto* row = new QHBoxLayout;
   row->addWidget(filter_, 1);
-  row->addWidget(sorted_);
+  row->addWidget(order_);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(theme::kSpacing, theme::kSpacing, theme::kSpacing, theme::kSpacing);
   layout->addLayout(row);
   layout->addWidget(view_, 1);
   layout->addWidget(count_);
+  clear();
 }
 
-void PrintedPane::show_text(const std::string& text) {
-  cut_ = text.size() >= kMostBytes;
-  lines_ = to_qt(printable(text)).split('\n');
-  if (lines_.back().isEmpty() || (cut_ && lines_.size() > 1)) lines_.removeLast();
+void PrintedPane::make_view() {
+  view_->setModel(model_);
+  view_->setAccessibleName(tr("Printed by the last run"));
+  view_->setShowGrid(false);
+  view_->setWordWrap(false);
+  view_->setTabKeyNavigation(false);
+  view_->setSelectionMode(QAbstractItemView::ContiguousSelection);
+  view_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+  view_->horizontalHeader()->hide();
+  view_->horizontalHeader()->setStretchLastSection(true);
+  view_->verticalHeader()->hide();
+  view_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+  view_->verticalHeader()->setMinimumSectionSize(1);
+  view_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 2);
+  auto* action = new QAction(tr("Copy"), view_);
+  action->setShortcut(QKeySequence::Copy);
+  action->setShortcutContext(Qt::WidgetShortcut);
+  connect(action, &QAction::triggered, this, &PrintedPane::copy);
+  view_->addAction(action);
+  view_->setContextMenuPolicy(Qt::ActionsContextMenu);
+  empty_ = EmptyState::over(view_, {}, {});
+}
+
+void PrintedPane::follow(std::shared_ptr<const PrintedText> text) {
+  link_.discard(kTag);
+  text_ = std::move(text);
+  shown_lines_.reset();
+  following_.start(kFollowMilliseconds);
+}
+
+void PrintedPane::stop_following() {
+  if (!following_.isActive()) return;
+  following_.stop();
   refresh();
 }
 
+void PrintedPane::clear() {
+  following_.stop();
+  link_.discard(kTag);
+  text_.reset();
+  show_lines({});
+}
+
+std::uint64_t PrintedPane::lines() const { return text_ ? text_->lines() : 0; }
+
 void PrintedPane::refresh() {
-  QStringList shown = lines_.filter(filter_->text(), Qt::CaseInsensitive);
-  if (sorted_->isChecked()) {
-    QCollator collator{QLocale(QLocale::English)};  // the C locale knows no numeric order
-    collator.setNumericMode(true);
-    std::ranges::stable_sort(
-        shown, [&](const QString& left, const QString& right) { return collator(left, right); });
+  if (!text_) return;
+  link_.run(
+      this, {.tag = kTag, .aside = true},
+      [text = text_, filter = filter_->text().toStdString(),
+       order = static_cast<LineOrder>(order_->currentIndex())](Session&, const Progress& progress) {
+        return text->choose(filter, order, progress);
+      },
+      [this](PrintedLines lines) { show_lines(std::move(lines)); });
+}
+
+void PrintedPane::show_lines(PrintedLines lines) {
+  if (!text_) {
+    empty_->set_text(tr("Nothing printed yet"), tr("Put a printf in the kernel and press Run."));
+  } else if (lines.printed > 0) {
+    empty_->set_text(tr("No line matches"), tr("Clear the filter to see them all."));
+  } else if (following_.isActive()) {
+    empty_->set_text(tr("Nothing printed yet"), tr("Drivers hold printf back until the work ends."));
+  } else {
+    empty_->set_text(tr("The last run printed nothing"), {});
   }
+  shown_lines_ = lines.printed;
+  count_->setText(count_of(lines));
+  Q_EMIT lines_changed(lines.printed);
+
   const int place = view_->verticalScrollBar()->value();
-  view_->setPlainText(shown.join('\n'));
+  const auto longest = static_cast<int>(std::min(lines.longest, kBytesInCell));
+  view_->horizontalHeader()->setMinimumSectionSize(
+      QFontMetrics(theme::fixed_font()).horizontalAdvance(QString(longest + 2, '0')));
+  model_->show(std::move(lines));
+  view_->doItemsLayout();
   view_->verticalScrollBar()->setValue(place);
-  QString count = count_text(lines_.size(), "line");
-  if (cut_) count = tr("the first %1; the console has the later ones").arg(count);
-  count_->setText(cut_ || shown.size() < lines_.size() ? tr("%1 of %2").arg(count_text(shown.size()), count)
-                                                       : count);
+}
+
+void PrintedPane::copy() const {
+  std::string text;
+  for (const QItemSelectionRange& range : view_->selectionModel()->selection()) {
+    for (int row = range.top(); row <= range.bottom(); ++row) text.append(model_->lines()[row]) += '\n';
+  }
+  if (!text.empty()) QApplication::clipboard()->setText(to_qt(printable(text)));
 }
 
 }  // namespace clscope

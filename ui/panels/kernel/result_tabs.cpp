@@ -21,7 +21,7 @@ namespace clscope {
 ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
     : QTabWidget(parent),
       values_(new ValuesPane(link)),
-      printed_(new PrintedPane),
+      printed_(new PrintedPane(link)),
       timeline_(new ChartView),
       problems_(new QListWidget),
       no_problems_(EmptyState::over(problems_, {}, {})),
@@ -34,6 +34,7 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
   problems_->setAccessibleName(tr("Problems"));
   problems_->setWordWrap(true);
   problems_->setSpacing(2);
+  problems_->setIconSize({16, 16});
   problems_->setFrameShape(QFrame::NoFrame);
   addTab(values_, tr("Values"));
   addTab(printed_, "printf");
@@ -50,6 +51,13 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
   connect(compare_, &ComparePane::number_activated, this, [this](const QString& array, std::size_t index) {
     setCurrentIndex(kValues);
     values_->show_number(array, index);
+  });
+  connect(this, &QTabWidget::currentChanged, this, [this](int tab) {
+    if (tab <= kPrinted) last_output_tab_ = static_cast<Tab>(tab);
+  });
+  connect(printed_, &PrintedPane::lines_changed, this, [this](std::uint64_t lines) {
+    const QString count = lines > 99 ? QStringLiteral("99+") : QString::number(lines);
+    setTabText(kPrinted, lines == 0 ? "printf" : "printf (" + count + ")");
   });
   show_run({});
   show_findings({}, {});
@@ -74,7 +82,7 @@ QWidget* ResultTabs::make_sweep_tab() {
 
 void ResultTabs::show_run(const std::shared_ptr<const RunResult>& result,
                           const std::shared_ptr<const Comparison>& comparison) {
-  if (!result) printed_->show_text({});
+  if (!result) printed_->clear();
   values_->show_result(result, comparison);
   compare_->show_comparison(comparison.get());
   timeline_->set_chart(
@@ -113,9 +121,11 @@ void ResultTabs::show_sweep(const SweepResult& sweep) {
   use_fastest_->setEnabled(fastest != nullptr);
   QStringList notes;
   if (fastest != nullptr) {
-    notes << tr("Fastest of %1 among %2: %3, at %4.")
-                 .arg(QString::number(sweep.points.size()), count_text(sweep.legal_sizes, "legal size"),
-                      to_qt(extent_text(fastest->group, "×")), time_text(fastest->median_ms));
+    QString timed = count_text(sweep.legal_sizes, "legal size");
+    if (sweep.points.size() < sweep.legal_sizes)
+      timed = tr("%1 among %2").arg(count_text(sweep.points.size()), timed);
+    notes << tr("Fastest of %1: %2, at %3.")
+                 .arg(timed, to_qt(extent_text(fastest->group, "×")), time_text(fastest->median_ms));
   }
   if (std::ranges::any_of(sweep.points, &SweepPoint::other_outputs)) notes << tr("≠ gives other outputs.");
   const auto failed =

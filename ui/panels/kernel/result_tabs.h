@@ -39,6 +39,8 @@ class ResultTabs : public QTabWidget {
                      const QString& verdict = {});
   void show_sweep(const SweepResult& sweep);
   void activate_next_finding();
+  // Values or printf, whichever was looked at last.
+  Tab last_output_tab() const { return last_output_tab_; }
 
  Q_SIGNALS:
   void location_activated(const QString& file, int line, int column);
@@ -59,6 +61,7 @@ class ResultTabs : public QTabWidget {
   ComparePane* compare_;
   std::vector<Finding> findings_;
   SweepResult sweep_;
+  Tab last_output_tab_ = kValues;
 };
 
 }  // namespace clscope

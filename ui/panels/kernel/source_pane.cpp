@@ -8,6 +8,7 @@
 
 #include "engine/system/file_replacement.h"
 #include "engine/workbench/launch_file.h"
+#include "ui/panels/kernel/include_dialog.h"
 #include "ui/widgets/code_editor.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/units.h"
@@ -30,7 +31,8 @@ SourcePane::SourcePane(QWidget* parent)
     : QWidget(parent),
       editor_(new CodeEditor(CodeEditor::Language::OpenClC)),
       options_(new QLineEdit),
-      notices_(new MessageBar) {
+      notices_(new MessageBar),
+      elsewhere_(new MessageBar) {
   editor_->set_placeholder(tr("Type a kernel, drop a .cl file, or pick a sample"));
   options_->setAccessibleName(tr("Build options"));
   options_->setPlaceholderText(tr("such as -DTILE=16 -cl-fast-relaxed-math"));
@@ -41,6 +43,7 @@ SourcePane::SourcePane(QWidget* parent)
   layout->setContentsMargins({});
   layout->addWidget(notices_);
   layout->addWidget(editor_, 1);
+  layout->addWidget(elsewhere_);
   layout->addLayout(form);
   setFocusProxy(editor_);
 
@@ -124,10 +127,18 @@ bool SourcePane::confirm_discard() {
 }
 
 void SourcePane::mark(const std::vector<Finding>& findings) {
+  findings_ = findings;
+  elsewhere_->clear();
+  const std::string source = program().source;
   QList<CodeMarker> markers;
   for (const Finding& finding : findings) {
     const auto& [file, line, column] = finding.location;
-    if (file.empty() && line > 0) markers.append({line, column, 0, to_qt(finding.message), finding.warning});
+    if (file.empty()) {
+      if (line > 0) markers.append({line, column, 0, to_qt(finding.message), finding.warning});
+    } else if (const int including = include_line(source, file)) {
+      markers.append({including, 0, 0, to_qt(file + ":" + std::to_string(line) + ": " + finding.message),
+                      finding.warning});
+    }
   }
   editor_->set_markers(markers);
 }
@@ -136,6 +147,26 @@ void SourcePane::go_to(const QString& file, int line, int column) {
   const int shown = file.isEmpty() ? line : include_line(program().source, file.toStdString());
   if (shown > 0) editor_->go_to(shown, file.isEmpty() ? column : 0);
   editor_->setFocus();
+  elsewhere_->clear();
+  const std::filesystem::path included = (program_.folder / file.toStdString()).lexically_normal();
+  if (file.isEmpty() || !QFileInfo(to_qt(included.native())).isFile()) return;
+  elsewhere_->show_message(theme::Tone::Note,
+                           tr("This problem is on line %1 of %2.")
+                               .arg(QString::number(line), to_qt(included.filename().native())));
+  elsewhere_->add_button(tr("Edit the file…"), [this, included, line] { edit_include(included, line); });
+}
+
+void SourcePane::edit_include(const std::filesystem::path& file, int line) {
+  QList<CodeMarker> markers;
+  for (const auto& [place, message, warning, count] : findings_) {
+    if ((program_.folder / place.file).lexically_normal() == file)
+      markers.append({place.line, place.column, 0, to_qt(message), warning});
+  }
+  try {
+    if (IncludeDialog(file, markers, line, this).exec() == QDialog::Accepted) Q_EMIT include_saved();
+  } catch (const Error& error) {
+    elsewhere_->show_error(to_qt(error.what()));
+  }
 }
 
 // The folder is watched too, since a file that is replaced by a rename leaves the watch.

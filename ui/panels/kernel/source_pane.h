@@ -38,16 +38,18 @@ class SourcePane : public QWidget {
   bool confirm_discard();
 
   void mark(const std::vector<Finding>& findings);
-  // A place in an included file leads to the line that includes it.
+  // A place in an included file leads to the line that includes it, and to an offer to edit that file.
   void go_to(const QString& file, int line, int column);
 
  Q_SIGNALS:
   void submitted();
   void saved(const QString& path);
   void reloaded();
+  void include_saved();
   void title_changed();
 
  private:
+  void edit_include(const std::filesystem::path& file, int line);
   void watch();
   void look_at_disk();
   void reload();
@@ -55,6 +57,8 @@ class SourcePane : public QWidget {
   CodeEditor* editor_;
   QLineEdit* options_;
   MessageBar* notices_;
+  MessageBar* elsewhere_;  // says that a place is in an included file
+  std::vector<Finding> findings_;
   ProgramSource program_;  // as it was loaded
   std::filesystem::path file_;
   std::string on_disk_;  // as last seen

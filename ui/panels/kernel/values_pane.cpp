@@ -143,8 +143,7 @@ void ValuesPane::make_table() {
   connect(action, &QAction::triggered, this, &ValuesPane::copy);
   table_->addAction(action);
   table_->setContextMenuPolicy(Qt::ActionsContextMenu);
-  EmptyState::over(table_, tr("No values yet"),
-                   tr("Press Run to see the kernel's buffers. What it prints goes to the console."));
+  EmptyState::over(table_, tr("No values yet"), tr("Press Run to see the kernel's buffers."));
 }
 
 void ValuesPane::show_result(std::shared_ptr<const RunResult> result,
@@ -155,13 +154,10 @@ void ValuesPane::show_result(std::shared_ptr<const RunResult> result,
   comparison_ = std::move(comparison);
   arrays_->clear();
   arrays_->addItem(tr("All buffers"));
-  bool wide = false;
   for (const NamedArray& array : result_ ? std::span(result_->arrays) : std::span<const NamedArray>()) {
     arrays_->addItem(to_qt(array.name));
-    wide = wide || scalar_bytes(array.data.type.scalar) == 8;
   }
   arrays_->setCurrentIndex(std::max(arrays_->findText(chosen), 0));
-  table_->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance('0') * (wide ? 24 : 15));
   for (QWidget* control : std::initializer_list<QWidget*>{arrays_, view_choice_, index_, export_})
     control->setEnabled(current() != nullptr);
   choose_array();
@@ -204,6 +200,8 @@ void ValuesPane::refresh() {
   lanes_->setVisible(view == kHeatMap && lanes_->count() > 1);
   const int chosen = arrays_->currentIndex();
   model_->show(result_, comparison_, chosen > 0 ? std::optional<std::size_t>(chosen - 1) : std::nullopt);
+  table_->horizontalHeader()->setDefaultSectionSize(
+      fontMetrics().horizontalAdvance(QString(std::max(model_->widest_cell(), 4) + 2, '0')));
   if (view == kTable) return;
   link_.run(
       this, {.tag = "kernel chart", .aside = true},

@@ -3,78 +3,23 @@
 #include <QAbstractItemView>
 #include <QApplication>
 #include <QCompleter>
-#include <QFontDatabase>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QScrollBar>
 #include <QStringListModel>
 #include <array>
-#include <span>
 
+#include "ui/widgets/editor/highlighting.h"
 #include "ui/widgets/editor/language_words.h"
+#include "ui/widgets/editor/line_editing.h"
 
 namespace clscope {
 namespace {
 
 using Language = CodeEditor::Language;
 
-// An error's indicator, margin marker and annotation style; a warning's are the next ones.
-constexpr int kErrorIndicator = 8;
-constexpr int kErrorMarker = 0;
-constexpr int kErrorStyle = 200;
-
-class OpenClLexer : public QsciLexerCPP {
- public:
-  explicit OpenClLexer(QObject* parent) : QsciLexerCPP(parent) {}
-  const char* keywords(int set) const override {
-    const LanguageWords& words = words_of(Language::OpenClC);
-    if (set == 1) return words.keywords.constData();
-    if (set == 2) return words.types.constData();
-    return set == 4 ? words.functions.constData() : nullptr;
-  }
-};
-
-class SqlLexer : public QsciLexerSQL {
- public:
-  explicit SqlLexer(QObject* parent) : QsciLexerSQL(parent) {}
-  const char* keywords(int set) const override {
-    const LanguageWords& words = words_of(Language::Sql);
-    if (set == 1) return words.keywords.constData();
-    if (set == 5) return words.types.constData();
-    return set == 6 ? words.functions.constData() : nullptr;
-  }
-};
-
-struct TokenColour {
-  QRgb on_light, on_dark;
-  std::vector<int> opencl_styles, sql_styles;
-};
-
-// The last two are strings and comments, where nothing is completed.
-const std::vector<TokenColour>& token_colours() {
-  using C = QsciLexerCPP;
-  using S = QsciLexerSQL;
-  static const std::vector<TokenColour> colours{
-      {0x1a4fb4, 0x82b1ff, {C::Keyword}, {S::Keyword}},
-      {0x00706b, 0x5fd3c6, {C::KeywordSet2}, {S::KeywordSet5}},
-      {0x7a3ba8, 0xd0a6f5, {C::GlobalClass}, {S::KeywordSet6}},
-      {0xa34a00, 0xf2b27a, {C::Number, C::PreProcessor}, {S::Number}},
-      {0x2b7018,
-       0x9fd68a,
-       {C::DoubleQuotedString, C::SingleQuotedString, C::UnclosedString},
-       {S::SingleQuotedString}},
-      {0x666d75,
-       0x9aa3ad,
-       {C::Comment, C::CommentLine, C::CommentDoc, C::CommentLineDoc, C::PreProcessorComment},
-       {S::Comment, S::CommentLine, S::CommentDoc}}};
-  return colours;
-}
-
-QColor blend(const QColor& base, const QColor& tint, float share) {
-  const auto mix = [share](float from, float to) { return from + (to - from) * share; };
-  return QColor::fromRgbF(mix(base.redF(), tint.redF()), mix(base.greenF(), tint.greenF()),
-                          mix(base.blueF(), tint.blueF()));
-}
+// Wrapping lays out every line, at about a millisecond to the KiB.
+constexpr int kMostWrappedBytes = 16 << 10;
 
 // Scintilla does not wrap an annotation itself.
 QString wrapped(const QStringList& messages, int width) {
@@ -109,17 +54,20 @@ SourceView::SourceView(Language language, std::function<void()> submit, QWidget*
       completer_(new QCompleter(words_, this)) {
   const bool sql = language == Language::Sql;
   setUtf8(true);
-  setLexer(sql ? static_cast<QsciLexer*>(new SqlLexer(this)) : new OpenClLexer(this));
+  setLexer(make_lexer(language, this));
   // The lexer cannot see -D options, so it must not grey out what it takes for dead code.
   SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
+  lexer()->setAutoIndentStyle(
+      AiMaintain);  // QScintilla's rules for C misplace the line after a one-line `if`
   setAutoIndent(true);
   setIndentationsUseTabs(false);
   setIndentationWidth(2);
   setTabWidth(4);
   setBraceMatching(SloppyBraceMatch);
-  setWrapMode(sql ? WrapWord : WrapNone);
+  fit_wrapping(0);
   setScrollWidth(1);
   setScrollWidthTracking(true);
+  if (!sql) setWrapIndentMode(WrapIndentDeeplyIndented);
   setCaretLineVisible(!sql);
   setAnnotationDisplay(AnnotationIndented);
   setMarginLineNumbers(0, !sql);
@@ -145,7 +93,10 @@ SourceView::SourceView(Language language, std::function<void()> submit, QWidget*
   placeholder_->setForegroundRole(QPalette::PlaceholderText);
   placeholder_->setAttribute(Qt::WA_TransparentForMouseEvents);
   placeholder_->move(sql ? 6 : 50, 1);
-  connect(this, &QsciScintilla::textChanged, this, [this] { placeholder_->setVisible(length() == 0); });
+  connect(this, &QsciScintilla::textChanged, this, [this] {
+    placeholder_->setVisible(length() == 0);
+    if (length() > kMostWrappedBytes) fit_wrapping(length());
+  });
   connect(this, &QsciScintilla::linesChanged, this, [this] { fit_margin(); });
 
   completer_->setWidget(this);
@@ -163,55 +114,18 @@ int SourceView::ask(unsigned message, int first, int second) const {
 }
 
 void SourceView::apply_palette() {
-  const QPalette colours = QApplication::palette();
-  const QColor paper = colours.color(QPalette::Base);
-  const QColor ink = colours.color(QPalette::Text);
-  const bool dark = paper.lightness() < 128;
-  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-  font.setPointSizeF(QApplication::font().pointSizeF());
-
-  QsciLexer& styles = *lexer();
-  styles.setDefaultPaper(paper);
-  styles.setDefaultColor(ink);
-  styles.setDefaultFont(font);
-  styles.setPaper(paper);
-  styles.setColor(ink);
-  styles.setFont(font);
-  for (const TokenColour& token : token_colours()) {
-    for (int style : language_ == Language::Sql ? token.sql_styles : token.opencl_styles) {
-      styles.setColor(QColor(dark ? token.on_dark : token.on_light), style);
-    }
-  }
-  SendScintilla(SCI_STYLESETBACK, STYLE_DEFAULT, paper);
-  setMarginsFont(font);
-  setMarginsBackgroundColor(blend(paper, ink, 0.04F));
-  setMarginsForegroundColor(blend(paper, ink, 0.6F));
-  setCaretForegroundColor(ink);
-  setCaretLineBackgroundColor(blend(paper, ink, 0.05F));
-  setSelectionBackgroundColor(blend(paper, colours.color(QPalette::Highlight), 0.35F));
-  resetSelectionForegroundColor();
-  setMatchedBraceBackgroundColor(blend(paper, ink, 0.18F));
-  setMatchedBraceForegroundColor(ink);
-  setUnmatchedBraceBackgroundColor(paper);
-  setUnmatchedBraceForegroundColor(ink);
-  for (int warning : {0, 1}) {
-    const QColor colour(warning != 0 ? (dark ? 0xf0c060 : 0x8a5a00) : (dark ? 0xff8f88 : 0xb3261e));
-    setIndicatorForegroundColor(colour, kErrorIndicator + warning);
-    setMarkerBackgroundColor(colour, kErrorMarker + warning);
-    setMarkerForegroundColor(colour, kErrorMarker + warning);
-    SendScintilla(SCI_STYLESETFORE, kErrorStyle + warning, colour);
-    SendScintilla(SCI_STYLESETBACK, kErrorStyle + warning, blend(paper, colour, 0.12F));
-    SendScintilla(SCI_STYLESETFONT, kErrorStyle + warning,
-                  QApplication::font().family().toUtf8().constData());
-    ask(SCI_STYLESETSIZE, kErrorStyle + warning, font.pointSize());
-  }
-  placeholder_->setFont(font);
+  apply_colours(*this, language_);
+  placeholder_->setFont(lexer()->defaultFont(0));
   placeholder_->adjustSize();
   fit_margin();
 }
 
 void SourceView::fit_margin() {
   if (language_ == Language::OpenClC) setMarginWidth(0, QString::number(std::max(lines(), 10) * 10));
+}
+
+void SourceView::fit_wrapping(qsizetype bytes) {
+  setWrapMode(language_ == Language::Sql ? WrapWord : bytes > kMostWrappedBytes ? WrapNone : WrapWhitespace);
 }
 
 void SourceView::set_placeholder(const QString& text) {
@@ -259,8 +173,10 @@ void SourceView::show_markers(const QList<CodeMarker>& markers) {
     if (!marker.warning) error_lines.insert(line);
     if (!marker.message.isEmpty() && !notes[line].contains(marker.message)) notes[line] << marker.message;
   }
-  const int room = std::max(viewport()->width() - 100, 300);
   for (auto note = notes.cbegin(); note != notes.cend(); ++note) {
+    // An annotation starts where its line's text does.
+    const int start = ask(SCI_POINTXFROMPOSITION, 0, position_at(note.key() + 1, 0));
+    const int room = std::max(viewport()->width() - start - 40, 200);
     annotate(note.key(), wrapped(*note, room), kErrorStyle + (error_lines.contains(note.key()) ? 0 : 1));
   }
 }
@@ -277,11 +193,10 @@ QString SourceView::word_before_cursor() const {
 void SourceView::offer_completions(bool asked) {
   const QString word = word_before_cursor();
   const int cursor = ask(SCI_GETCURRENTPOS);
-  ask(SCI_COLOURISE, 0, cursor);
+  const int unstyled_line = ask(SCI_LINEFROMPOSITION, std::min(ask(SCI_GETENDSTYLED), cursor));
+  ask(SCI_COLOURISE, ask(SCI_POSITIONFROMLINE, unstyled_line), cursor);
   const int style = ask(SCI_GETSTYLEAT, std::max(cursor - 1, 0));
-  const bool prose = std::ranges::any_of(std::span(token_colours()).last(2), [&](const TokenColour& token) {
-    return std::ranges::count(language_ == Language::Sql ? token.sql_styles : token.opencl_styles, style) > 0;
-  });
+  const bool prose = is_prose(language_, style);
   const int least_letters = language_ == Language::Sql ? 2 : 3;
   const QString stem = word.startsWith('"') ? word.mid(1) : word;
   const QStringList words = words_->stringList();
@@ -345,6 +260,7 @@ void SourceView::keyPressEvent(QKeyEvent* event) {
     return;
   }
   QsciScintilla::keyPressEvent(event);
+  if (language_ == Language::OpenClC && !isReadOnly()) indent_for_braces(*this, event->text());
   const bool typed = !event->text().isEmpty() && is_word_part(event->text().back()) && !isReadOnly();
   if (typed || (popup->isVisible() && event->key() == Qt::Key_Backspace)) {
     offer_completions(false);

@@ -16,6 +16,8 @@ class SourceView : public QsciScintilla {
  public:
   SourceView(CodeEditor::Language language, std::function<void()> submit, QWidget* parent);
 
+  // For a text of that size: long lines are wrapped unless it is large.
+  void fit_wrapping(qsizetype bytes);
   void set_placeholder(const QString& text);
   void set_completions(const QStringList& words);
   void show_markers(const QList<CodeMarker>& markers);

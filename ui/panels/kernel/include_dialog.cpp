@@ -1,0 +1,75 @@
+#include "ui/panels/kernel/include_dialog.h"
+
+#include <QBoxLayout>
+#include <QDialogButtonBox>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QShortcut>
+
+#include "engine/system/file_replacement.h"
+#include "engine/workbench/launch_file.h"
+#include "ui/widgets/message_bar.h"
+#include "ui/widgets/units.h"
+
+namespace clscope {
+
+IncludeDialog::IncludeDialog(std::filesystem::path file, const QList<CodeMarker>& markers, int line,
+                             QWidget* parent)
+    : QDialog(parent),
+      file_(std::move(file)),
+      on_disk_(read_source(file_)),
+      editor_(new CodeEditor(CodeEditor::Language::OpenClC)),
+      messages_(new MessageBar) {
+  setWindowTitle(to_qt(file_.native()));
+  auto* buttons = new QDialogButtonBox;
+  buttons->addButton(tr("Save and build"), QDialogButtonBox::AcceptRole);
+  buttons->addButton(tr("Cancel"), QDialogButtonBox::RejectRole);
+  connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+  connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+  connect(editor_, &CodeEditor::submitted, this, &QDialog::accept);
+  new QShortcut(QKeySequence::Save, this, this, &QDialog::accept);
+  new QShortcut(QKeySequence::Find, this, editor_, &CodeEditor::show_find);
+  auto* layout = new QVBoxLayout(this);
+  layout->addWidget(editor_, 1);
+  layout->addWidget(messages_);
+  layout->addWidget(buttons);
+  resize(760, 480);
+  editor_->set_text(to_qt(on_disk_));
+  editor_->setFocus();
+  // Messages are wrapped to the editor's width, which is known once the dialog shows.
+  QMetaObject::invokeMethod(
+      editor_,
+      [this, markers, line] {
+        editor_->set_markers(markers);
+        editor_->go_to(line);
+      },
+      Qt::QueuedConnection);
+}
+
+void IncludeDialog::accept() {
+  try {
+    if (editor_->is_modified()) {
+      const std::string now = read_source(file_);
+      if (std::exchange(on_disk_, now) != now) {
+        messages_->show_message(theme::Tone::Warning,
+                                tr("The file changed on disk. Save again to overwrite it."));
+        return;
+      }
+      replace_file(file_, editor_->text().toStdString());
+    }
+    QDialog::accept();
+  } catch (const Error& error) {
+    messages_->show_error(to_qt(error.what()));
+  }
+}
+
+void IncludeDialog::reject() {
+  if (editor_->is_modified() && QMessageBox::question(this, tr("Unsaved file"), tr("Discard the changes?"),
+                                                      QMessageBox::Discard | QMessageBox::Cancel,
+                                                      QMessageBox::Cancel) != QMessageBox::Discard) {
+    return;
+  }
+  QDialog::reject();
+}
+
+}  // namespace clscope

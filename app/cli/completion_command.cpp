@@ -10,18 +10,26 @@
 namespace clscope::cli {
 namespace {
 
-// Sets `words` to what may come next, or leaves it empty for the shell to complete a path.
+// Both set `choices` to what may come next, or leave it empty for the shell to complete a path.
 constexpr std::string_view kBash = R"(_clscope_cli() {{
-  local current=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD-1]}} words=
+  local current=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD-1]}} choices=
   case "${{COMP_WORDS[*]:1:COMP_CWORD-1}} " in
 {}  esac
-  COMPREPLY=($(compgen -W "$words" -- "$current"))
+  COMPREPLY=($(compgen -W "$choices" -- "$current"))
 }}
 complete -o default -F _clscope_cli clscope-cli
 )";
 
-constexpr std::string_view kZshOpening =
-    "#compdef clscope-cli\nautoload -U +X bashcompinit && bashcompinit\n";
+// Installed, this is the body of the function _clscope-cli; otherwise it is sourced.
+constexpr std::string_view kZsh = R"(#compdef clscope-cli
+_clscope_cli() {{
+  local current=$words[CURRENT] previous=$words[CURRENT-1] choices=
+  case "${{words[2,CURRENT-1]}} " in
+{}  esac
+  if [[ -n $choices ]]; then compadd -- ${{=choices}}; else _files; fi
+}}
+if [[ $funcstack[1] == _clscope-cli ]]; then _clscope_cli; else compdef _clscope_cli clscope-cli; fi
+)";
 
 // The words that may follow each beginning of a command's name, the empty one included.
 std::map<std::string, std::vector<std::string>> next_words(const std::vector<Command>& commands) {
@@ -35,10 +43,11 @@ std::map<std::string, std::vector<std::string>> next_words(const std::vector<Com
   return next;
 }
 
-std::string bash_script(const std::vector<Command>& commands) {
+// The branches of a `case` that bash and zsh read alike.
+std::string shell_cases(const std::vector<Command>& commands) {
   std::string cases;
   for (const auto& [start, words] : next_words(commands)) {
-    cases += fmt::format("    '{} ') words='{} --help{}' ;;\n", start, fmt::join(words, " "),
+    cases += fmt::format("    '{} ') choices='{} --help{}' ;;\n", start, fmt::join(words, " "),
                          start.empty() ? " --version" : "");
   }
   for (const Command& command : commands) {
@@ -53,14 +62,15 @@ std::string bash_script(const std::vector<Command>& commands) {
       }
       names += " " + option.name;
       if (!option.value_text().empty())
-        values += fmt::format("        {}) words='{}' ;;\n", option.name, choices);
+        values += fmt::format("        {}) choices='{}' ;;\n", option.name, choices);
     }
     cases += fmt::format(
-        "    '{} '*)\n      case $previous in\n{}        *) [[ $current == -* ]] && words='{}' || words='{}' "
+        "    '{} '*)\n      case $previous in\n{}        *) [[ $current == -* ]] && choices='{}' || "
+        "choices='{}' "
         ";;\n      esac ;;\n",
         command.name, values, names, positional);
   }
-  return fmt::format(kBash, cases);
+  return cases;
 }
 
 std::string fish_quoted(std::string_view text) {
@@ -103,10 +113,14 @@ std::string fish_script(const std::vector<Command>& commands) {
 int print_completion(Invocation& call, const std::string& shell) {
   std::vector<Command> commands = all_commands();
   for (Command& command : commands) {
-    for (const Option& option : shared_options(call)) command.options.push_back(option);
+    for (Option& option : shared_options(call)) {
+      if (option.name == "--device") option.choices = {"gpu", "cpu"};
+      command.options.push_back(std::move(option));
+    }
   }
-  print(shell == "fish" ? fish_script(commands)
-                        : std::string(shell == "zsh" ? kZshOpening : "") + bash_script(commands));
+  print(shell == "fish"  ? fish_script(commands)
+        : shell == "zsh" ? fmt::format(kZsh, shell_cases(commands))
+                         : fmt::format(kBash, shell_cases(commands)));
   return 0;
 }
 

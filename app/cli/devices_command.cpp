@@ -118,8 +118,8 @@ int run(const Settings& settings, Invocation& call) {
   if (const std::string text = report_text(shown, settings, call); text != printed) print(text);
   if (!call.json || report.devices.empty()) {
     for (const Problem& problem : report.problems) {
-      print_note(
-          fmt::format("{}: {}: {}", problem.minor ? "note" : "problem", problem.driver, problem.message));
+      print_note(fmt::format("{}{}: {}: {}", problem.minor ? "note" : "problem",
+                             of_machine ? "" : " in the report", problem.driver, problem.message));
     }
     if (of_machine && !report.problems.empty()) print_note("\"clscope-cli doctor\" gives the fixes.");
   }

@@ -25,12 +25,14 @@ bool has_display() {
          !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
 }
 
-// Qt's offscreen platform warns of every window feature that it lacks.
+// Qt's offscreen platform warns of every window feature that it lacks, and of a server's missing session.
 void draw_offscreen() {
   qputenv("QT_QPA_PLATFORM", "offscreen");
   static const QtMessageHandler usual =
       qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context, const QString& message) {
-        if (!message.startsWith("This plugin does not support")) usual(type, context, message);
+        if (!message.startsWith("This plugin does not support") &&
+            !message.contains("XDG_RUNTIME_DIR not set"))
+          usual(type, context, message);
       });
 }
 

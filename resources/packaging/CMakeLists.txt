@@ -10,12 +10,13 @@ set(share ${CMAKE_INSTALL_DATADIR})
 # The command line describes itself.
 set(cli $<TARGET_FILE:clscope-cli>)
 add_custom_command(
-  OUTPUT clscope-cli.1 clscope-cli.bash clscope-cli.fish
+  OUTPUT clscope-cli.1 clscope-cli.bash clscope-cli.zsh clscope-cli.fish
   COMMAND ${cli} manual > clscope-cli.1
   COMMAND ${cli} completion bash > clscope-cli.bash
+  COMMAND ${cli} completion zsh > clscope-cli.zsh
   COMMAND ${cli} completion fish > clscope-cli.fish
   DEPENDS clscope-cli)
-add_custom_target(manuals ALL DEPENDS clscope-cli.1 clscope-cli.bash clscope-cli.fish)
+add_custom_target(manuals ALL DEPENDS clscope-cli.1 clscope-cli.bash clscope-cli.zsh clscope-cli.fish)
 add_dependencies(programs manuals)
 
 # The archive's libraries lie there. Where that folder is missing, the system's are used.
@@ -32,6 +33,7 @@ set(made ${CMAKE_CURRENT_BINARY_DIR})
 install(TARGETS clscope-cli COMPONENT cli)
 install(FILES ${made}/clscope-cli.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT cli)
 install(FILES ${made}/clscope-cli.bash DESTINATION ${share}/bash-completion/completions RENAME clscope-cli COMPONENT cli)
+install(FILES ${made}/clscope-cli.zsh DESTINATION ${share}/zsh/vendor-completions RENAME _clscope-cli COMPONENT cli)
 install(FILES ${made}/clscope-cli.fish DESTINATION ${share}/fish/vendor_completions.d COMPONENT cli)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC COMPONENT cli)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright COMPONENT cli)
@@ -42,6 +44,8 @@ if(CLSCOPE_WINDOW)
   install(TARGETS clscope COMPONENT window)
   install(FILES ${made}/clscope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT window)
   install(FILES ${desktop}/clscope.bash DESTINATION ${share}/bash-completion/completions RENAME clscope COMPONENT window)
+  install(FILES ${desktop}/clscope.zsh DESTINATION ${share}/zsh/vendor-completions RENAME _clscope COMPONENT window)
+  install(FILES ${desktop}/clscope.fish DESTINATION ${share}/fish/vendor_completions.d COMPONENT window)
   install(FILES ${desktop}/clscope.desktop DESTINATION ${share}/applications COMPONENT window)
   install(FILES ${desktop}/app.clscope.clscope.metainfo.xml DESTINATION ${share}/metainfo COMPONENT window)
   install(FILES ${desktop}/clscope.mime.xml DESTINATION ${share}/mime/packages RENAME clscope.xml COMPONENT window)

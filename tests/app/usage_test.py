@@ -6,6 +6,7 @@ Usage: usage_test.py FOLDER_OF_THE_PROGRAMS
 import os
 import pty
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -36,9 +37,17 @@ def flags_in(text: str) -> set[str]:
     return set(re.findall(r"(?<![\w-])--[a-z][a-z0-9-]+", text.replace("\\-", "-")))
 
 
-def completions(*words: str) -> list[str]:
-    script = 'source <("$0" completion bash); COMP_WORDS=(x "$@"); COMP_CWORD=$#; _clscope_cli; echo "${COMPREPLY[*]}"'
-    return run("bash", "-c", script, CLI, *words).stdout.split()
+# Each prints what the script offers for the last of its arguments. zsh's own functions need a terminal.
+COMPLETERS = {
+    "bash": 'source <("$0" completion bash); COMP_WORDS=(x "$@"); COMP_CWORD=$#; _clscope_cli; echo "${COMPREPLY[*]}"',
+    "zsh": """compdef() { :; }; compadd() { shift; print -- ${(M)@:#$words[CURRENT]*}; }
+        source <("$0" completion zsh); words=(x "$@"); CURRENT=$#words; _clscope_cli""",
+    "fish": '$argv[1] completion fish | source; complete -C "clscope-cli $argv[2..]" | cut -f 1',
+}
+
+
+def completions(*words: str, shell: str = "bash") -> list[str]:
+    return run(shell, "-c", COMPLETERS[shell], *(["--"] if shell == "fish" else []), CLI, *words).stdout.split()
 
 
 class CommandLineTest(unittest.TestCase):
@@ -54,9 +63,14 @@ class CommandLineTest(unittest.TestCase):
                 self.assertEqual(set(completions(*command.split(), "--")), declared)
 
     def test_completion_offers_commands_and_choices(self) -> None:
-        self.assertEqual(completions("des"), ["describe"])
-        self.assertEqual(completions("cache", "w"), ["warm"])
-        self.assertEqual(completions("devices", "--sort", "m"), ["memory"])
+        for shell in COMPLETERS:
+            with self.subTest(shell):
+                if not shutil.which(shell):
+                    self.skipTest(f"{shell} is not installed")
+                self.assertEqual(completions("desc", shell=shell), ["describe"])
+                self.assertEqual(completions("cache", "w", shell=shell), ["warm"])
+                self.assertEqual(completions("devices", "--sort", "me", shell=shell), ["memory"])
+                self.assertEqual(completions("query", "--device", "gp", shell=shell), ["gpu"])
 
     def test_a_wrong_call_exits_with_2_and_names_the_fault(self) -> None:
         for arguments, named in [

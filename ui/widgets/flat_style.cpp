@@ -115,11 +115,14 @@ void draw_check_box(QPainter& painter, const QStyleOption& option) {
   painter.restore();
 }
 
-void draw_header(QPainter& painter, const QStyleOption& option) {
+void draw_header(QPainter& painter, const QStyleOption& option, const QWidget* widget) {
   painter.fillRect(option.rect, theme::mix(option.palette.color(QPalette::Base),
                                            option.palette.color(QPalette::Text), 0.05F));
   draw_bottom_line(painter, option.rect, shade(option, 0.14F));
-  painter.fillRect(option.rect.adjusted(option.rect.width() - 1, 4, 0, -4), shade(option, 0.14F));
+  const auto* section = qstyleoption_cast<const QStyleOptionHeader*>(&option);
+  const bool at_the_frame = widget != nullptr && option.rect.right() >= widget->width() - 1;
+  if (section != nullptr && !(at_the_frame && section->orientation == Qt::Horizontal))
+    painter.fillRect(option.rect.adjusted(option.rect.width() - 1, 4, 0, -4), shade(option, 0.14F));
 }
 
 // Without a known end, a short bar goes round; Fusion's full, striped one looks finished.
@@ -179,7 +182,7 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
   switch (element) {
     case CE_HeaderSection:
     case CE_HeaderEmptyArea:
-      return draw_header(*painter, *option);
+      return draw_header(*painter, *option, widget);
     case CE_HeaderLabel: {
       // The margin that pads a title sideways would clip the number of a low row.
       QStyleOptionHeader label = *qstyleoption_cast<const QStyleOptionHeader*>(option);
@@ -215,6 +218,7 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
           has_icon_and_text(button)) {
         QStyleOptionToolButton label = *button;
         label.rect.adjust(kIconPadding, 0, 0, 0);
+        label.text.prepend(' ');  // Qt sets it against the icon
         return QProxyStyle::drawControl(element, &label, painter, widget);
       }
       break;
@@ -256,6 +260,8 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const
       return 4;
     case PM_ScrollBarExtent:
       return 12;
+    case PM_TabBarTabShiftVertical:
+      return 0;
     case PM_TabBarTabVSpace:
       return 10;
     default:

@@ -142,6 +142,11 @@ SheetRow summary_of(Devices devices) {
               [](const ReportedDevice& device) { return spelling::cleaned(device.info.address.library); });
   add_derived(group, devices, "Remark", "Where the device comes from, or why it cannot be used.",
               [](const ReportedDevice& device) { return device_remark(device.info); });
+  // These two would set every report apart from the device that it was made of.
+  if (std::ranges::any_of(devices, [](const auto& device) { return !device.info.imported_from.empty(); })) {
+    for (SheetRow& row : group.children)
+      row.differs &= row.label != "Driver library" && row.label != "Remark";
+  }
   for (const QuantityNames& names : kQuantities) {
     add_derived(group, devices, names.label, "The measured median.", [&](const ReportedDevice& device) {
       const Figure* figure = headline(device.measurements, names.quantity);

@@ -58,7 +58,8 @@ TEST_F(DeviceCommands, ComparesTheMachineWithItsEarlierReport) {
   EXPECT_THAT(each("devices --device Updated --compare " + file, "devices", "name"),
               ElementsAre("Updated", "Updated"));
   EXPECT_THAT(run("devices --device Updated --differences --compare " + file + " 2>&1"),
-              AllOf(testing::ContainsRegex("CL_DRIVER_VERSION +2.0 +1.0"), Not(HasSubstr("CL_DEVICE_NAME"))));
+              AllOf(testing::ContainsRegex("CL_DRIVER_VERSION +2.0 +1.0"), Not(HasSubstr("CL_DEVICE_NAME")),
+                    Not(HasSubstr("Summary"))));
 }
 
 TEST_F(DeviceCommands, DoctorGivesAFixForEachProblem) {

@@ -89,7 +89,7 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
                            __global const uint* offsets, uint flags, __global uint* sure_mask,
                            __global uint* candidate_mask) {
   const ulong cells = (ulong)machine->layout.slots * SLOT_CELLS_OF(machine);
-  machine->table += (cells + 31) / 16 * 16 * get_global_id(0);  // no two cores write to one cache line
+  machine->table += (cells + machine->layout.table_padding) * get_global_id(0);
   for (ulong cell = 0; cell < cells; ++cell) machine->table[cell] = 0;
 
   Lanes lanes __attribute__((aligned(sizeof(line))));

@@ -22,6 +22,7 @@ typedef struct {
   uint cell_kinds;  // for each cell, whether it holds a maximum rather than a sum
   uint replicas;    // of the table in local memory; 0 if it does not fit there
   uint outputs;
+  uint table_padding;  // cells between one core's table and the next
 } Layout;
 
 typedef struct {

@@ -8,8 +8,8 @@
 #define TILE 128  // lines decided together: a whole chunk, so that each plane is one sequential read
 #define ROUND 4  // planes read between two looks at what is still undecided
 #else
-#define TILE 1
-#define ROUND 2  // more at once cost registers, and so work-items in flight
+#define TILE 2  // as in launcher.cpp. More of either cost registers, and so work-items in flight.
+#define ROUND 2
 #endif
 #define MAX_DEPTH 4  // of ORs within ORs
 #define TRACED_ROWS 8
@@ -122,13 +122,10 @@ INLINE uint narrow_to_range(__global const uint* words, uint chunk_stride, __glo
 #else
 INLINE line majority(line a, line b, line c) { return (a & b) | (c & (a | b)); }
 
-// Loads ROUND planes at once. Going from the least significant up, each comparison is a chain of
-// majorities, which is one instruction on a GPU.
-INLINE void compare_planes(__global const uint* words, __global const Test* tests, line* on_low,
-                           line* on_high, line* candidates) {
-  line bits[ROUND];
-#pragma unroll
-  for (int p = ROUND - 1; p >= 0; --p) bits[p] = load_line(words + tests[p].x);
+// Going from the least significant plane up, each comparison is a chain of majorities, which is one
+// instruction on a GPU.
+INLINE void compare_planes(const line* bits, __global const Test* tests, line* on_low, line* on_high,
+                           line* candidates) {
   line above_low = 0, from_low = ~0u, below_high = 0, up_to_high = ~0u;
 #pragma unroll
   for (int p = ROUND - 1; p >= 0; --p) {
@@ -143,18 +140,37 @@ INLINE void compare_planes(__global const uint* words, __global const Test* test
   *on_high &= up_to_high & ~below_high;
 }
 
+// All of a round's loads are issued before the first is used. Comparing changes nothing in a decided line.
 INLINE uint narrow_to_range(__global const uint* words, uint chunk_stride, __global const Step* step,
                             __global const Test* tests, uint lines, line* sure, line* candidates) {
-  if (!any_row(*candidates)) return 0;
-  line low = *candidates & step->has_low;
-  line high = *candidates & step->has_high;
-  const uint planes = step->count;
-  uint first = 0;
-  for (; first < planes && any_row(low | high); first += ROUND) {
-    compare_planes(words, tests + first, &low, &high, candidates);
+  line low[TILE], high[TILE];
+#pragma unroll
+  for (uint i = 0; i < TILE; ++i) {
+    low[i] = candidates[i] & step->has_low;
+    high[i] = candidates[i] & step->has_high;
   }
-  *sure &= ~((low & step->open_low) | (high & step->open_high));
-  return min(first, planes);
+  const uint planes = step->count;
+  uint reads = 0;
+  for (uint first = 0; first < planes; first += ROUND) {
+    line bits[TILE][ROUND];
+    uint undecided = 0;
+#pragma unroll
+    for (uint i = 0; i < TILE; ++i) {
+      const bool is_open = any_row(low[i] | high[i]);
+      undecided += is_open;
+#pragma unroll
+      for (uint p = 0; p < ROUND; ++p) {
+        bits[i][p] = is_open ? load_line(words + tests[first + p].x + (i << LINE_SHIFT)) : (line)(0);
+      }
+    }
+    if (undecided == 0) break;
+    reads += undecided * min((uint)ROUND, planes - first);
+#pragma unroll
+    for (uint i = 0; i < TILE; ++i) compare_planes(bits[i], tests + first, low + i, high + i, candidates + i);
+  }
+#pragma unroll
+  for (uint i = 0; i < TILE; ++i) sure[i] &= ~((low[i] & step->open_low) | (high[i] & step->open_high));
+  return reads;
 }
 #endif
 
@@ -193,11 +209,15 @@ KERNEL select_rows(uint4 shape, __global const uint* restrict planes, __global u
   clear_totals(totals, 3);
   const Batch batch = batch_of(shape);
   __global const Step* steps = (__global const Step*)(control + places.x);
-  const uint lines = TILE == 1 ? 1 : 1u << (batch.chunk_shift - LINE_SHIFT);
+#ifdef CPU_FORM
+  const uint lines = 1u << (batch.chunk_shift - LINE_SHIFT);
+#else
+  const uint lines = TILE;
+#endif
   tally sure_rows = 0, maybe_rows = 0;
   uint reads = 0;
 
-  FOR_EACH(tile, TILE == 1 ? line_count(batch) : batch.chunks) {
+  FOR_EACH(tile, line_count(batch) / lines) {
     const uint first_line = tile * lines;
     __global const uint* words = word_address(planes, batch, first_line << LINE_SHIFT);
     // A row is surely in when it is in both; `sure` alone means that nothing about it is open.

@@ -5,7 +5,7 @@
 #define MAX_PLANES 256
 #define BIN_BITS 6
 #define BINS 64
-#define FEW_ROWS 24  // in a line; a CPU bins fewer than this one by one
+#define LINES_AHEAD 8  // that are prefetched
 
 // Which rows are counted: all, those in `mask`, or those in `mask` but not in `except`.
 enum { ALL_ROWS, MASKED, MASKED_EXCEPT };
@@ -37,7 +37,7 @@ KERNEL tally_planes(uint4 shape, __global const uint* restrict planes, __global 
       __global const uint* words = word_address(planes, batch, index << LINE_SHIFT);
 #pragma unroll
       for (uint p = 0; p < PLANES_AT_ONCE; ++p) {
-        PREFETCH(words + offsets[p] + 8 * LINE_WORDS);
+        PREFETCH(words + offsets[p] + LINES_AHEAD * LINE_WORDS);
         counts[p] += count_rows(rows & load_line(words + offsets[p]));
       }
     }
@@ -56,6 +56,69 @@ INLINE void split_rows(line rows, const line* bits, line* parts) {
   }
 }
 
+// `bits` holds the planes, and after them the rows that count.
+INLINE void count_bins(const line* bits, tally* counts) {
+  line upper[8], lower[8];
+  split_rows(bits[BIN_BITS], bits, upper);
+  split_rows((line)(~0u), bits + 3, lower);
+#pragma unroll
+  for (uint bin = 0; bin < BINS; ++bin) counts[bin] += count_rows(upper[bin >> 3] & lower[bin & 7]);
+}
+
+#ifdef CPU_FORM
+// A line costs the same however few of its rows count, so a CPU packs the rows of thin lines together.
+// AMD's processors before Zen 3 have the instruction for that, but run it as a loop.
+#if defined(__BMI2__) && !defined(__znver1__) && !defined(__znver2__) && !defined(__bdver4__)
+#define FEW_ROWS 352  // of a line's 512
+INLINE ulong bits_under(ulong bits, ulong mask) { return __builtin_ia32_pext_di(bits, mask); }
+#else
+#define FEW_ROWS 24
+INLINE ulong bits_under(ulong bits, ulong mask) {
+  ulong chosen = 0;
+  for (uint place = 0; mask != 0; mask &= mask - 1) chosen |= (bits >> lowest_bit(mask) & 1) << place++;
+  return chosen;
+}
+#endif
+
+typedef struct __attribute__((packed, may_alias)) {
+  ulong bits;
+} Unaligned;
+
+typedef struct {
+  uint bytes;  // in use; the rows' plane is clear after them
+  line planes[BIN_BITS + 1][2];
+} PackedRows;
+
+INLINE void take_packed_line(PackedRows* packed, line* bits) {
+#pragma unroll
+  for (uint p = 0; p <= BIN_BITS; ++p) {
+    bits[p] = packed->planes[p][0];
+    packed->planes[p][0] = packed->planes[p][1];
+  }
+  packed->planes[BIN_BITS][1] = 0;
+}
+
+// Takes in the rows of `bits`, each 64 from a new byte on. True if it gives back a full line in their place.
+INLINE bool pack_rows(PackedRows* packed, line* bits) {
+  LineParts parts[BIN_BITS + 1];
+#pragma unroll
+  for (uint p = 0; p <= BIN_BITS; ++p) parts[p].whole = bits[p];
+#pragma unroll
+  for (uint pair = 0; pair < LINE_WORDS / 2; ++pair) {
+    const ulong rows = parts[BIN_BITS].pairs[pair];
+#pragma unroll
+    for (uint p = 0; p <= BIN_BITS; ++p) {
+      ((Unaligned*)((uchar*)packed->planes[p] + packed->bytes))->bits = bits_under(parts[p].pairs[pair], rows);
+    }
+    packed->bytes += ((uint)popcount(rows) + 7) / 8;
+  }
+  if (packed->bytes < sizeof(line)) return false;
+  take_packed_line(packed, bits);
+  packed->bytes -= sizeof(line);
+  return true;
+}
+#endif
+
 // Counts rows by the value of BIN_BITS planes, and NULLs after them. The list holds those planes, most
 // significant first, then the plane of present values; any of them may be NO_PLANE.
 KERNEL tally_bins(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
@@ -69,6 +132,9 @@ KERNEL tally_bins(uint4 shape, __global const uint* restrict planes, __global ui
   for (uint p = 0; p <= BIN_BITS; ++p) offsets[p] = control[places.x + p];
 #pragma unroll
   for (uint bin = 0; bin <= BINS; ++bin) counts[bin] = 0;
+#ifdef CPU_FORM
+  PackedRows packed = {0};
+#endif
 
   FOR_EACH(index, line_count(batch)) {
     line rows = chosen_rows(batch, index, places.w, mask, except);
@@ -79,33 +145,26 @@ KERNEL tally_bins(uint4 shape, __global const uint* restrict planes, __global ui
       counts[BINS] += count_rows(rows & ~present);
       rows &= present;
     }
-#ifdef CPU_FORM
-    if (total_of(count_rows(rows)) < FEW_ROWS) {
-      const LineParts parts = {rows};
-      for (uint pair = 0; pair < LINE_WORDS / 2; ++pair) {
-        for (ulong left = parts.pairs[pair]; left != 0; left &= left - 1) {
-          const uint row = pair * 64 + lowest_bit(left);
-          uint bin = 0;
-#pragma unroll
-          for (uint p = 0; p < BIN_BITS; ++p) {
-            bin = bin << 1 | (offsets[p] == NO_PLANE ? 0 : words[offsets[p] + (row >> 5)] >> (row & 31) & 1);
-          }
-          ++totals[bin];
-        }
-      }
-      continue;
-    }
-#endif
-    line bits[BIN_BITS], upper[8], lower[8];
+    __global const uint* ahead = word_address(planes, batch, (index + LINES_AHEAD) << LINE_SHIFT);
+    line bits[BIN_BITS + 1];
+    bits[BIN_BITS] = rows;
 #pragma unroll
     for (uint p = 0; p < BIN_BITS; ++p) {
-      bits[p] = offsets[p] == NO_PLANE ? (line)(0) : load_line(words + offsets[p]);
+      bits[p] = 0;
+      if (offsets[p] == NO_PLANE) continue;
+      bits[p] = load_line(words + offsets[p]);
+      PREFETCH(ahead + offsets[p]);
     }
-    split_rows(rows, bits, upper);
-    split_rows((line)(~0u), bits + 3, lower);
-#pragma unroll
-    for (uint bin = 0; bin < BINS; ++bin) counts[bin] += count_rows(upper[bin >> 3] & lower[bin & 7]);
+#ifdef CPU_FORM
+    if (total_of(count_rows(rows)) < FEW_ROWS && !pack_rows(&packed, bits)) continue;
+#endif
+    count_bins(bits, counts);
   }
+#ifdef CPU_FORM
+  line rest[BIN_BITS + 1];
+  take_packed_line(&packed, rest);
+  count_bins(rest, counts);
+#endif
 #pragma unroll
   for (uint bin = 0; bin <= BINS; ++bin) add_total(totals + bin, total_of(counts[bin]));
   publish_totals(totals, BINS + 1, control + places.z);

@@ -11,6 +11,9 @@
 namespace clscope {
 namespace {
 
+// PTX loads in a thousandth of its build time when the driver's own cache has it, and in a third when not.
+constexpr double kSlowLoadShare = 0.05;
+
 // It only narrows the search, so it leaves out the source's text, which is compared in full anyway.
 std::size_t fingerprint(const ProgramSource& source) {
   const std::hash<std::string> hash;
@@ -106,6 +109,20 @@ ProgramCache::State::ProgramPtr ProgramCache::State::use_held(Slot& slot, const 
   return nullptr;
 }
 
+ProgramCache::State::ProgramPtr ProgramCache::State::load_record(const Slot& slot, const Request& request,
+                                                                 const CacheRecord& record) const {
+  const auto from = [&](const std::string& binary) {
+    return std::make_shared<const Program>(Program::load(
+        request.context, binary, driver_options(request.source, request.scan, slot.key), record.facts));
+  };
+  try {
+    if (!record.machine_code.empty()) return from(record.machine_code);
+  } catch (const Error& error) {
+    trace("refused machine code of", request.identity, error.what());
+  }
+  return from(record.binary);
+}
+
 ProgramCache::State::ProgramPtr ProgramCache::State::load(Slot& slot, Request& request) {
   const Stopwatch watch;
   fetch_binary(slot);
@@ -123,9 +140,7 @@ ProgramCache::State::ProgramPtr ProgramCache::State::load(Slot& slot, Request& r
       record = std::make_shared<const CacheRecord>(std::move(*stored));
     }
     fault = "the driver refused the cached binary: ";
-    program = std::make_shared<const Program>(
-        Program::load(request.context, record->binary, driver_options(request.source, request.scan, slot.key),
-                      record->facts));
+    program = load_record(slot, request, *record);
   } catch (const Error& error) {
     request.reason = fault + error.what();
     note(request.identity,
@@ -143,6 +158,8 @@ ProgramCache::State::ProgramPtr ProgramCache::State::load(Slot& slot, Request& r
   disk.mark_used(slot.key, Clock::now());
   hold(slot, request, program, record);
   lock.lock();
+  const bool was_slow = milliseconds > kSlowLoadShare * record->summary.build_ms;
+  if (was_slow && record->machine_code.empty() && is_ptx(record->binary)) slot.unassembled = program;
   ++slot.hits;
   ++counts.from_binary;
   counts.build_ms += milliseconds;

@@ -83,6 +83,7 @@ class Reader {
     if (checksum(body) != expected) throw Error("was altered: its checksum is wrong");
     return {body, kMalformed};
   }
+  std::string_view rest() const { return bytes_; }
   void expect_end() const {
     if (!bytes_.empty()) throw Error("was altered: it has bytes past its end");
   }
@@ -130,15 +131,20 @@ void walk_body(auto& archive, auto& record) {
   archive.list(record.facts.kernels, [&](auto& kernel) { walk_kernel(archive, kernel); });
 }
 
-Reader open_file(std::string_view bytes) {
+struct OpenEntry {
+  Reader file;
+  std::uint64_t version;
+};
+
+OpenEntry open_file(std::string_view bytes) {
   Reader file(bytes, "is truncated");
   if (file.take(kMagic.size()) != kMagic) throw Error("was altered: it does not start as an entry does");
   const std::uint64_t version = file.take_number(4);
-  if (version != kCacheFormatVersion) {
-    throw Error(fmt::format("has format version {}, and this clscope reads only version {}", version,
+  if (version == 0 || version > kCacheFormatVersion) {
+    throw Error(fmt::format("has format version {}, and this clscope reads only versions 1 to {}", version,
                             kCacheFormatVersion));
   }
-  return file;
+  return {file, version};
 }
 
 CacheSummary read_summary(Reader& file) {
@@ -161,30 +167,32 @@ std::string encode_record(const CacheRecord& record) {
   Writer body;
   walk_body(body, record);
   Writer file{std::string(kMagic)};
-  file.number(kCacheFormatVersion, 4);
+  file.number(record.machine_code.empty() ? 1 : 2, 4);
   file.section(summary.bytes);
   file.section(body.bytes);
+  if (!record.machine_code.empty()) file.section(record.machine_code);
   return std::move(file.bytes);
 }
 
 CacheRecord decode_record(std::string_view bytes) {
-  Reader file = open_file(bytes);
+  auto [file, version] = open_file(bytes);
   CacheRecord record{.summary = read_summary(file)};
   Reader body = file.section();
   walk_body(body, record);
   body.expect_end();
+  if (version >= 2) record.machine_code = file.section().rest();
   file.expect_end();
   if (record.binary.size() != record.summary.binary_bytes) throw Error(kMalformed);
   return record;
 }
 
 CacheSummary decode_summary(std::string_view bytes) {
-  Reader file = open_file(bytes);
+  Reader file = open_file(bytes).file;
   return read_summary(file);
 }
 
 std::uint64_t summary_end(std::string_view head) {
-  return std::min(open_file(head).take_number(), UINT64_MAX - kRecordHeadBytes) + kRecordHeadBytes;
+  return std::min(open_file(head).file.take_number(), UINT64_MAX - kRecordHeadBytes) + kRecordHeadBytes;
 }
 
 bool is_text(std::string_view binary) {

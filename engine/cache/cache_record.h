@@ -11,7 +11,8 @@
 
 namespace clscope {
 
-constexpr std::uint32_t kCacheFormatVersion = 1;
+// An entry without machine code is written as version 1.
+constexpr std::uint32_t kCacheFormatVersion = 2;
 
 // The part of an entry that a listing needs.
 struct CacheSummary {
@@ -29,6 +30,7 @@ struct CacheRecord {
   std::string folder;
   ProgramFacts facts;
   std::string binary;
+  std::string machine_code;  // see Program::machine_code(); usually empty
 
   ProgramSource program_source() const;
   bool operator==(const CacheRecord&) const = default;

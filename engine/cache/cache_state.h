@@ -33,7 +33,8 @@ struct ProgramCache::State {
     std::string key;
     RecordPtr record;
     std::vector<HeldProgram> programs;
-    ProgramPtr unfetched;  // compiled, and not yet asked for its binary
+    ProgramPtr unfetched;    // compiled, and not yet asked for its binary
+    ProgramPtr unassembled;  // its binary is slow to load, so machine code is to be stored with it
     bool unsaved = false;
     std::uint64_t hits = 0;
     std::uint64_t hits_taken = 0;  // by take_activity()
@@ -59,12 +60,14 @@ struct ProgramCache::State {
   ProgramPtr find_unchanged(const Context& context, const ProgramSource& source);
   ProgramPtr use_held(Slot& slot, const Context& context);  // under `mutex`
   ProgramPtr load(Slot& slot, Request& request);
+  ProgramPtr load_record(const Slot& slot, const Request& request, const CacheRecord& record) const;
   ProgramPtr compile(Slot& slot, Request& request);
   std::string explain_miss(const BuildIdentity& wanted);
   void hold(Slot& slot, const Request& request, ProgramPtr program, RecordPtr record);
 
   // cache_upkeep.cpp
   void fetch_binary(Slot& slot);  // under Slot::building
+  void assemble(Slot& slot);
   void save(Slot& slot);
   void save_last_uses();
   void trim_disk();                                          // under `disk_mutex`

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/cache/cache_state.h"
+#include "engine/system/paths.h"
 
 namespace clscope {
 namespace {
@@ -47,7 +48,29 @@ void ProgramCache::State::fetch_binary(Slot& slot) {
   const std::lock_guard again(mutex);
   if (slot.unfetched != program) return;  // evicted meanwhile
   slot.unfetched = nullptr;
+  if (is_ptx(record->binary) && environment_variable("CUDA_CACHE_DISABLE") == "1") slot.unassembled = program;
   slot.unsaved = !record->binary.empty();
+  slot.record = std::move(record);
+  ++revision;
+}
+
+void ProgramCache::State::assemble(Slot& slot) {
+  std::unique_lock lock(mutex);
+  const ProgramPtr program = std::exchange(slot.unassembled, nullptr);
+  if (!program) return;
+  const RecordPtr known = slot.record;
+  lock.unlock();
+
+  auto record = std::make_shared<CacheRecord>(*known);
+  try {
+    record->machine_code = program->machine_code(known->binary, known->summary.identity.options);
+  } catch (const Error& error) {
+    trace("no machine code for", known->summary.identity, error.what());
+  }
+
+  const std::lock_guard again(mutex);
+  if (record->machine_code.empty() || slot.record != known) return;  // or evicted meanwhile
+  slot.unsaved = true;
   slot.record = std::move(record);
   ++revision;
 }
@@ -120,7 +143,7 @@ void ProgramCache::State::trim_memory(Released& released) {
   std::size_t bytes = 0;
   for (std::size_t index = 0; index < filled.size(); ++index) {
     Slot& slot = *filled[index];
-    bytes += slot.record->source.size() + slot.record->binary.size();
+    bytes += slot.record->source.size() + slot.record->binary.size() + slot.record->machine_code.size();
     const bool over = index >= kMostEntriesInMemory || (index > 0 && bytes > kMostBytesInMemory);
     if (over && !slot.unfetched && !slot.unsaved) empty(slot, released);
   }
@@ -136,6 +159,7 @@ void ProgramCache::State::empty(Slot& slot, Released& released) {
   for (HeldProgram& held : slot.programs) released.push_back(std::move(held.program));
   slot.programs.clear();
   released.push_back(std::exchange(slot.unfetched, nullptr));
+  released.push_back(std::exchange(slot.unassembled, nullptr));
   slot.record = nullptr;
   slot.unsaved = false;
 }

@@ -90,14 +90,16 @@ void ProgramCache::store_pending() {
       const std::lock_guard building(slot->building);
       state_->fetch_binary(*slot);
     }
+    state_->assemble(*slot);
     state_->save(*slot);
   }
 }
 
 bool ProgramCache::has_pending() const {
   const std::lock_guard lock(state_->mutex);
-  return std::ranges::any_of(state_->slots,
-                             [](const auto& item) { return item.second->unfetched || item.second->unsaved; });
+  return std::ranges::any_of(state_->slots, [](const auto& item) {
+    return item.second->unfetched || item.second->unassembled || item.second->unsaved;
+  });
 }
 
 void ProgramCache::drop(const Context& context) {

@@ -4,6 +4,7 @@
 
 #include "engine/opencl/driver_text.h"
 #include "engine/opencl/handles.h"
+#include "engine/opencl/ptx_assembler.h"
 #include "engine/system/plain_path.h"
 
 namespace clscope {
@@ -116,7 +117,11 @@ Program Program::load(const Context& context, const std::string& binary, const s
   check_status(clBuildProgram(program(), 1, &context.device()(), with_parameter_names(options).c_str(),
                               nullptr, nullptr),
                "building from the binary");
-  if (create_kernels(program).size() != facts.kernels.size()) throw Error("the binary holds other kernels");
+  // By name, since NVIDIA's machine code lists the functions that kernels call among them.
+  for (const KernelSignature& signature : facts.kernels) {
+    const cl::Kernel kernel(program, signature.name.c_str(), &status);
+    if (status != CL_SUCCESS) throw Error("the binary lacks the kernel " + signature.name);
+  }
   return Program(
       std::make_shared<State>(State{context.handle(), context.device(), program, std::move(facts)}));
 }
@@ -150,6 +155,20 @@ std::string Program::binary() const {
     }
   }
   return {};
+}
+
+std::string Program::machine_code(const std::string& binary, const std::string& options) const {
+  // These options steer the driver's assembler, and the PTX does not record them.
+  const bool is_steered =
+      options.find("-cl-nv-") != std::string::npos || options.find("-cl-opt-disable") != std::string::npos;
+  if (!is_ptx(binary) || is_steered) return {};
+  const auto capability = [&](cl_device_info part) {
+    cl_uint value = 0;
+    check_status(state_->device.getInfo(part, &value), "asking for the compute capability");
+    return static_cast<int>(value);
+  };
+  return assemble_ptx(binary, capability(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
+                      capability(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
 }
 
 }  // namespace clscope

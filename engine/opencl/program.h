@@ -43,10 +43,18 @@ class Program {
   // Empty where the driver gives none. On PoCL it takes about as long as the build.
   std::string binary() const;
 
+  // For a binary that the driver has to assemble at every load, as NVIDIA's PTX: the result, which load()
+  // takes in its place. Empty for any other. Throws Error.
+  std::string machine_code(const std::string& binary, const std::string& options) const;
+
  private:
   struct State;
   explicit Program(std::shared_ptr<const State> state) : state_(std::move(state)) {}
   std::shared_ptr<const State> state_;
 };
+
+inline bool is_ptx(std::string_view binary) {
+  return binary.starts_with("//") && binary.find("\n.target sm_") != std::string_view::npos;
+}
 
 }  // namespace clscope

@@ -81,6 +81,7 @@ std::pair<std::uint32_t, std::uint32_t> ControlBlock::add_steps(const Pass& pass
     const Column& column = pass.table->columns[step.column];
     const StepDepth depth = depth_of(step, column, pass.bits);
     std::vector<PlaneTest> tests;
+    tests.reserve(depth.planes + 3);
     for (int plane = 0; plane < depth.planes; ++plane) {
       const int bit = column.bits() - 1 - plane;
       tests.push_back({batch.offset_of(column.first_plane + plane), mask_if((step.low >> bit & 1) != 0),

@@ -22,6 +22,7 @@ struct ProgramLayout {
   std::uint32_t cell_kinds = 0;
   std::uint32_t replicas = 0;
   std::uint32_t outputs = 0;
+  std::uint32_t table_padding = 0;
 };
 
 // Places count 32-bit words and are multiples of 16 bytes.

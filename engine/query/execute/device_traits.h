@@ -1,6 +1,7 @@
 // What the query kernels need to know of a device, taken from its properties and never from its name.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "engine/query/query_engine.h"
@@ -20,6 +21,8 @@ struct DeviceTraits {
   std::uint64_t batch_rows = 0;  // the most that one launch takes
 
   std::uint32_t line_words() const { return cpu_form ? 16 : 4; }
+  // Select's work-items end at different times, and a smaller group makes room for the next one sooner.
+  std::uint32_t select_group_size() const { return std::min(group_size, 128U); }
 };
 
 DeviceTraits traits_of(const Context& context, const QuerySettings& settings);

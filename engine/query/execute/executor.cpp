@@ -70,19 +70,24 @@ ChunkRange Executor::share_of(std::size_t device, const Table& table) const {
 void Executor::on_devices(const Table& table, ChunkRange chunks,
                           const std::function<void(std::size_t, ChunkRange)>& work) {
   open_devices();
+  const auto setup_during_work = [&](std::size_t device) {
+    const double before = devices_[device]->setup_milliseconds();
+    work(device, share_of(device, table));
+    return devices_[device]->setup_milliseconds() - before;
+  };
   std::vector<std::size_t> involved;
   for (std::size_t device = 0; device < devices_.size(); ++device) {
     if (share_of(device, table).within(chunks).count() > 0) involved.push_back(device);
   }
+  // Even a deferred future makes system calls, which show beside a query of a third of a millisecond.
+  if (involved.size() == 1) {
+    setup_milliseconds_ += setup_during_work(involved.front());
+    return;
+  }
   std::vector<std::future<double>> runs;
   runs.reserve(involved.size());
-  for (const std::size_t device : involved) {
-    runs.push_back(std::async(involved.size() > 1 ? std::launch::async : std::launch::deferred, [&, device] {
-      const double before = devices_[device]->setup_milliseconds();
-      work(device, share_of(device, table));
-      return devices_[device]->setup_milliseconds() - before;
-    }));
-  }
+  for (const std::size_t device : involved)
+    runs.push_back(std::async(std::launch::async, setup_during_work, device));
   double setup = 0;
   for (auto& run : runs) setup = std::max(setup, run.get());
   setup_milliseconds_ += setup;

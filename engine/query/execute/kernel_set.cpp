@@ -38,12 +38,13 @@ KernelSet::Entry& KernelSet::entry(const std::string& routine, const std::string
   }
   const auto [known, is_new] = entries_.try_emplace(routine + options + macros);
   if (is_new) {
+    known->second.group_size = routine == "select" ? traits_.select_group_size() : traits_.group_size;
     known->second.source = {
         .routine = routine,
         .precision = routine == "select" || routine == "tally" ? "u32" : "i64",
         .source = macros + source_of(routine),
         .options = fmt::format("{}-DGROUP_SIZE={}{}", traits_.cpu_form ? "-DCPU_FORM " : "",
-                               traits_.group_size, options)};
+                               known->second.group_size, options)};
   }
   return known->second;
 }
@@ -70,7 +71,8 @@ KernelSet::Capacity KernelSet::capacity_for(const RowProgram& program, const Ass
 }
 
 // Some drivers compile a kernel for its work-group size at the first launch. This one has no rows.
-Kernel KernelSet::primed_kernel(const Program& program, const std::string& name) const {
+Kernel KernelSet::primed_kernel(const Program& program, const std::string& name,
+                                std::uint32_t group_size) const {
   Kernel kernel = program.kernel(name);
   std::array<std::uint32_t, 64> zeros{};
   const Buffer empty(context_, sizeof zeros, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, zeros.data());
@@ -83,7 +85,7 @@ Kernel KernelSet::primed_kernel(const Program& program, const std::string& name)
     kernel.set_all(none, empty, empty, none, empty, empty);
   }
   Queue queue(context_);
-  queue.launch(kernel, {traits_.group_size}, {traits_.group_size});
+  queue.launch(kernel, {group_size}, {group_size});
   queue.finish();
   return kernel;
 }
@@ -96,10 +98,10 @@ ChosenKernel KernelSet::kernel_of(Entry& entry, const std::string& name, bool ma
   if (program != entry.program) entry.kernels.clear();
   entry.program = std::move(program);
   if (!entry.kernels.contains(name)) {
-    entry.kernels[name] = primed_kernel(*entry.program, name);
+    entry.kernels[name] = primed_kernel(*entry.program, name, entry.group_size);
     build_milliseconds_ += stopwatch.milliseconds();
   }
-  return {entry.kernels[name], entry.source.routine};
+  return {entry.kernels[name], entry.source.routine, entry.group_size};
 }
 
 ChosenKernel KernelSet::select(bool trace) {
@@ -144,7 +146,7 @@ void KernelSet::start_background_build() {
   if (missed_ == nullptr || building_ != nullptr) return;
   building_ = std::exchange(missed_, nullptr);
   background_ = std::async(std::launch::async, [this, source = building_->source] {
-    primed_kernel(*cache_.get(context_, source), "aggregate");
+    primed_kernel(*cache_.get(context_, source), "aggregate", traits_.group_size);
   });
 }
 

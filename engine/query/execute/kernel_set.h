@@ -17,6 +17,7 @@ enum class Fusing : std::uint8_t { No, IfBuilt, InBackground, Now };
 struct ChosenKernel {
   Kernel kernel;
   std::string routine;
+  std::uint32_t group_size = 1;
 };
 
 class KernelSet {
@@ -39,6 +40,7 @@ class KernelSet {
     ProgramSource source;
     std::shared_ptr<const Program> program;
     std::map<std::string, Kernel> kernels;
+    std::uint32_t group_size = 1;
     bool failed = false;  // a fused kernel that the driver could not build
   };
 
@@ -52,7 +54,7 @@ class KernelSet {
   Entry& row_entry(const std::string& routine, Capacity capacity, const std::string& macros = "");
   static Capacity capacity_for(const RowProgram& program, const Assembly& assembly);
   ChosenKernel kernel_of(Entry& entry, const std::string& name, bool may_compile = true);
-  Kernel primed_kernel(const Program& program, const std::string& name) const;
+  Kernel primed_kernel(const Program& program, const std::string& name, std::uint32_t group_size) const;
   void collect_background_build();
 
   ProgramCache& cache_;

@@ -12,7 +12,9 @@ namespace {
 
 constexpr std::uint64_t kWordBytes = sizeof(std::uint32_t);
 constexpr std::uint64_t kCellBytes = sizeof(std::uint64_t);
-constexpr std::uint64_t kGroupsPerUnit = 16;
+// Select keeps nothing but three counts in a work-group, so many short ones cost little and end evenly.
+constexpr std::uint64_t kSelectGroupsPerUnit = 128;
+constexpr std::uint64_t kGpuTileLines = 2;  // TILE in select.cl
 constexpr std::uint64_t kFirstHashSlots = 256;
 constexpr std::uint64_t kRowsHashedAtOnce = 1 << 14;
 constexpr std::uint64_t kKeptScratchBytes = 64 << 20;
@@ -104,11 +106,12 @@ void Launcher::write_control() {
 }
 
 // A GPU gets a work-item for each piece, up to a few waves of work-groups.
-void Launcher::launch(const Kernel& kernel, std::uint64_t pieces, std::uint64_t most_cpu_items) {
-  const std::uint64_t most_groups = traits_.cpu_form ? most_cpu_items : traits_.units * kGroupsPerUnit;
-  const std::uint64_t groups = std::max<std::uint64_t>(
-      std::min((pieces + traits_.group_size - 1) / traits_.group_size, most_groups), 1);
-  queue_.launch(kernel, {groups * traits_.group_size}, {traits_.group_size});
+void Launcher::launch(const ChosenKernel& chosen, std::uint64_t pieces, std::uint64_t most_cpu_items,
+                      std::uint64_t groups_per_unit) {
+  const std::uint64_t size = chosen.group_size;
+  const std::uint64_t most_groups = traits_.cpu_form ? most_cpu_items : traits_.units * groups_per_unit;
+  const std::uint64_t groups = std::max<std::uint64_t>(std::min((pieces + size - 1) / size, most_groups), 1);
+  queue_.launch(chosen.kernel, {groups * size}, {size});
 }
 
 Launcher::GroupTables Launcher::size_tables(const Run& run, std::uint64_t slots) const {
@@ -128,7 +131,7 @@ Launcher::GroupTables Launcher::size_tables(const Run& run, std::uint64_t slots)
     tables.replicas =
         std::bit_floor(std::min<std::uint64_t>(traits_.local_table_bytes / (cells * kCellBytes), 32));
   }
-  // As in aggregate.cl: no two cores write to one cache line.
+  // No two cores write to one cache line.
   tables.stride = traits_.cpu_form && cells != 0 ? (cells + 31) / 16 * 16 : cells;
   return tables;
 }
@@ -145,6 +148,8 @@ void Launcher::encode(Run& run) {
     layout.status = kFailure;
     layout.slots = static_cast<std::uint32_t>(run.tables.slots);
     layout.replicas = run.tables.replicas;
+    layout.table_padding =
+        static_cast<std::uint32_t>(run.tables.stride - run.tables.slots * pass.program->slot_cells);
     if (pass.groups != nullptr) layout.cell_kinds = control_.add<int>(pass.groups->cell_words);
     run.layout = control_.add<ProgramLayout>({&layout, 1});
   }
@@ -183,8 +188,8 @@ void Launcher::enqueue_select(Run& run) {
                         batch.zones != nullptr ? *batch.zones : *batch.planes,
                         four(batch.chunks.first * columns, columns), sure_mask_, candidate_mask_);
   finish_stage(run, run.result.select, select, [&] {
-    launch(select.kernel, batch.mask_words() / traits_.line_words(),
-           std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{16}));
+    launch(select, batch.mask_words() / traits_.line_words() / kGpuTileLines,
+           std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{16}), kSelectGroupsPerUnit);
   });
 }
 
@@ -207,7 +212,7 @@ void Launcher::enqueue_program(Run& run) {
                                four(run.layout, pass, flags, is_small ? run.small_tables / 2 : 0), sure_mask_,
                                candidate_mask_, lookups_.buffer(), tables,
                                LocalBytes{std::max(bytes * run.tables.replicas, kCellBytes)});
-      launch(aggregate.kernel, run.batch.mask_words(), run.tables.copies);
+      launch(aggregate, run.batch.mask_words(), run.tables.copies);
     }
   });
 }
@@ -221,8 +226,7 @@ void Launcher::enqueue_tallies(Run& run) {
     const auto count = [&](std::size_t place, RowChoice choice, const Buffer& mask) {
       chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_,
                             four(list, length, place, choice), mask, sure_mask_);
-      launch(chosen.kernel, pieces,
-             std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{4}));
+      launch(chosen, pieces, std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{4}));
       run.result.tally.bytes += (length + (choice == kAllRows ? 0 : 1)) * batch.mask_words() * kWordBytes;
     };
     finish_stage(run, run.result.tally, chosen, [&] {
@@ -307,7 +311,7 @@ void Launcher::run(const Pass& pass, const Batch& batch, const PassOptions& opti
 void Launcher::project(const RowProgram& program, const Batch& batch,
                        std::span<const std::uint32_t> positions, std::span<std::uint64_t> outputs) {
   const Assembly assembly = assemble(program);
-  Kernel kernel = kernels_.project(program, assembly).kernel;
+  ChosenKernel chosen = kernels_.project(program, assembly);
   const std::vector<std::int64_t> constants = lookups_.constants_of(program);
   control_.clear();
   control_.add_zeros(kFirstTally);
@@ -315,9 +319,9 @@ void Launcher::project(const RowProgram& program, const Batch& batch,
   const cl_uint4 places =
       four(control_.add<ProgramLayout>({&layout, 1}), control_.add(positions), positions.size());
   write_control();
-  kernel.set_all(shape_of(batch), *batch.planes, control_buffer_, places, lookups_.buffer(),
-                 at_least(table_buffer_, outputs.size_bytes()));
-  launch(kernel, positions.size(), std::min(positions.size() / 256, traits_.units * std::uint64_t{4}));
+  chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_, places, lookups_.buffer(),
+                        at_least(table_buffer_, outputs.size_bytes()));
+  launch(chosen, positions.size(), std::min(positions.size() / 256, traits_.units * std::uint64_t{4}));
   counters_.resize(kFirstTally);
   if (!program.failures.empty()) queue_.read(control_buffer_, 0, kWordBytes, counters_.data(), Blocking::No);
   queue_.read(table_buffer_, 0, outputs.size_bytes(), outputs.data());

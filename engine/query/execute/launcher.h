@@ -35,6 +35,8 @@ class Launcher {
   void release_scratch();
 
  private:
+  static constexpr std::uint64_t kGroupsPerUnit = 16;
+
   struct Run;
   // The size of the table of groups, and how many there are of it.
   struct GroupTables {
@@ -59,7 +61,8 @@ class Launcher {
                     const std::function<void()>& enqueue);
 
   void write_control();
-  void launch(const Kernel& kernel, std::uint64_t pieces, std::uint64_t most_cpu_items);
+  void launch(const ChosenKernel& chosen, std::uint64_t pieces, std::uint64_t most_cpu_items,
+              std::uint64_t groups_per_unit = kGroupsPerUnit);
   const Buffer& at_least(Buffer& buffer, std::uint64_t bytes);
 
   Context context_;

@@ -1,6 +1,7 @@
 #include "engine/query/execute/pass.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace clscope::query {
 namespace {
@@ -49,13 +50,14 @@ PlaneList planes_of(const Pass& pass) {
     if (step.kind == StepKind::Plane) planes.push_back(pass.table->columns[step.column].present_plane());
     if (step.kind != StepKind::Range) continue;
     const Column& column = pass.table->columns[step.column];
-    for (int plane = depth_of(step, column, pass.bits).planes; plane-- > 0;)
-      planes.push_back(column.first_plane + plane);
+    const int depth = depth_of(step, column, pass.bits).planes;
+    planes.resize(planes.size() + depth);
+    std::iota(planes.end() - depth, planes.end(), column.first_plane);
   }
   if (pass.program != nullptr) append(planes, pass.program->planes);
   for (const BinPlanes& bins : pass.bins) append(planes, bins);
   std::erase(planes, kNoPlane);
-  std::sort(planes.begin(), planes.end());
+  if (!std::ranges::is_sorted(planes)) std::ranges::sort(planes);
   planes.erase(std::unique(planes.begin(), planes.end()), planes.end());
   return planes;
 }

@@ -23,14 +23,14 @@ std::vector<std::uint32_t> offsets_of(const Table& table, const PlaneList& plane
   return offsets;
 }
 
-void pack(const Table& table, ChunkRange chunks, const PlaneList& planes,
+void pack(const Table& table, ChunkRange chunks, const PlaneList& planes, std::uint32_t plane_stride,
           std::vector<std::uint32_t>& packed) {
   const std::uint32_t words = words_in_plane(table);
-  packed.resize(chunks.count() * planes.size() * words);
+  packed.resize(chunks.count() * planes.size() * plane_stride);
   for_each_in_parallel(chunks.count(), {}, "", [&](std::uint64_t chunk) {
     for (std::size_t i = 0; i < planes.size(); ++i) {
       std::copy_n(table.plane(chunks.first + chunk, planes[i]), words,
-                  &packed[(chunk * planes.size() + i) * words]);
+                  &packed[(chunk * planes.size() + i) * plane_stride]);
     }
   });
 }
@@ -90,19 +90,24 @@ bool Residency::keep(const TablePtr& table, ChunkRange chunks, const PlaneList& 
   if (holds(table, chunks, planes)) return true;
   const Stopwatch stopwatch;
   Resident resident{table, chunks};
-  resident.chunk_stride = static_cast<std::uint32_t>(table->chunk_stride());
-  if (resident.bytes() <= traits_.plane_budget) {
+  const auto room_at = [&](std::uint32_t stride) {
+    return traits_.plane_budget / std::max<std::uint64_t>(chunks.count() * stride * kWordBytes, 1);
+  };
+  resident.is_copy = !traits_.shares_host_memory || room_at(table->plane_stride) < table->planes;
+  // The padding between planes spreads them over a CPU's cache sets, but costs a GPU 2% of its bandwidth.
+  const bool is_padded =
+      !resident.is_copy || (traits_.cpu_form && room_at(table->plane_stride) >= planes.size());
+  resident.plane_stride = is_padded ? table->plane_stride : words_in_plane(*table);
+  const std::uint64_t room = room_at(resident.plane_stride);
+  if (planes.size() > room) return false;
+  if (room >= table->planes) {
     resident.planes.resize(table->planes);
     std::iota(resident.planes.begin(), resident.planes.end(), 0);
-    resident.offsets = offsets_of(*table, resident.planes, table->plane_stride);
-    resident.is_copy = !traits_.shares_host_memory;
   } else {
-    const std::uint64_t room = traits_.plane_budget / (chunks.count() * words_in_plane(*table) * kWordBytes);
-    if (planes.size() > room) return false;
     resident.planes = chosen_planes(*table, planes, room);
-    resident.offsets = offsets_of(*table, resident.planes, words_in_plane(*table));
-    resident.chunk_stride = static_cast<std::uint32_t>(resident.planes.size()) * words_in_plane(*table);
   }
+  resident.offsets = offsets_of(*table, resident.planes, resident.plane_stride);
+  resident.chunk_stride = static_cast<std::uint32_t>(resident.planes.size()) * resident.plane_stride;
   forget(*table);
   while (resident.is_copy && copied_bytes() + resident.bytes() > traits_.plane_budget) residents_.pop_back();
   upload(resident, progress);
@@ -132,8 +137,8 @@ std::uint64_t Residency::staged_chunks(const Table& table, std::uint64_t chunk_s
 void Residency::upload(Resident& resident, const Progress& progress) {
   const Table& table = *resident.table;
   const std::uint64_t chunk_bytes = resident.chunk_stride * kWordBytes;
-  const bool same_layout = resident.chunk_stride == table.chunk_stride() &&
-                           std::is_sorted(resident.planes.begin(), resident.planes.end());
+  const bool same_layout =
+      resident.plane_stride == table.plane_stride && resident.planes.size() == table.planes;
   const std::uint64_t piece_chunks = chunks_in(kTransferBytes, table, resident.chunk_stride);
   resident.zones = zone_buffer(table);
   resident.segment_chunks = chunks_in(UINT64_MAX, table, resident.chunk_stride);
@@ -153,7 +158,7 @@ void Residency::upload(Resident& resident, const Progress& progress) {
       progress.report("Copying to the device", static_cast<double>(next - resident.chunks.first) /
                                                    static_cast<double>(resident.chunks.count()));
       const ChunkRange piece = segment.within({next, next + piece_chunks});
-      if (!same_layout) pack(table, piece, resident.planes, packed);
+      if (!same_layout) pack(table, piece, resident.planes, resident.plane_stride, packed);
       queue_.write(buffer, (next - first) * chunk_bytes, piece.count() * chunk_bytes,
                    same_layout ? table.plane(next, 0) : packed.data());
     }
@@ -193,7 +198,7 @@ void Residency::visit_streamed(const TablePtr& table, ChunkRange chunks, const P
   std::vector<std::uint32_t> packed;
   for (std::uint64_t first = chunks.first; first < chunks.end; first += piece_chunks) {
     Batch batch = batch_of(*table, chunks.within({first, first + piece_chunks}));
-    pack(*table, batch.chunks, planes, packed);
+    pack(*table, batch.chunks, planes, words_in_plane(*table), packed);
     batch.planes = &staged(packed);
     batch.zones = &zones;
     batch.chunk_stride = chunk_stride;

@@ -72,6 +72,7 @@ class Residency {
     ChunkRange chunks;
     PlaneList planes;  // in the order of their claim to stay
     std::vector<std::uint32_t> offsets;
+    std::uint32_t plane_stride = 0;
     std::uint32_t chunk_stride = 0;
     std::uint64_t segment_chunks = 0;
     std::vector<Buffer> segments;

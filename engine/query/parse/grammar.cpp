@@ -26,7 +26,7 @@ struct NodeAccess {
 };
 
 struct ParseTree::Document {
-  simdjson::dom::parser parser;
+  simdjson::dom::document json;
 };
 
 namespace {
@@ -146,8 +146,12 @@ ParseTree::ParseTree(std::string_view prefix, const Tokens& tokens)
   }
   const std::size_t length = std::strlen(parsed->parse_tree);
   simdjson::dom::element root;
-  simdjson::error_code status = document_->parser.allocate(length, (tokens.size() + 8) * kJsonLevelsPerToken);
-  if (status == simdjson::SUCCESS) status = document_->parser.parse(parsed->parse_tree, length).get(root);
+  // Setting a parser up costs as much as reading a short query's tree.
+  thread_local simdjson::dom::parser parser;
+  const std::size_t depth = std::max(parser.max_depth(), (tokens.size() + 8) * kJsonLevelsPerToken);
+  simdjson::error_code status = parser.allocate(std::max(parser.capacity(), length), depth);
+  if (status == simdjson::SUCCESS)
+    status = parser.parse_into_document(document_->json, parsed->parse_tree, length).get(root);
   if (status != simdjson::SUCCESS) {
     throw SqlError(fmt::format("cannot read the parsed query: {}", simdjson::error_message(status)), 0);
   }

@@ -41,9 +41,10 @@ Pass QueryRun::filter_pass() {
 }
 
 // Passes that repeat a stage, as those of a quantile or a sort do, add to its line.
-void QueryRun::note_stage(const std::string& name, const std::string& detail, const StageCost& cost,
+void QueryRun::note_stage(const std::string& name, const Pass& part, const StageCost& cost,
                           OperatorProfile rows) {
   if (cost.routine.empty()) return;
+  const std::string detail = column_names(*table, planes_of(part));
   auto line = std::find_if(operators.begin(), operators.end(), [&](const OperatorProfile& known) {
     return known.name == name && known.detail == detail;
   });
@@ -68,8 +69,7 @@ PassResult QueryRun::run(Pass pass) {
         executor.run({.table = table, .bits = approximation_bits, .steps = pass.steps}, progress);
     rows.refined_rows = rough.candidate_rows - rough.sure_rows;
   }
-  note_stage("select", column_names(*table, planes_of({.table = table, .steps = pass.steps})), result.select,
-             rows);
+  note_stage("select", {.table = table, .steps = pass.steps}, result.select, rows);
 
   rows.rows_in = result.candidate_rows;
   rows.refined_rows = 0;
@@ -81,11 +81,9 @@ PassResult QueryRun::run(Pass pass) {
       rows.maybe_rows += static_cast<std::uint64_t>(cells[pass.groups->rows] - cells[pass.groups->sure_rows]);
     }
   }
-  note_stage(pass.groups != nullptr ? "aggregate" : "filter",
-             column_names(*table, planes_of({.table = table, .program = pass.program})), result.rows, rows);
-  note_stage("tally",
-             column_names(*table, planes_of({.table = table, .tallied = pass.tallied, .bins = pass.bins})),
-             result.tally, rows);
+  note_stage(pass.groups != nullptr ? "aggregate" : "filter", {.table = table, .program = pass.program},
+             result.rows, rows);
+  note_stage("tally", {.table = table, .tallied = pass.tallied, .bins = pass.bins}, result.tally, rows);
   return result;
 }
 

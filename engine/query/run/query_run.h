@@ -34,8 +34,7 @@ class QueryRun {
   std::vector<OperatorProfile> operators;
 
  private:
-  void note_stage(const std::string& name, const std::string& detail, const StageCost& cost,
-                  OperatorProfile rows);
+  void note_stage(const std::string& name, const Pass& part, const StageCost& cost, OperatorProfile rows);
 
   std::optional<RowProgram> mask_program_;
 };

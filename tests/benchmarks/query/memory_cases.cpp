@@ -59,16 +59,24 @@ Finding ten_times(Bench& bench) {
   // The smaller table is itself larger than a processor's caches.
   const std::uint64_t rows = bench.scaled(1U << 26U);
   warm_up(bench, uniform, rows, range_count_sql());
-  const auto cost = [&](std::uint64_t size) {
+  // Ten small tables are held at once, so that both sizes take as much fresh memory: a virtual machine's
+  // first use of a page can cost ten times its reuse.
+  const auto cost = [&](std::uint64_t size, int tables) {
     const double before = resident_bytes();
-    const Cost result{bench.load(uniform, size),
-                      bench.time([&] { bench.engine().answer(range_count_sql()); }, 21),
-                      resident_bytes() - before};
+    std::vector<TablePtr> held;
+    double load = 0;
+    for (int table = 0; table < tables; ++table) {
+      bench.unload();
+      load += bench.load(uniform, size);
+      held.push_back(bench.engine().tables().front().table);
+    }
+    const Cost result{load / tables, bench.time([&] { bench.engine().answer(range_count_sql()); }, 21),
+                      (resident_bytes() - before) / tables};
     bench.unload();
     return result;
   };
-  const Cost small = cost(rows);
-  const Cost large = cost(10 * rows);
+  const Cost small = cost(rows, 10);
+  const Cost large = cost(10 * rows, 1);
   const Cost growth{large.load / small.load, large.query / small.query, large.memory / small.memory};
   const double worst = std::max({growth.load, growth.query, growth.memory});
   return {

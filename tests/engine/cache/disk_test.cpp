@@ -216,8 +216,22 @@ TEST(EntryFormat, OpensVersion1) {
   EXPECT_EQ(encode_record(expected), version_1_entry());
 }
 
-TEST(EntryFormat, RefusesEveryChangedBitEveryCutAndANewerVersion) {
-  const std::string whole = version_1_entry();
+std::string version_2_entry() {
+  return contents_of(source_folder() / "tests/engine/cache/version_2.program");
+}
+
+TEST(EntryFormat, OpensVersion2) {
+  CacheRecord expected = decode_record(version_1_entry());
+  expected.machine_code = "machine code";
+  EXPECT_EQ(decode_record(version_2_entry()), expected);
+  EXPECT_EQ(encode_record(expected), version_2_entry());
+}
+
+class EachEntryVersion : public testing::TestWithParam<std::string (*)()> {};
+INSTANTIATE_TEST_SUITE_P(EntryFormat, EachEntryVersion, testing::Values(version_1_entry, version_2_entry));
+
+TEST_P(EachEntryVersion, RefusesEveryChangedBitEveryCutAndANewerVersion) {
+  const std::string whole = GetParam()();
   ASSERT_FALSE(whole.empty());
   for (std::size_t at = 0; at < whole.size(); ++at) {
     EXPECT_THROW(decode_record(whole.substr(0, at)), Error) << at;
@@ -229,8 +243,8 @@ TEST(EntryFormat, RefusesEveryChangedBitEveryCutAndANewerVersion) {
   }
   EXPECT_THROW(decode_record(whole + "x"), Error);
   std::string newer = whole;
-  newer[8] = 2;
-  EXPECT_THAT([&] { decode_record(newer); }, ThrowsMessage<Error>(HasSubstr("format version 2")));
+  newer[8] = 3;
+  EXPECT_THAT([&] { decode_record(newer); }, ThrowsMessage<Error>(HasSubstr("format version 3")));
 }
 
 }  // namespace

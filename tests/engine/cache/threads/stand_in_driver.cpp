@@ -34,11 +34,16 @@ Program Program::compile(const Context& /*context*/, const std::string& /*name*/
 
 Program Program::load(const Context& /*context*/, const std::string& binary, const std::string& /*options*/,
                       ProgramFacts facts) {
+  if (test::while_loading) test::while_loading(binary);
   facts.build_log = binary;
   return Program(std::make_shared<State>(State{std::move(facts)}));
 }
 
 const ProgramFacts& Program::facts() const { return state_->facts; }
 std::string Program::binary() const { return build_log(); }
+
+std::string Program::machine_code(const std::string& binary, const std::string& /*options*/) const {
+  return test::while_assembling ? test::while_assembling(binary) : "";
+}
 
 }  // namespace clscope

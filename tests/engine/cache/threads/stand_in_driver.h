@@ -9,5 +9,9 @@ namespace clscope::test {
 
 // Called inside each compilation, with the source.
 inline std::function<void(const std::string&)> while_compiling;
+// Called inside each load, with the binary.
+inline std::function<void(const std::string&)> while_loading;
+// Gives a binary's machine code.
+inline std::function<std::string(const std::string&)> while_assembling;
 
 }  // namespace clscope::test

@@ -86,12 +86,19 @@ int run_once(Invocation& call, const RunOptions& options, Workbench& bench, cons
     if (!call.json) print(text);
     if (call.json && report.printed.size() < kMostKeptPrintf) report.printed += text;
   };
+  bool launched = false;
+  bench.on_launch = [&launched] { launched = true; };
   try {
     report.result = options.check ? bench.check(launch, device, find_oclgrind()) : bench.run(launch, device);
   } catch (const Error&) {
     if (!report.printed.empty()) print_note(report.printed);  // the last words of a kernel that failed
+    if (launched && !options.check && launch.program.source.find("printf") != std::string::npos)
+      warn(
+          "drivers hold printf back until the work ends, so lines may be missing; --check with Oclgrind "
+          "shows each as it comes");
     throw;
   }
+  bench.on_launch = {};
   bench.on_printf = {};
   if (report.printed.size() >= kMostKeptPrintf)
     warn("printf is cut off after 256 MiB; without --json it is not");

@@ -54,6 +54,13 @@ class RunTest(unittest.TestCase):
         self.assertEqual(second["programs"], {"compiled": 0, "from_binary": 1, "from_memory": 0})
         self.assertEqual(second["buffers"], first["buffers"])
 
+    def test_a_crash_of_a_kernel_that_prints_says_where_its_last_lines_went(self) -> None:
+        source = self.folder / "wild.cl"
+        source.write_text('kernel void wild(global int* out, ulong far) { printf("here"); out[far] = 1; }')
+        launch = f"{source} --device cpu --global 1 --arg out=0 --arg far="
+        self.assertIn("lines may be missing; --check", run(launch + "0x100000000000000").stderr)
+        self.assertNotIn("lines may be missing", run(launch + "nonsense").stderr)
+
     def test_an_offset_and_values_that_json_lacks(self) -> None:
         result = self.document(
             "scale.cl --global 3 --offset 1 --arg in=1,nan,inf,-inf --arg out=zeros:4 --arg factor=-1"

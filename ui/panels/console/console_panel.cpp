@@ -194,7 +194,13 @@ void ConsolePanel::make_route_menu() {
   route_->setAutoRaise(true);
 }
 
-QSize ConsolePanel::sizeHint() const { return {QWidget::sizeHint().width(), fontMetrics().height() * 10}; }
+// Whole rows, so that the top one is not cut in half.
+QSize ConsolePanel::sizeHint() const {
+  constexpr int kRows = 5;
+  const int view_height = view_->horizontalHeader()->sizeHint().height() +
+                          kRows * view_->verticalHeader()->defaultSectionSize() + 2 * view_->frameWidth();
+  return QWidget::sizeHint() + QSize(0, view_height - view_->sizeHint().height());
+}
 
 bool ConsolePanel::is_busy() const {
   return behind_ || (!pause_->isChecked() && model_->totals().waiting > 0);

@@ -75,7 +75,6 @@ ComparePane::ComparePane(DeviceChoice& devices, QWidget* parent)
   connect(differences_, &QListWidget::itemClicked, this, activate);
   connect(differences_, &QListWidget::itemActivated, this, activate);
   auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(theme::kSpacing, theme::kSpacing, theme::kSpacing, theme::kSpacing);
   layout->addLayout(form_);
   layout->addWidget(differences_, 1);
 

@@ -125,7 +125,10 @@ void KernelPage::show_failure(const Failure& failure) {
     show_build_error(*error);
   } else if (launched_ && (failure.cancelled || failure.as<KernelFailure>() != nullptr)) {
     show_unfinished_run(failure);
-  } else if (!failure.cancelled) {
+  } else if (failure.cancelled) {
+    messages_->show_message(theme::Tone::Note, work_ == KernelWork::Sweep ? tr("The sweep was stopped.")
+                                                                          : tr("The build was stopped."));
+  } else {
     show_error(failure.message.section('\n', 0, 3));
   }
   if (!failure.cancelled) Q_EMIT failed(failure.message);

@@ -215,6 +215,7 @@ void LaunchForm::make_argument_rows() {
                  : kernel() == nullptr ? tr("The source has no kernel.")
                                        : tr("The kernel takes no arguments."));
   note_->setVisible(parameters.empty());
+  kernels_->setEnabled(kernels_->count() > 0);
   show_defaults();
   Q_EMIT kernel_changed();
 }
@@ -236,11 +237,13 @@ QWidget* LaunchForm::make_argument_row(const Parameter& parameter) {
   title->addSpacing(theme::kSpacing);
   title->addWidget(type, 1);
   auto* entry = new QHBoxLayout;
+  entry->setSpacing(4);
   entry->addWidget(field);
   if (parameter.kind != ParameterKind::Value && parameter.kind != ParameterKind::Unsupported) {
     auto* button = new QToolButton;
     auto* menu = new QMenu(button);
-    button->setText(tr("Pick"));
+    button->setText(tr("Pick") + "  ");  // room for the menu's arrow
+    button->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
     button->setAccessibleName(tr("Choices for %1").arg(name));
     button->setToolTip(tr("Choose what fills it"));
     button->setPopupMode(QToolButton::InstantPopup);

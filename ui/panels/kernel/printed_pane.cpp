@@ -66,7 +66,6 @@ PrintedPane::PrintedPane(EngineLink& link, QWidget* parent)
   row->addWidget(filter_, 1);
   row->addWidget(order_);
   auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(theme::kSpacing, theme::kSpacing, theme::kSpacing, theme::kSpacing);
   layout->addLayout(row);
   layout->addWidget(view_, 1);
   layout->addWidget(count_);

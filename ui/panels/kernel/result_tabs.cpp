@@ -17,6 +17,17 @@
 #include "ui/widgets/units.h"
 
 namespace clscope {
+namespace {
+
+// The first widget takes the spare height.
+QWidget* column_of(const QWidgetList& widgets) {
+  auto* column = new QWidget;
+  auto* layout = new QVBoxLayout(column);
+  for (QWidget* widget : widgets) layout->addWidget(widget, widget == widgets.front() ? 1 : 0);
+  return column;
+}
+
+}  // namespace
 
 ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
     : QTabWidget(parent),
@@ -35,15 +46,16 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
   problems_->setWordWrap(true);
   problems_->setSpacing(2);
   problems_->setIconSize({16, 16});
-  problems_->setFrameShape(QFrame::NoFrame);
   addTab(values_, tr("Values"));
   addTab(printed_, "printf");
-  addTab(timeline_, tr("Timeline"));
-  addTab(problems_, {});
+  addTab(column_of({timeline_, theme::caption(tr(
+                                   "Only Running is the device's work. Queued is the wait in the host's "
+                                   "queue; while Submitted, the driver may be compiling for this size."))}),
+         tr("Timeline"));
+  addTab(column_of({problems_}), {});
   addTab(make_sweep_tab(), tr("Sweep"));
   addTab(compare_, tr("Compare"));
-  setTabToolTip(kTimeline, tr("Queued: waiting in the host's queue. Submitted: with the driver, which may "
-                              "compile the\nkernel for this size. Running: on the device."));
+  for (int tab = 0; tab < count(); ++tab) widget(tab)->layout()->setContentsMargins(0, theme::kSpacing, 0, 0);
 
   const auto activate = [this](const QModelIndex& index) { activate_finding(index.row()); };
   connect(problems_, &QListWidget::clicked, this, activate);
@@ -74,7 +86,6 @@ QWidget* ResultTabs::make_sweep_tab() {
   footer->addWidget(use_fastest_, 0, Qt::AlignTop);
   auto* tab = new QWidget;
   auto* layout = new QVBoxLayout(tab);
-  layout->setContentsMargins(theme::kSpacing, theme::kSpacing, theme::kSpacing, theme::kSpacing);
   layout->addWidget(sweep_chart_, 1);
   layout->addLayout(footer);
   return tab;

@@ -85,7 +85,6 @@ ValuesPane::ValuesPane(EngineLink& link, QWidget* parent)
   views_->addWidget(table_);
   views_->addWidget(chart_);
   auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(theme::kSpacing, theme::kSpacing, theme::kSpacing, theme::kSpacing);
   layout->addLayout(make_choices());
   layout->addWidget(views_, 1);
   layout->addLayout(make_footer());
@@ -195,6 +194,8 @@ void ValuesPane::refresh() {
   const NamedArray* array = current();
   const int view = array != nullptr ? view_choice_->currentIndex() : kTable;
   views_->setCurrentIndex(view == kTable ? 0 : 1);
+  // A chart is of one buffer.
+  arrays_->setItemText(0, view == kTable ? tr("All buffers") : tr("First output"));
   index_->setVisible(view == kTable);
   width_->setVisible(view == kHeatMap);
   lanes_->setVisible(view == kHeatMap && lanes_->count() > 1);

@@ -21,7 +21,7 @@ std::string what_there_is(const DeviceList& list) {
     if (!problem.minor || list.devices.empty())
       text += fmt::format("\n  {}: {}", problem.driver, problem.message);
   }
-  return text + "\n\"clscope-cli doctor\" tells why a device is missing.";
+  return text + "\nThe Devices page and \"clscope-cli doctor\" tell why a device is missing.";
 }
 
 Matches matching(const DeviceList& list, const std::string& text) {

@@ -126,6 +126,13 @@ class DeviceDirectory::State {
     return std::ranges::any_of(scan_.entries, &Scan::Entry::skipped);
   }
 
+  bool drivers_have_changed() const {
+    const std::vector<Driver> now = find_drivers(options_.vendors).drivers;
+    const std::scoped_lock lock(mutex_);
+    return !std::ranges::equal(now, scan_.entries, {}, &Driver::file,
+                               [](const Scan::Entry& entry) { return entry.driver.file; });
+  }
+
   const std::shared_ptr<Listeners>& listeners() const { return listeners_; }
 
  private:
@@ -200,8 +207,8 @@ std::vector<DeviceInfo> DeviceDirectory::select(const std::vector<std::string>& 
                                                 std::chrono::milliseconds patience) {
   const auto enough = [&](const DeviceList& list) { return satisfies(list, texts); };
   std::shared_ptr<const DeviceList> list = state_->wait(progress, patience, enough);
-  // The wanted device may belong to a driver that has recovered since.
-  if (!enough(*list) && state_->skipped_any()) {
+  // The wanted device may belong to a driver that has recovered or been installed since.
+  if (!enough(*list) && (state_->skipped_any() || state_->drivers_have_changed())) {
     rescan();
     list = state_->wait(progress, patience, enough);
   }

@@ -88,16 +88,16 @@ Problem* failing_driver(Problems& problems, const DeviceList& list, const Maker&
   return nullptr;
 }
 
-Problem* rusticl_switched_off(Problems& problems, const Maker& maker) {
+Problem* idle_rusticl(Problems& problems, const Maker& maker) {
   Problem* cause = problem_about(problems, "rusticl");
-  const std::string enabled = environment_variable("RUSTICL_ENABLE").value_or("");
-  if (cause == nullptr || !cause->minor || maker.mesa_driver.empty() ||
-      enabled.find(maker.mesa_driver) != std::string::npos) {
-    return nullptr;
-  }
+  if (cause == nullptr || !cause->minor || maker.mesa_driver.empty()) return nullptr;
+  const bool enabled =
+      environment_variable("RUSTICL_ENABLE").value_or("").find(maker.mesa_driver) != std::string::npos;
   cause->fix = fmt::format(
-      "Run \"export RUSTICL_ENABLE={}\" and start clscope again, or install {}'s own OpenCL driver.",
-      maker.mesa_driver, maker.name);
+      "{}, or install {}'s own OpenCL driver.",
+      enabled ? "Install a newer Mesa"
+              : fmt::format("Run \"export RUSTICL_ENABLE={}\" and start clscope again", maker.mesa_driver),
+      maker.name);
   return cause;
 }
 
@@ -106,12 +106,16 @@ Problem* cause_of_absence(Problems& problems, const DeviceList& list, const Make
   if (Problem* cause = locked_node(problems, maker)) return cause;
   if (Problem* cause = hiding_variable(problems, maker)) return cause;
   if (Problem* cause = failing_driver(problems, list, maker)) return cause;
-  return rusticl_switched_off(problems, maker);
+  return idle_rusticl(problems, maker);
+}
+
+std::string name_of(const GraphicsCard& card, const Maker& maker) {
+  return fmt::format("{} GPU ({:04x}:{:04x})", maker.name, card.vendor_id, card.device_id);
 }
 
 void check_card(const GraphicsCard& card, const Maker& maker, const DeviceList& list,
                 const std::vector<DeviceNode>& nodes, Problems& problems) {
-  const std::string gpu = fmt::format("{} GPU ({:04x}:{:04x})", maker.name, card.vendor_id, card.device_id);
+  const std::string gpu = name_of(card, maker);
   const auto add = [&](std::string_view finding, std::string_view fix) {
     problems.push_back({"PCI " + card.address, fmt::format("An {} is on the PCI bus, but {}.", gpu, finding),
                         std::string(fix)});
@@ -143,13 +147,19 @@ void check_card(const GraphicsCard& card, const Maker& maker, const DeviceList& 
 
 void explain_missing_gpus(const DeviceList& list, const std::vector<GraphicsCard>& cards,
                           const std::vector<DeviceNode>& nodes, Problems& problems) {
-  bool any_gpu = !nodes.empty() || std::ranges::count(list.devices, DeviceType::Gpu, &DeviceInfo::type) > 0;
+  std::vector<std::string> names;
   for (const GraphicsCard& card : cards) {
     const auto* const maker = std::ranges::find(kMakers, card.vendor_id, &Maker::id);
     if (maker == std::end(kMakers)) continue;
-    any_gpu = true;
+    names.push_back(name_of(card, *maker));
     check_card(card, *maker, list, nodes, problems);
   }
+  std::ranges::stable_partition(problems, [&](const Problem& problem) {
+    return std::ranges::any_of(
+        names, [&](const std::string& name) { return problem.message.find(name) != std::string::npos; });
+  });
+  const bool any_gpu = !names.empty() || !nodes.empty() ||
+                       std::ranges::count(list.devices, DeviceType::Gpu, &DeviceInfo::type) > 0;
   if (any_gpu || !list.pending.empty()) return;
   problems.push_back(
       {"PCI bus", "The operating system sees no NVIDIA, AMD or Intel GPU.",

@@ -35,6 +35,9 @@ def several_devices(stage: Stage) -> None:
         program.find("GPU · gfx1030", "Combo|DeviceSelector")
     with stage.program(vendors=stage.home / "vendors") as program:
         program.find("GPU · gfx1030", "Combo|DeviceSelector")
+    (stage.home / "vendors/workstation.icd").unlink()
+    with stage.program(vendors=stage.home / "vendors") as program:
+        stage.picture(program, "08-device-gone", "gfx1030, is not available", "Ask the doctor")
 
 
 def measurements(stage: Stage) -> None:

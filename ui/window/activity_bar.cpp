@@ -62,8 +62,8 @@ void ActivityBar::refresh() {
   cancel_->setEnabled(working);
   setVisible(working && since_start_.elapsed() >= kDelayMs);
 
-  const bool says_more =
-      !activity.stage.isEmpty() && activity.stage.compare(activity.title, Qt::CaseInsensitive) != 0;
+  const auto gist = [](const QString& text) { return text.toLower().remove("the "); };
+  const bool says_more = !activity.stage.isEmpty() && gist(activity.stage) != gist(activity.title);
   const QString text = says_more ? activity.title + " · " + activity.stage : activity.title;
   label_->setText(fontMetrics().elidedText(text, Qt::ElideMiddle, kWidestText));
   bar_->setMaximum(working && activity.fraction < 0 ? 0 : kSteps);

@@ -128,6 +128,13 @@ TEST_F(Discovery, ARememberedDriverIsTriedWhenNoOtherHasTheDevice) {
   EXPECT_THAT(names_of(DeviceDirectory({drivers.folder(), kNoHurry}).select({})), ElementsAre("Recovered"));
 }
 
+TEST_F(Discovery, ADriverInstalledSinceTheScanIsFoundWhenADeviceIsWanted) {
+  DeviceDirectory directory({drivers.folder(), kNoHurry});
+  EXPECT_THAT(failure_of([&] { directory.select({}); }), HasSubstr("No OpenCL device"));
+  drivers.add("late", "device Late");
+  EXPECT_THAT(names_of(directory.select({})), ElementsAre("Late"));
+}
+
 TEST_F(Discovery, ADriverRegisteredTwiceIsListedOnceButTwinsAreBothListed) {
   const std::string library = drivers.add("first", "device Twin\ndevice Twin");
   drivers.add_library("same_file", library);
@@ -241,6 +248,9 @@ TEST_F(Doctor, NamesTheMesaDriverThatRusticlNeeds) {
     EXPECT_THAT(found.front(), problem("rusticl.icd", "why the AMD GPU", "export RUSTICL_ENABLE=radeonsi"));
     EXPECT_THAT(found, Not(Contains(problem("", "", "unset RUSTICL_ENABLE"))));
   }
+  const ScopedVariable enabled("RUSTICL_ENABLE", "radeonsi");
+  drivers.add_example("broken");
+  EXPECT_THAT(findings(scan(drivers)).front(), problem("rusticl.icd", "why the AMD GPU", "newer Mesa"));
 }
 
 TEST_F(Doctor, SaysWhenTheMachineHasNoGpuAtAll) {

@@ -166,6 +166,16 @@ TEST_F(DevicesPageTest, ShowsABrokenDriverBesideTheHealthyOnesUntilItIsMended) {
   EXPECT_THAT(bar("driver_problems"), Not(HasSubstr("broken.icd")));
 }
 
+TEST_F(DevicesPageTest, SaysWhenTheLastRunsDeviceHasGone) {
+  drivers.add("good", "device Good");
+  link.devices().prefer({"gone.icd/0.0/Radeon RX 6800/6900"});
+  start();
+  EXPECT_EQ(bar("missing_choice"),
+            "The chosen device, Radeon RX 6800/6900, is not available. Good is used instead.");
+  click(0, Column::Name);
+  EXPECT_EQ(bar("missing_choice"), "");
+}
+
 TEST_F(DevicesPageTest, OpensTheDoctorWhenThereIsNoDriver) {
   start();
   const auto* doctor = page->findChild<DoctorPanel*>();

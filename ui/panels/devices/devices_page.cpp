@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/devices/device_directory.h"
 #include "engine/devices/doctor.h"
 #include "ui/device_choice.h"
 #include "ui/engine_link.h"
@@ -48,6 +49,7 @@ DevicesPage::DevicesPage(EngineLink& link, QWidget* parent)
       status_(theme::caption()),
       driver_bar_(new MessageBar),
       message_bar_(new MessageBar),
+      choice_bar_(new MessageBar),
       table_(new DeviceTable(link.devices())),
       empty_(EmptyState::over(table_, {}, {})),
       tabs_(new QTabWidget),
@@ -57,6 +59,7 @@ DevicesPage::DevicesPage(EngineLink& link, QWidget* parent)
   create_actions();
   driver_bar_->setObjectName("driver_problems");
   message_bar_->setObjectName("failure");
+  choice_bar_->setObjectName("missing_choice");
   table_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Maximum);
   table_->setContextMenuPolicy(Qt::ActionsContextMenu);
   table_->addActions({use_, measure_, remove_});
@@ -71,6 +74,7 @@ DevicesPage::DevicesPage(EngineLink& link, QWidget* parent)
   layout->setSpacing(theme::kSpacing);
   layout->addLayout(create_controls());
   layout->addWidget(message_bar_);
+  layout->addWidget(choice_bar_);
   layout->addWidget(driver_bar_);
   layout->addWidget(table_);
   layout->addWidget(tabs_, 1);
@@ -155,6 +159,9 @@ QBoxLayout* DevicesPage::create_controls() {
 
 void DevicesPage::connect_parts() {
   connect(&link_.devices(), &DeviceChoice::list_changed, this, &DevicesPage::read_list);
+  connect(&link_.devices(), &DeviceChoice::list_changed, this, &DevicesPage::check_choice);
+  connect(&link_.devices(), &DeviceChoice::active_changed, this, &DevicesPage::check_choice);
+  connect(table_, &QTableView::clicked, this, &DevicesPage::check_choice);
   connect(table_, &DeviceTable::selection_changed, this, &DevicesPage::show_selection);
   connect(table_, &DeviceTable::sorted_by_column, this, [this] { rank_mode_->setCurrentIndex(-1); });
   connect(rank_mode_, &QComboBox::currentIndexChanged, this, [this](int index) {
@@ -190,6 +197,27 @@ void DevicesPage::read_list() {
         fill_table();
         show_findings(std::move(report.problems));
       });
+}
+
+// After an update of its driver a GPU may be gone, and the work would go to the CPU unnoticed.
+void DevicesPage::check_choice() {
+  const DeviceChoice& choice = link_.devices();
+  QStringList missing;
+  for (const QString& text : choice.chosen()) {
+    try {
+      choose_devices(choice.list(), {text.toStdString()});
+    } catch (const Error&) {
+      missing.append(text.contains('/') ? text.section('/', 2) : text);  // an id ends in the name
+    }
+  }
+  if (missing.isEmpty() || choice.is_scanning() || choice.list().devices.empty()) return choice_bar_->clear();
+  const QString instead = choice.active().empty()
+                              ? tr("Click another to use it.")
+                              : tr("%1 is used instead.").arg(to_qt(choice.active().front().name));
+  choice_bar_->show_message(
+      theme::Tone::Warning,
+      tr("The chosen device, %1, is not available. %2").arg(missing.join(", "), instead));
+  choice_bar_->add_button(tr("Ask the doctor"), [this] { diagnose_->trigger(); });
 }
 
 std::vector<ReportedDevice> DevicesPage::own_devices() const {

@@ -44,6 +44,7 @@ class DevicesPage : public Page {
   void connect_parts();
 
   void read_list();
+  void check_choice();
   void fill_table();
   void show_findings(std::vector<Problem> findings);
   void show_selection();
@@ -62,6 +63,7 @@ class DevicesPage : public Page {
   QLabel* status_;
   MessageBar* driver_bar_;
   MessageBar* message_bar_;
+  MessageBar* choice_bar_;
   DeviceTable* table_;
   EmptyState* empty_;
   QTabWidget* tabs_;

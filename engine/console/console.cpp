@@ -15,6 +15,21 @@
 namespace clscope {
 namespace {
 
+// A thread that waits for it holds the turnstile, so one that writes a flood cannot take it back first, again
+// and again, and leave the window standing.
+class FairMutex {
+ public:
+  void lock() {
+    const std::lock_guard first_in_line(turnstile_);
+    mutex_.lock();
+  }
+  void unlock() { mutex_.unlock(); }
+
+ private:
+  std::mutex turnstile_;
+  std::mutex mutex_;
+};
+
 std::size_t footprint(const ConsoleLine& line) {
   constexpr std::size_t kBookkeeping = 128;  // the allocator's headers, the shared count and the pointers
   return sizeof(ConsoleLine) + kBookkeeping + line.device.capacity() + line.kernel.capacity() +
@@ -95,16 +110,30 @@ struct Console::State {
     append(*open, more);
   }
 
+  // Takes the lock for a few hundred lines at a time, so that a reader never waits for a whole flood.
+  template <class Add>
+  void in_turns(std::string_view text, const Add& add) {
+    constexpr std::size_t kBytesPerTurn = 4096;
+    do {
+      const std::size_t line_end = text.find('\n', kBytesPerTurn);
+      const std::string_view part = line_end == std::string_view::npos ? text : text.substr(0, line_end + 1);
+      text.remove_prefix(part.size());
+      const std::lock_guard lock(mutex);
+      add(part);
+    } while (!text.empty());
+  }
+
   // Standard output has no labels: it is taken for the printf of the latest kernel that is still running.
   void captured(std::string_view text) {
-    const std::lock_guard lock(mutex);
-    if (printing.empty()) return stream(LineKind::Driver, "", "", text);
-    stream(LineKind::Printf, printing.back(), last_kernel[printing.back()], text);
+    in_turns(text, [this](std::string_view part) {
+      if (printing.empty()) return stream(LineKind::Driver, "", "", part);
+      stream(LineKind::Printf, printing.back(), last_kernel[printing.back()], part);
+    });
   }
 
   std::size_t memory_limit = 0;
   std::atomic<std::size_t> printf_buffer = initial_printf_buffer();
-  std::mutex mutex;
+  FairMutex mutex;
   std::deque<LinePtr> lines;
   std::size_t bytes = 0;
   std::uint64_t end = 0;
@@ -138,8 +167,7 @@ void Console::write(LineKind kind, std::string_view device, std::string_view ker
 
 void Console::stream(LineKind kind, std::string_view device, std::string_view kernel,
                      std::string_view bytes) {
-  const std::lock_guard lock(state_->mutex);
-  state_->stream(kind, device, kernel, bytes);
+  state_->in_turns(bytes, [&](std::string_view part) { state_->stream(kind, device, kernel, part); });
 }
 
 void Console::end_streams() {
@@ -236,8 +264,9 @@ void Console::printing_ended(std::string_view device) {
 }
 
 void Console::printed(std::string_view device, std::string_view text) {
-  const std::lock_guard lock(state_->mutex);
-  state_->stream(LineKind::Printf, device, state_->last_kernel[std::string(device)], text);
+  state_->in_turns(text, [&](std::string_view part) {
+    state_->stream(LineKind::Printf, device, state_->last_kernel[std::string(device)], part);
+  });
 }
 
 void Console::driver_said(std::string_view device, std::string_view message) {

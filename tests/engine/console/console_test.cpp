@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <latch>
 #include <thread>
 
 #include "engine/console/source_location.h"
@@ -123,6 +124,24 @@ TEST(SourceLocations, AreReadInEachDriversSpelling) {
       {"  int x = c ? a:1:2;", std::nullopt},
       {"1 error generated.", std::nullopt}};
   for (const auto& [line, expected] : cases) EXPECT_EQ(find_source_location(line), expected) << line;
+}
+
+TEST(Console, AReaderGetsItsTurnInTheMiddleOfAFlood) {
+  constexpr std::uint64_t kLines = 100'000;
+  std::string flood;
+  for (std::uint64_t line = 0; line < kLines; ++line) flood += std::to_string(line) + '\n';
+  Console console;
+  std::latch begun(1);
+  console.add_listener([&](const ConsoleLine& line) {
+    if (line.number != 0) return;
+    begun.count_down();
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));  // until the reader waits
+  });
+  std::jthread writer([&] { console.stream(LineKind::Printf, "device", "kernel", flood); });
+  begun.wait();
+  EXPECT_LT(console.read(0, 0).end, kLines / 10);
+  writer.join();
+  EXPECT_TRUE(console.text(LineKind::Printf) == flood);
 }
 
 }  // namespace

@@ -120,24 +120,10 @@ INLINE uint narrow_to_range(__global const uint* words, uint chunk_stride, __glo
   return reads;
 }
 #else
-INLINE line majority(line a, line b, line c) { return (a & b) | (c & (a | b)); }
-
-// Going from the least significant plane up, each comparison is a chain of majorities, which is one
-// instruction on a GPU.
-INLINE void compare_planes(const line* bits, __global const Test* tests, line* on_low, line* on_high,
-                           line* candidates) {
-  line above_low = 0, from_low = ~0u, below_high = 0, up_to_high = ~0u;
-#pragma unroll
-  for (int p = ROUND - 1; p >= 0; --p) {
-    const line low = tests[p].y, high = tests[p].z;
-    above_low = majority(bits[p], ~low, above_low);
-    from_low = majority(bits[p], ~low, from_low);
-    below_high = majority(~bits[p], high, below_high);
-    up_to_high = majority(~bits[p], high, up_to_high);
-  }
-  *candidates &= (~*on_low | from_low) & (~*on_high | up_to_high);
-  *on_low &= from_low & ~above_low;
-  *on_high &= up_to_high & ~below_high;
+INLINE void compare_plane(line bits, Test test, line* on_low, line* on_high, line* candidates) {
+  *candidates &= ~(*on_low & test.y & ~bits) & ~(*on_high & ~test.z & bits);
+  *on_low &= ~(bits ^ test.y);
+  *on_high &= ~(bits ^ test.z);
 }
 
 // All of a round's loads are issued before the first is used. Comparing changes nothing in a decided line.
@@ -166,7 +152,12 @@ INLINE uint narrow_to_range(__global const uint* words, uint chunk_stride, __glo
     if (undecided == 0) break;
     reads += undecided * min((uint)ROUND, planes - first);
 #pragma unroll
-    for (uint i = 0; i < TILE; ++i) compare_planes(bits[i], tests + first, low + i, high + i, candidates + i);
+    for (uint i = 0; i < TILE; ++i) {
+#pragma unroll
+      for (uint p = 0; p < ROUND; ++p) {
+        compare_plane(bits[i][p], tests[first + p], low + i, high + i, candidates + i);
+      }
+    }
   }
 #pragma unroll
   for (uint i = 0; i < TILE; ++i) sure[i] &= ~((low[i] & step->open_low) | (high[i] & step->open_high));

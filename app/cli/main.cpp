@@ -8,6 +8,7 @@
 #include "engine/cache/program_cache.h"
 #include "engine/child_tasks.h"
 #include "engine/console/console.h"
+#include "engine/system/heap.h"
 #include "engine/system/terminal.h"
 
 namespace clscope::cli {
@@ -62,6 +63,7 @@ int run_and_report(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
   clscope::run_child_if_asked(argc, argv);
+  clscope::keep_freed_memory();
   const int status = clscope::cli::run_and_report(argc, argv);
   clscope::end_if_interrupted();
   return status;

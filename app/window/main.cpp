@@ -8,6 +8,7 @@
 #include "app/window/launch_options.h"
 #include "engine/child_tasks.h"
 #include "engine/console/console.h"
+#include "engine/system/heap.h"
 #include "ui/device_choice.h"
 #include "ui/engine_link.h"
 #include "ui/window/desktop_scheme.h"
@@ -102,6 +103,7 @@ int run_window(const LaunchOptions& options) {
 int main(int argc, char** argv) {
   using namespace clscope;
   run_child_if_asked(argc, argv);
+  keep_freed_memory();
   QCoreApplication::setOrganizationName("clscope");
   QCoreApplication::setApplicationName("clscope");
   QCoreApplication::setApplicationVersion(CLSCOPE_VERSION);

@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint64_t kWordBytes = sizeof(std::uint32_t);
 constexpr std::uint64_t kCellBytes = sizeof(std::uint64_t);
 // Select keeps nothing but three counts in a work-group, so many short ones cost little and end evenly.
-constexpr std::uint64_t kSelectGroupsPerUnit = 128;
+constexpr std::uint64_t kSelectGroupsPerUnit = 64;
 constexpr std::uint64_t kGpuTileLines = 2;  // TILE in select.cl
 constexpr std::uint64_t kFirstHashSlots = 256;
 constexpr std::uint64_t kRowsHashedAtOnce = 1 << 14;

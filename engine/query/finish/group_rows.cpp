@@ -14,7 +14,13 @@ GroupRows::GroupRows(const BoundQuery& query, std::size_t groups)
 
 void GroupRows::add(std::span<const Value> slots) {
   if (query_.having != nullptr && evaluate(*query_.having, slots) != Value{true}) return;
-  for (Expr output : query_.outputs) values_.push_back(evaluate(*output, slots));
+  for (Expr output : query_.outputs) {
+    if (output->op == Op::Slot) {
+      values_.push_back(slots[output->index]);
+    } else {
+      values_.push_back(evaluate(*output, slots));
+    }
+  }
   for (const SortKey& key : query_.order) values_.push_back(evaluate(*key.value, slots));
 }
 

@@ -6,6 +6,7 @@
 
 #include "engine/child_tasks.h"
 #include "engine/job/parallel.h"
+#include "engine/system/heap.h"
 #include "engine/text/units.h"
 #include "tests/benchmarks/query/bench.h"
 
@@ -123,6 +124,7 @@ int run(Call call) {
 
 int main(int argc, char** argv) {
   clscope::run_child_if_asked(argc, argv);
+  clscope::keep_freed_memory();
   try {
     return clscope::benchmark::run(clscope::benchmark::read_arguments({argv + 1, argv + argc}));
   } catch (const std::exception& error) {

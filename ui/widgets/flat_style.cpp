@@ -142,7 +142,58 @@ void draw_progress(QPainter& painter, const QStyleOptionProgressBar& bar) {
   if (!filled.isEmpty()) draw_box(painter, filled, accent(bar), accent(bar));
 }
 
+void draw_spin_box(QPainter& painter, const QStyle& style, const QStyleOptionSpinBox& box,
+                   const QWidget* widget) {
+  draw_box(painter, box.rect, box.palette.base(),
+           has(box, QStyle::State_HasFocus) ? box.palette.color(QPalette::Link) : outline(box));
+  if (box.buttonSymbols == QAbstractSpinBox::NoButtons) return;
+  for (const bool up : {true, false}) {
+    QStyleOption arrow = box;
+    const QRect button = style.subControlRect(QStyle::CC_SpinBox, &box,
+                                              up ? QStyle::SC_SpinBoxUp : QStyle::SC_SpinBoxDown, widget);
+    arrow.rect = {button.center().x() - 4, button.center().y() - (up ? 3 : 5), 10, 10};
+    if (!box.stepEnabled.testFlag(up ? QAbstractSpinBox::StepUpEnabled : QAbstractSpinBox::StepDownEnabled))
+      arrow.palette.setCurrentColorGroup(QPalette::Disabled);
+    style.drawPrimitive(up ? QStyle::PE_IndicatorArrowUp : QStyle::PE_IndicatorArrowDown, &arrow, &painter,
+                        widget);
+  }
+}
+
+// A sign in a disc. The signs differ, so the colour is not needed to tell them apart.
+QIcon message_icon(theme::Tone tone, const QString& sign) {
+  constexpr int kSide = 128;
+  QPixmap picture(kSide, kSide);
+  picture.fill(Qt::transparent);
+  QPainter painter(&picture);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(theme::text(tone));
+  painter.drawEllipse(picture.rect().adjusted(4, 4, -4, -4));
+  QFont font = theme::heading_font();
+  font.setPixelSize(kSide * 3 / 4);
+  painter.setFont(font);
+  painter.setPen(theme::background(tone));
+  painter.drawText(picture.rect(), Qt::AlignCenter, sign);
+  painter.end();
+  return picture;
+}
+
 }  // namespace
+
+QIcon FlatStyle::standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const {
+  switch (icon) {
+    case SP_MessageBoxInformation:
+      return message_icon(theme::Tone::Note, "i");
+    case SP_MessageBoxQuestion:
+      return message_icon(theme::Tone::Note, "?");
+    case SP_MessageBoxWarning:
+      return message_icon(theme::Tone::Warning, "!");
+    case SP_MessageBoxCritical:
+      return message_icon(theme::Tone::Error, "×");
+    default:
+      return QProxyStyle::standardIcon(icon, option, widget);
+  }
+}
 
 void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                               const QWidget* widget) const {
@@ -239,6 +290,8 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
     plain.rect = {option->rect.right() - 11, option->rect.center().y() - 4, 10, 10};
     return drawPrimitive(PE_IndicatorArrowDown, &plain, painter, widget);
   }
+  if (const auto* box = qstyleoption_cast<const QStyleOptionSpinBox*>(option); box != nullptr && box->frame)
+    return draw_spin_box(*painter, *this, *box, widget);
   if (control != CC_ScrollBar) return QProxyStyle::drawComplexControl(control, option, painter, widget);
   painter->fillRect(option->rect, option->palette.base());
   const QRect handle = subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(2, 2, -2, -2);

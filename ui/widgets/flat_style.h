@@ -21,6 +21,7 @@ class FlatStyle : public QProxyStyle {
                           const QWidget* widget) const override;
   QRect subElementRect(SubElement element, const QStyleOption* option, const QWidget* widget) const override;
   int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override;
+  QIcon standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const override;
   int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
                 QStyleHintReturn* extra) const override;
   QSize sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& size,

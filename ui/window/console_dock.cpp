@@ -5,11 +5,6 @@
 #include <QTimer>
 
 namespace clscope {
-namespace {
-
-constexpr int kDockedHeight = 130;
-
-}  // namespace
 
 ConsoleDock::ConsoleDock(QMainWindow& window, QWidget* console) : QDockWidget(tr("Console"), &window) {
   setObjectName("console_dock");
@@ -18,7 +13,7 @@ ConsoleDock::ConsoleDock(QMainWindow& window, QWidget* console) : QDockWidget(tr
   setTitleBarWidget(new QWidget(this));
   setAllowedAreas(Qt::BottomDockWidgetArea);
   window.addDockWidget(Qt::BottomDockWidgetArea, this);
-  window.resizeDocks({this}, {kDockedHeight}, Qt::Vertical);
+  window.resizeDocks({this}, {console->sizeHint().height()}, Qt::Vertical);
   window.installEventFilter(this);
 }
 

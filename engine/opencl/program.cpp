@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+
 #include "engine/opencl/driver_text.h"
 #include "engine/opencl/handles.h"
 #include "engine/opencl/ptx_assembler.h"
+#include "engine/opencl/remote_device.h"
 #include "engine/system/plain_path.h"
 
 namespace clscope {
@@ -69,18 +72,22 @@ std::vector<cl::Kernel> create_kernels(cl::Program& program) {
   return kernels;
 }
 
-}  // namespace
+// `make` must own what it uses; see call_unless_lost().
+template <class Make>
+auto made_on(const cl::Device& device, Make make) {
+  if (!is_remote(device())) return make();
+  const auto made = std::make_shared<std::optional<decltype(make())>>();
+  call_unless_lost(device(), [made, make] { made->emplace(make()); });
+  return std::move(*made).value();
+}
 
-struct Program::State {
-  cl::Context context;  // retained here too, since not every driver's programs retain theirs
-  cl::Device device;
+struct Built {
   cl::Program program;
   ProgramFacts facts;
 };
 
-Program Program::compile(const Context& context, const std::string& name, const std::string& source,
-                         const std::string& options, const std::filesystem::path& include_folder,
-                         bool prints) {
+Built build_source(const Context& context, const std::string& name, const std::string& source,
+                   const std::string& options, const std::filesystem::path& include_folder, bool prints) {
   cl_int status = CL_SUCCESS;
   // The line end keeps an empty source from being refused as a wrong call.
   cl::Program program(context.handle(), source + "\n", false, &status);
@@ -101,12 +108,11 @@ Program Program::compile(const Context& context, const std::string& name, const 
   for (const cl::Kernel& kernel : create_kernels(program)) {
     facts.kernels.push_back(read_signature(kernel, context.device()));
   }
-  return Program(
-      std::make_shared<State>(State{context.handle(), context.device(), program, std::move(facts)}));
+  return {program, std::move(facts)};
 }
 
-Program Program::load(const Context& context, const std::string& binary, const std::string& options,
-                      ProgramFacts facts) {
+cl::Program build_binary(const Context& context, const std::string& binary, const std::string& options,
+                         const ProgramFacts& facts) {
   const std::size_t bytes = binary.size();
   const auto* data = reinterpret_cast<const unsigned char*>(binary.data());
   cl_int status = CL_SUCCESS;
@@ -122,6 +128,44 @@ Program Program::load(const Context& context, const std::string& binary, const s
     const cl::Kernel kernel(program, signature.name.c_str(), &status);
     if (status != CL_SUCCESS) throw Error("the binary lacks the kernel " + signature.name);
   }
+  return program;
+}
+
+std::string binary_of(const cl::Program& program, const cl::Device& device) {
+  // In a context of several devices the driver answers for each of them.
+  const std::vector<cl::Device> devices = program.getInfo<CL_PROGRAM_DEVICES>();
+  cl_int status = CL_SUCCESS;
+  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(&status);
+  for (std::size_t index = 0; status == CL_SUCCESS && index < binaries.size(); ++index) {
+    if (binaries.size() == 1 || (index < devices.size() && devices[index]() == device())) {
+      return {binaries[index].begin(), binaries[index].end()};
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+struct Program::State {
+  cl::Context context;  // retained here too, since not every driver's programs retain theirs
+  cl::Device device;
+  cl::Program program;
+  ProgramFacts facts;
+};
+
+Program Program::compile(const Context& context, const std::string& name, const std::string& source,
+                         const std::string& options, const std::filesystem::path& include_folder,
+                         bool prints) {
+  Built built = made_on(context.device(),
+                        [=] { return build_source(context, name, source, options, include_folder, prints); });
+  return Program(std::make_shared<State>(
+      State{context.handle(), context.device(), built.program, std::move(built.facts)}));
+}
+
+Program Program::load(const Context& context, const std::string& binary, const std::string& options,
+                      ProgramFacts facts) {
+  const cl::Program program =
+      made_on(context.device(), [=] { return build_binary(context, binary, options, facts); });
   return Program(
       std::make_shared<State>(State{context.handle(), context.device(), program, std::move(facts)}));
 }
@@ -145,16 +189,7 @@ Kernel Program::kernel(const std::string& name) const {
 }
 
 std::string Program::binary() const {
-  // In a context of several devices the driver answers for each of them.
-  const std::vector<cl::Device> devices = state_->program.getInfo<CL_PROGRAM_DEVICES>();
-  cl_int status = CL_SUCCESS;
-  const auto binaries = state_->program.getInfo<CL_PROGRAM_BINARIES>(&status);
-  for (std::size_t index = 0; status == CL_SUCCESS && index < binaries.size(); ++index) {
-    if (binaries.size() == 1 || (index < devices.size() && devices[index]() == state_->device())) {
-      return {binaries[index].begin(), binaries[index].end()};
-    }
-  }
-  return {};
+  return made_on(state_->device, [state = state_] { return binary_of(state->program, state->device); });
 }
 
 std::string Program::machine_code(const std::string& binary, const std::string& options) const {

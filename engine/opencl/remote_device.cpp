@@ -1,10 +1,19 @@
 #include "engine/opencl/remote_device.h"
 
+#include <future>
 #include <thread>
 
 #include "engine/job/stopwatch.h"
 
 namespace clscope {
+namespace {
+
+[[noreturn]] void throw_lost() {
+  throw OpenClError("the connection to the device's server is lost, so waiting for it",
+                    CL_DEVICE_NOT_AVAILABLE);
+}
+
+}  // namespace
 
 bool is_remote(cl_device_id device) {
   std::array<char, 512> version{};
@@ -36,8 +45,20 @@ cl_int wait_unless_lost(cl_event event) {
     if (state <= CL_COMPLETE) return state;
     std::this_thread::sleep_for(std::chrono::microseconds(watch.milliseconds() < 20 ? 30 : 1000));
   }
-  throw OpenClError("the connection to the device's server is lost, so waiting for it",
-                    CL_DEVICE_NOT_AVAILABLE);
+  throw_lost();
+}
+
+void call_unless_lost(cl_device_id device, std::function<void()> call) {
+  std::packaged_task<void()> task(std::move(call));
+  std::future<void> done = task.get_future();
+  std::thread thread(std::move(task));
+  while (done.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+    if (is_reachable(device)) continue;
+    thread.detach();
+    throw_lost();
+  }
+  thread.join();
+  done.get();
 }
 
 }  // namespace clscope

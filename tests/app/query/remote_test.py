@@ -46,6 +46,8 @@ class TwoServers(unittest.TestCase):
         programs = pathlib.Path(POCLD).parent
         vendors = programs.parent / "etc/OpenCL/vendors"
         self.drivers = {"OCL_ICD_VENDORS": str(vendors)} if vendors.is_dir() else {}
+        folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.drivers |= {"CLSCOPE_CACHE_DIR": str(folder), "POCL_CACHE_DIR": str(folder / "pocl")}
         local = self.drivers | {"POCL_DEVICES": "cpu", "PATH": f"{programs}:{os.environ['PATH']}"}
         # PoCL 6.0's client can crash when a server on the same cores runs ahead of it; see docs/remote.md.
         self.servers = [
@@ -54,7 +56,7 @@ class TwoServers(unittest.TestCase):
             )
             for port in PORTS
         ]
-        self.file = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory())) / "numbers.csv"
+        self.file = folder / "numbers.csv"
         self.file.write_text("n\n" + "".join(f"{row * 7919 % ROWS}\n" for row in range(ROWS)))
         while not all(listens(port + 1) for port in PORTS):
             self.assertTrue(all(server.poll() is None for server in self.servers))
@@ -98,6 +100,17 @@ class TwoServers(unittest.TestCase):
         output, errors = client.communicate(timeout=20)
         self.assertEqual((client.returncode, output), (1, ""), errors)
         self.assertRegex(errors, "error: .*(lost|NOT_AVAILABLE)")
+
+    def test_losing_them_during_a_build_is_an_error_of_the_engine_which_the_window_shares(self) -> None:
+        client = self.query("--verbose")
+        assert client.stderr
+        self.assertTrue(any("miss" in line for line in client.stderr))
+        time.sleep(0.1)
+        for server in self.servers:
+            server.kill()
+        output, errors = client.communicate(timeout=20)
+        self.assertEqual((client.returncode, output), (1, ""), errors)
+        self.assertRegex(errors, "NOT_AVAILABLE.*The tables are still loaded")
 
 
 def enter_namespace() -> None:

@@ -65,6 +65,22 @@ SimulatedLaunch as_simulated(const KernelOutline& kernel, const WorkSizes& sizes
   return launch;
 }
 
+// Clang's debug information drops as much of an included file's path as it shares with the working folder.
+std::vector<Finding> with_whole_paths(std::vector<Finding> findings,
+                                      const std::filesystem::path& source_folder) {
+  std::error_code ignored;
+  for (Finding& finding : findings) {
+    std::string& file = finding.location.file;
+    for (std::filesystem::path folder : {source_folder, std::filesystem::current_path(ignored)}) {
+      for (; !file.empty() && folder.has_relative_path(); folder = folder.parent_path()) {
+        if (std::filesystem::is_regular_file(folder / file, ignored))
+          file = (folder / file).lexically_normal();
+      }
+    }
+  }
+  return findings;
+}
+
 // What the simulator saw before the end is often the cause of it.
 KernelFailure with_findings(const KernelFailure& failure, std::vector<Finding> findings,
                             std::string_view routine) {
@@ -177,9 +193,10 @@ RunResult Workbench::execute(const Launch& launch, const DeviceInfo& device, con
   };
   const Canaries canaries = result.simulated ? Canaries::None : checking ? Canaries::Around : Canaries::After;
   const auto simulator_findings = [&] {
-    return findings_of_oclgrind(
-        process.simulator_report(),
-        as_simulated(prepared.kernel, prepared.sizes, prepared.arguments, process.buffer_addresses()));
+    const SimulatedLaunch simulated =
+        as_simulated(prepared.kernel, prepared.sizes, prepared.arguments, process.buffer_addresses());
+    return with_whole_paths(findings_of_oclgrind(process.simulator_report(), simulated),
+                            launch.program.folder);
   };
   RunReply reply;
   try {

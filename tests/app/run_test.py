@@ -61,6 +61,16 @@ class RunTest(unittest.TestCase):
         self.assertIn("lines may be missing; --check", run(launch + "0x100000000000000").stderr)
         self.assertNotIn("lines may be missing", run(launch + "nonsense").stderr)
 
+    @unittest.skipUnless(Path(DRIVERS["Oclgrind"]).exists(), "Oclgrind is not installed")
+    def test_a_fault_in_an_included_file_has_its_whole_path_from_any_folder(self) -> None:
+        sources = self.folder.resolve() / "sources"
+        sources.mkdir()
+        (sources / "put.h").write_text("\nvoid put(global int* out) { out[1] = 1; }\n")
+        (sources / "k.cl").write_text('#include "put.h"\nkernel void k(global int* out) { put(out); }\n')
+        command = [str(CLI), "run", "sources/k.cl", "--defaults", "--global", "1", "--check"]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=self.folder)
+        self.assertIn(f"{sources}/put.h:2:", done.stdout + done.stderr)
+
     def test_an_offset_and_values_that_json_lacks(self) -> None:
         result = self.document(
             "scale.cl --global 3 --offset 1 --arg in=1,nan,inf,-inf --arg out=zeros:4 --arg factor=-1"

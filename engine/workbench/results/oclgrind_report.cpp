@@ -74,7 +74,7 @@ std::vector<Report> reports_in(std::string_view errors) {
 std::string element_text(const SimulatedArray& array, std::int64_t offset) {
   const auto step = static_cast<std::int64_t>(array.element_bytes);
   const std::int64_t index = (offset - (offset < 0 ? step - 1 : 0)) / step;
-  const std::string element = fmt::format("{}[{}]", array.name, index);
+  std::string element = fmt::format("{}[{}]", array.name, index);
   if (index >= 0 && std::cmp_less(index, array.elements)) return element;
   return fmt::format("{} ({} has {})", element, array.name, format_count(array.elements, "element"));
 }

@@ -108,7 +108,7 @@ void apply_colours(QsciScintilla& view, Language language) {
                        theme::mix(paper, colour, 0.12F));
     view.SendScintilla(QsciScintilla::SCI_STYLESETFONT, kErrorStyle + warning,
                        QApplication::font().family().toUtf8().constData());
-    view.SendScintilla(QsciScintilla::SCI_STYLESETSIZE, static_cast<unsigned long>(kErrorStyle + warning),
+    view.SendScintilla(QsciScintilla::SCI_STYLESETSIZE, static_cast<unsigned long>(kErrorStyle) + warning,
                        static_cast<long>(font.pointSize()));
   }
 }

@@ -47,7 +47,9 @@ COMPLETERS = {
 
 
 def completions(*words: str, shell: str = "bash") -> list[str]:
-    return run(shell, "-c", COMPLETERS[shell], *(["--"] if shell == "fish" else []), CLI, *words).stdout.split()
+    return run(
+        shell, "-c", COMPLETERS[shell], *(["--"] if shell == "fish" else []), CLI, *words
+    ).stdout.split()
 
 
 class CommandLineTest(unittest.TestCase):

@@ -63,11 +63,6 @@ QColor muted_text() {
   return mix(palette.color(QPalette::WindowText), palette.color(QPalette::Window), 0.32F);
 }
 
-QColor grid_line() {
-  const QPalette palette = QApplication::palette();
-  return mix(palette.color(QPalette::Base), palette.color(QPalette::Text), 0.13F);
-}
-
 QColor text(Tone tone) {
   switch (tone) {
     case Tone::Success:

@@ -22,7 +22,6 @@ QColor mix(const QColor& from, const QColor& to, float share);
 // For charts: colours that colour-blind people can tell apart. They repeat after eight.
 QColor series(int index);
 QColor muted_text();
-QColor grid_line();
 QColor text(Tone tone);
 QColor background(Tone tone);
 

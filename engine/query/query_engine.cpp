@@ -243,9 +243,15 @@ Histogram QueryEngine::histogram_within(const std::string& sql, const std::strin
 
 Density QueryEngine::density(const std::string& sql, const std::string& x, const std::string& y,
                              const Progress& progress) {
+  return density_within(sql, x, y, std::nullopt, std::nullopt, progress);
+}
+
+Density QueryEngine::density_within(const std::string& sql, const std::string& x, const std::string& y,
+                                    const std::optional<ValueSpan>& x_span,
+                                    const std::optional<ValueSpan>& y_span, const Progress& progress) {
   const BoundQuery query = state_->bind(sql);
   QueryRun run(state_->executor, query, std::nullopt, progress);
-  return density_of(run, query.column_named(x), query.column_named(y));
+  return density_of(run, query.column_named(x), query.column_named(y), x_span, y_span);
 }
 
 QueryEngine::Outline QueryEngine::outline(const std::string& sql) const {

@@ -106,6 +106,11 @@ class QueryEngine {
   Density density(const std::string& sql, const std::string& x, const std::string& y,
                   const Progress& progress = {});
 
+  // The same, in finer bins along each axis that has a span; rows beyond those bins are not counted.
+  Density density_within(const std::string& sql, const std::string& x, const std::string& y,
+                         const std::optional<ValueSpan>& x_span, const std::optional<ValueSpan>& y_span,
+                         const Progress& progress = {});
+
   // What a window needs to know of a query without running it.
   struct Outline {
     std::string table;                        // the first one

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/table/value.h"
@@ -60,6 +61,9 @@ struct Answer {
   double milliseconds = 0;  // from the SQL text to this answer, builds and uploads aside
   std::shared_ptr<ResultRows> rows;
 };
+
+// The least and the greatest of some values of a column.
+using ValueSpan = std::pair<Value, Value>;
 
 struct Bin {
   Value low;   // the least value that falls into it

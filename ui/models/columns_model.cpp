@@ -31,7 +31,8 @@ QString short_range(const Table& table, std::size_t index) {
     return ColumnsModel::tr("%1 to %2")
         .arg(cell_text(table.min(index)).section('T', 0, 0), cell_text(table.max(index)).section('T', 0, 0));
   }
-  return full_range(table, index);
+  return column.type == Type::Float ? interval_text(table.min(index), table.max(index))
+                                    : full_range(table, index);
 }
 
 }  // namespace

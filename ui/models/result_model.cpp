@@ -118,7 +118,8 @@ QVariant ResultModel::data(const QModelIndex& index, int role) const {
   const Value& value = page->second[row % kPageRows][index.column()];
   const bool bounded = !high_.empty() && column.aggregate;
   if (role == Qt::ForegroundRole) return is_null(value) || bounded ? theme::muted_text() : QVariant();
-  const QString text = bounded ? interval_text(value, high_[row][index.column()]) : cell_text(value);
+  QString text = column.type == Type::Timestamp ? readable_text(value) : cell_text(value);
+  if (bounded) text = interval_text(value, high_[row][index.column()]);
   if (role == Qt::DisplayRole) return text;
   return text.size() > 16 ? theme::plain_tooltip(text) : QVariant();
 }

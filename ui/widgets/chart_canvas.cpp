@@ -4,6 +4,7 @@
 #include <QCategoryAxis>
 #include <QGraphicsLayout>
 #include <QLineSeries>
+#include <QMouseEvent>
 #include <QScatterSeries>
 #include <algorithm>
 
@@ -247,7 +248,8 @@ void ChartCanvas::fill_layers() {
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     Layer& layer = layers_[i];
     const bool used = i < data_->series.size();
-    const SeriesShapes shapes = used ? shapes_of(*data_, i, frame_) : SeriesShapes{};
+    const SeriesShapes shapes =
+        used ? shapes_of(*data_, i, frame_, std::max(40, width() - 70)) : SeriesShapes{};
     const QColor colour = used ? colour_of(i) : QColor(Qt::transparent);
     replace(layer.band, shapes.band, used ? band_colour(i) : colour);
     replace(layer.solid, shapes.solid, colour);
@@ -417,6 +419,9 @@ void ChartCanvas::draw_marks(QPainter& painter) const {
   }
 }
 
+// ChartView handles the mouse, and QChartView crashes on a press where its scene has no item.
+void ChartCanvas::mousePressEvent(QMouseEvent* event) { event->ignore(); }
+
 void ChartCanvas::paintEvent(QPaintEvent* event) {
   chart()->layout()->activate();
   QChartView::paintEvent(event);
@@ -426,7 +431,9 @@ void ChartCanvas::resizeEvent(QResizeEvent* event) {
   QChartView::resizeEvent(event);
   // QChartView takes the chart's least size for its own, which would keep a pane from shrinking.
   setMinimumSize(1, 1);
-  if (data_ != nullptr) relabel();
+  if (data_ == nullptr) return;
+  relabel();
+  if (is_histogram(*data_)) fill_layers();
 }
 
 void ChartCanvas::changeEvent(QEvent* event) {

@@ -31,6 +31,7 @@ class ChartCanvas : public QChartView {
  protected:
   void drawBackground(QPainter* painter, const QRectF& exposed) override;
   void drawForeground(QPainter* painter, const QRectF& exposed) override;
+  void mousePressEvent(QMouseEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
   void changeEvent(QEvent* event) override;

@@ -13,8 +13,9 @@ constexpr int kColumns = 400;    // a line or a row of bars keeps the extremes o
 constexpr int kMostDots = 1500;  // QtCharts makes an item of each
 constexpr int kMostMarkedPoints = 48;
 constexpr int kMostWhiskers = 200;
-constexpr double kWideBand = 0.05;  // of the plot's height
-constexpr double kReach = 24;       // pixels
+constexpr double kWideBand = 0.05;         // of the plot's height
+constexpr double kNarrowestSpacedBar = 6;  // pixels
+constexpr double kReach = 24;              // pixels
 
 bool has_bounds(const ChartPoint& point) { return std::isfinite(point.low) && std::isfinite(point.high); }
 
@@ -199,11 +200,19 @@ QPointF ChartFrame::from_unit(QPointF unit) const {
   return {x.value(flip_x ? 1 - unit.x() : unit.x()), y.value(flip_y ? 1 - unit.y() : unit.y())};
 }
 
-SeriesShapes shapes_of(const Chart& chart, std::size_t series, const ChartFrame& frame) {
+SeriesShapes shapes_of(const Chart& chart, std::size_t series, const ChartFrame& frame, int width) {
   const ChartSeries& data = chart.series[series];
   if (data.style == SeriesStyle::Line) return line_shapes(data, frame);
   if (data.style == SeriesStyle::Scatter) return scatter_shapes(data, frame);
-  return bar_shapes(data, slot_of(chart, series), frame);
+  Slot slot = slot_of(chart, series);
+  // A gap of less than a pixel would show between some bars and not between others.
+  const double pitch = bar_pitch(chart);
+  const double pixel = (frame.x.range.high - frame.x.range.low) / width;
+  if (data.style == SeriesStyle::Histogram && !frame.x.log && pitch - (slot.to - slot.from) < pixel) {
+    const double gap = pitch >= kNarrowestSpacedBar * pixel ? pixel : 0;
+    slot = {(gap - pitch) / 2, (pitch - gap) / 2};
+  }
+  return bar_shapes(data, slot, frame);
 }
 
 std::optional<ChartHit> hit_at(const Chart& chart, const ChartFrame& frame, QPointF unit, QSizeF size) {

@@ -37,7 +37,8 @@ struct SeriesShapes {
   QList<QLineF> whiskers;
 };
 
-SeriesShapes shapes_of(const Chart& chart, std::size_t series, const ChartFrame& frame);
+// `width` is about that of the plot, in pixels.
+SeriesShapes shapes_of(const Chart& chart, std::size_t series, const ChartFrame& frame, int width);
 
 struct ChartHit {
   int series = 0;

@@ -38,7 +38,8 @@ struct ChartView::State {
   Chart chart;
   ChartFrame full;
   ChartFrame frame;
-  std::optional<bool> log;
+  std::optional<bool> log_y;
+  std::optional<bool> log_heat;
   std::optional<ChartRange> zoom_x;
   std::optional<ChartRange> zoom_y;
   bool brushable = false;
@@ -54,6 +55,7 @@ struct ChartView::State {
   int cursor_anchor = -1;
 
   void draw(bool data_changed);
+  std::optional<bool>& chosen_log() { return chart.heat_map ? log_heat : log_y; }
   void draw_marks();
   bool zooms_both_ways() const;
   void zoom_by(double factor, QPointF unit);
@@ -74,7 +76,8 @@ struct ChartView::State {
 };
 
 void ChartView::State::draw(bool data_changed) {
-  if (log) (chart.heat_map ? chart.heat_map->log : chart.y.log) = *log;
+  bool& log = chart.heat_map ? chart.heat_map->log : chart.y.log;
+  log = chosen_log().value_or(log);
   if (data_changed) {
     full = {full_x_scale(chart), full_y_scale(chart), chart.x.reversed != chart.horizontal, chart.y.reversed,
             chart.horizontal};
@@ -278,7 +281,7 @@ bool ChartView::has_data() const { return clscope::has_data(state_->chart); }
 
 void ChartView::set_log_scale(bool log) {
   const bool changed = log != log_scale();
-  state_->log = log;
+  state_->chosen_log() = log;
   if (!changed) return;
   state_->zoom_y = std::nullopt;
   state_->draw(true);
@@ -317,6 +320,7 @@ void ChartView::export_image() {
   if (path.isEmpty()) return;
   try {
     save(path);
+    Q_EMIT exported(path);
   } catch (const Error& error) {
     state_->show_tooltip(rect().center(), QString::fromUtf8(error.what()));
     Q_EMIT export_failed(QString::fromUtf8(error.what()));

@@ -23,7 +23,8 @@ class ChartView : public QWidget {
   const Chart& chart() const;
   bool has_data() const;
 
-  // Of the y axis or the heat map's colours. Once set, here or by the user, it overrides the chart's own.
+  // Of the y axis or the heat map's colours, each for itself. Once set, here or by the user, it overrides the
+  // chart's own.
   void set_log_scale(bool log);
   bool log_scale() const;
   void reset_zoom();
@@ -54,6 +55,7 @@ class ChartView : public QWidget {
   void point_activated(int series, int point);              // by a click or Enter
   void zoom_changed(std::optional<clscope::ChartRange> x);  // nothing once the user asks for all of it
   void log_scale_changed(bool log);
+  void exported(const QString& path);
   void export_failed(const QString& message);
 
  protected:

@@ -1,5 +1,6 @@
 #include "engine/import/text/header_detection.h"
 
+#include <map>
 #include <tuple>
 
 #include "engine/import/ascii.h"
@@ -34,6 +35,22 @@ class HeaderFinder {
 
   bool names_values(std::size_t index) const {
     return count_in_value_columns(rows_[index], CellKind::Word) > 0;
+  }
+
+  // Whether the row has a word of its own above a column in which every word recurs.
+  bool names_categories(std::size_t index) const {
+    constexpr std::size_t kFewestRows = 12;
+    if (rows_.size() - index <= kFewestRows) return false;
+    for (std::size_t column = 0; column < rows_[index].cells.size(); ++column) {
+      std::map<std::string_view, int> uses;
+      for (std::size_t i = index + 1; i < rows_.size(); ++i) {
+        if (column < rows_[i].cells.size() && !rows_[i].cells[column].empty()) ++uses[rows_[i].cells[column]];
+      }
+      const std::string& name = rows_[index].cells[column];
+      const bool all_recur = std::ranges::all_of(uses, [](const auto& use) { return use.second > 2; });
+      if (!name.empty() && !uses.empty() && all_recur && !uses.contains(name)) return true;
+    }
+    return false;
   }
 
   // The header's place among the rows, and whether it is one; if not, it is the first row of data.
@@ -187,7 +204,7 @@ class HeaderFinder {
 HeaderGuess guess_header(const SampleRows& sample) {
   const HeaderFinder finder(sample);
   const auto [row, is_header] = finder.find();
-  return {row, is_header, finder.names_values(row)};
+  return {row, is_header, finder.names_values(row) || finder.names_categories(row)};
 }
 
 }  // namespace clscope

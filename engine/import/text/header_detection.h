@@ -8,7 +8,7 @@ namespace clscope {
 struct HeaderGuess {
   std::size_t row = 0;     // of the sample
   bool is_header = false;  // if not, it is the first row of data
-  bool is_sure = false;    // columns of values show where the data starts
+  bool is_sure = false;    // columns of values or of recurring words show where the data starts
 };
 
 // The sample has at least one row.

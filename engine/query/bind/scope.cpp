@@ -29,11 +29,23 @@ std::optional<int> find_column(const Table& table, const std::string& name) {
   return std::nullopt;
 }
 
+bool holds_text(const Column& column, const std::string& text) {
+  if (!column.dictionary) return false;
+  const std::size_t code = column.dictionary->lower_bound(text);
+  return code < column.dictionary->size() && (*column.dictionary)[code] == text;
+}
+
 [[noreturn]] void refuse_column(const ExpressionPool& pool, const std::string& name,
                                 std::span<const BoundTable> tables) {
   std::vector<std::string> names;
   for (const BoundTable& table : tables) {
-    for (const Column& column : table.table->columns) names.push_back(column.name);
+    for (const Column& column : table.table->columns) {
+      if (holds_text(column, name)) {
+        pool.refuse(fmt::format("there is no column {}; to mean that value of {}, put it in single quotes",
+                                sql_name(name), sql_name(column.name)));
+      }
+      names.push_back(column.name);
+    }
   }
   pool.refuse(fmt::format("there is no column {}{}", sql_name(name), suggestion(name, names)));
 }

@@ -51,7 +51,7 @@ Operand Lowering::lower_new(const Expression& expression) {
     case Op::Prefix: {
       const Expression& column = expression.operand();
       const auto bits = static_cast<int>(expression.amount);
-      const Slot prefix = leading_planes(query_.column_of(column).first_plane, bits);
+      const Slot prefix = leading_planes(query_.column_of(column).first_plane + expression.index, bits);
       return {numbers.unsigned_number(prefix, (std::uint64_t{1} << bits) - 1), lower(&column).present};
     }
     case Op::IsNull: {

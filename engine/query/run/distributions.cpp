@@ -64,6 +64,48 @@ std::vector<Bin> empty_bins(const Table& table, const Column& column, int bits) 
   return bins;
 }
 
+// Neighbouring prefixes of one length, few enough that their last `planes` bits tell them apart.
+struct Window {
+  int bits = 0;
+  int planes = 0;
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+
+  std::uint64_t counter_of(std::uint64_t prefix) const { return prefix % (std::uint64_t{1} << planes); }
+  std::uint64_t bin_of(std::uint64_t counter) const { return counter_of(counter - first); }
+};
+
+// Narrows the run's rows to the finest window that covers the values from `low` to `high`.
+Window keep_window(QueryRun& run, Expr column, const Value& low, const Value& high, int most_planes) {
+  const Column& stored = run.query.column_of(*column);
+  std::uint64_t first = key_of(stored, low);
+  std::uint64_t last = std::max(first, key_of(stored, high));
+  int bits = key_bits(stored);
+  for (; (last - first) >> most_planes != 0; --bits) {
+    first /= 2;
+    last /= 2;
+  }
+  keep_ordinals(run.selection, *run.table, column->index,
+                {{ordinals_under(stored, bits, first).low, ordinals_under(stored, bits, last).high}});
+  return {bits, std::min(bits, most_planes), first, last};
+}
+
+// Fills in the bins of a density map's axis, and drops the rows that fall into none.
+Window keep_axis(QueryRun& run, Expr column, const std::optional<ValueSpan>& span, std::vector<Bin>& bins) {
+  const Column& stored = run.query.column_of(*column);
+  if (span && stored.nulls < run.table->rows) {
+    const Window window = keep_window(run, column, span->first, span->second, kDensityBits);
+    for (std::uint64_t bin = 0; bin <= window.last - window.first; ++bin)
+      bins.push_back(empty_bin(stored, window.bits, window.first + bin));
+    return window;
+  }
+  const int bits = binned_bits(stored, kDensityBits);
+  bins = empty_bins(*run.table, stored, bits);
+  keep_ordinals(run.selection, *run.table, column->index,
+                stored.type == Type::Float ? finite_floats() : Ranges{{}});
+  return {bits, bits};
+}
+
 void fill(Bin& bin, const PassResult& result, std::size_t counter) {
   bin.sure = result.failure ? 0 : result.sure_counts[counter];
   bin.candidates = result.sure_counts[counter] + result.maybe_counts[counter];
@@ -111,41 +153,34 @@ std::vector<Histogram> histograms_of(QueryRun& run, std::span<const Expr> column
   return histograms;
 }
 
-// With at most 64 neighbouring prefixes left by the filter, their last six bits tell them apart.
 Histogram histogram_between(QueryRun& run, Expr column, const Value& low, const Value& high) {
-  constexpr std::uint64_t kBins = std::uint64_t{1} << kBinBits;
   const Column& stored = run.query.column_of(*column);
   Histogram histogram{stored.name, stored.type};
   if (stored.nulls == run.table->rows) return histogram;
-  std::uint64_t first = key_of(stored, low);
-  std::uint64_t last = std::max(first, key_of(stored, high));
-  int bits = key_bits(stored);
-  for (; last - first >= kBins; --bits) {
-    first /= 2;
-    last /= 2;
-  }
-  keep_ordinals(run.selection, *run.table, column->index,
-                {{ordinals_under(stored, bits, first).low, ordinals_under(stored, bits, last).high}});
+  const Window window = keep_window(run, column, low, high, kBinBits);
   Pass pass = run.filter_pass();
-  pass.bins = {bin_planes(stored, std::max(0, bits - kBinBits), std::min(bits, kBinBits))};
+  pass.bins = {bin_planes(stored, window.bits - window.planes, window.planes)};
   const PassResult result = run.run(pass);
-  for (std::uint64_t bin = 0; bin <= last - first; ++bin) {
-    fill(histogram.bins.emplace_back(empty_bin(stored, bits, first + bin)), result, (first + bin) % kBins);
+  for (std::uint64_t bin = 0; bin <= window.last - window.first; ++bin) {
+    const std::uint64_t prefix = window.first + bin;
+    fill(histogram.bins.emplace_back(empty_bin(stored, window.bits, prefix)), result,
+         window.counter_of(prefix));
   }
   return histogram;
 }
 
-Density density_of(QueryRun& run, Expr x, Expr y) {
+Density density_of(QueryRun& run, Expr x, Expr y, const std::optional<ValueSpan>& x_span,
+                   const std::optional<ValueSpan>& y_span) {
   Density density;
-  std::vector<Expr> keys;
-  for (const auto& [column, axis] : {std::pair(x, &density.x), std::pair(y, &density.y)}) {
-    const Column& stored = run.query.column_of(*column);
-    const int bits = binned_bits(stored, kDensityBits);
-    *axis = empty_bins(*run.table, stored, bits);
-    keys.push_back(run.query.pool->make({.op = Op::Prefix, .operands = {column}, .amount = bits}));
-    keep_ordinals(run.selection, *run.table, column->index,
-                  stored.type == Type::Float ? finite_floats() : Ranges{{}});
-  }
+  const Window across = keep_axis(run, x, x_span, density.x);
+  const Window up = keep_axis(run, y, y_span, density.y);
+  const auto key_in = [&](Expr column, const Window& window) {
+    return run.query.pool->make({.op = Op::Prefix,
+                                 .operands = {column},
+                                 .amount = window.planes,
+                                 .index = window.bits - window.planes});
+  };
+  const std::vector<Expr> keys{key_in(x, across), key_in(y, up)};
   const GroupPlan plan = plan_groups(run.query, run.selection, run.planner, keys, {}, std::nullopt);
   Pass pass = run.select_pass();
   pass.program = &plan.program;
@@ -153,8 +188,10 @@ Density density_of(QueryRun& run, Expr x, Expr y) {
   const Groups groups = run.run(pass).groups.value();
   density.counts.resize(density.x.size() * density.y.size());
   for (std::size_t group = 0; group < groups.size(); ++group) {
-    const UInt128 cell = groups.code(group, 1).value() * density.x.size() + groups.code(group, 0).value();
-    density.counts.at(static_cast<std::size_t>(cell)) =
+    const auto code = [&](std::size_t key) {
+      return static_cast<std::uint64_t>(groups.code(group, key).value());
+    };
+    density.counts.at(up.bin_of(code(1)) * density.x.size() + across.bin_of(code(0))) =
         static_cast<std::uint64_t>(groups.cells(group)[plan.rows]);
   }
   return density;

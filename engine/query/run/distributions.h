@@ -13,6 +13,7 @@ std::vector<Histogram> histograms_of(QueryRun& run, std::span<const Expr> column
 Histogram histogram_between(QueryRun& run, Expr column, const Value& low, const Value& high);
 
 // `run` is exact.
-Density density_of(QueryRun& run, Expr x, Expr y);
+Density density_of(QueryRun& run, Expr x, Expr y, const std::optional<ValueSpan>& x_span,
+                   const std::optional<ValueSpan>& y_span);
 
 }  // namespace clscope::query

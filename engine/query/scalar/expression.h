@@ -14,7 +14,7 @@ namespace clscope::query {
 enum class Op : std::uint8_t {
   Constant,  // `text`: a float literal's digits as written
   Column,    // `table`, `index`
-  Prefix,    // the leading `amount` planes of a Column, as an integer
+  Prefix,    // `amount` planes of a Column from plane `index` on, as an integer
   Slot,      // `index` among a group's keys, then its aggregates
 
   Add,

@@ -52,6 +52,7 @@ class QueryCommand(unittest.TestCase):
         self.assertTrue(
             all(result["timing_ms"][key] > 0 for key in ("load", "build", "approximate", "exact"))
         )
+        self.assertTrue(all(time == round(time, 3) for time in result["timing_ms"].values()))
         self.assertEqual(set(result["programs"]), {"compiled", "from_binary", "from_memory"})
         self.assertEqual(self.document(sql, "numbers.csv")["programs"]["compiled"], 0)
         self.assertNotIn("rows", self.document(sql, "numbers.csv", "--approximate"))

@@ -8,10 +8,12 @@
 
 #include "engine/cache/program_cache.h"
 #include "engine/devices/device_directory.h"
+#include "engine/export/csv_export.h"
 #include "engine/opencl/handles.h"
 #include "engine/table/encode.h"
 #include "tests/engine/query/engine_setups.h"
 #include "tests/engine/query/oracle/comparison.h"
+#include "tests/engine/query/oracle/random_tables.h"
 #include "tests/support/test_context.h"
 #include "tests/support/test_drivers.h"
 
@@ -111,6 +113,26 @@ TEST(QueryEngine, PointsAtAMistypedColumn) {
     EXPECT_THAT(error.what(), HasSubstr("scattered"));
     EXPECT_EQ(error.offset(), 29);
   }
+}
+
+TEST(QueryEngine, SaysThatAColumnsTextGoesInSingleQuotes) {
+  const auto engine = engine_with_rows(3);
+  add_tables(*engine, {{"rides", {{"payment", Type::Text, {std::string("card"), std::string("cash")}}}}});
+  EXPECT_THAT([&] { engine->answer("SELECT * FROM rides WHERE payment = \"card\""); },
+              testing::ThrowsMessage<SqlError>(HasSubstr("value of payment, put it in single quotes")));
+}
+
+TEST(QueryEngine, AnExportsProgressIsItsShareOfRowsWritten) {
+  const auto engine = engine_with_rows(200'000);
+  const Answer answer = engine->answer("SELECT * FROM t");
+  std::vector<double> shares;
+  const ScratchFolder folder;
+  export_csv(*engine, answer, folder.path() / "all.csv", {}, {},
+             Progress([&](std::string_view, double share) { shares.push_back(share); }));
+  ASSERT_FALSE(shares.empty());
+  EXPECT_TRUE(std::ranges::is_sorted(shares));
+  EXPECT_EQ(shares.front(), 0);
+  EXPECT_GT(shares.back(), 0.5);
 }
 
 TEST(QueryEngine, AnswersQueriesAtTheLimitsOfLengthAndNesting) {

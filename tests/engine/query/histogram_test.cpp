@@ -117,6 +117,26 @@ TEST_P(Histograms, DensityCountsEachCell) {
   }
 }
 
+TEST_P(Histograms, DensityWithinSpansLeavesOutliersOut) {
+  PlainColumn x{"x", Type::Integer, {Decimal{-70'001}, Decimal{9'000'000}, Null{}}};
+  PlainColumn y{"y", Type::Float, {3.0, 3.0, 3.0}};
+  for (int i = 0; i < 1000; ++i) {
+    x.values.emplace_back(Decimal{i % 100 + 150});
+    y.values.emplace_back(i == 500 ? 900.0 : i % 37 / 4.0);
+  }
+  add_tables(engine(), {{"t", {x, y}}});
+  const Density density = engine().density_within("SELECT * FROM t", "x", "y",
+                                                  ValueSpan(Decimal{150}, Decimal{249}), ValueSpan(1.0, 8.0));
+  ASSERT_EQ(density.x.size(), 100);
+  ASSERT_GT(density.y.size(), 32);
+  std::vector<std::uint64_t> expected(density.x.size() * density.y.size());
+  for (std::size_t row = 3; row < x.values.size(); ++row) {
+    const std::size_t up = bin_of(density.y, y.values[row]);
+    if (up < density.y.size()) ++expected[up * 100 + (row - 3) % 100];
+  }
+  EXPECT_EQ(density.counts, expected);
+}
+
 INSTANTIATE_TEST_SUITE_P(Fixed, Histograms, testing::ValuesIn(every_setup()),
                          testing::PrintToStringParamName());
 

@@ -84,12 +84,41 @@ TEST_F(Charts, ALogScaleWithZerosStillShowsTheOtherBars) {
   EXPECT_NE(colour_at(1, 3).rgb(), theme::series(0).rgb());
 }
 
+TEST_F(Charts, AHeatMapKeepsItsLogScaleWhenAnAxisGivesItUp) {
+  show_bars();
+  view_.set_log_scale(false);
+  view_.set_chart({.heat_map = HeatMap{.columns = 2, .rows = 1, .values = {1, 1000}, .log = true}});
+  EXPECT_TRUE(view_.log_scale());
+}
+
 TEST_F(Charts, EqualCategoriesKeepTheirLabelsAndMarkupStaysText) {
   view_.set_chart({.x = {.categories = {"a", "a", "<b>"}}, .series = {{.points = {{0, 1}, {1, 2}, {2, 3}}}}});
   const QStringList shown =
       qobject_cast<QCategoryAxis*>(plotted().axes(Qt::Horizontal).front())->categoriesLabels();
   ASSERT_EQ(shown.size(), 3);
   EXPECT_TRUE(shown[2].startsWith("&lt;b&gt;"));
+}
+
+TEST_F(Charts, OfManyCategoriesTheLabelledOnesAreSpelledOut) {
+  Chart chart{.series = {{}}};
+  for (int i = 100; i < 300; ++i) {
+    chart.x.categories << QStringLiteral("Zone %1").arg(i);
+    chart.series[0].points.push_back({i - 100.0, 1});
+  }
+  view_.set_chart(chart);
+  const QStringList shown =
+      qobject_cast<QCategoryAxis*>(plotted().axes(Qt::Horizontal).front())->categoriesLabels();
+  ASSERT_GE(shown.size(), 3);
+  EXPECT_TRUE(shown[0].startsWith("Zone 100"));
+}
+
+TEST_F(Charts, NoLineRunsThroughAWideBandOfBounds) {
+  Chart chart{.series = {{.style = SeriesStyle::Line, .points = {{0, 4.5, 0, 9}, {2, 4.5, 0, 9}}}}};
+  view_.set_chart(chart);
+  EXPECT_NE(colour_at(1, 4.5), colour_at(1, 2.5));
+  chart.series[0].only_bounds = true;
+  view_.set_chart(chart);
+  EXPECT_EQ(colour_at(1, 4.5), colour_at(1, 2.5));
 }
 
 TEST_F(Charts, ALongLineIsThinnedToFinitePointsAndKeepsItsSpike) {
@@ -108,6 +137,15 @@ TEST_F(Charts, ALongLineIsThinnedToFinitePointsAndKeepsItsSpike) {
     highest = std::max(highest, point.y());
   }
   EXPECT_DOUBLE_EQ(highest, 0.99);
+}
+
+TEST_F(Charts, AClickOnAChartWithoutDataDoesNothing) {
+  const QSignalSpy activated(&view_, &ChartView::point_activated);
+  for (const Qt::MouseButton button : {Qt::LeftButton, Qt::MiddleButton, Qt::RightButton}) {
+    QTest::mouseClick(view_.surface(), button);
+    QTest::mouseDClick(view_.surface(), button);
+  }
+  EXPECT_EQ(activated.count(), 0);
 }
 
 TEST_F(Charts, ADragZoomsAndADoubleClickZoomsOut) {

@@ -1,4 +1,5 @@
 #include <QLabel>
+#include <QRegularExpression>
 #include <QTest>
 #include <QToolButton>
 #include <cstdio>
@@ -57,27 +58,106 @@ TEST_F(Brushing, AColumnAndARangeArePickedWithoutTyping) {
   EXPECT_EQ(text("answer_0"), "10,000");
 }
 
-TEST_F(Brushing, ZoomingBinsASkewedColumnAnew) {
-  std::string csv = "whole,real\n-70000000,-7e199\n90000000,nan\n";
-  for (int i = 0; i < 1000; ++i)
-    csv += std::to_string(i % 50 + 100) + ',' + std::to_string(i % 50 + 100) + "e195\n";
-  drop({folder_.write("skewed.csv", csv)});
-  const auto tallest = [&] {
-    return std::ranges::max(chart().chart().series.back().points, {}, &ChartPoint::y).y;
-  };
-  for (const char* column : {"whole", "real"}) {
-    click_column("skewed", column);
-    EXPECT_GE(tallest(), 500);
-    for (int step = 0; step < 6 && tallest() > 100; ++step) {
-      find<QToolButton>("zoom_in").click();
-      settle();
-      EXPECT_THAT(bar_totals(chart()), Pair(1000, 1000));
+// 10,000 rows with fare = 100 + i % 500, real = fare * 1e195, hour = i % 24, and a tip of i % 40 that is NULL
+// in every tenth row; then two rows far from these.
+class Outliers : public Brushing {
+ protected:
+  Outliers() {
+    std::string csv = "fare,real,hour,tip\n-70000000,-7e199,0,1\n90000000,nan,0,500000\n";
+    for (int i = 0; i < 10'000; ++i) {
+      const std::string fare = std::to_string(100 + i % 500);
+      csv += fare + ',' + fare + "e195," + std::to_string(i % 24) + ',' +
+             (i % 10 == 0 ? "" : std::to_string(i % 40)) + '\n';
     }
-    EXPECT_LE(tallest(), 100) << column;
-    QTest::mouseDClick(chart().surface(), Qt::LeftButton);
-    settle();
-    EXPECT_THAT(bar_totals(chart()), Pair(1002, 1002));
+    drop({folder_.write("skewed.csv", csv)});
   }
+
+  void click(const char* button) const {
+    find<QToolButton>(button).click();
+    settle();
+  }
+  double tallest() const {
+    return std::ranges::max(chart().chart().series.back().points, {}, &ChartPoint::y).y;
+  }
+  std::string title() const { return chart().chart().title.toStdString(); }
+};
+
+TEST_F(Outliers, AHistogramStartsPastThemAndSaysHowManyItLeavesOut) {
+  for (const char* column : {"fare", "real"}) {
+    SCOPED_TRACE(column);
+    click_column("skewed", column);
+    EXPECT_LE(tallest(), 2500);
+    EXPECT_THAT(bar_totals(chart()), Pair(10'000, 10'000));
+    EXPECT_THAT(title(), HasSubstr("(2 out of view)"));
+    click("zoom_out");
+    EXPECT_GE(tallest(), 5000);
+    EXPECT_THAT(bar_totals(chart()), Pair(10'002, 10'002));
+    click("zoom_in");
+    EXPECT_LE(tallest(), 2500);
+  }
+}
+
+TEST_F(Outliers, AZoomedHistogramKeepsItsBarOfNulls) {
+  click_column("skewed", "tip");
+  EXPECT_THAT(title(), HasSubstr("(1 out of view)"));
+  EXPECT_EQ(chart().chart().series.back().points.back().y, 1000);
+}
+
+TEST_F(Outliers, AQueryForThemShowsThem) {
+  run("SELECT count(*) FROM skewed WHERE fare > 1000000");
+  EXPECT_THAT(bar_totals(chart()), Pair(1, 1));
+}
+
+TEST_F(Outliers, TheCardOffersEnoughBitsToReachPastThem) {
+  run("SELECT count(*) FROM skewed WHERE fare BETWEEN 200 AND 399");
+  EXPECT_EQ(text("answer_0_note"), "0 to 10,000");
+  const QRegularExpressionMatch link =
+      QRegularExpression("Outliers in fare .*href=.([0-9]+)").match(find<QLabel>("advice").text());
+  ASSERT_TRUE(link.hasMatch());
+  Q_EMIT find<QLabel>("advice").linkActivated(link.captured(1));
+  settle();
+  const Bounds& bounds = exploration().findings().estimate->bounds;
+  EXPECT_LT(bounds.candidate_rows - bounds.sure_rows, 1000);
+  EXPECT_EQ(text("answer_0"), "4,000");
+  EXPECT_EQ(text("advice"), "");
+}
+
+TEST_F(Outliers, ExactBarsAreNotCrushedByTheirBounds) {
+  run("SELECT hour, avg(fare) FROM skewed WHERE hour > 20 GROUP BY 1");
+  const ChartPoint bar = chart().chart().series.at(0).points.at(0);
+  EXPECT_NEAR(bar.y, 350, 10);
+  EXPECT_FALSE(bar.low < bar.high);
+  EXPECT_THAT(bar.tooltip.toStdString(), HasSubstr("From 8 bits"));
+}
+
+TEST_F(Outliers, ABrushBetweenThemGetsNarrowBounds) {
+  click_column("skewed", "fare");
+  drag(chart(), 200, 400);
+  const Bounds& bounds = exploration().findings().estimate->bounds;
+  EXPECT_NEAR(static_cast<double>(bounds.sure_rows), 4000, 500);
+  EXPECT_NEAR(static_cast<double>(bounds.candidate_rows), 4000, 500);
+  EXPECT_EQ(exploration().question().bits, kDefaultBits);
+}
+
+TEST_F(Outliers, ADensityMapFitsTheRowsAndIsBinnedAnewByAZoom) {
+  const auto x_range = [&] { return chart().chart().x.range.value_or(ChartRange{}); };
+  run("SELECT fare, hour FROM skewed");
+  ASSERT_TRUE(chart().chart().heat_map);
+  EXPECT_NEAR(x_range().low, 100, 64);
+  EXPECT_NEAR(x_range().high, 600, 64);
+
+  QTest::mousePress(chart().surface(), Qt::LeftButton, {}, chart().position_of(200, 4));
+  QTest::mouseMove(chart().surface(), chart().position_of(300, 9));
+  QTest::mouseRelease(chart().surface(), Qt::LeftButton, {}, chart().position_of(300, 9));
+  settle();
+  EXPECT_NEAR(x_range().low, 200, 8);
+  EXPECT_NEAR(x_range().high, 300, 8);
+  EXPECT_EQ(chart().chart().heat_map.value_or(HeatMap{}).rows, 6);
+
+  click("zoom_out");
+  EXPECT_GE(x_range().high, 9e7);
+  click("zoom_in");
+  EXPECT_NEAR(x_range().high, 600, 64);
 }
 
 TEST_F(Brushing, NullsHaveABarThatCanBeClicked) {

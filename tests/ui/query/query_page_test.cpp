@@ -105,6 +105,24 @@ TEST_F(QueryWindow, TheBandShowsWhileTheSliderIsHeldAndClosesWithTheAnswer) {
   EXPECT_THAT(bar_totals(chart()), Pair(5000, 5000));
 }
 
+TEST_F(QueryWindow, ARankingChartsTheValueThatItIsRankedBy) {
+  drop({write_rides()});
+  for (const std::string key : {"3", "Best", "MAX(fare)"}) {
+    run("SELECT kind, count(*), max(fare) AS best FROM t GROUP BY 1 ORDER BY " + key + " DESC LIMIT 2");
+    EXPECT_EQ(chart().chart().y.title.toStdString(), "best") << key;
+  }
+}
+
+TEST_F(QueryWindow, ABarOfBoundsIsSolidOnlyAsFarAsItSurelyReaches) {
+  drop({write_rides()});
+  find<QSlider>("bits").setValue(3);
+  find<QCheckBox>("exact").setChecked(false);
+  run("SELECT n < 0, count(*) FROM t WHERE fare BETWEEN 10.1 AND 60 GROUP BY 1");
+  const ChartPoint bar = chart().chart().series.at(0).points.at(0);
+  EXPECT_EQ(bar.y, 3840);
+  EXPECT_EQ(bar.high, 6400);
+}
+
 TEST_F(QueryWindow, TheSampleTakesOneClickAndGetsEveryKindOfChart) {
   window_.pages().show_page(PageId::Query);
   press_button("sample");

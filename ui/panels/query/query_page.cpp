@@ -126,6 +126,9 @@ void QueryPage::connect_query(EngineLink& link) {
   connect(&analysis_->rows().feed(), &RowFeed::finished, this, &Page::status_message);
   connect(&analysis_->rows().feed(), &RowFeed::failed, this, &QueryPage::report);
   connect(&analysis_->main_chart(), &ChartView::export_failed, this, &QueryPage::report);
+  connect(&analysis_->main_chart(), &ChartView::exported, this, [this](const QString& path) {
+    Q_EMIT status_message(tr("Exported the chart to %1").arg(QFileInfo(path).fileName()));
+  });
 }
 
 bool QueryPage::claims_file(const QString& path, const QByteArray& head) const {

@@ -59,6 +59,23 @@ AxisUnit unit_of(Type type) {
   return type == Type::Integer ? AxisUnit::Integer : AxisUnit::Number;
 }
 
+std::uint64_t rows_in_bins(const Histogram& histogram) {
+  std::uint64_t rows = 0;
+  for (const Bin& bin : histogram.bins) rows += bin.candidates;
+  return rows;
+}
+
+BinRun bins_without(const Histogram& histogram, std::uint64_t rows) {
+  const std::vector<Bin>& bins = histogram.bins;
+  BinRun run{0, bins.size() - 1};
+  if (rows_in_bins(histogram) <= 2 * rows) return run;
+  for (std::uint64_t seen = 0; (seen += bins[run.first].candidates) <= rows;) ++run.first;
+  for (std::uint64_t seen = 0; (seen += bins[run.last].candidates) <= rows;) --run.last;
+  return run;
+}
+
+BinRun bulk_of(const Histogram& histogram) { return bins_without(histogram, rows_in_bins(histogram) / 200); }
+
 BinAxis::BinAxis(Histogram histogram, bool has_nulls) : histogram_(std::move(histogram)) {
   const std::vector<Bin>& bins = histogram_.bins;
   const std::size_t count = bins.size();
@@ -92,15 +109,14 @@ ChartRange BinAxis::extent() const {
 }
 
 ChartRange BinAxis::bulk() const {
-  const std::vector<Bin>& bins = histogram_.bins;
-  std::uint64_t rows = 0;
-  for (const Bin& bin : bins) rows += bin.candidates;
-  if (rows == 0) return extent();
-  std::size_t first = 0;
-  std::size_t last = bins.size() - 1;
-  for (std::uint64_t seen = 0; (seen += bins[first].candidates) <= rows / 200;) ++first;
-  for (std::uint64_t seen = 0; (seen += bins[last].candidates) <= rows / 200;) --last;
-  return {x_of(first), x_of(last)};
+  if (histogram_.bins.empty()) return extent();
+  const BinRun run = bulk_of(histogram_);
+  return {x_of(run.first), x_of(run.last)};
+}
+
+bool BinAxis::reaches(const ColumnRange& range) const {
+  const std::optional<ChartRange> picked = range.values ? brush(range) : std::nullopt;
+  return !picked || (picked->low < extent().high && picked->high > extent().low);
 }
 
 ChartAxis BinAxis::axis() const {
@@ -160,7 +176,7 @@ std::string BinAxis::condition(ChartRange brush, const std::string& reference) c
   return nulls ? '(' + range + " OR " + null_test + ')' : range;
 }
 
-std::optional<std::pair<Value, Value>> BinAxis::values_in(ChartRange range) const {
+std::optional<ValueSpan> BinAxis::values_in(ChartRange range) const {
   if (histogram_.bins.empty()) return std::nullopt;
   return std::pair(histogram_.bins[bin_at(range.low)].low, histogram_.bins[bin_at(range.high)].high);
 }

@@ -12,6 +12,18 @@ namespace clscope {
 
 AxisUnit unit_of(Type type);
 
+struct BinRun {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  std::size_t size() const { return last - first + 1; }
+};
+
+std::uint64_t rows_in_bins(const Histogram& histogram);
+// The bins that hold all but up to so many `rows` on either side. There must be a bin.
+BinRun bins_without(const Histogram& histogram, std::uint64_t rows);
+// The same, without the outermost half per cent.
+BinRun bulk_of(const Histogram& histogram);
+
 // Numbers and times stand at their values; texts, booleans and numbers too fine for a double at 0, 1, 2.
 class BinAxis {
  public:
@@ -23,8 +35,9 @@ class BinAxis {
   double pitch() const { return pitch_; }
   std::optional<double> not_finite_x() const { return not_finite_x_; }
   std::optional<double> null_x() const { return null_x_; }
-  // The stretch that holds all rows but the outermost half per cent on either side.
   ChartRange bulk() const;
+  // False for a range of values that lies wholly beside the bins.
+  bool reaches(const ColumnRange& range) const;
 
   // The condition on the column spelled `reference` that a brush stands for, with round literals.
   std::string condition(ChartRange brush, const std::string& reference) const;
@@ -32,7 +45,7 @@ class BinAxis {
   std::string condition_of_bar(double x, const std::string& reference) const;
   std::optional<ChartRange> brush(const ColumnRange& range) const;
   // The least and the greatest value of the bins that a stretch of the axis touches.
-  std::optional<std::pair<Value, Value>> values_in(ChartRange range) const;
+  std::optional<ValueSpan> values_in(ChartRange range) const;
 
  private:
   ChartRange extent() const;

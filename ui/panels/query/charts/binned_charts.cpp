@@ -29,12 +29,9 @@ void for_each_bar(const Histogram& histogram, const BinAxis& axis, Visit visit) 
   if (const auto x = axis.null_x()) visit(histogram.nulls, *x, QStringLiteral("NULL"));
 }
 
-ChartAxis grid_axis(const std::vector<Bin>& bins, const std::string& name, const ResultShape& shape) {
-  const auto column = std::ranges::find(shape.table_columns, name, &ResultColumn::name);
-  const BinAxis placed({name, column == shape.table_columns.end() ? Type::Float : column->type, bins}, false);
+ChartAxis grid_axis(const BinAxis& placed, std::size_t bins) {
   ChartAxis axis = placed.axis();
-  if (axis.range)
-    axis.range = {placed.x_of(0) - placed.pitch() / 2, placed.x_of(bins.size()) - placed.pitch() / 2};
+  if (axis.range) axis.range = {placed.x_of(0) - placed.pitch() / 2, placed.x_of(bins) - placed.pitch() / 2};
   return axis;
 }
 
@@ -80,12 +77,16 @@ Chart histogram_chart(const ColumnHistogram& data, const BinAxis& axis, std::opt
   return chart;
 }
 
-Chart density_chart(const Density& density, const ChartChoice& choice, const ResultShape& shape) {
-  Chart chart{
-      .title = QObject::tr("Matching rows by %1 and %2").arg(cell_text(choice.x), cell_text(choice.y)),
-      .x = grid_axis(density.x, choice.x, shape),
-      .y = grid_axis(density.y, choice.y, shape),
-      .empty_text = QObject::tr("No matching row has a value in both columns.")};
+BinAxis density_axis(const std::vector<Bin>& bins, const std::string& name, const ResultShape& shape) {
+  const auto column = std::ranges::find(shape.table_columns, name, &ResultColumn::name);
+  return {{name, column == shape.table_columns.end() ? Type::Float : column->type, bins}, false};
+}
+
+Chart density_chart(const Density& density, const BinAxis& across, const BinAxis& up) {
+  Chart chart{.x = grid_axis(across, density.x.size()),
+              .y = grid_axis(up, density.y.size()),
+              .empty_text = QObject::tr("No matching row has a value in both columns.")};
+  chart.title = QObject::tr("Matching rows by %1 and %2").arg(chart.x.title, chart.y.title);
   if (std::ranges::all_of(density.counts, [](std::uint64_t count) { return count == 0; })) return chart;
   HeatMap map{static_cast<int>(density.x.size()), static_cast<int>(density.y.size())};
   map.title = QObject::tr("Rows");

@@ -96,10 +96,13 @@ ChosenChart choose_chart(const ChartChoice& wish, const ResultShape& shape) {
     choice.x = pick(chosen.x_options,
                     {{wish.x}, kind == ChartKind::Scatter && aggregates.size() > 1 ? aggregates : keys});
   }
-  choice.y =
-      contains(chosen.y_options, wish.y)
-          ? wish.y
-          : pick(chosen.y_options, {aggregates, shape.one_row ? filters : outputs, fractions}, choice.x);
+  Names ranked;
+  if (shape.sorted_by && *shape.sorted_by < shape.columns.size() && shape.columns[*shape.sorted_by].aggregate)
+    ranked.push_back(shape.columns[*shape.sorted_by].name);
+  choice.y = contains(chosen.y_options, wish.y)
+                 ? wish.y
+                 : pick(chosen.y_options, {ranked, aggregates, shape.one_row ? filters : outputs, fractions},
+                        choice.x);
   return chosen;
 }
 

@@ -24,6 +24,7 @@ struct ResultShape {
   std::vector<ResultColumn> table_columns;  // of the first table
   bool one_row = false;                     // aggregates without groups
   std::uint64_t rows = 0;                   // at most
+  std::optional<std::size_t> sorted_by;     // the column that orders the groups
 };
 
 struct ChosenChart {

@@ -12,7 +12,8 @@ namespace clscope {
 Chart histogram_chart(const ColumnHistogram& data, const BinAxis& axis,
                       std::optional<ChartRange> picked = {});
 
-Chart density_chart(const Density& density, const ChartChoice& choice, const ResultShape& shape);
+BinAxis density_axis(const std::vector<Bin>& bins, const std::string& name, const ResultShape& shape);
+Chart density_chart(const Density& density, const BinAxis& across, const BinAxis& up);
 
 // Bars, a line or a scatter of the result's rows, of their bounds until they arrive, or of matching rows.
 Chart rows_chart(const Findings& findings);

@@ -96,6 +96,12 @@ class Plotted {
     return point;
   }
 
+  // Without the exact value, a bar reaches only as far as it surely does.
+  ChartPoint as_bar(ChartPoint point) const {
+    if (!is_exact() && point.low < point.high) point.y = std::clamp(0.0, point.low, point.high);
+    return point;
+  }
+
  private:
   const std::vector<ResultColumn>* columns_ = nullptr;
   const Excerpt* exact_ = nullptr;
@@ -129,10 +135,28 @@ Chart aggregates_chart(const Plotted& plotted, Chart chart) {
   chart.series.emplace_back();
   for (std::size_t c = 0; c < plotted.columns().size(); ++c) {
     if (!is_number(plotted.columns()[c].type)) continue;
-    chart.series[0].points.push_back(plotted.point(0, c, static_cast<double>(chart.x.categories.size()), ""));
+    chart.series[0].points.push_back(
+        plotted.as_bar(plotted.point(0, c, static_cast<double>(chart.x.categories.size()), "")));
     chart.x.categories << cell_text(plotted.columns()[c].name);
   }
   return chart;
+}
+
+// Whiskers far longer than the exact bars would leave those too short to compare. The tooltips keep them.
+void drop_crushing_whiskers(Chart& chart) {
+  constexpr double kLongest = 3;  // times the longest bar
+  double bar = 0;
+  double whisker = 0;
+  for (const ChartSeries& series : chart.series) {
+    for (const ChartPoint& point : series.points) {
+      bar = std::fmax(bar, std::fabs(point.y));
+      whisker = std::fmax(whisker, std::fmax(point.high, -point.low));
+    }
+  }
+  if (whisker <= kLongest * bar) return;
+  for (ChartSeries& series : chart.series) {
+    for (ChartPoint& point : series.points) point.low = point.high = NAN;
+  }
 }
 
 void add_bars(Chart& chart, const Plotted& plotted, std::optional<std::size_t> x, std::size_t y,
@@ -153,9 +177,10 @@ void add_bars(Chart& chart, const Plotted& plotted, std::optional<std::size_t> x
     longest = std::max(longest, label.size());
     const QString name = split ? readable_text(row[*key]) : QString();
     const QString heading = split ? label + ", " + name : label;
-    series_named(chart, name, SeriesStyle::Bars)
-        .points.push_back(plotted.point(r, y, static_cast<double>(place), heading + '\n'));
+    ChartPoint point = plotted.point(r, y, static_cast<double>(place), heading + '\n');
+    series_named(chart, name, SeriesStyle::Bars).points.push_back(plotted.as_bar(std::move(point)));
   }
+  if (plotted.is_exact()) drop_crushing_whiskers(chart);
   const bool whiskers = std::ranges::any_of(chart.series, [](const ChartSeries& series) {
     return std::ranges::any_of(series.points, [](const ChartPoint& point) { return point.low < point.high; });
   });
@@ -182,11 +207,14 @@ void add_points(Chart& chart, const Plotted& plotted, std::size_t x, std::size_t
         .points.push_back(std::move(point));
   }
   for (ChartSeries& series : chart.series) {
+    series.only_bounds = !plotted.is_exact();
     if (!std::ranges::is_sorted(series.points, {}, &ChartPoint::x))
       std::ranges::sort(series.points, {}, &ChartPoint::x);
   }
+  if (!plotted.is_exact())
+    chart.title += QObject::tr(": the bounds from %1").arg(count_text(plotted.bits(), "bit"));
   if (missing > 0 && plotted.is_exact()) {
-    chart.title += QObject::tr(" (%1 without a finite value left out)").arg(count_text(missing, "row"));
+    chart.title += QObject::tr(" (%1 left out as NULL or not finite)").arg(count_text(missing, "row"));
   }
 }
 

@@ -34,7 +34,7 @@ bool Exploration::is_busy() const { return rest_.isActive() || link_.is_running(
 
 void Exploration::ask(const std::string& sql, const std::optional<ChartChoice>& chart) {
   if (chart || !same_shape(sql, question_.sql)) question_.chart = chart.value_or(ChartChoice{});
-  question_.sql = sql;
+  if (std::exchange(question_.sql, sql) != sql) question_.density_zoom.reset();
   run();
 }
 
@@ -104,15 +104,16 @@ void Exploration::set_view(QueryView view) {
 }
 
 void Exploration::set_chart(const ChartChoice& chart) {
-  if (std::exchange(question_.chart, chart) != chart) refresh_pictures();
+  if (std::exchange(question_.chart, chart) != chart) set_density_zoom(std::nullopt);
 }
 
 void Exploration::set_zoom(const std::string& column, const std::optional<ValueSpan>& span) {
-  if (span) {
-    question_.zooms[{table_, column}] = *span;
-  } else if (question_.zooms.erase({table_, column}) == 0) {
-    return;
-  }
+  question_.zooms[{table_, column}] = span;
+  refresh_pictures();
+}
+
+void Exploration::set_density_zoom(const std::optional<DensityZoom>& zoom) {
+  question_.density_zoom = zoom;
   refresh_pictures();
 }
 
@@ -122,6 +123,7 @@ void Exploration::set_linked(const std::string& table, std::vector<std::string> 
 }
 
 void Exploration::keep_linked(const std::string& name, const Table& table, std::size_t count) {
+  question_.density_zoom.reset();
   std::erase_if(question_.zooms, [&](const auto& zoom) { return zoom.first.first == name; });
   const auto [entry, is_new] = question_.linked.try_emplace(name);
   const std::size_t lost = std::erase_if(entry->second, [&](const std::string& column) {
@@ -183,7 +185,7 @@ void Exploration::glance(bool may_skim) {
   glancing_ = true;
   const auto shape = may_skim && brushing_ && slow_ ? findings_.shape : nullptr;
   link_.run(
-      this, {kTag, tr("Finding the bounds")},
+      this, {kTag, tr("Running the query")},
       [steps = steps_, question = question_, brushing = brushing_, shape](Session& session,
                                                                           const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
@@ -207,7 +209,7 @@ void Exploration::glance(bool may_skim) {
 
 void Exploration::finish() {
   link_.run(
-      this, {kTag, tr("Refining the answer")},
+      this, {kTag, tr("Running the query")},
       [this, &link = link_, steps = steps_, question = question_, first = findings_.estimate](
           Session& session, const Progress& progress) {
         const auto show_step = [&](Estimate step) {
@@ -234,7 +236,8 @@ void Exploration::refresh_pictures() {
   // A query that is still at work draws its pictures when it ends, from the question as it is then.
   if (glancing_ && link_.is_running(kTag)) return glance();
   if (stage_ == Stage::Working || !findings_.shape) return;
-  const std::optional<int> bits = findings_.result ? std::nullopt : std::optional(question_.bits);
+  const std::optional<int> bits =
+      findings_.result ? std::nullopt : std::optional(findings_.estimate->bounds.bits);
   link_.run(
       this, {kTag, tr("Drawing the chart")},
       [steps = steps_, question = question_, shape = findings_.shape, bits](Session& session,

@@ -45,6 +45,7 @@ class Exploration : public QObject {
   void set_chart(const ChartChoice& chart);
   // Bins a column of the current table anew, over `span` or over all of its values.
   void set_zoom(const std::string& column, const std::optional<ValueSpan>& span);
+  void set_density_zoom(const std::optional<DensityZoom>& zoom);
   void set_linked(const std::string& table, std::vector<std::string> columns);
   // Unlinks the columns that a newly loaded table lacks; a table seen for the first time gets `count`.
   void keep_linked(const std::string& name, const Table& table, std::size_t count);

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "ui/panels/query/charts/bin_axis.h"
 #include "ui/panels/query/sql/clauses.h"
-#include "ui/panels/query/sql/column_range.h"
+#include "ui/panels/query/sql/sorting_output.h"
 
 namespace clscope {
 namespace {
@@ -11,25 +12,19 @@ namespace {
 constexpr std::size_t kMostGroups = 2000;
 constexpr std::size_t kMostCells = 60'000;  // of an excerpt
 constexpr std::size_t kMostRows = 20'000;
-constexpr std::size_t kMostHistograms = 64;
 constexpr double kSlowMilliseconds = 250;
 constexpr int kStepBits = 6;
 
-TablePtr table_named(const QueryEngine& engine, const std::string& name) {
-  const std::vector<NamedTable>& tables = engine.tables();
-  const auto found = std::ranges::find(tables, name, &NamedTable::name);
-  if (found != tables.end()) return found->table;
-  return name.empty() || tables.empty() ? nullptr : tables.front().table;
-}
-
-ResultShape shape_of(const QueryEngine& engine, const std::string& sql, const Bounds& bounds) {
-  ResultShape shape{engine.outline(sql), bounds.columns};
+ResultShape shape_of(const QueryEngine& engine, const std::string& sql, const QueryEngine::Outline& outline,
+                     const Bounds& bounds) {
+  ResultShape shape{outline, bounds.columns};
   if (const TablePtr table = table_named(engine, shape.outline.table)) {
     for (const Column& column : table->columns) shape.table_columns.push_back({column.name, column.type});
   }
   const bool aggregated = std::ranges::any_of(bounds.columns, &ResultColumn::aggregate);
   shape.one_row = (aggregated || shape.table_columns.empty()) && !split_clauses(sql).grouped;
   shape.rows = aggregated ? bounds.low.size() : bounds.candidate_rows;
+  if (aggregated && !shape.one_row) shape.sorted_by = sorting_output(sql);
   return shape;
 }
 
@@ -67,26 +62,63 @@ Estimate estimate_of(Bounds bounds, std::size_t most_groups) {
 
 Findings QuerySteps::glance(QueryEngine& engine, const Question& question, bool brushing,
                             const Progress& progress) {
+  const QueryEngine::Outline outline = engine.outline(question.sql);
+  const Counting counting{engine, outline.table, progress};
+  if (!brushing) unbrushed_sql_ = question.sql;
+  const int bits = brushing ? brushing_bits(counting, question, outline) : question.bits;
   Bounds bounds = [&] {
     const ScopedSetting tracing(engine, &QuerySettings::trace, question.trace && !brushing);
-    return engine.bounds(question.sql, question.bits, progress);
+    return engine.bounds(question.sql, bits, progress);
   }();
-  Findings findings{question.sql, std::make_shared<ResultShape>(shape_of(engine, question.sql, bounds))};
+  Findings findings{question.sql,
+                    std::make_shared<ResultShape>(shape_of(engine, question.sql, outline, bounds))};
+  if (!brushing) findings.advice = advise(counting, outline, bounds);
   findings.estimate = std::make_shared<Estimate>(estimate_of(std::move(bounds), kMostGroups));
-  findings.pictures = std::make_shared<Pictures>(
-      pictures(engine, question, *findings.shape, question.bits, brushing, progress));
+  findings.pictures =
+      std::make_shared<Pictures>(pictures(engine, question, *findings.shape, bits, brushing, progress));
   return findings;
 }
 
 Findings QuerySteps::skim(QueryEngine& engine, const Question& question,
                           std::shared_ptr<const ResultShape> shape, const Progress& progress) {
-  Bounds bounds = engine.bounds(split_clauses(question.sql).counting_text(), question.bits, progress);
+  const int bits = brushing_bits({engine, shape->outline.table, progress}, question, shape->outline);
+  Bounds bounds = engine.bounds(split_clauses(question.sql).counting_text(), bits, progress);
   bounds.columns = shape->columns;
   bounds.low.clear();
   bounds.high.clear();
-  auto drawn = std::make_shared<Pictures>(pictures(engine, question, *shape, question.bits, true, progress));
+  auto drawn = std::make_shared<Pictures>(pictures(engine, question, *shape, bits, true, progress));
   return {question.sql, std::move(shape), std::make_shared<Estimate>(Estimate{std::move(bounds)}), nullptr,
           std::move(drawn)};
+}
+
+int QuerySteps::brushing_bits(const Counting& counting, const Question& question,
+                              const QueryEngine::Outline& outline) {
+  std::vector<std::string> columns = outline.filter_columns;
+  if (question.view == QueryView::Chart) {
+    columns.push_back(question.chart.x);
+  } else if (const auto linked = question.linked.find(outline.table); linked != question.linked.end()) {
+    columns.insert(columns.end(), linked->second.begin(), linked->second.end());
+  }
+  int further = 0;
+  for (const std::string& column : columns) {
+    if (const auto zoom = zoom_of(counting, question, column))
+      further = std::max(further, histograms_.bits_above(counting, column, *zoom));
+  }
+  return question.bits + further;
+}
+
+std::optional<BitsAdvice> QuerySteps::advise(const Counting& counting, const QueryEngine::Outline& outline,
+                                             const Bounds& bounds) {
+  if (bounds.candidate_rows - bounds.sure_rows <= bounds.table_rows / 4) return std::nullopt;
+  std::optional<BitsAdvice> advice;
+  for (const std::string& column : outline.filter_columns) {
+    const std::optional<Histogram>& bulk = histograms_.bulk(counting, column);
+    if (!bulk) continue;
+    const int bits =
+        std::min(kMostBits, kDefaultBits + histograms_.bits_above(counting, column, span_of(*bulk)));
+    if (bits > (advice ? advice->bits : bounds.bits)) advice = {column, bits};
+  }
+  return advice;
 }
 
 Excerpt QuerySteps::finish(QueryEngine& engine, const Question& question, const Bounds& first,
@@ -115,35 +147,64 @@ const Answer& QuerySteps::rows(QueryEngine& engine, const std::string& sql, RowS
 
 void QuerySteps::forget() { *this = {}; }
 
+std::optional<ValueSpan> QuerySteps::zoom_of(const Counting& counting, const Question& question,
+                                             const std::string& column) {
+  if (const auto chosen = question.zooms.find({counting.table, column}); chosen != question.zooms.end())
+    return chosen->second;
+  const std::optional<Histogram>& bulk = histograms_.bulk(counting, column);
+  if (!bulk) return std::nullopt;
+  // Someone who asks for the outliers wants to see them.
+  const std::optional<ColumnRange> range = range_in(unbrushed_sql_, column);
+  if (range && !BinAxis(*bulk, false).reaches(*range)) return std::nullopt;
+  return span_of(*bulk);
+}
+
+std::vector<ColumnHistogram> QuerySteps::histograms(const Counting& counting, const Question& question,
+                                                    const std::vector<HistogramSource::Wanted>& wanted,
+                                                    std::optional<int> bits, bool reuse) {
+  std::vector<ColumnHistogram> found = histograms_.histograms(counting, wanted, bits, reuse);
+  for (ColumnHistogram& one : found) {
+    one.range = range_in(question.sql, one.histogram.column);
+    if (const auto& bulk = histograms_.bulk(counting, one.histogram.column)) one.bulk = span_of(*bulk);
+  }
+  return found;
+}
+
+void QuerySteps::add_density(const Counting& counting, const Question& question, Pictures& pictures) {
+  const ChartChoice& choice = pictures.chart.choice;
+  const auto [x, y] = question.density_zoom
+                          ? *question.density_zoom
+                          : DensityZoom{histograms_.span_of_rows(counting, question.sql, choice.x),
+                                        histograms_.span_of_rows(counting, question.sql, choice.y)};
+  pictures.density =
+      counting.engine.density_within(question.sql, choice.x, choice.y, x, y, counting.progress);
+  pictures.density_zoomed = x || y;
+}
+
 Pictures QuerySteps::pictures(QueryEngine& engine, const Question& question, const ResultShape& shape,
                               std::optional<int> bits, bool reuse, const Progress& progress) {
   Pictures pictures{choose_chart(question.chart, shape)};
   const ChartChoice& choice = pictures.chart.choice;
   const std::string& sql = question.sql;
-  const std::string& table = shape.outline.table;
-  const auto wish = [&](const std::string& rows, const std::string& column) {
-    const auto zoom = question.zooms.find({table, column});
-    return Wanted{rows, column, zoom == question.zooms.end() ? std::nullopt : std::optional(zoom->second)};
-  };
+  const Counting counting{engine, shape.outline.table, progress};
   try {
-    if (question.view == QueryView::Linked && question.linked.contains(table)) {
-      std::vector<Wanted> wanted;
-      for (const std::string& column : question.linked.at(table)) {
-        wanted.push_back(wish(with_range(sql, column, ""), column));
+    if (question.view == QueryView::Linked && question.linked.contains(counting.table)) {
+      std::vector<HistogramSource::Wanted> wanted;
+      for (const std::string& column : question.linked.at(counting.table)) {
+        wanted.push_back({with_range(sql, column, ""), column, zoom_of(counting, question, column)});
       }
-      pictures.linked = histograms(engine, table, wanted, bits, reuse, progress);
+      pictures.linked = histograms(counting, question, wanted, bits, reuse);
     }
     if (question.view != QueryView::Chart || !pictures.chart.of_table || choice.x.empty()) return pictures;
     if (choice.kind == ChartKind::Histogram) {
-      pictures.histogram = histograms(engine, table, {wish(sql, choice.x)}, bits, false, progress).front();
+      const std::optional<ValueSpan> zoom = zoom_of(counting, question, choice.x);
+      pictures.histogram = histograms(counting, question, {{sql, choice.x, zoom}}, bits, false).front();
       if (const std::string wider = with_range(sql, choice.x, ""); wider != sql) {
         pictures.histogram->background =
-            histograms(engine, table, {wish(wider, choice.x)}, std::nullopt, true, progress)
-                .front()
-                .histogram;
+            histograms_.histograms(counting, {{wider, choice.x, zoom}}, std::nullopt, true).front().histogram;
       }
     } else if (!bits && choice.kind == ChartKind::Density) {
-      pictures.density = engine.density(sql, choice.x, choice.y, progress);
+      add_density(counting, question, pictures);
     } else if (!bits) {
       pictures.matching =
           excerpt_of(engine, rows(engine, sql, RowSource::Matching, progress), kMostRows, progress);
@@ -154,45 +215,6 @@ Pictures QuerySteps::pictures(QueryEngine& engine, const Question& question, con
     pictures.problem = error.what();
   }
   return pictures;
-}
-
-std::vector<ColumnHistogram> QuerySteps::histograms(QueryEngine& engine, const std::string& table,
-                                                    const std::vector<Wanted>& wanted,
-                                                    std::optional<int> bits, bool reuse,
-                                                    const Progress& progress) {
-  std::vector<ColumnHistogram> found(wanted.size());
-  std::vector<std::size_t> counted;
-  std::vector<std::size_t> batched;
-  std::vector<HistogramRequest> requests;
-  const TablePtr data = table_named(engine, table);
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    const auto& [sql, column, zoom] = wanted[i];
-    const auto own = std::ranges::find(data->columns, column, &Column::name);
-    found[i] = {.has_nulls = !zoom && own != data->columns.end() && own->nulls > 0,
-                .exact = !bits,
-                .zoomed = zoom.has_value()};
-    const auto kept = std::ranges::find(exact_histograms_, wanted[i], &std::pair<Wanted, Histogram>::first);
-    if ((reuse || !bits) && kept != exact_histograms_.end()) {
-      found[i].histogram = kept->second;
-      found[i].exact = true;
-      continue;
-    }
-    counted.push_back(i);
-    if (zoom) {
-      found[i].histogram = engine.histogram_within(sql, column, zoom->first, zoom->second, bits, progress);
-    } else if (has_plain_from(sql)) {
-      requests.push_back({column, split_clauses(sql).where()});
-      batched.push_back(i);
-    } else {
-      found[i].histogram = engine.histogram_of_query(sql, column, bits, progress);
-    }
-  }
-  std::vector<Histogram> batch = engine.histograms(table, requests, bits, progress);
-  for (std::size_t i = 0; i < batched.size(); ++i) found[batched[i]].histogram = std::move(batch[i]);
-  if (bits) return found;
-  for (const std::size_t i : counted) exact_histograms_.emplace_back(wanted[i], found[i].histogram);
-  while (exact_histograms_.size() > kMostHistograms) exact_histograms_.pop_front();
-  return found;
 }
 
 }  // namespace clscope

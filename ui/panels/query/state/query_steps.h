@@ -1,11 +1,10 @@
 // The Query page's work on the worker thread, one function for each step from SQL to what is shown.
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <string>
 
-#include "ui/panels/query/state/findings.h"
+#include "ui/panels/query/state/histogram_source.h"
 
 namespace clscope {
 
@@ -14,7 +13,8 @@ enum class RowSource : std::uint8_t { Result, Matching };
 // Only the worker thread calls it, so answers, which hold device memory, never reach the GUI thread.
 class QuerySteps {
  public:
-  // The bounds, and the pictures from as many bits. A `brushing` step reuses exact histograms.
+  // The bounds, and the pictures from as many bits. A `brushing` step reuses exact histograms,
+  // and reads further bits where a zoom leaves the leading ones nothing to tell apart.
   Findings glance(QueryEngine& engine, const Question& question, bool brushing, const Progress& progress);
 
   // As a brushing glance(), but it bounds only the count of rows, for a query too slow to follow the hand.
@@ -35,20 +35,21 @@ class QuerySteps {
   void forget();
 
  private:
-  struct Wanted {
-    std::string sql;
-    std::string column;
-    std::optional<ValueSpan> zoom;
-    bool operator==(const Wanted&) const = default;
-  };
-  std::vector<ColumnHistogram> histograms(QueryEngine& engine, const std::string& table,
-                                          const std::vector<Wanted>& wanted, std::optional<int> bits,
-                                          bool reuse, const Progress& progress);
+  std::optional<ValueSpan> zoom_of(const Counting& counting, const Question& question,
+                                   const std::string& column);
+  int brushing_bits(const Counting& counting, const Question& question, const QueryEngine::Outline& outline);
+  std::optional<BitsAdvice> advise(const Counting& counting, const QueryEngine::Outline& outline,
+                                   const Bounds& bounds);
+  std::vector<ColumnHistogram> histograms(const Counting& counting, const Question& question,
+                                          const std::vector<HistogramSource::Wanted>& wanted,
+                                          std::optional<int> bits, bool reuse);
+  void add_density(const Counting& counting, const Question& question, Pictures& pictures);
 
   std::string sql_;  // of the two answers
   std::optional<Answer> result_;
   std::optional<Answer> matching_;
-  std::deque<std::pair<Wanted, Histogram>> exact_histograms_;
+  std::string unbrushed_sql_;  // which decides the axes, so that they hold still under the hand
+  HistogramSource histograms_;
 };
 
 Estimate estimate_of(Bounds bounds, std::size_t most_groups);

@@ -66,7 +66,11 @@ void RowFeed::refresh() {
   } else if (findings.estimate && source_ == RowSource::Result) {
     model_.show_bounds(findings.estimate->bounds);
   } else if (model_.columnCount() > 0) {
-    model_.show_rows(findings.shape ? findings.shape->table_columns : std::vector<ResultColumn>{}, 0);
+    const auto columns = findings.shape ? findings.shape->table_columns : std::vector<ResultColumn>{};
+    // Each step of a brush comes here, and a reset lays the grid out anew.
+    const bool same =
+        std::ranges::equal(columns, model_.columns(), {}, &ResultColumn::name, &ResultColumn::name);
+    if (!same || model_.total_rows() > 0) model_.show_rows(columns, 0);
   }
   Q_EMIT changed();
 }

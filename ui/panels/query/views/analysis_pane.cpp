@@ -66,9 +66,10 @@ AnalysisPane::AnalysisPane(EngineLink& link, TableSet& tables, Exploration& expl
       import_(new ImportPane(tables)),
       rows_(new RowsPane(link, exploration, tables)),
       tabs_(new QTabWidget),
-      answer_side_(stacked(new AnswerCard(exploration), rows_)),
       outer_(new QSplitter),
       inner_(new QSplitter) {
+  auto* card = new AnswerCard(exploration);
+  answer_side_ = stacked(card, rows_);
   auto* studies = new Studies(link, exploration, this);
   auto* explain = new ExplainPane(exploration, *studies);
   const auto add_tab = [this](QWidget* pane, const QString& title, const QString& purpose) {
@@ -96,6 +97,7 @@ AnalysisPane::AnalysisPane(EngineLink& link, TableSet& tables, Exploration& expl
     if (wide && answer_side_->isHidden()) tabs_->setCurrentIndex(static_cast<int>(QueryView::Chart));
     tabs_->setVisible(!wide);
   });
+  connect(card, &AnswerCard::bits_wanted, query_bar_, &QueryBar::set_bits);
   connect(explain, &ExplainPane::program_activated, this, &AnalysisPane::program_activated);
   connect(columns_, &ColumnsPane::picked, this, &AnalysisPane::pick);
   connect(columns_, &ColumnsPane::import_options_wanted, this, &AnalysisPane::show_import_options);

@@ -60,7 +60,7 @@ class AnalysisPane : public QWidget {
   ImportPane* import_;
   RowsPane* rows_;
   QTabWidget* tabs_;
-  QWidget* answer_side_;
+  QWidget* answer_side_ = nullptr;
   QWidget* work_side_;
   QSplitter* outer_;
   QSplitter* inner_;

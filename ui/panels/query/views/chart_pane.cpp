@@ -37,8 +37,7 @@ QToolButton* flat_button(const QString& text, const QString& purpose) {
 }
 
 bool is_one_bar(const Histogram& histogram) {
-  std::uint64_t rows = 0;
-  for (const Bin& bin : histogram.bins) rows += bin.candidates;
+  const std::uint64_t rows = rows_in_bins(histogram);
   return std::ranges::any_of(
       histogram.bins, [rows](const Bin& bin) { return bin.sure > rows - rows / 10 && bin.low != bin.high; });
 }
@@ -106,6 +105,7 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
   connect(kind_, &QComboBox::activated, this, [this] { choose(true); });
   for (const QComboBox* box : {x_, y_}) connect(box, &QComboBox::activated, this, [this] { choose(false); });
   zoom_in_->setObjectName("zoom_in");
+  zoom_out_->setObjectName("zoom_out");
   connect(zoom_in_, &QToolButton::clicked, view_, &HistogramView::zoom_in);
   connect(zoom_out_, &QToolButton::clicked, view_, &ChartView::reset_zoom);
   connect(view_, &ChartView::zoom_changed, this, [this] { zoom_out_->setVisible(view_->zoomed()); });
@@ -135,18 +135,18 @@ void ChartPane::refresh() {
   const ChartChoice& choice = pictures.chart.choice;
   offer(*x_, *x_label_, pictures.chart.x_options, choice.x);
   offer(*y_, *y_label_, pictures.chart.y_options, choice.y);
-  const bool zoomed = pictures.histogram && pictures.histogram->zoomed;
-  hint_->setVisible(pictures.histogram && !zoomed);
-  hint_->setText(pictures.histogram && is_one_bar(pictures.histogram->histogram)
-                     ? tr("One bar holds most rows: zoom in")
-                     : tr("Drag to pick a range"));
-  zoom_in_->setVisible(pictures.histogram.has_value());
+  const bool zoomed = pictures.histogram ? pictures.histogram->zoomed : pictures.density_zoomed;
+  hint_->setVisible(pictures.histogram.has_value());
+  hint_->setText(pictures.histogram && is_one_bar(pictures.histogram->histogram) ? tr("Zoom in for detail")
+                                                                                 : tr("Drag to filter"));
+  const bool zoomed_out = pictures.density && !zoomed && exploration_.question().density_zoom;
+  zoom_in_->setVisible(pictures.histogram || zoomed_out);
 
   const bool binned = choice.kind == ChartKind::Histogram || choice.kind == ChartKind::Density;
   if (pictures.histogram) {
     view_->show_histogram(*pictures.histogram, false);
   } else if (pictures.density) {
-    view_->show_other(density_chart(*pictures.density, choice, *findings.shape));
+    view_->show_density(pictures, *pictures.density, *findings.shape);
   } else if (!pictures.problem.empty()) {
     view_->show_other({.empty_text = to_qt(pictures.problem)});
   } else if (findings.pictures && !binned) {

@@ -1,4 +1,5 @@
 // One column's histogram, on which a drag or a click sets that column's range in the query.
+// A zoom has it, or a density map, binned anew.
 #pragma once
 
 #include <optional>
@@ -19,18 +20,22 @@ class HistogramView : public ChartView {
 
   // A `small` one is titled by its column and has no axis titles.
   void show_histogram(const ColumnHistogram& data, bool small);
+  void show_density(const Pictures& pictures, const Density& density, const ResultShape& shape);
   // Any other chart, which cannot be brushed.
   void show_other(Chart chart);
   // The next step of a zoom without a gesture: into the picked range, else into the bars that hold most rows.
   void zoom_in();
 
  private:
+  void pass_zoom(std::optional<ChartRange> x);
   void pass_brush(bool moving);
   void show_range();
 
   Exploration& exploration_;
   std::string column_;
   std::optional<BinAxis> axis_;
+  std::optional<ValueSpan> bulk_;  // unless it is zoomed already
+  std::vector<BinAxis> grid_;      // of a density map: x, then y
   bool dragging_ = false;
 };
 

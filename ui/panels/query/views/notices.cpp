@@ -73,7 +73,9 @@ void Notices::show_warnings(const LoadedTable& table) {
   if (warnings.empty() || shows_table_error()) return;
   subject_ = table.source.name;
   QString text = to_qt(warnings.front().message);
-  if (tables_.tables().size() > 1) text = file_name(table.source) + ": " + text;
+  const QString name = file_name(table.source);
+  if (table.source.files.size() == 1) text.replace(to_qt(table.source.files.front().string()), name);
+  if (tables_.tables().size() > 1 && !text.contains(name)) text = name + ": " + text;
   if (warnings.size() > 1)
     text += tr(" (%1 under Import)").arg(count_text(warnings.size() - 1, "more warning"));
   table_bar_->show_message(theme::Tone::Warning, text);

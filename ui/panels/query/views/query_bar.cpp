@@ -141,6 +141,8 @@ void QueryBar::show_settings() {
   trace_->setChecked(question.trace);
 }
 
+void QueryBar::set_bits(int bits) { bits_->setValue(bits); }
+
 bool QueryBar::has_unrun_text() const {
   return typed_ && editor_->text().toStdString() != exploration_.question().sql;
 }

@@ -113,6 +113,54 @@ ACCESS(add_float_to) {
   return 0;
 }
 
+#if defined(CPU_FORM) && defined(FUSED_PROGRAM)
+INLINE long4 exponent_field(long4 magnitude) {
+  const long4 field = as_long4(as_ulong4(magnitude) >> 52);
+  return field - (field == 0);
+}
+
+// As add_float_to for every lane. Finite doubles within 2^31 of each other, as neighbours mostly are, are
+// summed four at a time as multiples of the last bit of the least.
+INLINE void add_floats(Machine* machine, Floats* floats, long first_exponent, long limbs, uint cell) {
+  int8 least = INT_MAX, greatest = 0;
+  for (uint i = 0; i < LANES / 4; ++i) {
+    const long4 value = floats->four[i];
+    const int8 field = as_int8(exponent_field(value < 0 ? -value : value));
+    const int8 unless_zero = (as_int8(value == 0) & INT_MAX) | field;
+    least = unless_zero < least ? unless_zero : least;
+    greatest = field > greatest ? field : greatest;
+  }
+  const long low = min(min(least.s0, least.s2), min(least.s4, least.s6));
+  const long high = max(max(greatest.s0, greatest.s2), max(greatest.s4, greatest.s6));
+  if (low == INT_MAX) return;
+  const long limb = (low - first_exponent) >> 5, last_limb = ((high - first_exponent) >> 5) + 2;
+  if (high - low > 31 || high >= INFINITY_BITS >> 52 || limb < 0 || last_limb >= limbs) {
+    for (uint lane = 0; lane < LANES; ++lane) {
+      op_add_float_to(machine, 0, lane, 0, floats->one[lane], first_exponent, limbs, cell);
+    }
+    return;
+  }
+
+  long4 lower = 0, upper = 0;
+  for (uint i = 0; i < LANES / 4; ++i) {
+    const long4 sign = floats->four[i] < 0, magnitude = (floats->four[i] ^ sign) - sign;
+    const long4 field = exponent_field(magnitude);
+    const ulong4 digits = as_ulong4(magnitude - ((field - 1) << 52)), shift = as_ulong4(field - low);
+    lower += (as_long4(digits << shift & 0xffffffffUL) ^ sign) - sign;
+    upper += (as_long4(digits >> (32 - shift)) ^ sign) - sign;
+  }
+  const long lower_sum = lower.x + lower.y + lower.z + lower.w;
+  const long upper_sum = upper.x + upper.y + upper.z + upper.w + (lower_sum >> 32);
+  const long parts[4] = {lower_sum & 0xffffffffL, upper_sum & 0xffffffffL, upper_sum >> 32, 0};
+  long carry = 0;
+  for (long at = limb; at <= last_limb; ++at) {
+    carry += parts[at - limb] * (1L << ((low - first_exponent) & 31));
+    add_to_cell(machine, cell + 3 + at, at == last_limb ? carry : carry & 0xffffffffL);
+    carry >>= 32;
+  }
+}
+#endif
+
 INLINE uint word_of(long low, long high, uint index) {
   return (uint)((ulong)(index & 2 ? high : low) >> (index & 1) * 32);
 }

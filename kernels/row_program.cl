@@ -114,12 +114,23 @@ INLINE uint fetch_bundle(__global const uint* words, __global const uint* offset
 EFFECTS(DECLARE)
 
 #ifdef FUSED_PROGRAM
+#ifdef CPU_FORM
+// A double for each lane, to be added to the only group; see accumulate.cl.
+typedef union {
+  long4 four[LANES / 4];
+  long one[LANES];
+} Floats;
+INLINE void add_floats(Machine* machine, Floats* floats, long first_exponent, long limbs, uint cell);
+#endif
+
 INLINE void run_program(Machine* machine, Lanes* lanes, uint count) {
-  FUSED_CONSTANTS
+  FUSED_BEFORE
   for (uint lane = 0; lane < count; ++lane) {
     if (!lanes->live[lane]) continue;
+    long live = -1;  // a mask, for a program that drops rows without leaving the loop
     FUSED_PROGRAM
   }
+  FUSED_AFTER
 }
 #else
 #define OPERAND(index) values[instruction.operands[index]][lane]

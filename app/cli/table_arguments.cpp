@@ -8,7 +8,7 @@
 
 #include "app/cli/command.h"
 #include "engine/import/import.h"
-#include "engine/query/parse/tokens.h"
+#include "engine/text/ascii.h"
 
 namespace clscope::cli {
 namespace {
@@ -53,7 +53,7 @@ std::vector<TableArgument> table_arguments(const std::vector<std::string>& argum
     if (path == "-" && ++standard_inputs > 1) throw UsageError("standard input can be read only once");
     const std::vector<std::filesystem::path> files = expand(path);
     const std::string name = length == 0 ? table_name_of(files.front()) : argument.substr(0, length);
-    const auto [place, is_new] = seen.try_emplace(syntax::lower_case(name), Seen{tables.size(), length > 0});
+    const auto [place, is_new] = seen.try_emplace(lower_case(name), Seen{tables.size(), length > 0});
     if (is_new) {
       tables.push_back({name, {}});
     } else if (length == 0 || !place->second.named) {

@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "engine/import/ascii.h"
 #include "engine/import/binary/array_columns.h"
 #include "engine/import/binary/arrow_columns.h"
 #include "engine/import/cells/typed_columns.h"
@@ -15,6 +14,7 @@
 #include "engine/import/text/json_source.h"
 #include "engine/import/text/text_reader.h"
 #include "engine/system/free_memory.h"
+#include "engine/text/ascii.h"
 #include "engine/text/utf8.h"
 
 namespace clscope {

@@ -6,10 +6,10 @@
 #include <charconv>
 #include <functional>
 
-#include "engine/import/ascii.h"
 #include "engine/import/binary/element_type.h"
 #include "engine/import/limits.h"
 #include "engine/job/error.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

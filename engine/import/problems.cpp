@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "engine/import/ascii.h"
 #include "engine/import/limits.h"
+#include "engine/text/ascii.h"
 #include "engine/text/units.h"
 #include "engine/text/utf8.h"
 

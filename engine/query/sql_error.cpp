@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "engine/text/utf8.h"
+
 namespace clscope {
 namespace {
 
 constexpr std::size_t kBytesEitherSide = 60;
-
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
 
 }  // namespace
 

@@ -6,6 +6,8 @@
 
 namespace clscope {
 
+constexpr bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
+
 // Each byte that is not part of valid UTF-8 becomes U+FFFD.
 std::string valid_utf8(std::string_view text);
 

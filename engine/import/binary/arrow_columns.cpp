@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "engine/import/ascii.h"
 #include "engine/import/binary/arrow_messages.h"
 #include "engine/import/cells/typed_columns.h"
 #include "engine/import/problems.h"
@@ -14,6 +13,7 @@
 #include "engine/system/free_memory.h"
 #include "engine/system/packing.h"
 #include "engine/system/paths.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

@@ -5,11 +5,11 @@
 #include <limits>
 #include <utility>
 
-#include "engine/import/ascii.h"
 #include "engine/import/cells/time_text.h"
 #include "engine/import/problems.h"
 #include "engine/table/calendar.h"
 #include "engine/table/column.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

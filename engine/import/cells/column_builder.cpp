@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "engine/import/ascii.h"
 #include "engine/import/input/encoding.h"
 #include "engine/import/store/stored_column.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

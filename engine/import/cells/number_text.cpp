@@ -5,7 +5,7 @@
 #include <limits>
 #include <optional>
 
-#include "engine/import/ascii.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

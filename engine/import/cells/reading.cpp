@@ -5,12 +5,12 @@
 #include <cmath>
 #include <tuple>
 
-#include "engine/import/ascii.h"
 #include "engine/import/cells/plain_number.h"
 #include "engine/import/cells/time_text.h"
 #include "engine/import/cells/word_text.h"
 #include "engine/import/problems.h"
 #include "engine/table/calendar.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

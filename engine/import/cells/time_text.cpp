@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "engine/import/ascii.h"
 #include "engine/table/calendar.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

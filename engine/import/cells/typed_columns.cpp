@@ -6,11 +6,11 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "engine/import/ascii.h"
 #include "engine/import/cells/column_builder.h"
 #include "engine/import/problems.h"
 #include "engine/job/parallel.h"
 #include "engine/system/free_memory.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

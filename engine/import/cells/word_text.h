@@ -3,8 +3,8 @@
 
 #include <string_view>
 
-#include "engine/import/ascii.h"
 #include "engine/import/cells/traits.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 

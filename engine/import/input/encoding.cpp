@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "engine/import/ascii.h"
 #include "engine/import/problems.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "engine/import/ascii.h"
 #include "engine/import/problems.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

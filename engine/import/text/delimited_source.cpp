@@ -4,10 +4,10 @@
 
 #include <mutex>
 
-#include "engine/import/ascii.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/text/layout.h"
+#include "engine/text/ascii.h"
 #include "engine/text/units.h"
 
 namespace clscope {

@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "engine/import/ascii.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

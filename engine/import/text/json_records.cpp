@@ -6,10 +6,10 @@
 #include <charconv>
 #include <unordered_map>
 
-#include "engine/import/ascii.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/text/byte_scanner.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

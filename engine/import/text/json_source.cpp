@@ -1,7 +1,7 @@
 #include "engine/import/text/json_source.h"
 
-#include "engine/import/ascii.h"
 #include "engine/import/text/json_records.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "engine/import/ascii.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/text/dialect_detection.h"
 #include "engine/import/text/header_detection.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

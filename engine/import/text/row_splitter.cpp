@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "engine/import/ascii.h"
 #include "engine/import/text/byte_scanner.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

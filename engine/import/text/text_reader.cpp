@@ -6,10 +6,10 @@
 #include <map>
 #include <mutex>
 
-#include "engine/import/ascii.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/job/parallel.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {

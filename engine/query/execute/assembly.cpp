@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace clscope::query {
 
 Assembly assemble(const RowProgram& program) {
@@ -50,47 +48,6 @@ std::string operation_macros(OperationKind effects) {
   return fmt::format(
       "enum {{\n{}}};\n#define ARITHMETIC_OPERATIONS(X){}\n#define READS(X){}\n#define EFFECTS(X){}\n", codes,
       arithmetic, reads, with_effect);
-}
-
-std::string fused_macros(const RowProgram& program) {
-  std::string constants;
-  std::string body;
-  for (Slot at = 0; at < std::ssize(program.instructions); ++at) {
-    const Instruction& instruction = program.instructions[at];
-    if (instruction.operation == op_constant) {
-      fmt::format_to(std::back_inserter(constants), " \\\n  const long v{} = machine->constants[{}];", at,
-                     instruction.detail);
-      continue;
-    }
-    std::string operands;
-    for (const Slot operand : instruction.operands) {
-      operands += operands.empty() ? "" : ", ";
-      operands += operand == kNone ? "0" : 'v' + std::to_string(operand);
-    }
-    const auto [name, kind] = kOperations.at(instruction.operation);
-    const std::string call =
-        kind == OperationKind::Arithmetic
-            ? fmt::format("op_{}({})", name, operands)
-            : fmt::format("op_{}(machine, lanes, lane, {}, {:#x})", name, operands, instruction.detail);
-    if (instruction.operation == op_keep) {
-      body += fmt::format(" \\\n  if (!{}) continue;", call);
-    } else if (has_effect(instruction.operation) && instruction.operation != op_find_slot) {
-      body += fmt::format(" \\\n  {};", call);
-    } else {
-      body += fmt::format(" \\\n  const long v{} = {};", at, call);
-    }
-  }
-  std::string planes;
-  for (int bundle = 0; bundle < program.bundles(); ++bundle) {
-    const auto first = program.planes.begin() + std::ptrdiff_t{bundle} * kBundlePlanes;
-    planes += fmt::format("(bundle) == {} ? {} : ", bundle,
-                          std::find(first, first + kBundlePlanes, kNoPlane) - first);
-  }
-  return fmt::format(
-      "#define FUSED_PLANES(bundle) ({}0)\n"
-      "#define FUSED_BUNDLES {}\n#define FUSED_KEY_WORDS {}\n#define FUSED_SLOT_CELLS {}\n"
-      "#define FUSED_CONSTANTS{}\n#define FUSED_PROGRAM{}\n\n",
-      planes, program.bundles(), program.key_words, program.slot_cells, constants, body);
 }
 
 }  // namespace clscope::query

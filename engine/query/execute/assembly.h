@@ -1,4 +1,4 @@
-// The two forms of a row program on the device: instructions to interpret, or OpenCL C.
+// A row program as the instructions that the fixed kernels interpret.
 #pragma once
 
 #include <string>
@@ -24,8 +24,5 @@ Assembly assemble(const RowProgram& program);
 
 // The macros that name the operations for row_program.cl; `effects` is Accumulate or Emit.
 std::string operation_macros(OperationKind effects);
-
-// The macros that make row_program.cl a fused kernel for programs of this shape.
-std::string fused_macros(const RowProgram& program);
 
 }  // namespace clscope::query

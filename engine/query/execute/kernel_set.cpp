@@ -4,6 +4,7 @@
 
 #include "engine/job/stopwatch.h"
 #include "engine/opencl/embedded_files.h"
+#include "engine/query/execute/fusion.h"
 
 namespace clscope::query {
 namespace {
@@ -120,7 +121,7 @@ ChosenKernel KernelSet::aggregate(const RowProgram& program, const Assembly& ass
     collect_background_build();
     Entry& fused =
         row_entry(std::string(kFused), {1, std::max(program.bundles(), 1), std::max(program.key_words, 1)},
-                  fused_macros(program));
+                  fused_macros(program, traits_.cpu_form));
     if (fusing == Fusing::Now || (&fused != building_ && !fused.failed)) {
       ChosenKernel chosen = kernel_of(fused, "aggregate", fusing == Fusing::Now);
       if (!chosen.routine.empty()) return chosen;

@@ -7,6 +7,8 @@
 
 #include "engine/query/parse/limits.h"
 
+#include "engine/text/ascii.h"
+
 namespace clscope::syntax {
 namespace {
 

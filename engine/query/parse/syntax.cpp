@@ -9,6 +9,8 @@
 #include "engine/query/parse/expression_reader.h"
 #include "engine/query/parse/limits.h"
 
+#include "engine/text/ascii.h"
+
 namespace clscope::syntax {
 namespace {
 

@@ -7,16 +7,15 @@
 
 #include "engine/query/parse/limits.h"
 #include "engine/query/sql_error.h"
+#include "engine/text/ascii.h"
 
 namespace clscope::syntax {
 namespace {
 
 using TokenKind = Token::Kind;
 
-char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-bool starts_word(char c) { return (lower(c) >= 'a' && lower(c) <= 'z') || c == '_' || !is_ascii(c); }
+bool starts_word(char c) { return is_letter(c) || c == '_' || !is_ascii(c); }
 
 class Scanner {
  public:
@@ -106,7 +105,7 @@ class Scanner {
       read_digits(token.text);
     }
     const std::size_t sign = peek(1) == '+' || peek(1) == '-' ? 1 : 0;
-    if (lower(peek()) == 'e' && is_digit(peek(1 + sign))) {
+    if (lower_case(peek()) == 'e' && is_digit(peek(1 + sign))) {
       token.text += sql_.substr(at_, 1 + sign);
       at_ += 1 + sign;
       read_digits(token.text);
@@ -177,15 +176,7 @@ void read_interval(Scanner& scanner, Token& token) {
 
 }  // namespace
 
-bool Token::is(std::string_view word) const {
-  return kind == Kind::Word && std::ranges::equal(text, word, {}, lower);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  std::ranges::transform(result, result.begin(), lower);
-  return result;
-}
+bool Token::is(std::string_view word) const { return kind == Kind::Word && equals_ignoring_case(text, word); }
 
 Tokens::Tokens(std::string_view sql) : sql_(sql) {
   if (sql.size() > kMaxSqlBytes) {

@@ -44,6 +44,4 @@ class Tokens {
   std::vector<Token> tokens_;
 };
 
-std::string lower_case(std::string_view text);
-
 }  // namespace clscope::syntax

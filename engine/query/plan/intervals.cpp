@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace clscope::query {
-namespace {
-
-constexpr std::size_t kComparedRanges = 4;
-
-}  // namespace
 
 const Ends& Intervals::ends(Expr expression) {
   if (const auto known = known_.find(expression); known != known_.end()) return known->second;

@@ -8,8 +8,6 @@
 namespace clscope::query {
 namespace {
 
-constexpr std::size_t kComparedRanges = 4;  // more than these are searched
-
 // The range of an operation that is monotone in each operand; nothing if a corner overflows.
 template <class Overflows>
 std::optional<Range> corners(const Range& a, const Range& b, Overflows overflows) {

@@ -8,6 +8,8 @@
 
 namespace clscope::query {
 
+constexpr std::size_t kComparedRanges = 4;  // more than these are searched
+
 struct Number {
   Slot low = kNone;
   Slot high = kNone;  // set just when the range does not fit 64 bits

@@ -12,6 +12,7 @@ namespace clscope::query {
 namespace {
 
 constexpr std::uint64_t kRowsAtOnce = 1 << 22;
+constexpr std::uint64_t kFirstSortedRows = 2048;
 
 // Rows with their sort keys as 64-bit words that compare as ORDER BY does.
 class SortedRows {
@@ -160,14 +161,23 @@ std::vector<std::uint64_t> sorted_rows(QueryRun& run, std::uint64_t most) {
   const std::size_t own_steps = run.selection.steps.size();
   const std::uint64_t chunks = most == 0 ? 0 : run.table->chunks();
   // The first piece is small, so that a LIMIT soon has a last row to compare with.
-  std::uint64_t piece = std::max<std::uint64_t>(2048 / run.table->chunk_rows, 1);
+  std::uint64_t piece = std::max<std::uint64_t>(kFirstSortedRows / run.table->chunk_rows, 1);
+  std::uint64_t next_row = 0;
   for (std::uint64_t first = 0; first < chunks;) {
     run.progress.report("Sorting", static_cast<double>(first) / static_cast<double>(chunks));
-    const std::vector<std::uint64_t> rows = rows_in(run, {first, std::min(first + piece, chunks)});
+    std::vector<std::uint64_t> rows = rows_in(run, {first, std::min(first + piece, chunks)});
+    rows.erase(rows.begin(), std::ranges::lower_bound(rows, next_row));
+    // Even one chunk may be too many: then its start is sorted, and it is filtered again.
+    const bool is_cut =
+        next_row == 0 && first == 0 && most < kFirstSortedRows && rows.size() > kFirstSortedRows;
+    if (is_cut) {
+      next_row = rows[kFirstSortedRows];
+      rows.resize(kFirstSortedRows);
+    }
     const std::vector<std::uint64_t> values =
         run.executor.project(run.table, keys.program, rows, run.progress);
     for (std::size_t i = 0; i < rows.size(); ++i) sorted.add(rows[i], &values[i * keys.program.outputs]);
-    first += piece;
+    if (!is_cut) first += piece;
     piece = std::min(piece * 8, kRowsAtOnce / run.table->chunk_rows);
     if (sorted.size() <= most) continue;
     const std::uint64_t last_row = sorted.keep_first(most);

@@ -4,10 +4,10 @@
 #include <clocale>
 #include <cwctype>
 
+#include "engine/text/utf8.h"
+
 namespace clscope::query {
 namespace {
-
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
 std::size_t next_character(std::string_view text, std::size_t at) {
   for (++at; at < text.size() && continues_character(text[at]);) ++at;

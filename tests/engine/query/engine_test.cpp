@@ -61,6 +61,48 @@ TEST(QueryEngine, AFloatSumIsTheSameInEverySetupAndOnEveryRun) {
   EXPECT_THAT(sums, testing::Each(sums.front()));
 }
 
+// Each run of 700 rows has doubles of one kind: from subnormal to huge, close together or far apart.
+TEST(QueryEngine, AFusedFloatSumAgreesWithTheFixedKernelAtEveryExponent) {
+  constexpr int kRun = 700;
+  constexpr int kRuns = 160;
+  std::vector<Value> ids;
+  std::vector<Value> floats;
+  for (int row = 0; row < kRun * kRuns; ++row) {
+    const int run = row / kRun;
+    const double wave = run % 3 == 0 ? std::sin(row) : (run % 3 == 1 ? 1 : -1) * (1.5 + std::sin(row) / 2);
+    ids.emplace_back(Decimal{row});
+    floats.emplace_back(row % 11 == 0 ? 0
+                                      : std::ldexp(wave, run * 13 - 1074 + row % (1 + run % 40) - run % 40));
+  }
+  floats[kRun * 50 + 3] = HUGE_VAL;
+  floats[kRun * 51 + 3] = std::nan("");
+  const TablePtr table = encode_table(
+      ids.size(), {source_of_values("id", Type::Integer, ids), source_of_values("x", Type::Float, floats)});
+  const auto fixed = make_engine(both_forms().front());
+  const auto fused = make_engine(fused_setups().front());
+  fixed->add_table("t", table);
+  fused->add_table("t", table);
+  for (int run = 0; run < kRuns; ++run) {
+    const std::string sql =
+        fmt::format("SELECT sum(x), count(*) FROM t WHERE id BETWEEN {} AND {} AND id % 7 < id % 13",
+                    run * kRun + 1, run * kRun + kRun - 2);
+    EXPECT_EQ(first_row(*fused, sql), first_row(*fixed, sql)) << sql;
+  }
+}
+
+TEST(QueryEngine, TheFirstRowsInOrderAreFoundOnBothSidesOfTheStartOfALargeChunk) {
+  const auto engine = engine_with_rows(200'003);
+  const auto ids = [&](const std::string& clauses) {
+    std::string text;
+    for (const Row& row : rows_of(*engine, "SELECT id FROM t " + clauses)) text += row_text(row) + ' ';
+    return text;
+  };
+  EXPECT_EQ(ids("WHERE id < 2050 ORDER BY id DESC LIMIT 4"), "2049 2048 2047 2046 ");
+  EXPECT_EQ(ids("WHERE id < 5000 ORDER BY id % 2047, id DESC LIMIT 4"), "4094 2047 0 4095 ");
+  EXPECT_EQ(ids("ORDER BY id LIMIT 3 OFFSET 2040"), "2040 2041 2042 ");
+  EXPECT_EQ(ids("ORDER BY id DESC LIMIT 2"), "200002 200001 ");
+}
+
 class ManyRows : public WithEngine {};
 
 TEST_P(ManyRows, AnyPageOfAnAnswerCanBeFetched) {

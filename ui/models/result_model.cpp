@@ -1,5 +1,6 @@
 #include "ui/models/result_model.h"
 
+#include <QSize>
 #include <algorithm>
 
 #include "ui/models/value_text.h"
@@ -128,6 +129,8 @@ QVariant ResultModel::headerData(int section, Qt::Orientation orientation, int r
   if (orientation == Qt::Vertical) {
     if (role == Qt::TextAlignmentRole) return alignment_of(Type::Integer);
     if (role == Qt::ForegroundRole) return theme::muted_text();
+    // The grid sets this header's size itself; without a hint, each reset would measure 200 row numbers.
+    if (role == Qt::SizeHintRole) return QSize(1, 1);
     return role == Qt::DisplayRole ? count_text(first_row_ + section + 1) : QVariant();
   }
   if (section < 0 || section >= columnCount()) return {};

@@ -382,6 +382,11 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
   }
 }
 
+void ChartView::focusInEvent(QFocusEvent* event) {
+  surface()->update();
+  QWidget::focusInEvent(event);
+}
+
 void ChartView::focusOutEvent(QFocusEvent* event) {
   surface()->update();
   QWidget::focusOutEvent(event);

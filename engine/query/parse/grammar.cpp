@@ -78,6 +78,11 @@ class Parsed {
     refuse("GROUP BY ALL", tokens[index - 1].begin);
   }
   if (index >= 1 && token.is("all") && tokens[index - 1].is("by")) refuse("ORDER BY ALL", offset);
+  if (index >= 2 && tokens[index - 2].is("select") && tokens[index - 1].is("top") &&
+      token.kind == Token::Kind::Number) {
+    throw SqlError(fmt::format("TOP is not supported; end the query with LIMIT {}", token.text),
+                   tokens[index - 1].begin);
+  }
   if (token.kind == Token::Kind::End) {
     throw SqlError("syntax error: the query ends too early", index == 0 ? 0 : tokens[index - 1].end);
   }

@@ -94,6 +94,7 @@ class Lowering {
 
   // lowering_columns.cpp
   Operand lower_column(const Expression& column);
+  std::optional<Code> code_of_multiple(Expr expression);
   Slot column_code(const Expression& column);
   JoinedRow joined_row(int table);
   JoinedRow find_row(const Join& join, Slot code, Slot possible);

@@ -55,7 +55,31 @@ Operand Lowering::lower_column(const Expression& column) {
   return operand;
 }
 
+// A truncated time is a count times a unit. Coded by the count, a year's days take 9 bits and not 45, so that
+// their groups need no hashing.
+std::optional<Code> Lowering::code_of_multiple(Expr expression) {
+  const Number value = lower(expression).value;
+  Expr product = expression;
+  while (product->op == Op::Reinterpret || product->op == Op::Fit) product = product->operands[0];
+  if (product->op != Op::Multiply || product->type == Type::Float || !value.same_as(lower(product).value))
+    return std::nullopt;
+  const Number count = lower(product->operands[0]).value;
+  const Number unit = lower(product->operands[1]).value;
+  if (!product->operand(1).is_constant() || unit.range.low <= 0 || unit.is_wide() || count.is_wide())
+    return std::nullopt;
+  const Coding coding{expression->type,
+                      expression->scale,
+                      nullptr,
+                      count.range.low * unit.range.low,
+                      static_cast<std::uint64_t>(unit.range.low),
+                      bit_width(count.range.span())};
+  return Code{numbers.subtract(count, numbers.constant(count.range.low)).low, kNone, coding};
+}
+
 Code Lowering::code_of(Expr expression, const Number& value) {
+  if (value.same_as(lower(expression).value)) {
+    if (std::optional<Code> code = code_of_multiple(expression)) return std::move(*code);
+  }
   Coding coding{expression->type, expression->scale, lower(expression).dictionary};
   if (expression->op == Op::Column && value.same_as(lower(expression).value)) {
     const Column& column = query_.column_of(*expression);

@@ -185,6 +185,7 @@ std::vector<Race> races() {
       {"more/hundred-groups", "SELECT category, count(*), avg(value) FROM t GROUP BY category"},
       {"more/text-groups", "SELECT city, count(*), max(value) FROM t GROUP BY city"},
       {"more/months", "SELECT date_trunc('month', taken), count(*) FROM t GROUP BY 1"},
+      {"more/days", "SELECT date_trunc('day', taken), sum(key) FROM t WHERE key < 900000 GROUP BY 1"},
       {"more/sorted-range",
        "SELECT count(*) FROM t WHERE taken >= DATE '2024-03-01' AND taken < DATE '2024-03-08'"},
       {"more/like", "SELECT count(*) FROM t WHERE city LIKE '%7%'"},

@@ -88,6 +88,27 @@ TEST_P(Histograms, CountEveryRowOnceWithinTighteningBounds) {
   }
 }
 
+// A CPU packs thin lines together and counts full ones as they are, so both kinds must follow each other.
+TEST_P(Histograms, CountLinesOfEveryFullness) {
+  Dice dice(7);
+  PlainColumn x{"x", Type::Integer};
+  PlainColumn chosen{"chosen", Type::Integer};
+  std::vector<std::uint64_t> expected(65);
+  for (int line = 0; line < 60; ++line) {
+    const std::int64_t share = dice.between(0, 100);
+    for (int row = 0; row < 509; ++row) {
+      const std::int64_t value = dice.between(0, 63);
+      const int is_in = dice.between(0, 99) < share ? 1 : 0;
+      x.values.emplace_back(Decimal{value});
+      chosen.values.emplace_back(Decimal{is_in});
+      expected[value] += is_in;
+    }
+  }
+  add_tables(engine(), {{"t", {x, chosen}}});
+  EXPECT_EQ(counts(engine().histograms("t", {{"x", "chosen = 1"}}, std::nullopt).at(0), &Bin::sure),
+            expected);
+}
+
 TEST_P(Histograms, KeepNanAndInfinitiesApart) {
   add_tables(engine(),
              {{"t", {{"x", Type::Float, {1.0, std::nan(""), HUGE_VAL, Null{}, -HUGE_VAL, 2.5, -0.0}}}}});

@@ -128,6 +128,7 @@ TEST(Syntax, RefusesByNameAtThePlace) {
       {"select a from t |tablesample system (1)", "TABLESAMPLE"},
       {"select a from t group by |rollup (a)", "ROLLUP"},
       {"select a from t group by |all", "GROUP BY ALL"},
+      {"select |top 10 * from t", "TOP"},
       {"select a from t |for update", "FOR UPDATE"},
       {"select a |^ 2", "operator ^"},
       {"select a |similar to 'b'", "SIMILAR TO"},

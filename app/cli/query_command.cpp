@@ -6,7 +6,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/query_execution.h"
-#include "engine/query/scalar/text.h"
+#include "engine/text/ascii.h"
 
 namespace clscope::cli {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 std::uint64_t parse_size(const std::string& text) {
   double number = 0;
   const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
-  std::string unit = query::lower_case(end);
+  std::string unit = lower_case(end);
   std::erase(unit, ' ');
   if (unit.ends_with('b')) unit.resize(unit.size() - (unit.size() == 3 && unit[1] == 'i' ? 2 : 1));
   const std::size_t power = unit.empty() ? 0 : std::string_view(" kmgt").find(unit);

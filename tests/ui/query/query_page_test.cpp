@@ -6,6 +6,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QFile>
+#include <QHeaderView>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -103,6 +104,13 @@ TEST_F(QueryWindow, TheBandShowsWhileTheSliderIsHeldAndClosesWithTheAnswer) {
   settle();
   EXPECT_EQ(text("answer_0"), "5,000");
   EXPECT_THAT(bar_totals(chart()), Pair(5000, 5000));
+}
+
+TEST_F(QueryWindow, LongerRowNumbersPushTheColumnsAside) {
+  drop({write_rides()});
+  QTableView& table = grid().table();
+  table.verticalScrollBar()->setValue(120);
+  EXPECT_LT(table.verticalHeader()->geometry().right(), table.viewport()->x());
 }
 
 TEST_F(QueryWindow, ARankingChartsTheValueThatItIsRankedBy) {

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <span>
 
-#include "engine/query/scalar/text.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {
@@ -54,8 +54,8 @@ std::vector<Token> tokens_of(std::string_view sql) {
   bool is_name = false;  // as any word is after a dot or AS
   for (std::size_t at = next_token(sql, 0); at < sql.size(); at = next_token(sql, tokens.back().end)) {
     const std::size_t end = token_end(sql, at);
-    const std::string word = query::lower_case(
-        is_name && is_word(sql[at]) ? "" : sql.substr(at, std::min<std::size_t>(end - at, 10)));
+    const std::string word =
+        lower_case(is_name && is_word(sql[at]) ? "" : sql.substr(at, std::min<std::size_t>(end - at, 10)));
     const bool after_number = at > 0 && std::isdigit(static_cast<unsigned char>(sql[at - 1])) != 0 &&
                               (end == sql.size() || !is_word(sql[end]));
     is_name = (word == "." && !after_number) || word == "as";

@@ -102,7 +102,11 @@ void ResultGrid::scroll_to(std::uint64_t row) {
   scroll_bar_->setValue(static_cast<int>(row / rows_per_step()));
   scroll_bar_->setVisible(scroll_bar_->maximum() > 0);
   const std::uint64_t last_in_view = std::min(row + scroll_bar_->pageStep() + 1, model_->total_rows());
-  table_->verticalHeader()->setFixedWidth(fontMetrics().horizontalAdvance(count_text(last_in_view)) + 20);
+  QHeaderView& numbers = *table_->verticalHeader();
+  const int width = fontMetrics().horizontalAdvance(count_text(last_in_view)) + 20;
+  if (numbers.minimumWidth() == width) return;
+  numbers.setFixedWidth(width);
+  Q_EMIT numbers.geometriesChanged();  // or it would grow over the first column
 }
 
 void ResultGrid::fit_columns() {

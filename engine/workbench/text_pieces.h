@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/text/ascii.h"
+
 namespace clscope {
 
 inline std::string_view without_ends(std::string_view text, std::string_view unwanted = " \t\r\n") {
@@ -23,13 +25,6 @@ inline std::vector<std::string_view> split_at(std::string_view text, std::string
     pieces.push_back(text.substr(0, end));
   }
   return pieces;
-}
-
-// Takes `prefix` off the front of `text`, if it is there.
-inline bool take_prefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
 }
 
 inline std::optional<std::uint64_t> whole_number(std::string_view text, int base = 10) {

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "engine/job/stopwatch.h"
+#include "engine/text/ascii.h"
 #include "engine/text/utf8.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/units.h"
@@ -16,12 +17,8 @@ namespace {
 constexpr std::size_t kLinesPerStep = 8000;
 constexpr double kFilterMilliseconds = 5;
 
-char lower(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 'a' - 'A') : letter;
-}
-
-bool contains(std::string_view text, std::string_view lower_case) {
-  return !std::ranges::search(text, lower_case, {}, lower).empty();
+bool contains(std::string_view text, std::string_view lower_part) {
+  return !std::ranges::search(text, lower_part, {}, [](char letter) { return lower_case(letter); }).empty();
 }
 
 // Freeing a hundred thousand lines takes longer than the window may stand still.
@@ -115,8 +112,7 @@ bool ConsoleModel::accepts(const ConsoleLine& line) const {
 void ConsoleModel::set_filter(std::optional<LineKind> kind, const QString& search) {
   beginResetModel();
   kind_ = kind;
-  search_ = search.toStdString();
-  std::ranges::transform(search_, search_.begin(), lower);
+  search_ = lower_case(search.toStdString());
   shown_.clear();
   filtered_ = 0;
   endResetModel();

@@ -16,11 +16,6 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
-
 // Whether the name, or a part of it between underscores, is one of the words.
 bool is_named(const Parameter& parameter, std::string_view words) {
   const std::string name = lower_case(parameter.name);

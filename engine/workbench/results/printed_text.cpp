@@ -5,21 +5,22 @@
 #include <limits>
 #include <utility>
 
+#include "engine/text/ascii.h"
+
 namespace clscope {
 namespace {
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-char lower(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 'a' - 'A') : letter;
+bool contains_ignoring_case(std::string_view text, std::string_view part) {
+  const auto lower = [](char letter) { return lower_case(letter); };
+  return part.empty() || !std::ranges::search(text, part, {}, lower, lower).empty();
 }
 
 // A number counts as the character '0' with its value; any other character has none.
 using Token = std::pair<unsigned char, double>;
 
 Token take_token(std::string_view line, std::size_t& at) {
-  const char before = at == 0 ? ' ' : lower(line[at - 1]);
-  const bool in_word = is_digit(before) || (before >= 'a' && before <= 'z');  // "item-3" has no sign
+  const char before = at == 0 ? ' ' : line[at - 1];
+  const bool in_word = is_digit(before) || is_letter(before);  // "item-3" has no sign
   const bool is_sign = line[at] == '-' && !in_word && at + 1 < line.size() && is_digit(line[at + 1]);
   if (!is_sign && !is_digit(line[at])) return {line[at++], 0};
   double value = 0;
@@ -73,7 +74,7 @@ PrintedLines PrintedText::choose(std::string_view filter, LineOrder order, const
   for (std::size_t start = 0; start < text.size(); ++lines.kept) {
     progress.throw_if_cancelled();
     const std::string_view line = text.substr(start, text.find('\n', start) - start);
-    if (filter.empty() || !std::ranges::search(line, filter, {}, lower, lower).empty()) {
+    if (contains_ignoring_case(line, filter)) {
       lines.chosen.push_back({static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(line.size())});
       lines.longest = std::max(lines.longest, line.size());
     }

@@ -12,6 +12,7 @@
 #include <QSplitter>
 #include <QTimer>
 
+#include "engine/opencl/program.h"
 #include "engine/query/query_engine.h"
 #include "engine/system/file_replacement.h"
 #include "ui/engine_link.h"
@@ -291,10 +292,9 @@ void CachePage::clear() {
 
 void CachePage::ask_where_to_save() {
   const std::shared_ptr<const CacheRecord> record = details_->record();
-  const bool is_ptx = is_text(record->binary) && record->binary.find(".target sm_") != std::string::npos;
   const QString stem = QFileInfo(to_qt(record->summary.identity.routine)).completeBaseName();
-  const QString path =
-      QFileDialog::getSaveFileName(this, "Save the binary", stem + (is_ptx ? ".ptx" : ".bin"));
+  const QString path = QFileDialog::getSaveFileName(this, "Save the binary",
+                                                    stem + (is_ptx(record->binary) ? ".ptx" : ".bin"));
   if (!path.isEmpty()) save_binary(path);
 }
 

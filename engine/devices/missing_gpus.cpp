@@ -48,8 +48,8 @@ constexpr Maker kMakers[] = {
      "an old GPU."},
 };
 
-bool is_listed(const DeviceList& list, const Maker& maker) {
-  return std::ranges::any_of(list.devices, [&](const DeviceInfo& device) {
+std::size_t listed_gpus(const DeviceList& list, const Maker& maker) {
+  return std::ranges::count_if(list.devices, [&](const DeviceInfo& device) {
     return device.type == DeviceType::Gpu &&
            (device.number("CL_DEVICE_VENDOR_ID") == maker.id ||
             spelling::contains_ignoring_case(device.text("CL_DEVICE_VENDOR"), maker.name));
@@ -125,7 +125,7 @@ void check_card(const GraphicsCard& card, const Maker& maker, const DeviceList& 
   } else if (card.kernel_driver == "vfio-pci") {
     add("it is set aside for a virtual machine (vfio-pci)",
         "Take it off vfio-pci's list of devices, then restart.");
-  } else if (is_listed(list, maker) || !list.pending.empty()) {
+  } else if (listed_gpus(list, maker) > 0 || !list.pending.empty()) {
     return;
   } else if (card.kernel_driver == "nouveau") {
     add("NVIDIA's OpenCL cannot use its kernel driver, nouveau",
@@ -143,6 +143,28 @@ void check_card(const GraphicsCard& card, const Maker& maker, const DeviceList& 
   }
 }
 
+// A container that is given some of a machine's GPUs sees all on the bus, so without a cause it is a note.
+void check_count(const std::vector<GraphicsCard>& cards, const Maker& maker, const DeviceList& list,
+                 Problems& problems) {
+  const std::size_t driven = std::ranges::count_if(cards, [&](const GraphicsCard& card) {
+    return card.vendor_id == maker.id && !card.kernel_driver.empty() && card.kernel_driver != "vfio-pci";
+  });
+  const std::size_t listed = listed_gpus(list, maker);
+  if (listed == 0 || listed >= driven || !list.pending.empty()) return;
+  const std::string finding =
+      fmt::format("The PCI bus has {} {} GPUs, but OpenCL lists {}.", driven, maker.name, listed);
+  if (Problem* cause = hiding_variable(problems, maker)) {
+    cause->minor = false;
+    cause->message += " " + finding;
+    return;
+  }
+  problems.push_back(
+      {"PCI bus", finding,
+       "In a container, start it with the other GPUs too. Otherwise, check that this release of the "
+       "driver supports them.",
+       true});
+}
+
 }  // namespace
 
 void explain_missing_gpus(const DeviceList& list, const std::vector<GraphicsCard>& cards,
@@ -154,6 +176,7 @@ void explain_missing_gpus(const DeviceList& list, const std::vector<GraphicsCard
     names.push_back(name_of(card, *maker));
     check_card(card, *maker, list, nodes, problems);
   }
+  for (const Maker& maker : kMakers) check_count(cards, maker, list, problems);
   std::ranges::stable_partition(problems, [&](const Problem& problem) {
     return std::ranges::any_of(
         names, [&](const std::string& name) { return problem.message.find(name) != std::string::npos; });

@@ -253,6 +253,17 @@ TEST_F(Doctor, NamesTheMesaDriverThatRusticlNeeds) {
   EXPECT_THAT(findings(scan(drivers)).front(), problem("rusticl.icd", "why the AMD GPU", "newer Mesa"));
 }
 
+TEST_F(Doctor, CountsTheGpusOfAMakerOfWhichOnlyOneIsListed) {
+  drivers.add_example("workstation");
+  const DeviceList list = scan(drivers);
+  add_card("0000:01:00.0", "0x10de", "nvidia");
+  EXPECT_THAT(findings(list), Not(Contains(problem("", "OpenCL lists"))));
+  add_card("0000:02:00.0", "0x10de", "nvidia");
+  EXPECT_THAT(findings(list), Contains(problem("PCI bus", "2 NVIDIA GPUs, but OpenCL lists 1", "container")));
+  const ScopedVariable hides("CUDA_VISIBLE_DEVICES", "0");
+  EXPECT_THAT(findings(list).front(), problem("CUDA_VISIBLE_DEVICES", "2 NVIDIA GPUs, but OpenCL lists 1"));
+}
+
 TEST_F(Doctor, SaysWhenTheMachineHasNoGpuAtAll) {
   EXPECT_THAT(findings(), Contains(problem("PCI bus", "sees no NVIDIA, AMD or Intel GPU")));
   add_card("0000:01:00.0", "0x10de", "");

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "ui/widgets/theme.h"
-#include "ui/window/pages.h"
+#include "ui/window/page_stack.h"
 
 namespace clscope {
 

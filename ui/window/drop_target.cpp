@@ -8,7 +8,7 @@
 #include <QWindow>
 
 #include "ui/widgets/theme.h"
-#include "ui/window/pages.h"
+#include "ui/window/page_stack.h"
 
 namespace clscope {
 namespace {
@@ -24,7 +24,7 @@ QStringList local_files(const QMimeData* data) {
 
 }  // namespace
 
-DropTarget::DropTarget(QWidget& window, Pages& pages) : QWidget(&window), pages_(pages) {
+DropTarget::DropTarget(QWidget& window, PageStack& pages) : QWidget(&window), pages_(pages) {
   setObjectName("drop_hint");
   setAttribute(Qt::WA_TransparentForMouseEvents);
   hide();

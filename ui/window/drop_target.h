@@ -7,12 +7,12 @@ class QDropEvent;
 
 namespace clscope {
 
-class Pages;
+class PageStack;
 
 // It is the hint that covers the window while files hover over it.
 class DropTarget : public QWidget {
  public:
-  DropTarget(QWidget& window, Pages& pages);
+  DropTarget(QWidget& window, PageStack& pages);
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
@@ -22,7 +22,7 @@ class DropTarget : public QWidget {
   bool take(QDropEvent& event);
   void show_hint(const QStringList& paths);
 
-  Pages& pages_;
+  PageStack& pages_;
   QString title_;
   QString hint_;
 };

@@ -16,7 +16,7 @@
 #include "ui/window/activity_bar.h"
 #include "ui/window/console_dock.h"
 #include "ui/window/drop_target.h"
-#include "ui/window/pages.h"
+#include "ui/window/page_stack.h"
 #include "ui/window/window_menus.h"
 
 namespace clscope {
@@ -36,7 +36,7 @@ MainWindow::MainWindow(EngineLink& link) : link_(link) {
   setWindowIcon(application_icon());
   resize(kFirstSize);
 
-  pages_ = new Pages(link);
+  pages_ = new PageStack(link);
   auto* message = new MessageBar;
   message->setObjectName("window_message");
   setCentralWidget(new QWidget);
@@ -47,7 +47,7 @@ MainWindow::MainWindow(EngineLink& link) : link_(link) {
   layout->addWidget(pages_, 1);
 
   auto* console = new ConsoleDock(*this, pages_->console());
-  connect(pages_, &Pages::console_wanted, console, &QWidget::show);
+  connect(pages_, &PageStack::console_wanted, console, &QWidget::show);
 
   const auto* menus = new WindowMenus(*this, *pages_, *console, link);
   auto* activity = new ActivityBar(link, menus->cancel_action());

@@ -6,7 +6,7 @@
 namespace clscope {
 
 class EngineLink;
-class Pages;
+class PageStack;
 
 class MainWindow : public QMainWindow {
   Q_OBJECT
@@ -15,7 +15,7 @@ class MainWindow : public QMainWindow {
   // The link must outlive the window. Looking for devices starts at once.
   explicit MainWindow(EngineLink& link);
 
-  Pages& pages() const { return *pages_; }
+  PageStack& pages() const { return *pages_; }
 
   // Brings back the layout, the device and each page's settings, and saves them again on closing.
   void keep_settings();
@@ -35,7 +35,7 @@ class MainWindow : public QMainWindow {
   void save_settings() const;
 
   EngineLink& link_;
-  Pages* pages_ = nullptr;
+  PageStack* pages_ = nullptr;
   bool keeps_settings_ = false;
 };
 

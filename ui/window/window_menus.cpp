@@ -20,7 +20,7 @@
 #include "ui/window/console_dock.h"
 #include "ui/window/device_selector.h"
 #include "ui/window/edit_menu.h"
-#include "ui/window/pages.h"
+#include "ui/window/page_stack.h"
 
 namespace clscope {
 namespace {
@@ -41,7 +41,7 @@ QString with_shortcut(const QString& text, const QAction* action) {
 
 }  // namespace
 
-WindowMenus::WindowMenus(QMainWindow& window, Pages& pages, ConsoleDock& console, EngineLink& link)
+WindowMenus::WindowMenus(QMainWindow& window, PageStack& pages, ConsoleDock& console, EngineLink& link)
     : QObject(&window), window_(window), pages_(pages), link_(link), console_(console.toggleViewAction()) {
   add_file_menu();
   add_edit_menu();
@@ -50,7 +50,7 @@ WindowMenus::WindowMenus(QMainWindow& window, Pages& pages, ConsoleDock& console
   page_menu_->setToolTipsVisible(true);
   add_help_menu();
   add_toolbar();
-  connect(&pages, &Pages::currentChanged, this, &WindowMenus::follow_page);
+  connect(&pages, &PageStack::currentChanged, this, &WindowMenus::follow_page);
   follow_page();
 }
 

@@ -12,11 +12,11 @@ namespace clscope {
 
 class ConsoleDock;
 class EngineLink;
-class Pages;
+class PageStack;
 
 class WindowMenus : public QObject {
  public:
-  WindowMenus(QMainWindow& window, Pages& pages, ConsoleDock& console, EngineLink& link);
+  WindowMenus(QMainWindow& window, PageStack& pages, ConsoleDock& console, EngineLink& link);
 
   QAction* cancel_action() const { return cancel_; }
 
@@ -31,7 +31,7 @@ class WindowMenus : public QObject {
   void ask_for_files();
 
   QMainWindow& window_;
-  Pages& pages_;
+  PageStack& pages_;
   EngineLink& link_;
   QAction* console_;
   QAction* open_ = nullptr;

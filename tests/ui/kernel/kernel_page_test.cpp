@@ -36,7 +36,7 @@
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/units.h"
 #include "ui/window/main_window.h"
-#include "ui/window/pages.h"
+#include "ui/window/page_stack.h"
 
 namespace clscope {
 namespace {

@@ -31,7 +31,7 @@
 #include "ui/panels/query/views/result_grid.h"
 #include "ui/panels/query/views/rows_pane.h"
 #include "ui/widgets/code_editor.h"
-#include "ui/window/pages.h"
+#include "ui/window/page_stack.h"
 
 namespace clscope {
 namespace {

@@ -15,7 +15,7 @@
 #include "ui/panels/query/views/result_grid.h"
 #include "ui/widgets/code_editor.h"
 #include "ui/widgets/message_bar.h"
-#include "ui/window/pages.h"
+#include "ui/window/page_stack.h"
 
 namespace clscope {
 

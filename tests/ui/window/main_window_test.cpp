@@ -20,7 +20,7 @@
 #include "ui/engine_link.h"
 #include "ui/recent_files.h"
 #include "ui/widgets/theme.h"
-#include "ui/window/pages.h"
+#include "ui/window/page_stack.h"
 
 namespace clscope {
 namespace {

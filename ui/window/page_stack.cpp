@@ -1,4 +1,4 @@
-#include "ui/window/pages.h"
+#include "ui/window/page_stack.h"
 
 #include <QFile>
 #include <QFileInfo>
@@ -14,11 +14,11 @@
 
 namespace clscope {
 
-Pages::Pages(EngineLink& link) {
+PageStack::PageStack(EngineLink& link) {
   auto* devices = new DevicesPage(link);
 
   auto* query = new QueryPage(link);
-  connect(query, &QueryPage::console_wanted, this, &Pages::console_wanted);
+  connect(query, &QueryPage::console_wanted, this, &PageStack::console_wanted);
 
   auto* kernel = new KernelPage(link);
 
@@ -32,7 +32,7 @@ Pages::Pages(EngineLink& link) {
   console_ = console;
   console->setFocusProxy(nullptr);
 
-  connect(kernel, &KernelPage::console_wanted, this, &Pages::console_wanted);
+  connect(kernel, &KernelPage::console_wanted, this, &PageStack::console_wanted);
   connect(kernel, &KernelPage::attention_wanted, this, [this] { show_page(PageId::Kernel); });
   connect(cache, &CachePage::open_in_kernel_page, this, [this, kernel](const ProgramSource& program) {
     kernel->open_program(program);
@@ -48,20 +48,20 @@ Pages::Pages(EngineLink& link) {
     first_focus_[static_cast<std::size_t>(count())] = page->focusProxy();
     page->setFocusProxy(nullptr);
     addWidget(page);
-    connect(page, &Page::open_requested, this, &Pages::open_files);
+    connect(page, &Page::open_requested, this, &PageStack::open_files);
   }
 }
 
-Page& Pages::page(PageId id) const { return *static_cast<Page*>(widget(static_cast<int>(id))); }
+Page& PageStack::page(PageId id) const { return *static_cast<Page*>(widget(static_cast<int>(id))); }
 
-void Pages::show_page(PageId id) {
+void PageStack::show_page(PageId id) {
   QWidget* focus = page(id).focusWidget();
   if (focus == nullptr) focus = first_focus_[static_cast<std::size_t>(id)];
   setCurrentIndex(static_cast<int>(id));
   if (focus != nullptr && focus->isVisibleTo(this)) focus->setFocus();
 }
 
-PageId Pages::page_of_file(const QString& path) const {
+PageId PageStack::page_of_file(const QString& path) const {
   constexpr qint64 kHeadBytes = 16384;
   QByteArray head;
   // Reading a pipe would wait, and would take its first bytes away.
@@ -73,7 +73,7 @@ PageId Pages::page_of_file(const QString& path) const {
   return PageId::Query;
 }
 
-void Pages::open_files(const QStringList& paths) {
+void PageStack::open_files(const QStringList& paths) {
   if (paths.isEmpty()) return;
   std::array<QStringList, kPageNames.size()> shares;
   for (const QString& path : paths) shares[static_cast<std::size_t>(page_of_file(path))].append(path);
@@ -84,12 +84,12 @@ void Pages::open_files(const QStringList& paths) {
   }
 }
 
-void Pages::run_query(const QString& sql) {
+void PageStack::run_query(const QString& sql) {
   show_page(PageId::Query);
   static_cast<QueryPage&>(page(PageId::Query)).run_query(sql);
 }
 
-bool Pages::is_busy() const {
+bool PageStack::is_busy() const {
   return std::ranges::any_of(kPageNames, [this](const PageName& name) { return page(name.id).is_busy(); });
 }
 

@@ -27,11 +27,11 @@ constexpr std::array<PageName, 4> kPageNames{{
     {PageId::Cache, "cache", "Cache", "Every program that has been compiled"},
 }};
 
-class Pages : public QStackedWidget {
+class PageStack : public QStackedWidget {
   Q_OBJECT
 
  public:
-  explicit Pages(EngineLink& link);
+  explicit PageStack(EngineLink& link);
 
   Page& page(PageId id) const;
   PageId current() const { return static_cast<PageId>(currentIndex()); }

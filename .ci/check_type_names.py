@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 
-from sources import ROOT, cpp_files
+from sources import cpp_files, text_of
 
 NAMESPACE = re.compile(r"namespace ?([\w:]*) \{$")
 DEFINITION = re.compile(r"(?:class|struct|union|enum class|enum) (\w+)(?: final)?(?: : [^;]*)?(?: \{.*|,)$")
@@ -26,8 +26,8 @@ def shared_types(text: str) -> Iterator[str]:
 def main() -> int:
     homes: dict[str, set[str]] = defaultdict(set)
     for file in cpp_files():
-        for name in shared_types((ROOT / file).read_text()):
-            homes[name].add(str(file))
+        for name in shared_types(text_of(file)):
+            homes[name].add(file)
     clashes = {name: files for name, files in homes.items() if len(files) > 1}
     for name, files in clashes.items():
         print(f"{name} is defined in {' and in '.join(sorted(files))}", file=sys.stderr)

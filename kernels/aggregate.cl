@@ -17,7 +17,7 @@ INLINE void run_lanes(Machine* machine, Lanes* lanes, uint count, uint flags, __
 }
 
 #ifdef CPU_FORM
-#define PREFETCH_LINES 4
+#define PREFETCH_LINES 2
 #define DENSE_ROWS 448  // of a line's 512
 
 INLINE void swap_bits(line* first, line* second, uint distance, uint mask) {
@@ -36,7 +36,7 @@ INLINE void turn_bundle(__global const uint* words, __global const uint* offsets
       part[k] = 0;
       if (offset == NO_PLANE) continue;
       part[k] = load_line(words + offset);
-      PREFETCH(words + offset + PREFETCH_LINES * LINE_WORDS);
+      PREFETCH_NEAR(words + offset + PREFETCH_LINES * LINE_WORDS);
     }
     swap_bits(part, part + 2, 16, 0x0000ffff);
     swap_bits(part + 1, part + 3, 16, 0x0000ffff);

@@ -42,10 +42,12 @@ typedef uint tally;
 
 #if defined(CPU_FORM) && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
+#define PREFETCH_NEAR(address) __builtin_prefetch((const void*)(size_t)(address), 0, 3)  // to the first level
 // A side effect without code. Inline assembly would do too, but PoCL 6 aborts on it.
 #define KEEP_BRANCH() (void)__builtin_annotation(0, "")
 #else
 #define PREFETCH(address)
+#define PREFETCH_NEAR(address)
 #define KEEP_BRANCH()
 #endif
 

@@ -19,6 +19,11 @@ class Groups {
 
   std::size_t size() const { return keys_.size() / key_words_; }
   std::span<const Int128> cells(std::size_t group) const { return {&cells_[group * width_], width_}; }
+  void prefetch(std::size_t group) const {
+    __builtin_prefetch(&keys_[group * key_words_]);
+    __builtin_prefetch(&cells_[group * width_]);
+    __builtin_prefetch(&cells_[(group + 1) * width_ - 1]);
+  }
   // The code of one of the plan's keys; nothing for NULL.
   std::optional<UInt128> code(std::size_t group, std::size_t key) const;
   Value value(std::size_t group, std::size_t key) const;

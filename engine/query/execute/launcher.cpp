@@ -47,7 +47,8 @@ cl_uint4 shape_of(const Batch& batch) {
 // A hashed table starts small, which suits the usual few groups; for few rows, a second try costs more.
 std::uint64_t first_slots(const GroupPlan& plan, const Batch& batch) {
   if (!plan.is_hashed()) return std::uint64_t{1} << plan.key_bits;
-  return batch.rows <= kRowsHashedAtOnce ? std::bit_ceil(std::uint64_t{2} * batch.rows) : kFirstHashSlots;
+  return batch.rows <= kRowsHashedAtOnce ? std::bit_ceil(std::uint64_t{3} * batch.rows / 2 + 1)
+                                         : kFirstHashSlots;
 }
 
 SqlError failure_of(const RowProgram& program, std::uint32_t number) {

@@ -13,6 +13,7 @@ namespace {
 
 // Below this, one pass that counts every value beats a pass for every six planes.
 constexpr std::uint64_t kRankedRows = 1 << 12;
+constexpr std::size_t kGroupsAhead = 8;  // in the order of their keys, groups lie all over memory
 
 // Nothing if some row failed in a pass for bounds.
 std::optional<Groups> run_groups(QueryRun& run, GroupPlan& plan, std::span<const Expr> keys,
@@ -129,9 +130,11 @@ std::vector<Value> answer_groups(QueryRun& run, Answer& answer) {
   ValueAggregates by_value(run);
   GroupRows rows(query, groups.size());
   std::vector<Value> slots(query.keys.size() + query.aggregates.size());
-  std::size_t position = 0;
-  for (const std::uint32_t group : groups.in_order()) {
+  const std::vector<std::uint32_t> order = groups.in_order();
+  for (std::size_t position = 0; position < order.size(); ++position) {
     if (position % 65'536 == 0) run.progress.throw_if_cancelled();
+    if (position + kGroupsAhead < order.size()) groups.prefetch(order[position + kGroupsAhead]);
+    const std::uint32_t group = order[position];
     const auto cells = groups.cells(group);
     answer.matching_rows += static_cast<std::uint64_t>(cells[plan.rows]);
     for (std::size_t key = 0; key < query.keys.size(); ++key) slots[key] = groups.value(group, key);
@@ -143,7 +146,6 @@ std::vector<Value> answer_groups(QueryRun& run, Answer& answer) {
               : exact_aggregate(aggregate, plan.measures[i], cells);
     }
     rows.add(slots);
-    ++position;
   }
   std::vector<Value> result = std::move(rows).finish();
   answer.row_count = result.size() / query.outputs.size();

@@ -37,7 +37,7 @@ void append_text(std::string& line, std::string_view text, const CsvOptions& opt
   line += '"';
 }
 
-void append_line(std::string& line, const Row& row, const CsvOptions& options) {
+void append_line(std::string& line, std::span<const Value> row, const CsvOptions& options) {
   if (row.size() == 1 && is_null(row.front())) line += "\"\"";  // readers skip an empty line
   for (const Value& value : row) {
     if (&value != row.data()) line += options.separator;
@@ -89,7 +89,9 @@ void export_csv(QueryEngine& engine, const Answer& answer, const std::filesystem
     const Progress batch_progress([&](std::string_view, double) { progress.report("Writing rows", done); });
     batch_progress.report({});
     text.clear();
-    for (const Row& row : engine.fetch(answer, first, batch, batch_progress)) append_line(text, row, options);
+    engine.for_each_row(
+        answer, first, batch, [&](std::span<const Value> row) { append_line(text, row, options); },
+        batch_progress);
     output.write(text);
   }
   progress.throw_if_cancelled();

@@ -195,6 +195,13 @@ std::vector<Row> QueryEngine::fetch(const Answer& answer, std::uint64_t first, s
   return answer.rows->fetch(state_->executor, first, std::min(count, answer.row_count - first), progress);
 }
 
+void QueryEngine::for_each_row(const Answer& answer, std::uint64_t first, std::uint64_t count,
+                               const std::function<void(std::span<const Value>)>& visit,
+                               const Progress& progress) {
+  if (first >= answer.row_count || !answer.rows) return;
+  answer.rows->for_each(state_->executor, first, std::min(count, answer.row_count - first), visit, progress);
+}
+
 Answer QueryEngine::matching_rows(const std::string& sql, const Progress& progress) {
   const QueryClock clock(state_->executor);
   const BoundQuery written = state_->bind(sql);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -86,6 +87,9 @@ class QueryEngine {
   // Up to `count` rows of an answer, from row `first` on.
   std::vector<Row> fetch(const Answer& answer, std::uint64_t first, std::uint64_t count,
                          const Progress& progress = {});
+  // The same rows without a copy of each. A row's values last until `visit` returns.
+  void for_each_row(const Answer& answer, std::uint64_t first, std::uint64_t count,
+                    const std::function<void(std::span<const Value>)>& visit, const Progress& progress = {});
 
   // The rows that pass the FROM and WHERE of `sql`, with every column of its first table.
   Answer matching_rows(const std::string& sql, const Progress& progress = {});

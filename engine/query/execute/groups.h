@@ -19,7 +19,8 @@ class Groups {
 
   std::size_t size() const { return keys_.size() / key_words_; }
   std::span<const Int128> cells(std::size_t group) const { return {&cells_[group * width_], width_}; }
-  void prefetch(std::size_t group) const {
+  // Unless it is inlined early, GCC drops the call as having no effect.
+  [[gnu::always_inline]] void prefetch(std::size_t group) const {
     __builtin_prefetch(&keys_[group * key_words_]);
     __builtin_prefetch(&cells_[group * width_]);
     __builtin_prefetch(&cells_[(group + 1) * width_ - 1]);

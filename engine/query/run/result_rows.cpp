@@ -91,4 +91,14 @@ std::vector<Row> ResultRows::fetch(query::Executor& executor, std::uint64_t firs
   return rows;
 }
 
+void ResultRows::for_each(query::Executor& executor, std::uint64_t first, std::uint64_t count,
+                          const std::function<void(std::span<const Value>)>& visit,
+                          const Progress& progress) const {
+  if ((first + count) * width_ > held_.size()) {
+    for (const Row& row : fetch(executor, first, count, progress)) visit(row);
+    return;
+  }
+  for (std::uint64_t row = first; row < first + count; ++row) visit({&held_[row * width_], width_});
+}
+
 }  // namespace clscope

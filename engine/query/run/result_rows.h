@@ -16,6 +16,8 @@ class ResultRows {
   // The rows must exist.
   std::vector<Row> fetch(query::Executor& executor, std::uint64_t first, std::uint64_t count,
                          const Progress& progress) const;
+  void for_each(query::Executor& executor, std::uint64_t first, std::uint64_t count,
+                const std::function<void(std::span<const Value>)>& visit, const Progress& progress) const;
 
  private:
   std::vector<Row> project(query::QueryRun& run, std::uint64_t first, std::uint64_t count) const;

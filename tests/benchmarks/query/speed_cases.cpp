@@ -33,7 +33,7 @@ void run_once(QueryEngine& engine, const std::string& sql, int bits) {
   }
   const Answer answer = engine.answer(sql);
   for (std::uint64_t first = 0; first < answer.row_count; first += kRowsPerFetch)
-    engine.fetch(answer, first, kRowsPerFetch);
+    engine.for_each_row(answer, first, kRowsPerFetch, [](std::span<const Value>) {});
 }
 
 // Counting bytes slows a query down, so it has a run of its own.

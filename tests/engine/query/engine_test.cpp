@@ -90,6 +90,19 @@ TEST(QueryEngine, AFusedFloatSumAgreesWithTheFixedKernelAtEveryExponent) {
   }
 }
 
+TEST(QueryEngine, VisitsHeldAndProjectedRowsUpToTheLast) {
+  const auto engine = engine_with_rows(3000);
+  for (const char* sql : {"SELECT id, 1 FROM t", "SELECT id, count(*) FROM t GROUP BY 1"}) {
+    const Answer answer = engine->answer(sql);
+    std::string text;
+    const auto note = [&](std::span<const Value> row) {
+      text += to_text(row[0]) + ':' + to_text(row.back()) + ' ';
+    };
+    for (const std::uint64_t first : {5, 2999, 3000}) engine->for_each_row(answer, first, 2, note);
+    EXPECT_EQ(text, "5:1 6:1 2999:1 ") << sql;
+  }
+}
+
 TEST(QueryEngine, TheFirstRowsInOrderAreFoundOnBothSidesOfTheStartOfALargeChunk) {
   const auto engine = engine_with_rows(200'003);
   const auto ids = [&](const std::string& clauses) {

@@ -11,7 +11,7 @@ class Context;
 
 namespace clscope::cli {
 
-// The engine stops waiting for commands and builds on a lost device, but it cannot interrupt an allocation.
+// The engine stops waiting in the calls that are known to block on a lost device; this covers any other.
 // The watch lasts as long as the result is kept, and is no thread at all without a remote device.
 std::jthread watch_remote_devices(std::vector<std::shared_ptr<Context>> contexts);
 

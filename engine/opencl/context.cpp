@@ -154,7 +154,19 @@ bool Context::has_extension(std::string_view name) const {
 
 Buffer::Buffer(const Context& context, std::size_t bytes, cl_mem_flags flags, void* host) : bytes_(bytes) {
   cl_int status = CL_INVALID_BUFFER_SIZE;
-  if (bytes != 0) buffer_ = cl::Buffer(context.handle(), flags, bytes, host, &status);
+  if (bytes != 0) {
+    buffer_ = {cl::Buffer(context.handle(), flags, bytes, host, &status),
+               context.is_remote() ? context.device()() : nullptr};
+  }
+  // PoCL-Remote would allocate inside the first command that uses the buffer, and block there.
+  if (status == CL_SUCCESS && context.is_remote()) {
+    status = made_on(context.device(), [context, buffer = buffer_] {
+      cl_int result = CL_SUCCESS;
+      const cl::CommandQueue queue(context.handle(), context.device(), 0, &result);
+      if (result == CL_SUCCESS) result = queue.enqueueMigrateMemObjects({buffer}, 0);
+      return result == CL_SUCCESS ? queue.finish() : result;
+    });
+  }
   if (status != CL_SUCCESS) {
     throw OpenClError(fmt::format("allocating {} bytes on {}", bytes, context.device_name()), status);
   }

@@ -2,9 +2,6 @@
 // Setting an argument and enqueueing are inline and allocate nothing; failures are out of line.
 #pragma once
 
-#define CL_HPP_TARGET_OPENCL_VERSION 120
-#define CL_HPP_MINIMUM_OPENCL_VERSION 120
-#include <CL/opencl.hpp>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -14,6 +11,7 @@
 
 #include "engine/opencl/driver_output.h"
 #include "engine/opencl/kernel_signature.h"
+#include "engine/opencl/remote_device.h"
 #include "engine/opencl/status.h"
 
 namespace clscope {
@@ -54,7 +52,7 @@ class Buffer {
   const cl::Buffer& handle() const { return buffer_; }
 
  private:
-  cl::Buffer buffer_;
+  Held<cl::Buffer> buffer_;
   std::size_t bytes_ = 0;
 };
 
@@ -67,7 +65,8 @@ class Kernel {
  public:
   Kernel() = default;
   // `prints` says that the kernel may call printf, so that queues tell the console whose output comes.
-  Kernel(cl::Kernel kernel, std::shared_ptr<const KernelSignature> signature, bool prints = false);
+  Kernel(cl::Kernel kernel, std::shared_ptr<const KernelSignature> signature, bool prints = false,
+         cl_device_id remote = nullptr);
 
   void set(cl_uint index, const Buffer& buffer) { pass(index, kBuffer, sizeof(cl_mem), &buffer.handle()()); }
   void set(cl_uint index, LocalBytes local) { pass(index, kLocal, local.bytes, nullptr); }
@@ -117,7 +116,7 @@ class Kernel {
   void vet(cl_uint index, Shape shape, std::size_t bytes) const;
   [[noreturn]] void refuse(cl_uint index, Shape shape, std::size_t bytes, cl_int status) const;
 
-  cl::Kernel kernel_;
+  Held<cl::Kernel> kernel_;
   bool prints_ = false;
   std::array<Shape, 55> shapes_{};  // of the first parameters; the rest go through vet()
   std::shared_ptr<const KernelSignature> signature_;
@@ -202,7 +201,7 @@ class Queue {
   [[noreturn]] static void refuse_launch(const Kernel& kernel, const cl::NDRange& global,
                                          const cl::NDRange& local, cl_int status);
 
-  cl::CommandQueue queue_;
+  Held<cl::CommandQueue> queue_;
   Context context_;
   bool printing_ = false;
 };

@@ -6,8 +6,9 @@
 
 namespace clscope {
 
-Kernel::Kernel(cl::Kernel kernel, std::shared_ptr<const KernelSignature> signature, bool prints)
-    : kernel_(std::move(kernel)), prints_(prints), signature_(std::move(signature)) {
+Kernel::Kernel(cl::Kernel kernel, std::shared_ptr<const KernelSignature> signature, bool prints,
+               cl_device_id remote)
+    : kernel_(std::move(kernel), remote), prints_(prints), signature_(std::move(signature)) {
   const std::vector<KernelParameter>& parameters = this->signature().parameters;
   for (std::size_t index = 0; index < std::min(parameters.size(), shapes_.size()); ++index) {
     shapes_[index] = shape_of(parameters[index]);

@@ -72,15 +72,6 @@ std::vector<cl::Kernel> create_kernels(cl::Program& program) {
   return kernels;
 }
 
-// `make` must own what it uses; see call_unless_lost().
-template <class Make>
-auto made_on(const cl::Device& device, Make make) {
-  if (!is_remote(device())) return make();
-  const auto made = std::make_shared<std::optional<decltype(make())>>();
-  call_unless_lost(device(), [made, make] { made->emplace(make()); });
-  return std::move(*made).value();
-}
-
 struct Built {
   cl::Program program;
   ProgramFacts facts;
@@ -149,7 +140,7 @@ std::string binary_of(const cl::Program& program, const cl::Device& device) {
 struct Program::State {
   cl::Context context;  // retained here too, since not every driver's programs retain theirs
   cl::Device device;
-  cl::Program program;
+  Held<cl::Program> program;
   ProgramFacts facts;
 };
 
@@ -158,16 +149,20 @@ Program Program::compile(const Context& context, const std::string& name, const 
                          bool prints) {
   Built built = made_on(context.device(),
                         [=] { return build_source(context, name, source, options, include_folder, prints); });
-  return Program(std::make_shared<State>(
-      State{context.handle(), context.device(), built.program, std::move(built.facts)}));
+  return Program(std::make_shared<State>(State{context.handle(),
+                                               context.device(),
+                                               {std::move(built.program), if_remote(context.device())},
+                                               std::move(built.facts)}));
 }
 
 Program Program::load(const Context& context, const std::string& binary, const std::string& options,
                       ProgramFacts facts) {
-  const cl::Program program =
+  cl::Program program =
       made_on(context.device(), [=] { return build_binary(context, binary, options, facts); });
-  return Program(
-      std::make_shared<State>(State{context.handle(), context.device(), program, std::move(facts)}));
+  return Program(std::make_shared<State>(State{context.handle(),
+                                               context.device(),
+                                               {std::move(program), if_remote(context.device())},
+                                               std::move(facts)}));
 }
 
 const ProgramFacts& Program::facts() const { return state_->facts; }
@@ -179,10 +174,13 @@ Kernel Program::kernel(const std::string& name) const {
       others += (others.empty() ? "" : ", ") + signature.name;
       continue;
     }
-    cl_int status = CL_SUCCESS;
-    cl::Kernel kernel(state_->program, name.c_str(), &status);
-    if (status != CL_SUCCESS) throw OpenClError("creating kernel " + name, status);
-    return {std::move(kernel), {state_, &signature}, facts().prints};
+    cl::Kernel kernel = made_on(state_->device, [state = state_, name] {
+      cl_int status = CL_SUCCESS;
+      cl::Kernel made(state->program, name.c_str(), &status);
+      if (status != CL_SUCCESS) throw OpenClError("creating kernel " + name, status);
+      return made;
+    });
+    return {std::move(kernel), {state_, &signature}, facts().prints, if_remote(state_->device)};
   }
   throw Error(
       fmt::format("the program has no kernel called {}; it has {}", name, others.empty() ? "none" : others));

@@ -85,10 +85,14 @@ Profile Event::profile() const {
 }
 
 Queue::Queue(const Context& context, bool profiling) : context_(context) {
-  cl_int status = CL_SUCCESS;
-  queue_ = cl::CommandQueue(context.handle(), context.device(), profiling ? CL_QUEUE_PROFILING_ENABLE : 0,
-                            &status);
-  if (status != CL_SUCCESS) throw OpenClError("creating a queue on " + context.device_name(), status);
+  const auto make = [context, profiling] {
+    cl_int status = CL_SUCCESS;
+    cl::CommandQueue queue(context.handle(), context.device(), profiling ? CL_QUEUE_PROFILING_ENABLE : 0,
+                           &status);
+    if (status != CL_SUCCESS) throw OpenClError("creating a queue on " + context.device_name(), status);
+    return queue;
+  };
+  queue_ = {made_on(context.device(), make), if_remote(context.device())};
 }
 
 void Queue::launch_in_full(const Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,

@@ -118,7 +118,8 @@ cl::Device open_device(const DeviceAddress& address) {
   start_icd_loader({address.library});
   const std::vector<cl_platform_id> platforms = platforms_of(address.library);
   if (address.platform < platforms.size()) {
-    const std::vector<cl_device_id> devices = devices_of(platforms[address.platform]);
+    const std::vector<cl_device_id> devices =
+        with_lost_devices(platforms[address.platform], devices_of(platforms[address.platform]));
     if (address.device < devices.size()) return cl::Device(devices[address.device]);
   }
   throw Error(fmt::format("{} no longer offers this device", address.library));

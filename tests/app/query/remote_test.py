@@ -7,7 +7,9 @@ that right, or without pocld on PATH or in $CLSCOPE_POCLD (see docs/remote.md).
 import json
 import os
 import pathlib
+import select
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -35,7 +37,12 @@ def segments_received() -> int:
 class TwoServers(unittest.TestCase):
     def start(self, command: list[str], environment: dict[str, str], output: int) -> subprocess.Popen[str]:
         process = subprocess.Popen(
-            command, env=os.environ | environment, stdout=output, stderr=output, text=True
+            command,
+            env=os.environ | environment,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            text=True,
         )
         self.enterContext(process)
         self.addCleanup(process.kill)
@@ -48,7 +55,8 @@ class TwoServers(unittest.TestCase):
         self.drivers = {"OCL_ICD_VENDORS": str(vendors)} if vendors.is_dir() else {}
         folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.drivers |= {"CLSCOPE_CACHE_DIR": str(folder), "POCL_CACHE_DIR": str(folder / "pocl")}
-        local = self.drivers | {"POCL_DEVICES": "cpu", "PATH": f"{programs}:{os.environ['PATH']}"}
+        self.path = f"{programs}:{os.environ['PATH']}"
+        local = self.drivers | {"POCL_DEVICES": "cpu", "PATH": self.path}
         # PoCL 6.0's client can crash when a server on the same cores runs ahead of it; see docs/remote.md.
         self.servers = [
             self.start(
@@ -62,8 +70,14 @@ class TwoServers(unittest.TestCase):
             self.assertTrue(all(server.poll() is None for server in self.servers))
             time.sleep(0.05)
 
-    def query(self, *flags: str) -> subprocess.Popen[str]:
+    def client(self, command: list[str], devices: str = "remote remote") -> subprocess.Popen[str]:
         remote = {f"POCL_REMOTE{i}_PARAMETERS": f"127.0.0.1:{port}/0" for i, port in enumerate(PORTS)}
+        linker = {"PATH": self.path}
+        return self.start(
+            command, self.drivers | remote | linker | {"POCL_DEVICES": devices}, subprocess.PIPE
+        )
+
+    def query(self, *flags: str) -> subprocess.Popen[str]:
         command = [
             os.environ["CLSCOPE_CLI"],
             "query",
@@ -75,9 +89,7 @@ class TwoServers(unittest.TestCase):
             "2",
             "--json",
         ]
-        return self.start(
-            [*command, *flags], self.drivers | remote | {"POCL_DEVICES": "remote remote"}, subprocess.PIPE
-        )
+        return self.client([*command, *flags])
 
     def test_they_share_a_query_and_losing_one_is_an_error_within_seconds(self) -> None:
         output, errors = self.query().communicate(timeout=600)
@@ -111,6 +123,37 @@ class TwoServers(unittest.TestCase):
         output, errors = client.communicate(timeout=20)
         self.assertEqual((client.returncode, output), (1, ""), errors)
         self.assertRegex(errors, "NOT_AVAILABLE.*The tables are still loaded")
+
+    def reply_when_lost_during(self, line: str) -> str:
+        """The first server dies with a request of `line` unanswered. The local device must then take over."""
+        client = self.client([os.environ["CLSCOPE_ENGINE_CLIENT"]], "cpu remote remote")
+
+        def ask(request: str, seconds: int = 300, lose: bool = False) -> str:
+            assert client.stdin and client.stdout
+            if lose:
+                self.servers[0].send_signal(signal.SIGSTOP)
+            print(request, file=client.stdin, flush=True)
+            if lose:
+                time.sleep(0.5)
+                self.servers[0].kill()
+            self.assertTrue(select.select([client.stdout], [], [], seconds)[0], f"{request} hangs")
+            return client.stdout.readline().strip()
+
+        count = "SELECT count(*) FROM t WHERE n >= 1000"
+        replies = [ask(request) for request in ("devices 2,3", "table t 9000", "table u 5000", count)]
+        self.assertEqual(replies, ["done", "done", "done", "8000"])
+        reply = ask(line, 20, lose=True)
+        self.assertEqual([ask("devices 1"), ask(count)], ["done", "8000"])
+        return reply
+
+    def test_one_that_dies_during_a_launch_leaves_the_tables_to_a_local_device(self) -> None:
+        self.assertRegex(self.reply_when_lost_during("SELECT count(*) FROM t WHERE n > 7"), "NOT_AVAILABLE")
+
+    def test_one_that_dies_during_an_allocation_does_so_too(self) -> None:
+        self.assertRegex(self.reply_when_lost_during("SELECT count(*) FROM u WHERE n > 7"), "NOT_AVAILABLE")
+
+    def test_one_that_dies_during_a_release_is_no_error(self) -> None:
+        self.assertEqual(self.reply_when_lost_during("table t 9000"), "done")
 
 
 def enter_namespace() -> None:

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
+#include <tuple>
 
 #include "engine/query/scalar/evaluate.h"
 
@@ -11,23 +13,46 @@ namespace {
 
 constexpr std::size_t kMaxOperations = 200'000;
 
-template <class... T>
-void append_bytes(std::string& key, const T&... values) {
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): an operand is identified by its address.
-  (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
+auto plain_fields(const Expression& e) {
+  return std::tie(e.op, e.type, e.scale, e.amount, e.table, e.index, e.distinct, e.operands, e.ranges,
+                  e.text);
 }
 
-std::string identity_of(const Expression& e) {
-  std::string key;
-  key.reserve(128);
-  append_bytes(key, e.op, e.type, e.scale, e.amount, e.table, e.index, e.distinct, e.operands.size(),
-               e.ranges.size(), e.text.size(), e.constant.index());
-  for (Expr operand : e.operands) append_bytes(key, operand);
-  for (const Range& range : e.ranges) append_bytes(key, range);
-  return key + e.text + to_text(e.constant);
+// Doubles go by their bits, so that NaN is itself and -0.0 is not 0.0.
+bool same_constant(const Value& left, const Value& right) {
+  const auto* first = std::get_if<double>(&left);
+  const auto* second = std::get_if<double>(&right);
+  if (first == nullptr || second == nullptr) return left == right;
+  return std::bit_cast<std::uint64_t>(*first) == std::bit_cast<std::uint64_t>(*second);
+}
+
+std::uint64_t hash_of(const Value& constant) {
+  if (const auto* number = std::get_if<Decimal>(&constant)) return static_cast<std::uint64_t>(number->digits);
+  if (const auto* text = std::get_if<std::string>(&constant)) return std::hash<std::string>{}(*text);
+  return std::bit_cast<std::uint64_t>(to_double(constant));
 }
 
 }  // namespace
+
+std::size_t ExpressionPool::Identity::operator()(const Expression& e) const {
+  std::uint64_t hash = hash_of(e.constant);
+  const auto add = [&](auto part) {
+    hash = std::rotl(hash * 0x9e37'79b9'7f4a'7c15, 29) + static_cast<std::uint64_t>(part);
+  };
+  add(e.op);
+  add(e.index);
+  add(e.amount);
+  for (Expr operand : e.operands) add(std::hash<Expr>{}(operand));
+  for (const Range& range : e.ranges) {
+    add(range.low);
+    add(range.high);
+  }
+  return hash;
+}
+
+bool ExpressionPool::Identity::operator()(const Expression& left, const Expression& right) const {
+  return plain_fields(left) == plain_fields(right) && same_constant(left.constant, right.constant);
+}
 
 void ExpressionPool::refuse(const std::string& message) const { throw SqlError(message, offset_); }
 
@@ -47,9 +72,7 @@ Expr ExpressionPool::make(Expression expression) {
   if (foldable) {
     return make({.type = expression.type, .scale = expression.scale, .constant = evaluate(expression)});
   }
-  auto& known = expressions_[identity_of(expression)];
-  if (!known) known = std::make_unique<Expression>(std::move(expression));
-  return known.get();
+  return &*expressions_.insert(std::move(expression)).first;
 }
 
 Expr ExpressionPool::make_alike(Op op, std::vector<Expr> operands) {

@@ -1,9 +1,8 @@
 // Owns a query's expressions, shares equal ones and folds constants.
 #pragma once
 
-#include <memory>
 #include <string>
-#include <unordered_map>
+#include <unordered_set>
 
 #include "engine/query/scalar/expression.h"
 
@@ -25,7 +24,13 @@ class ExpressionPool {
   Expr null(Type type = Type::Integer, int scale = 0) { return make({Op::Constant, type, scale}); }
 
  private:
-  std::unordered_map<std::string, std::unique_ptr<Expression>> expressions_;
+  // The hash, and whether two are the same but for their place in the SQL.
+  struct Identity {
+    std::size_t operator()(const Expression& e) const;
+    bool operator()(const Expression& left, const Expression& right) const;
+  };
+
+  std::unordered_set<Expression, Identity, Identity> expressions_;
   std::size_t offset_ = 0;
 };
 

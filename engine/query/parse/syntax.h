@@ -39,12 +39,16 @@ struct Expression {
   std::vector<Expression> operands;
   bool distinct = false;   // Call: count(DISTINCT x)
   std::size_t offset = 0;  // bytes from the start of the SQL
+
+  bool operator==(const Expression&) const = default;
 };
 
 struct Output {
   Expression expression;
   std::string alias;   // empty if none; keeps the case it was written in
   std::string source;  // the expression's text as written, which names an output without an alias
+
+  bool operator==(const Output&) const = default;
 };
 
 enum class JoinKind : std::uint8_t { Inner, Left };
@@ -57,12 +61,16 @@ struct TableReference {
   JoinKind join = JoinKind::Inner;
   std::optional<Expression> on;
   std::size_t offset = 0;
+
+  bool operator==(const TableReference&) const = default;
 };
 
 struct Ordering {
   Expression expression;
   bool descending = false;
   bool nulls_first = false;
+
+  bool operator==(const Ordering&) const = default;
 };
 
 struct Select {
@@ -75,6 +83,8 @@ struct Select {
   std::vector<Ordering> order_by;
   std::optional<Expression> limit;
   std::optional<Expression> offset;
+
+  bool operator==(const Select&) const = default;
 };
 
 // Throws SqlError for text that is not one supported SELECT statement.

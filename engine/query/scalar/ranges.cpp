@@ -8,15 +8,16 @@ namespace clscope::query {
 Ranges normalized(Ranges ranges) {
   std::erase_if(ranges, [](const Range& range) { return range.low > range.high; });
   std::sort(ranges.begin(), ranges.end(), [](const Range& a, const Range& b) { return a.low < b.low; });
-  Ranges merged;
+  std::size_t kept = 0;
   for (const Range& range : ranges) {
-    if (!merged.empty() && range.low - 1 <= merged.back().high) {
-      merged.back().high = std::max(merged.back().high, range.high);
+    if (kept > 0 && range.low - 1 <= ranges[kept - 1].high) {
+      ranges[kept - 1].high = std::max(ranges[kept - 1].high, range.high);
     } else {
-      merged.push_back(range);
+      ranges[kept++] = range;
     }
   }
-  return merged;
+  ranges.resize(kept);
+  return ranges;
 }
 
 Ranges complement(const Ranges& ranges) {
@@ -37,7 +38,13 @@ Ranges united(Ranges left, const Ranges& right) {
 }
 
 Ranges intersected(const Ranges& left, const Ranges& right) {
-  return complement(united(complement(left), complement(right)));
+  Ranges both;
+  for (auto a = left.begin(), b = right.begin(); a != left.end() && b != right.end();) {
+    const Range shared{std::max(a->low, b->low), std::min(a->high, b->high)};
+    if (shared.low <= shared.high) both.push_back(shared);
+    ++(a->high < b->high ? a : b);
+  }
+  return both;
 }
 
 bool contains(const Ranges& ranges, Int128 ordinal) {

@@ -15,6 +15,7 @@ struct Range {
   Int128 low = kLowest;
   Int128 high = kHighest;  // inclusive
 
+  bool operator==(const Range&) const = default;
   bool holds(const Range& other) const { return low <= other.low && other.high <= high; }
   UInt128 span() const { return static_cast<UInt128>(high) - static_cast<UInt128>(low); }
 };

@@ -1,7 +1,7 @@
-// Aggregate: takes the candidate rows out of their planes and runs a row program on each. The program
-// applies the conditions that select cannot, and adds the row to its group.
+// Aggregate: takes the candidate rows out of their planes, or out of a packed copy, and runs a row program on
+// each. The program applies the conditions that select cannot, and adds the row to its group.
 
-enum { HAS_CANDIDATES = 1, HAS_SURE = 2, REWRITE_MASKS = 4 };
+enum { HAS_CANDIDATES = 1, HAS_SURE = 2, REWRITE_MASKS = 4, READ_PACKED = 8, WRITE_PACKED = 16 };
 
 // Runs the program, and clears the masks' bits of the rows that it dropped or doubted.
 INLINE void run_lanes(Machine* machine, Lanes* lanes, uint count, uint flags, __global uint* sure_mask,
@@ -17,58 +17,34 @@ INLINE void run_lanes(Machine* machine, Lanes* lanes, uint count, uint flags, __
 }
 
 #ifdef CPU_FORM
-#define PREFETCH_LINES 2
 #define DENSE_ROWS 448  // of a line's 512
+#define SCATTERED_ROWS 48  // below these, a packed copy is read row by row
 
-INLINE void swap_bits(line* first, line* second, uint distance, uint mask) {
-  const line moved = (*first >> distance ^ *second) & mask;
-  *second ^= moved;
-  *first ^= moved << distance;
-}
-
-// Transposes sixteen 32-by-32 bit matrices at once: word w of turned[r] becomes row 32 w + r's bundle.
-INLINE void turn_bundle(__global const uint* words, __global const uint* offsets, LineParts* turned) {
-  for (uint i = 0; i < 8; ++i) {
-    line part[4];
-#pragma unroll
-    for (uint k = 0; k < 4; ++k) {
-      const uint offset = offsets[i + 8 * k];
-      part[k] = 0;
-      if (offset == NO_PLANE) continue;
-      part[k] = load_line(words + offset);
-      PREFETCH_NEAR(words + offset + PREFETCH_LINES * LINE_WORDS);
-    }
-    swap_bits(part, part + 2, 16, 0x0000ffff);
-    swap_bits(part + 1, part + 3, 16, 0x0000ffff);
-    swap_bits(part, part + 1, 8, 0x00ff00ff);
-    swap_bits(part + 2, part + 3, 8, 0x00ff00ff);
-#pragma unroll
-    for (uint k = 0; k < 4; ++k) turned[i + 8 * k].whole = part[k];
-  }
-  for (uint i = 0; i < 32; i += 8) {
-    line* part = &turned[i].whole;
-#pragma unroll
-    for (uint k = 0; k < 4; ++k) swap_bits(part + k, part + k + 4, 4, 0x0f0f0f0f);
-#pragma unroll
-    for (uint k = 0; k < 4; ++k) swap_bits(part + k + (k & 2), part + k + (k & 2) + 2, 2, 0x33333333);
-#pragma unroll
-    for (uint k = 0; k < 4; ++k) swap_bits(part + 2 * k, part + 2 * k + 1, 1, 0x55555555);
-  }
-}
-
-// Adds the candidates among 64 rows of a line to the `count` lanes in use.
-INLINE uint take_rows(Machine* machine, Lanes* lanes, uint count, LineParts (*turned)[32],
+// Adds the candidates among 64 rows of a line to the `count` lanes in use. With `packed`, their bundles are
+// only prefetched, for take_packed.
+INLINE uint take_rows(Machine* machine, Lanes* lanes, uint count, LineParts (*turned)[32], __global const uint* packed,
                       const LineParts* rows, const LineParts* sure, uint first_row, uint pair) {
   for (ulong left = rows->pairs[pair]; left != 0; left &= left - 1, ++count) {
     const uint bit = lowest_bit(left);
     for (uint b = 0; b < BUNDLES_OF(machine); ++b) {
-      lanes->bundles[b][count] = turned[b][bit & 31].words[2 * pair + (bit >> 5)];
+      if (packed) {
+        PREFETCH_NEAR(packed + packed_place(machine, first_row + 64 * pair + bit, b));
+      } else {
+        lanes->bundles[b][count] = turned[b][bit & 31].words[2 * pair + (bit >> 5)];
+      }
     }
     lanes->row[count] = first_row + 64 * pair + bit;
     lanes->sure[count] = sure->pairs[pair] >> bit & 1;
-    lanes->live[count] = 1;
   }
   return count;
+}
+
+INLINE void take_packed(Machine* machine, Lanes* lanes, uint first, uint end, __global const uint* packed) {
+  for (uint b = 0; b < BUNDLES_OF(machine); ++b) {
+    for (uint lane = first; lane < end; ++lane) {
+      lanes->bundles[b][lane] = packed[packed_place(machine, lanes->row[lane], b)];
+    }
+  }
 }
 
 // Fills all lanes with a part of a line, in the order in which it was turned.
@@ -86,8 +62,8 @@ INLINE uint take_all(Machine* machine, Lanes* lanes, LineParts (*turned)[32], li
 }
 
 INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* planes,
-                           __global const uint* offsets, uint flags, __global uint* sure_mask,
-                           __global uint* candidate_mask) {
+                           __global const uint* offsets, __global const uint* packed, uint flags,
+                           __global uint* sure_mask, __global uint* candidate_mask) {
   const ulong cells = (ulong)machine->layout.slots * SLOT_CELLS_OF(machine);
   machine->table += (cells + machine->layout.table_padding) * get_global_id(0);
   for (ulong cell = 0; cell < cells; ++cell) machine->table[cell] = 0;
@@ -95,29 +71,42 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
   Lanes lanes __attribute__((aligned(sizeof(line))));
   LineParts turned[BUNDLES][32];
   uint count = 0;
+  uint awaited = 0;  // the last lanes, whose bundles are still on their way from the packed copy
   FOR_EACH(index, line_count(batch)) {
     LineParts rows, sure;
     rows.whole = flags & HAS_CANDIDATES ? load_line(candidate_mask + (index << LINE_SHIFT))
                                         : rows_of_line(batch, index);
     sure.whole = flags & HAS_SURE ? load_line(sure_mask + (index << LINE_SHIFT)) : rows.whole;
     const bool last = index + 1 == index_end;
-    if (any_row(rows.whole)) {
+    if (!any_row(rows.whole) && !last) continue;
+    const uint first_row = index << (LINE_SHIFT + 5), candidates = total_of(count_rows(rows.whole));
+    __global const uint* scattered = candidates < SCATTERED_ROWS ? packed : 0;
+    if (!scattered) {
+      take_packed(machine, &lanes, count - awaited, count, packed);
+      awaited = 0;
       __global const uint* words = word_address(planes, batch, index << LINE_SHIFT);
-      for (uint b = 0; b < BUNDLES_OF(machine); ++b) turn_bundle(words, offsets + 32 * b, turned[b]);
-    } else if (!last) {
-      continue;
+      for (uint b = 0; b < BUNDLES_OF(machine); ++b) {
+        if (packed) {
+          copy_bundle(packed + packed_place(machine, first_row, b), turned[b]);
+        } else {
+          turn_bundle(words, offsets + 32 * b, turned[b]);
+        }
+      }
     }
     // Picking rows out costs as much as a short program, so a nearly full line goes through as it is.
-    const bool is_full = total_of(count_rows(rows.whole)) >= DENSE_ROWS;
+    const bool is_full = candidates >= DENSE_ROWS;
     const bool is_dense = is_full && count == 0;
     const uint parts = is_dense ? 32 * LINE_WORDS / LANES : LINE_WORDS / 2;
     for (uint part = 0; part < parts; ++part) {
-      const uint first_row = index << (LINE_SHIFT + 5);
+      const uint before = count;
       count = is_dense ? take_all(machine, &lanes, turned, rows.whole, sure.whole, first_row, part)
-                       : take_rows(machine, &lanes, count, turned, &rows, &sure, first_row, part);
+                       : take_rows(machine, &lanes, count, turned, scattered, &rows, &sure, first_row, part);
+      if (scattered) awaited += count - before;
       if (count > LANES - 64 || ((last || is_full) && part + 1 == parts)) {
+        take_packed(machine, &lanes, count - awaited, count, packed);
+        for (uint i = 0; !is_dense && i < LANES / LINE_WORDS; ++i) ((line*)lanes.live)[i] = 1;
         run_lanes(machine, &lanes, count, flags, sure_mask, candidate_mask);
-        count = 0;
+        count = awaited = 0;
       }
     }
     if (machine->table_full) return;
@@ -130,8 +119,8 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
 #endif
 
 INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* planes,
-                           __global const uint* offsets, uint flags, __global uint* sure_mask,
-                           __global uint* candidate_mask) {
+                           __global const uint* offsets, __global const uint* packed, uint flags,
+                           __global uint* sure_mask, __global uint* candidate_mask) {
   FOR_EACH(index, batch.chunks << batch.chunk_shift) {
     uint left = flags & HAS_CANDIDATES ? candidate_mask[index] : rows_of_word(batch, index);
     if (left == 0) continue;
@@ -141,6 +130,7 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
     uint held[32 * BUNDLES];
 #pragma unroll
     for (uint p = 0; p < 32 * FUSED_BUNDLES; p += 4) {
+      if (packed) break;
       const uint4 at = *(__global const uint4*)(offsets + p);
       held[p] = HAS_PLANE(p) ? words[at.x] : 0;
       held[p + 1] = HAS_PLANE(p + 1) ? words[at.y] : 0;
@@ -151,21 +141,27 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
     for (; left != 0; left &= left - 1) {
       const uint bit = 31 - clz(left & -left);
       Lanes lanes;
-#ifdef PLANES_IN_REGISTERS
-      const uint to_top = 0x80000000u >> bit;
-#pragma unroll
-      for (uint b = 0; b < FUSED_BUNDLES; ++b) {
-        uint value = 0;
-#pragma unroll
-        for (int p = 31; p >= 0; --p) value = value << 1 | held[32 * b + p] * to_top >> 31;
-        lanes.bundles[b][0] = value;
-      }
-#else
-      for (uint b = 0; b < BUNDLES_OF(machine); ++b) {
-        lanes.bundles[b][0] = fetch_bundle(words, offsets + 32 * b, bit);
-      }
-#endif
       lanes.row[0] = index << 5 | bit;
+      if (packed) {
+        for (uint b = 0; b < BUNDLES_OF(machine); ++b) {
+          lanes.bundles[b][0] = packed[packed_place(machine, lanes.row[0], b)];
+        }
+      } else {
+#ifdef PLANES_IN_REGISTERS
+        const uint to_top = 0x80000000u >> bit;
+#pragma unroll
+        for (uint b = 0; b < FUSED_BUNDLES; ++b) {
+          uint value = 0;
+#pragma unroll
+          for (int p = 31; p >= 0; --p) value = value << 1 | held[32 * b + p] * to_top >> 31;
+          lanes.bundles[b][0] = value;
+        }
+#else
+        for (uint b = 0; b < BUNDLES_OF(machine); ++b) {
+          lanes.bundles[b][0] = fetch_bundle(words, offsets + 32 * b, bit);
+        }
+#endif
+      }
       lanes.sure[0] = sure >> bit & 1;
       lanes.live[0] = 1;
       run_lanes(machine, &lanes, 1, flags, sure_mask, candidate_mask);
@@ -176,10 +172,11 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
 #endif
 
 // `places` holds the layout's place in `control`, the pass (see raise_to), the flags, and the first cell
-// in `table`. A small table lies in the control buffer, which saves two transfers.
+// in `table`. A small table lies in the control buffer, which saves two transfers. With WRITE_PACKED it only
+// writes the packed copy, so that making one never waits for a build.
 KERNEL aggregate(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
                  __global uint* sure_mask, __global uint* candidate_mask, __global const long* lookups,
-                 __global ulong* restrict table, __local uint* local_table) {
+                 __global ulong* restrict table, __local uint* local_table, __global uint* restrict packed) {
   Machine machine = machine_of(control, places.x, lookups);
   machine.table = table + places.w;
   machine.local_table = local_table;
@@ -187,8 +184,13 @@ KERNEL aggregate(uint4 shape, __global const uint* restrict planes, __global uin
 #ifndef CPU_FORM
   clear_totals(local_table, 2 * machine.layout.slots * SLOT_CELLS_OF(&machine) * machine.layout.replicas);
 #endif
-  aggregate_rows(&machine, batch_of(shape), planes, control + machine.layout.offsets, places.z, sure_mask,
-                 candidate_mask);
+  __global const uint* offsets = control + machine.layout.offsets;
+  if (places.z & WRITE_PACKED) {
+    pack_bundles(&machine, batch_of(shape), planes, offsets, packed);
+  } else {
+    aggregate_rows(&machine, batch_of(shape), planes, offsets, places.z & READ_PACKED ? packed : 0, places.z,
+                   sure_mask, candidate_mask);
+  }
 #ifndef CPU_FORM
   barrier(CLK_LOCAL_MEM_FENCE);
   publish_local_table(&machine, control + machine.layout.cell_kinds);

@@ -75,6 +75,9 @@ INLINE long nearest_float(ulong digits, int exponent) {
 }
 
 ARITHMETIC(to_float) {
+#ifdef HAS_FP64
+  if (b == 0 && (ulong)a >> 53 == 0) return as_long((double)a);  // most are, and need no rounding
+#endif
   const ulong2 value = wide_magnitude(a, b);
   if ((value.x | value.y) == 0) return 0;
   const ulong top = value.y != 0 ? value.y : value.x, below = value.y != 0 ? value.x : 0;

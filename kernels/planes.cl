@@ -4,7 +4,10 @@
 // 32 bits. A chunk holds planes of 2^chunk_shift 32-bit words each. A mask is one plane of the whole
 // batch, without gaps. Programs and counters lie in one small `control` buffer.
 //
-// Build options: CPU_FORM or not, and GROUP_SIZE.
+// In a GPU's own copy, planes come in pairs that take turns every PAIRED_WORDS. Memory gives 64 bytes at the
+// least, and this makes them two further bits of 256 rows instead of one bit of 512.
+//
+// Build options: GROUP_SIZE, and CPU_FORM with VECTOR_LONGS (2, 4 or 8), the width of the processor's vectors.
 
 // Clang notes that vectors wider than the CPU's are passed in memory; every function here is inlined.
 #if defined(CPU_FORM) && defined(__has_warning)
@@ -16,7 +19,13 @@
 #ifdef CPU_FORM
 // A cache line at a time; each work-item takes one contiguous range.
 typedef uint16 line;
+#if VECTOR_LONGS == 8
+typedef ulong8 tally;
+#elif VECTOR_LONGS == 4
 typedef ulong4 tally;
+#else
+typedef ulong2 tally;
+#endif
 #define LINE_SHIFT 4
 #define FIRST_OF(count) ((uint)((ulong)(count) * get_global_id(0) / get_global_size(0)))
 #define END_OF(count) ((uint)((ulong)(count) * (get_global_id(0) + 1) / get_global_size(0)))
@@ -30,6 +39,8 @@ typedef uint tally;
 #endif
 
 #define LINE_WORDS (1 << LINE_SHIFT)
+#define PAIRED 32u  // beside chunk_shift
+#define PAIRED_WORDS 8
 #define NO_PLANE 0xffffffffu
 #define INLINE static inline __attribute__((always_inline))
 // PoCL 3.1 aborts if a program's binary is fetched while a kernel of it with a required size runs, as
@@ -56,6 +67,7 @@ typedef struct {
   uint chunks;
   uint chunk_shift;
   uint chunk_stride;  // words from one chunk to the next
+  uint pairing;       // the bits of a word's index that count twice
 } Batch;
 
 typedef union {
@@ -65,7 +77,7 @@ typedef union {
 } LineParts;
 
 INLINE Batch batch_of(uint4 shape) {
-  const Batch batch = {shape.x, shape.y, shape.z, shape.w};
+  const Batch batch = {shape.x, shape.y, shape.z & ~PAIRED, shape.w, shape.z & PAIRED ? -PAIRED_WORDS : 0};
   return batch;
 }
 
@@ -73,8 +85,8 @@ INLINE uint line_count(Batch batch) { return batch.chunks << (batch.chunk_shift 
 
 // Where word `index` of a mask lies in a chunk's first plane.
 INLINE __global const uint* word_address(__global const uint* planes, Batch batch, uint index) {
-  return planes + (ulong)(index >> batch.chunk_shift) * batch.chunk_stride +
-         (index & ((1u << batch.chunk_shift) - 1));
+  const uint word = index & ((1u << batch.chunk_shift) - 1);
+  return planes + (ulong)(index >> batch.chunk_shift) * batch.chunk_stride + (word + (word & batch.pairing));
 }
 
 INLINE line load_line(__global const uint* address) { return *(__global const line*)address; }
@@ -103,12 +115,32 @@ INLINE bool any_row(line rows) {
   const ulong2 two = four.lo | four.hi;
   return (two.x | two.y) != 0;
 }
+typedef union {
+  tally whole;
+  ulong parts[VECTOR_LONGS];
+} TallyParts;
+
 // Element by element, since PoCL's popcount of a whole vector uses only half of a register.
-INLINE tally count_bits(ulong4 bits) {
-  return (ulong4)(popcount(bits.x), popcount(bits.y), popcount(bits.z), popcount(bits.w));
+INLINE tally count_rows(line rows) {
+  const LineParts bits = {rows};
+  tally sum = 0;
+#pragma unroll
+  for (uint first = 0; first < LINE_WORDS / 2; first += VECTOR_LONGS) {
+    TallyParts counts;
+#pragma unroll
+    for (uint i = 0; i < VECTOR_LONGS; ++i) counts.parts[i] = popcount(bits.pairs[first + i]);
+    sum += counts.whole;
+  }
+  return sum;
 }
-INLINE tally count_rows(line rows) { return count_bits(as_ulong4(rows.lo)) + count_bits(as_ulong4(rows.hi)); }
-INLINE uint total_of(tally count) { return (uint)(count.x + count.y + count.z + count.w); }
+
+INLINE uint total_of(tally count) {
+  const TallyParts counts = {count};
+  ulong total = 0;
+#pragma unroll
+  for (uint i = 0; i < VECTOR_LONGS; ++i) total += counts.parts[i];
+  return (uint)total;
+}
 #else
 INLINE bool any_row(line rows) { return (rows.x | rows.y | rows.z | rows.w) != 0; }
 INLINE tally count_rows(line rows) {

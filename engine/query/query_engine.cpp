@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <list>
 
 #include "engine/job/stopwatch.h"
+#include "engine/query/parse/recent_parses.h"
 #include "engine/query/run/aggregation.h"
 #include "engine/query/run/distributions.h"
 #include "engine/query/run/result_rows.h"
@@ -83,6 +84,7 @@ void bound_rows(QueryRun& run, Bounds& bounds) {
 struct QueryEngine::State {
   query::Executor executor;
   std::vector<NamedTable> tables;
+  syntax::RecentParses parses;
   int last_bits = kDefaultBits;
 
   BoundQuery bind(const syntax::Select& select) {
@@ -92,7 +94,7 @@ struct QueryEngine::State {
   }
 
   BoundQuery bind(const std::string& sql) {
-    BoundQuery query = bind(syntax::parse(sql));
+    BoundQuery query = bind(parses.parse(sql));
     if (query.outputs.empty()) throw SqlError("this query selects no columns", 0);
     return query;
   }
@@ -216,28 +218,27 @@ Answer QueryEngine::matching_rows(const std::string& sql, const Progress& progre
 std::vector<Histogram> QueryEngine::histograms(const std::string& table,
                                                const std::vector<HistogramRequest>& requests,
                                                std::optional<int> bits, const Progress& progress) {
-  // Requests with the same condition share one select.
-  std::map<std::string_view, std::vector<std::size_t>> by_condition;
-  for (std::size_t i = 0; i < requests.size(); ++i) by_condition[requests[i].where].push_back(i);
-  std::vector<Histogram> histograms(requests.size());
-  for (const auto& [where, indexes] : by_condition) {
-    syntax::Select select{.from = {{.name = table}}};
-    if (!where.empty()) select.where = syntax::parse_expression(where);
-    const BoundQuery query = state_->bind(select);
-    std::vector<Expr> columns;
-    for (const std::size_t index : indexes) columns.push_back(query.column_named(requests[index].column));
-    QueryRun run(state_->executor, query, checked_bits(bits), progress);
-    std::vector<Histogram> found = histograms_of(run, columns);
-    for (std::size_t i = 0; i < indexes.size(); ++i) histograms[indexes[i]] = std::move(found[i]);
+  std::list<BoundQuery> queries;
+  std::map<std::string_view, QueryRun> runs;  // by their condition
+  std::vector<query::FilteredColumn> columns;
+  for (const auto& [column, where] : requests) {
+    if (!runs.contains(where)) {
+      syntax::Select select{.from = {{.name = table}}};
+      if (!where.empty()) select.where = syntax::parse_expression(where);
+      runs.try_emplace(where, state_->executor, queries.emplace_back(state_->bind(select)),
+                       checked_bits(bits), progress);
+    }
+    QueryRun& run = runs.at(where);
+    columns.push_back({&run, run.query.column_named(column)});
   }
-  return histograms;
+  return histograms_of(columns);
 }
 
 Histogram QueryEngine::histogram_of_query(const std::string& sql, const std::string& column,
                                           std::optional<int> bits, const Progress& progress) {
   const BoundQuery query = state_->bind(sql);
   QueryRun run(state_->executor, query, checked_bits(bits), progress);
-  return histograms_of(run, std::array{query.column_named(column)}).front();
+  return query::histograms_of(std::array{query::FilteredColumn{&run, query.column_named(column)}}).front();
 }
 
 Histogram QueryEngine::histogram_within(const std::string& sql, const std::string& column, const Value& low,

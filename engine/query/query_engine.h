@@ -29,6 +29,13 @@ enum class Fusion : std::uint8_t {
   Never,
 };
 
+// Whether the columns that a query computes with are also kept as a word for each row, within the budget.
+enum class Packing : std::uint8_t {
+  WhenRepeated,  // on a large table, from the third query that would gain from it
+  Always,
+  Never,
+};
+
 struct QuerySettings {
   KernelForm form = KernelForm::Automatic;
   Fusion fusion = Fusion::Background;
@@ -36,6 +43,7 @@ struct QuerySettings {
   std::uint64_t memory_budget = 0;  // bytes of planes on each device; 0 chooses from the device
   bool trace = false;               // the select kernel prints its verdict on the first rows
   bool profile = false;             // wait for each operator, so that its time and bytes are known
+  Packing packing = Packing::WhenRepeated;
 };
 
 struct NamedTable {
@@ -52,7 +60,7 @@ struct MemoryUse {
   std::uint64_t table_bytes = 0;       // planes on the host, which a CPU device shares
   std::uint64_t dictionary_bytes = 0;  //
   std::uint64_t device_bytes = 0;      // copies of planes in device memory
-  std::uint64_t packed_bytes = 0;      // evictable copies for joins and look-ups
+  std::uint64_t packed_bytes = 0;  // evictable copies: of columns in frequent use, for joins, and look-ups
 };
 
 // Use it from one thread at a time. A failed call leaves the tables as they were.

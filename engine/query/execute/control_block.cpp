@@ -67,11 +67,13 @@ std::uint32_t ControlBlock::add_offsets(const Batch& batch, std::span<const std:
   return place;
 }
 
-std::pair<std::uint32_t, std::uint32_t> ControlBlock::add_steps(const Pass& pass, const Batch& batch) {
+std::pair<std::uint32_t, std::uint32_t> ControlBlock::add_steps(const Pass& pass,
+                                                                std::span<const SelectStep> condition,
+                                                                const Batch& batch) {
   std::vector<DeviceStep> steps;
   if (batch.entry_offset != kNoPlane)
     steps.push_back({static_cast<std::uint32_t>(StepKind::Plane), batch.entry_offset});
-  for (const SelectStep& step : pass.steps) {
+  for (const SelectStep& step : condition) {
     DeviceStep& encoded = steps.emplace_back(DeviceStep{static_cast<std::uint32_t>(step.kind)});
     if (step.kind == StepKind::Plane) {
       encoded.first = batch.offset_of(pass.table->columns[step.column].present_plane());
@@ -81,14 +83,14 @@ std::pair<std::uint32_t, std::uint32_t> ControlBlock::add_steps(const Pass& pass
     const Column& column = pass.table->columns[step.column];
     const StepDepth depth = depth_of(step, column, pass.bits);
     std::vector<PlaneTest> tests;
-    tests.reserve(depth.planes + 3);
+    tests.reserve(depth.planes + 1);
     for (int plane = 0; plane < depth.planes; ++plane) {
       const int bit = column.bits() - 1 - plane;
       tests.push_back({batch.offset_of(column.first_plane + plane), mask_if((step.low >> bit & 1) != 0),
                        mask_if((step.high >> bit & 1) != 0)});
     }
     // Comparing a plane again changes nothing, so a round never has to stop short.
-    while (tests.size() % 4 != 0) tests.push_back(PlaneTest(tests.back()));
+    if (tests.size() % 2 != 0) tests.push_back(PlaneTest(tests.back()));
     encoded.first = add<PlaneTest>(tests);
     encoded.count = depth.planes;
     encoded.has_low = mask_if(depth.low > 0);

@@ -42,7 +42,8 @@ class ControlBlock {
   std::uint32_t add_offsets(const Batch& batch, std::span<const std::uint32_t> planes);
 
   // The place of select.cl's steps, and their number.
-  std::pair<std::uint32_t, std::uint32_t> add_steps(const Pass& pass, const Batch& batch);
+  std::pair<std::uint32_t, std::uint32_t> add_steps(const Pass& pass, std::span<const SelectStep> condition,
+                                                    const Batch& batch);
 
   // `constants` are the program's, with the places of its look-up tables filled in.
   ProgramLayout add_program(const RowProgram& program, const Assembly& assembly,

@@ -18,21 +18,26 @@ DeviceTraits traits_of(const Context& context, const QuerySettings& settings) {
   traits.is_simulator = is_cpu && (type & CL_DEVICE_TYPE_GPU) != 0;
   traits.shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE;
   traits.units = std::max(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(), 1U);
-  if (!traits.cpu_form) {
+  if (traits.cpu_form) {
+    traits.vector_longs =
+        std::bit_floor(std::clamp(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG>(), 2U, 8U));
+  } else {
     traits.group_size =
         std::bit_floor(std::clamp<std::size_t>(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), 1, 256));
     traits.local_table_bytes =
         std::min<std::uint64_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() / 2, 24 << 10);
   }
+  traits.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   // Offsets within a buffer are 32-bit counts of words.
   traits.largest_buffer =
       std::min<std::uint64_t>(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(), std::uint64_t{15} << 30);
   // A quarter is left for masks, groups and other programs. A CPU reads the table where it already lies.
-  const std::uint64_t automatic =
-      is_cpu && traits.shares_host_memory ? UINT64_MAX : device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4 * 3;
+  const std::uint64_t automatic = is_cpu && traits.shares_host_memory ? UINT64_MAX : traits.memory / 4 * 3;
   traits.plane_budget = settings.memory_budget != 0 ? settings.memory_budget : automatic;
   // A launch cannot be cancelled, so a slow device gets short ones.
   traits.batch_rows = is_cpu ? std::uint64_t{1} << 26 : kMostBatchRows;
+  // Making one costs about as much as two passes without it.
+  traits.wishes_for_a_copy = settings.packing == Packing::Always ? 0 : 2;
   return traits;
 }
 

@@ -15,10 +15,13 @@ struct DeviceTraits {
   bool shares_host_memory = false;
   std::uint32_t units = 1;
   std::uint32_t group_size = 1;
+  std::uint32_t vector_longs = 2;       // that the CPU form counts in
   std::uint64_t local_table_bytes = 0;  // that a work-group may use for groups
+  std::uint64_t memory = 0;
   std::uint64_t largest_buffer = 0;
   std::uint64_t plane_budget = 0;
   std::uint64_t batch_rows = 0;  // the most that one launch takes
+  int wishes_for_a_copy = 0;     // passes that a packed copy would have served before it is made
 
   std::uint32_t line_words() const { return cpu_form ? 16 : 4; }
   // Select's work-items end at different times, and a smaller group makes room for the next one sooner.

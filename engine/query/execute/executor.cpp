@@ -10,14 +10,20 @@
 namespace clscope::query {
 namespace {
 
-constexpr std::uint64_t kFusedRows = 1 << 22;  // from where a fused kernel repays its build in a few queries
+// From where a fused kernel or a packed copy repays its making in a few queries.
+constexpr std::uint64_t kLargeTable = 1 << 22;
 
 Fusing fusing_for(const Pass& pass, Fusion fusion) {
   if (fusion == Fusion::Always) return Fusing::Now;
-  if (fusion == Fusion::Never || pass.table->rows < kFusedRows) return Fusing::No;
+  if (fusion == Fusion::Never || pass.table->rows < kLargeTable) return Fusing::No;
   if (fusion == Fusion::Wait) return Fusing::Now;
   // Other widths may differ in shape, and moving the slider must not start a build.
   return pass.bits.value_or(kDefaultBits) == kDefaultBits ? Fusing::InBackground : Fusing::IfBuilt;
+}
+
+bool may_pack(const Pass& pass, Packing packing) {
+  if (pass.program == nullptr || pass.only_chunks || packing == Packing::Never) return false;
+  return packing == Packing::Always || pass.table->rows >= kLargeTable;
 }
 
 }  // namespace
@@ -32,7 +38,7 @@ void Executor::use_devices(std::vector<std::shared_ptr<Context>> contexts) {
 
 void Executor::set_settings(const QuerySettings& settings) {
   if (settings.form != settings_.form || settings.hide_fp64 != settings_.hide_fp64 ||
-      settings.memory_budget != settings_.memory_budget) {
+      settings.memory_budget != settings_.memory_budget || settings.packing != settings_.packing) {
     devices_.clear();
   }
   settings_ = settings;
@@ -115,7 +121,7 @@ void Executor::add_memory_use(MemoryUse& use) const {
 
 PassResult Executor::run(const Pass& pass, const Progress& progress) {
   const PassOptions options{fusing_for(pass, settings_.fusion), settings_.trace && pass.traced,
-                            settings_.profile};
+                            settings_.profile, may_pack(pass, settings_.packing)};
   std::vector<std::optional<PassResult>> parts(contexts_.size());
   on_devices(*pass.table, pass.only_chunks.value_or(ChunkRange{0, pass.table->chunks()}),
              [&](std::size_t device, ChunkRange share) {

@@ -12,18 +12,23 @@ namespace {
 constexpr std::size_t kMostEntries = 64;
 constexpr std::size_t kMostFusedInstructions = 1000;
 constexpr std::string_view kFused = "aggregate-fused";
+constexpr std::string_view kTraceOption = " -DTRACE";
 
 std::string kernel_file(std::string_view name) {
   return std::string(embedded_file(fmt::format("kernels/{}.cl", name))) + '\n';
 }
 
-std::string source_of(const std::string& routine) {
-  if (routine == "select" || routine == "tally") return kernel_file("planes") + kernel_file(routine);
+std::string source_of(const std::string& routine, bool traces) {
+  if (routine == "select")
+    return kernel_file("planes") + kernel_file("range") + (traces ? kernel_file("trace") : "") +
+           kernel_file("select");
+  if (routine == "tally") return kernel_file("planes") + kernel_file("tally") + kernel_file("bins");
   const bool projects = routine == "project";
   return kernel_file("planes") +
          operation_macros(projects ? OperationKind::Emit : OperationKind::Accumulate) +
          kernel_file("arithmetic") + kernel_file("row_program") +
-         (projects ? kernel_file("project") : kernel_file("accumulate") + kernel_file("aggregate"));
+         (projects ? kernel_file("project")
+                   : kernel_file("accumulate") + kernel_file("bundles") + kernel_file("aggregate"));
 }
 
 }  // namespace
@@ -43,9 +48,11 @@ KernelSet::Entry& KernelSet::entry(const std::string& routine, const std::string
     known->second.source = {
         .routine = routine,
         .precision = routine == "select" || routine == "tally" ? "u32" : "i64",
-        .source = macros + source_of(routine),
-        .options = fmt::format("{}-DGROUP_SIZE={}{}", traits_.cpu_form ? "-DCPU_FORM " : "",
-                               known->second.group_size, options)};
+        .source = macros + source_of(routine, options.ends_with(kTraceOption)),
+        .options = fmt::format(
+            "{}-DGROUP_SIZE={}{}",
+            traits_.cpu_form ? fmt::format("-DCPU_FORM -DVECTOR_LONGS={} ", traits_.vector_longs) : "",
+            known->second.group_size, options)};
   }
   return known->second;
 }
@@ -81,7 +88,7 @@ Kernel KernelSet::primed_kernel(const Program& program, const std::string& name,
   if (name == "select_rows") {
     kernel.set_all(none, empty, empty, none, empty, none, empty, empty);
   } else if (name == "aggregate") {
-    kernel.set_all(none, empty, empty, none, empty, empty, empty, empty, LocalBytes{8});
+    kernel.set_all(none, empty, empty, none, empty, empty, empty, empty, LocalBytes{8}, empty);
   } else {
     kernel.set_all(none, empty, empty, none, empty, empty);
   }
@@ -106,7 +113,7 @@ ChosenKernel KernelSet::kernel_of(Entry& entry, const std::string& name, bool ma
 }
 
 ChosenKernel KernelSet::select(bool trace) {
-  return kernel_of(entry("select", trace ? " -DTRACE" : ""), "select_rows");
+  return kernel_of(entry("select", trace ? std::string(kTraceOption) : ""), "select_rows");
 }
 
 ChosenKernel KernelSet::tally(const std::string& name) { return kernel_of(entry("tally", ""), name); }
@@ -146,9 +153,10 @@ void KernelSet::start_background_build() {
   collect_background_build();
   if (missed_ == nullptr || building_ != nullptr) return;
   building_ = std::exchange(missed_, nullptr);
-  background_ = std::async(std::launch::async, [this, source = building_->source] {
-    primed_kernel(*cache_.get(context_, source), "aggregate", traits_.group_size);
-  });
+  background_ =
+      std::async(std::launch::async, [this, source = building_->source, size = building_->group_size] {
+        primed_kernel(*cache_.get(context_, source), "aggregate", size);
+      });
 }
 
 }  // namespace clscope::query

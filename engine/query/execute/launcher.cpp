@@ -13,10 +13,13 @@ namespace {
 constexpr std::uint64_t kWordBytes = sizeof(std::uint32_t);
 constexpr std::uint64_t kCellBytes = sizeof(std::uint64_t);
 // Select keeps nothing but three counts in a work-group, so many short ones cost little and end evenly.
-constexpr std::uint64_t kSelectGroupsPerUnit = 64;
-constexpr std::uint64_t kGpuTileLines = 2;  // TILE in select.cl
+constexpr std::uint64_t kLinesPerSelectItem = 4;
+constexpr std::uint64_t kGroupsPerUnit = 16;
 constexpr std::uint64_t kFirstHashSlots = 256;
 constexpr std::uint64_t kRowsHashedAtOnce = 1 << 14;
+constexpr std::uint32_t kLongestList = 1024;
+constexpr std::uint64_t kWordsForAList = 8 * std::uint64_t{kLongestList};
+constexpr std::uint64_t kPinnedBytes = 64 << 10;
 constexpr std::uint64_t kKeptScratchBytes = 64 << 20;
 // Below these, waking a second core costs more than it saves.
 constexpr std::uint64_t kRowsPerPlaneItem = 1 << 18;
@@ -30,8 +33,15 @@ enum SelectFlag : std::uint8_t {
   kPrint = 8,
   kForBounds = 16
 };
-enum AggregateFlag : std::uint8_t { kHasCandidates = 1, kHasSure = 2, kRewriteMasks = 4 };
-enum RowChoice : std::uint8_t { kAllRows, kMasked, kMaskedExcept };
+enum AggregateFlag : std::uint8_t {
+  kHasCandidates = 1,
+  kHasSure = 2,
+  kRewriteMasks = 4,
+  kReadPacked = 8,
+  kWritePacked = 16
+};
+constexpr int kPaired = 32;
+constexpr std::uint32_t kTalliesSure = 1U << 31U;
 // The first words of the control block.
 enum Counter : std::uint8_t { kFailure, kTableFull, kSureRows, kCandidateRows, kLinesRead, kFirstTally };
 
@@ -41,7 +51,8 @@ cl_uint4 four(T... values) {
 }
 
 cl_uint4 shape_of(const Batch& batch) {
-  return four(batch.rows, batch.chunks.count(), std::countr_zero(batch.chunk_words), batch.chunk_stride);
+  return four(batch.rows, batch.chunks.count(),
+              std::countr_zero(batch.chunk_words) | (batch.paired ? kPaired : 0), batch.chunk_stride);
 }
 
 // A hashed table starts small, which suits the usual few groups; for few rows, a second try costs more.
@@ -49,6 +60,14 @@ std::uint64_t first_slots(const GroupPlan& plan, const Batch& batch) {
   if (!plan.is_hashed()) return std::uint64_t{1} << plan.key_bits;
   return batch.rows <= kRowsHashedAtOnce ? std::bit_ceil(std::uint64_t{3} * batch.rows / 2 + 1)
                                          : kFirstHashSlots;
+}
+
+// A bit for each filter that narrows that set of bins.
+std::uint32_t filters_of(const Pass& pass, std::size_t bins) {
+  std::uint32_t filters = 0;
+  for (std::size_t i = 0; i < pass.filters.size(); ++i)
+    filters |= pass.filters[i].narrows[bins] ? 1U << i : 0;
+  return filters;
 }
 
 SqlError failure_of(const RowProgram& program, std::uint32_t number) {
@@ -65,9 +84,13 @@ struct Launcher::Run {
   PassResult& result;
 
   bool rewrites_masks = pass.program != nullptr && pass.groups == nullptr;
-  bool selects = !pass.steps.empty() || batch.entry_offset != kNoPlane || rewrites_masks || pass.read_masks;
+  bool lists_rows = pass.most_listed > 0;
+  // A short list costs less to read than a long mask.
+  bool lists_on_device = lists_rows && batch.mask_words() > kWordsForAList;
+  bool selects = !pass.steps.empty() || !pass.filters.empty() || batch.entry_offset != kNoPlane ||
+                 rewrites_masks || pass.read_masks || lists_rows;
   bool writes_candidates = selects && (pass.program != nullptr || !result.sure_counts.empty() ||
-                                       pass.count_chunks || pass.read_masks);
+                                       pass.count_chunks || pass.read_masks || lists_rows);
   bool writes_sure = writes_candidates && pass.bits;
 
   Assembly assembly;
@@ -75,12 +98,12 @@ struct Launcher::Run {
   GroupTables tables;
 
   // Places in the control block.
-  std::uint32_t maybe_tallies = kFirstTally + result.sure_counts.size();
-  std::uint32_t chunk_counts = maybe_tallies + result.sure_counts.size();
-  std::uint32_t counters_end = chunk_counts + (pass.count_chunks ? batch.chunks.count() : 0);
+  std::uint32_t chunk_counts = kFirstTally + 2 * result.sure_counts.size();
+  std::uint32_t row_list = chunk_counts + (pass.count_chunks ? batch.chunks.count() : 0);
+  std::uint32_t counters_end = row_list + (lists_on_device ? 1 + kLongestList : 0);
   std::uint32_t small_tables = 0;
   std::uint32_t results_end = 0;
-  std::pair<std::uint32_t, std::uint32_t> steps;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> steps;  // for each mask
   std::uint32_t layout = 0;
   std::uint32_t tallied = 0;
   std::vector<std::uint32_t> bins;
@@ -106,11 +129,23 @@ void Launcher::write_control() {
                Blocking::No);
 }
 
-// A GPU gets a work-item for each piece, up to a few waves of work-groups.
+void Launcher::read_counters(std::size_t words) {
+  const std::size_t bytes = words * kWordBytes;
+  counters_.resize(words);
+  if (traits_.shares_host_memory || context_.is_remote() || bytes > kPinnedBytes)
+    return queue_.read(control_buffer_, 0, bytes, counters_.data());
+  if (!pinned_) pinned_.emplace(context_, queue_, kPinnedBytes);
+  queue_.read(control_buffer_, 0, bytes, pinned_->data(), Blocking::No);
+  queue_.finish();
+  std::memcpy(counters_.data(), pinned_->data(), bytes);
+}
+
+// A GPU gets a work-item for each piece, up to a few waves of work-groups or `most_gpu_groups`.
 void Launcher::launch(const ChosenKernel& chosen, std::uint64_t pieces, std::uint64_t most_cpu_items,
-                      std::uint64_t groups_per_unit) {
+                      std::uint64_t most_gpu_groups) {
   const std::uint64_t size = chosen.group_size;
-  const std::uint64_t most_groups = traits_.cpu_form ? most_cpu_items : traits_.units * groups_per_unit;
+  const std::uint64_t most_groups =
+      traits_.cpu_form ? most_cpu_items : std::max(traits_.units * kGroupsPerUnit, most_gpu_groups);
   const std::uint64_t groups = std::max<std::uint64_t>(std::min((pieces + size - 1) / size, most_groups), 1);
   queue_.launch(chosen.kernel, {groups * size}, {size});
 }
@@ -143,7 +178,10 @@ void Launcher::encode(Run& run) {
   control_.add_zeros(run.counters_end);
   run.small_tables = control_.add_zeros(run.tables.is_small() ? 2 * run.tables.cells() : 0);
   run.results_end = control_.words().size();
-  if (run.selects) run.steps = control_.add_steps(pass, run.batch);
+  run.steps.clear();
+  for (const Filter& filter : pass.filters)
+    run.steps.push_back(control_.add_steps(pass, filter.steps, run.batch));
+  if (run.selects && run.steps.empty()) run.steps.push_back(control_.add_steps(pass, pass.steps, run.batch));
   if (pass.program != nullptr) {
     ProgramLayout layout = control_.add_program(*pass.program, run.assembly, run.constants, run.batch);
     layout.status = kFailure;
@@ -160,8 +198,9 @@ void Launcher::encode(Run& run) {
   run.bins.clear();
   for (const BinPlanes& bins : pass.bins) run.bins.push_back(control_.add_offsets(run.batch, bins));
 
-  at_least(candidate_mask_, run.writes_candidates ? run.batch.mask_words() * kWordBytes : 0);
-  at_least(sure_mask_, run.writes_sure ? run.batch.mask_words() * kWordBytes : 0);
+  const std::uint64_t mask_bytes = run.steps.size() * run.batch.mask_words() * kWordBytes;
+  at_least(candidate_mask_, run.writes_candidates ? mask_bytes : 0);
+  at_least(sure_mask_, run.writes_sure ? mask_bytes : 0);
   write_control();
 }
 
@@ -176,28 +215,31 @@ void Launcher::finish_stage(const Run& run, StageCost& cost, const ChosenKernel&
   cost.milliseconds += stopwatch.milliseconds();
 }
 
-void Launcher::enqueue_select(Run& run) {
+void Launcher::enqueue_select(Run& run, std::size_t mask) {
   const Batch& batch = run.batch;
   const bool prints = run.options.trace && batch.chunks.first == 0 && batch.zones != nullptr;
   const int flags = (run.writes_candidates ? kWriteCandidates : 0) | (run.writes_sure ? kWriteSure : 0) |
                     (batch.zones != nullptr ? kUseZones : 0) | (prints ? kPrint : 0) |
                     (run.pass.bits ? kForBounds : 0);
   const std::size_t columns = run.pass.table->columns.size();
+  const std::uint64_t lines = batch.mask_words() / traits_.line_words();
   ChosenKernel select = kernels_.select(prints);
   select.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_,
-                        four(run.steps.first, run.steps.second, kSureRows, flags),
+                        four(run.steps[mask].first, run.steps[mask].second, kSureRows, flags),
                         batch.zones != nullptr ? *batch.zones : *batch.planes,
-                        four(batch.chunks.first * columns, columns), sure_mask_, candidate_mask_);
+                        four(batch.chunks.first * columns, columns, mask * lines), sure_mask_,
+                        candidate_mask_);
   finish_stage(run, run.result.select, select, [&] {
-    launch(select, batch.mask_words() / traits_.line_words() / kGpuTileLines,
-           std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{16}), kSelectGroupsPerUnit);
+    launch(select, lines, std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{16}),
+           lines / kLinesPerSelectItem / select.group_size);
   });
 }
 
 void Launcher::enqueue_program(Run& run) {
   const RowProgram& program = *run.pass.program;
   const int flags = (run.writes_candidates ? kHasCandidates : 0) | (run.writes_sure ? kHasSure : 0) |
-                    (run.rewrites_masks ? kRewriteMasks : 0);
+                    (run.rewrites_masks ? kRewriteMasks : 0) |
+                    (run.batch.packed != nullptr ? kReadPacked : 0);
   ChosenKernel aggregate = kernels_.aggregate(program, run.assembly, run.options.fusing);
   const std::uint64_t bytes = run.tables.cells() * kCellBytes;
   const bool is_small = run.tables.is_small();
@@ -212,7 +254,8 @@ void Launcher::enqueue_program(Run& run) {
       aggregate.kernel.set_all(shape_of(run.batch), *run.batch.planes, control_buffer_,
                                four(run.layout, pass, flags, is_small ? run.small_tables / 2 : 0), sure_mask_,
                                candidate_mask_, lookups_.buffer(), tables,
-                               LocalBytes{std::max(bytes * run.tables.replicas, kCellBytes)});
+                               LocalBytes{std::max(bytes * run.tables.replicas, kCellBytes)},
+                               run.batch.packed != nullptr ? *run.batch.packed : Buffer());
       launch(aggregate, run.batch.mask_words(), run.tables.copies);
     }
   });
@@ -221,26 +264,29 @@ void Launcher::enqueue_program(Run& run) {
 void Launcher::enqueue_tallies(Run& run) {
   const Batch& batch = run.batch;
   const std::uint64_t lines = batch.mask_words() / traits_.line_words();
+  const std::uint32_t only_mask = run.selects ? 1 : 0;
   const auto tally = [&](const std::string& name, std::uint32_t list, std::size_t length, std::size_t counter,
-                         std::uint64_t pieces) {
+                         std::uint64_t pieces, std::uint32_t masks) {
+    const bool has_sure = run.writes_sure && masks != 0;
     ChosenKernel chosen = kernels_.tally(name);
-    const auto count = [&](std::size_t place, RowChoice choice, const Buffer& mask) {
-      chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_,
-                            four(list, length, place, choice), mask, sure_mask_);
-      launch(chosen, pieces, std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{4}));
-      run.result.tally.bytes += (length + (choice == kAllRows ? 0 : 1)) * batch.mask_words() * kWordBytes;
-    };
+    chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_,
+                          four(list, length, counter, masks | (has_sure ? kTalliesSure : 0)), sure_mask_,
+                          candidate_mask_);
     finish_stage(run, run.result.tally, chosen, [&] {
-      count(counter, run.selects ? kMasked : kAllRows, run.writes_sure ? sure_mask_ : candidate_mask_);
-      if (run.writes_sure) count(counter + run.maybe_tallies - kFirstTally, kMaskedExcept, candidate_mask_);
+      launch(chosen, pieces, std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{4}));
     });
+    run.result.tally.bytes +=
+        ((list != 0 ? length : 0) + std::uint64_t{has_sure ? 2U : 1U} * std::popcount(masks)) *
+        batch.mask_words() * kWordBytes;
   };
   const std::size_t planes = run.pass.tallied.size();
-  if (planes > 0) tally("tally_planes", run.tallied, planes, kFirstTally, lines);
+  if (planes > 0) tally("tally_planes", run.tallied, planes, kFirstTally, lines, only_mask);
   for (std::size_t i = 0; i < run.bins.size(); ++i) {
-    tally("tally_bins", run.bins[i], kBinBits, kFirstTally + planes + i * kBinCounters, lines / 4);
+    tally("tally_bins", run.bins[i], kBinBits, kFirstTally + 2 * (planes + i * kBinCounters), lines / 4,
+          run.pass.filters.empty() ? only_mask : filters_of(run.pass, i));
   }
-  if (run.pass.count_chunks) tally("tally_chunks", 0, 0, run.chunk_counts, batch.chunks.count());
+  if (run.pass.count_chunks) tally("tally_chunks", 0, 0, run.chunk_counts, batch.chunks.count(), only_mask);
+  if (run.lists_on_device) tally("tally_rows", 0, kLongestList, run.row_list, lines, only_mask);
 }
 
 void Launcher::collect_groups(const Run& run, Groups& groups) {
@@ -256,6 +302,28 @@ void Launcher::collect_groups(const Run& run, Groups& groups) {
   }
 }
 
+std::vector<std::uint32_t> Launcher::read_mask(const Buffer& buffer, const Batch& batch) {
+  std::vector<std::uint32_t> mask(batch.mask_words());
+  queue_.read(buffer, 0, mask.size() * kWordBytes, mask.data());
+  return mask;
+}
+
+void Launcher::collect_rows(const Run& run) {
+  std::vector<std::uint64_t>& rows = run.result.listed_rows;
+  const std::uint64_t first_row = run.batch.chunks.first * run.batch.chunk_words * 32;
+  if (run.lists_on_device && counters_[run.row_list] <= kLongestList) {
+    const auto list = std::span(counters_).subspan(run.row_list + 1, counters_[run.row_list]);
+    std::ranges::sort(list);
+    for (const std::uint32_t row : list) rows.push_back(first_row + row);
+    return;
+  }
+  const std::vector<std::uint32_t> mask = read_mask(candidate_mask_, run.batch);
+  for (std::size_t word = 0; word < mask.size(); ++word) {
+    for (std::uint32_t left = mask[word]; left != 0; left &= left - 1)
+      rows.push_back(first_row + word * 32 + std::countr_zero(left));
+  }
+}
+
 void Launcher::collect(Run& run) {
   PassResult& result = run.result;
   const std::uint64_t line_bytes = traits_.line_words() * kWordBytes;
@@ -264,26 +332,23 @@ void Launcher::collect(Run& run) {
   result.candidate_rows += candidates;
   result.select.bytes += counters_[kLinesRead] * line_bytes;
   for (std::size_t i = 0; i < result.sure_counts.size(); ++i) {
-    result.sure_counts[i] += counters_[kFirstTally + i];
-    result.maybe_counts[i] += counters_[run.maybe_tallies + i];
+    const std::uint32_t maybes = counters_[kFirstTally + 2 * i + 1];
+    result.sure_counts[i] += counters_[kFirstTally + 2 * i] - maybes;
+    result.maybe_counts[i] += maybes;
   }
   result.chunk_counts.insert(result.chunk_counts.end(), counters_.begin() + run.chunk_counts,
-                             counters_.begin() + run.counters_end);
+                             counters_.begin() + run.row_list);
   if (const RowProgram* program = run.pass.program) {
-    // Lines without a candidate are skipped, so this is the most that was read.
-    const std::uint64_t planes = program->planes.size() - std::ranges::count(program->planes, kNoPlane);
-    result.rows.bytes += planes * std::min(run.batch.mask_words() * kWordBytes, candidates * line_bytes);
+    const auto bytes_read = run.batch.packed != nullptr ? bytes_from_copy : bytes_from_planes;
+    result.rows.bytes += bytes_read(*program, run.batch.mask_words() * 32, candidates);
     if (counters_[kFailure] != 0 && !result.failure)
       result.failure = failure_of(*program, counters_[kFailure]);
   }
   if (result.groups) collect_groups(run, *result.groups);
+  if (run.lists_rows && result.candidate_rows <= run.pass.most_listed) collect_rows(run);
   if (!run.pass.read_masks) return;
-  const auto read_mask = [&](const Buffer& buffer, std::vector<std::uint32_t>& mask) {
-    mask.resize(mask.size() + run.batch.mask_words());
-    queue_.read(buffer, 0, run.batch.mask_words() * kWordBytes, &mask[mask.size() - run.batch.mask_words()]);
-  };
-  read_mask(candidate_mask_, result.candidate_mask);
-  if (run.writes_sure) read_mask(sure_mask_, result.sure_mask);
+  result.candidate_mask = read_mask(candidate_mask_, run.batch);
+  if (run.writes_sure) result.sure_mask = read_mask(sure_mask_, run.batch);
 }
 
 void Launcher::run(const Pass& pass, const Batch& batch, const PassOptions& options, PassResult& result) {
@@ -298,15 +363,30 @@ void Launcher::run(const Pass& pass, const Batch& batch, const PassOptions& opti
   for (;;) {
     if (pass.program != nullptr) run.tables = size_tables(run, slots);
     encode(run);
-    if (run.selects) enqueue_select(run);
+    for (std::size_t mask = 0; mask < run.steps.size(); ++mask) enqueue_select(run, mask);
     if (pass.program != nullptr) enqueue_program(run);
     enqueue_tallies(run);
-    counters_.resize(run.results_end);
-    queue_.read(control_buffer_, 0, counters_.size() * kWordBytes, counters_.data());
+    read_counters(run.results_end);
     if (counters_[kTableFull] == 0) return collect(run);
     const std::uint64_t rows = run.selects ? counters_[kCandidateRows] : batch.rows;
     slots = std::max(2 * slots, std::min(slots * (slots < 1 << 20 ? 128 : 4), std::bit_ceil(2 * rows)));
   }
+}
+
+void Launcher::pack(const RowProgram& program, const Batch& batch, const PassOptions& options,
+                    const Buffer& packed) {
+  const Assembly assembly = assemble(program);
+  ChosenKernel chosen = kernels_.aggregate(program, assembly, options.fusing);
+  control_.clear();
+  const ProgramLayout layout = control_.add_program(program, assembly, {}, batch);
+  const cl_uint4 places = four(control_.add<ProgramLayout>({&layout, 1}), 0, kWritePacked);
+  write_control();
+  const Buffer none;
+  chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_, places, none, none, none, none,
+                        LocalBytes{kCellBytes}, packed);
+  launch(chosen, batch.mask_words(),
+         std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{4}));
+  queue_.finish();
 }
 
 void Launcher::project(const RowProgram& program, const Batch& batch,

@@ -1,6 +1,7 @@
 // Launches a pass's kernels on one batch, in one round trip to the device.
 #pragma once
 
+#include "engine/opencl/pinned_memory.h"
 #include "engine/query/execute/control_block.h"
 #include "engine/query/execute/kernel_set.h"
 #include "engine/query/execute/lookup_arena.h"
@@ -12,6 +13,7 @@ struct PassOptions {
   Fusing fusing = Fusing::No;
   bool trace = false;
   bool profile = false;
+  bool may_pack = false;
 };
 
 class Launcher {
@@ -26,6 +28,9 @@ class Launcher {
   // Adds the batch's share to `result`.
   void run(const Pass& pass, const Batch& batch, const PassOptions& options, PassResult& result);
 
+  // Fills `packed` with the program's bundles for every row of the batch.
+  void pack(const RowProgram& program, const Batch& batch, const PassOptions& options, const Buffer& packed);
+
   // Writes the program's outputs for each of the batch's rows at `positions`. Throws SqlError.
   void project(const RowProgram& program, const Batch& batch, std::span<const std::uint32_t> positions,
                std::span<std::uint64_t> outputs);
@@ -35,8 +40,6 @@ class Launcher {
   void release_scratch();
 
  private:
-  static constexpr std::uint64_t kGroupsPerUnit = 16;
-
   struct Run;
   // The size of the table of groups, and how many there are of it.
   struct GroupTables {
@@ -52,17 +55,20 @@ class Launcher {
 
   GroupTables size_tables(const Run& run, std::uint64_t slots) const;
   void encode(Run& run);
-  void enqueue_select(Run& run);
+  void enqueue_select(Run& run, std::size_t mask);
   void enqueue_program(Run& run);
   void enqueue_tallies(Run& run);
   void collect(Run& run);
+  std::vector<std::uint32_t> read_mask(const Buffer& buffer, const Batch& batch);
+  void collect_rows(const Run& run);
   void collect_groups(const Run& run, Groups& groups);
   void finish_stage(const Run& run, StageCost& cost, const ChosenKernel& kernel,
                     const std::function<void()>& enqueue);
 
   void write_control();
+  void read_counters(std::size_t words);
   void launch(const ChosenKernel& chosen, std::uint64_t pieces, std::uint64_t most_cpu_items,
-              std::uint64_t groups_per_unit = kGroupsPerUnit);
+              std::uint64_t most_gpu_groups = 0);
   const Buffer& at_least(Buffer& buffer, std::uint64_t bytes);
 
   Context context_;
@@ -75,6 +81,7 @@ class Launcher {
   ControlBlock control_;
   std::vector<std::int64_t> tables_;
   std::vector<std::uint32_t> counters_;
+  std::optional<PinnedMemory> pinned_;
 
   Buffer control_buffer_;
   Buffer sure_mask_;

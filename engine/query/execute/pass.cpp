@@ -6,8 +6,8 @@
 namespace clscope::query {
 namespace {
 
-template <class Items>
-void append(std::vector<std::uint32_t>& list, const Items& more) {
+template <class Item, class Items>
+void append(std::vector<Item>& list, const Items& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
@@ -15,6 +15,17 @@ void add_cost(StageCost& cost, const StageCost& other) {
   if (cost.routine.empty()) cost.routine = other.routine;
   cost.bytes += other.bytes;
   cost.milliseconds = std::max(cost.milliseconds, other.milliseconds);
+}
+
+void add_planes(PlaneList& planes, const Pass& pass, std::span<const SelectStep> steps) {
+  for (const SelectStep& step : steps) {
+    if (step.kind == StepKind::Plane) planes.push_back(pass.table->columns[step.column].present_plane());
+    if (step.kind != StepKind::Range) continue;
+    const Column& column = pass.table->columns[step.column];
+    const int depth = depth_of(step, column, pass.bits).planes;
+    planes.resize(planes.size() + depth);
+    std::iota(planes.end() - depth, planes.end(), column.first_plane);
+  }
 }
 
 }  // namespace
@@ -36,8 +47,7 @@ void add_result(PassResult& result, PassResult later) {
   }
   if (result.groups && later.groups) result.groups->add_groups(*later.groups);
   append(result.chunk_counts, later.chunk_counts);
-  append(result.candidate_mask, later.candidate_mask);
-  append(result.sure_mask, later.sure_mask);
+  append(result.listed_rows, later.listed_rows);
   if (!result.failure) result.failure = std::move(later.failure);
   add_cost(result.select, later.select);
   add_cost(result.rows, later.rows);
@@ -46,14 +56,8 @@ void add_result(PassResult& result, PassResult later) {
 
 PlaneList planes_of(const Pass& pass) {
   PlaneList planes = pass.tallied;
-  for (const SelectStep& step : pass.steps) {
-    if (step.kind == StepKind::Plane) planes.push_back(pass.table->columns[step.column].present_plane());
-    if (step.kind != StepKind::Range) continue;
-    const Column& column = pass.table->columns[step.column];
-    const int depth = depth_of(step, column, pass.bits).planes;
-    planes.resize(planes.size() + depth);
-    std::iota(planes.end() - depth, planes.end(), column.first_plane);
-  }
+  add_planes(planes, pass, pass.steps);
+  for (const Filter& filter : pass.filters) add_planes(planes, pass, filter.steps);
   if (pass.program != nullptr) append(planes, pass.program->planes);
   for (const BinPlanes& bins : pass.bins) append(planes, bins);
   std::erase(planes, kNoPlane);

@@ -9,9 +9,16 @@ namespace clscope::query {
 constexpr int kBinBits = 6;
 constexpr std::size_t kBinCounters = (1 << kBinBits) + 1;  // the last counts NULLs
 constexpr std::size_t kMostTalliedPlanes = 256;
+constexpr std::size_t kMostFilters = 8;
 
 // kBinBits planes, most significant first, then the plane of present values; any may be kNoPlane.
 using BinPlanes = std::array<std::uint32_t, kBinBits + 1>;
+
+// A condition of which several sets of bins need the same mask.
+struct Filter {
+  std::vector<SelectStep> steps;
+  std::vector<bool> narrows;  // for each set of bins
+};
 
 struct Pass {
   TablePtr table;
@@ -24,9 +31,11 @@ struct Pass {
 
   PlaneList tallied;
   std::vector<BinPlanes> bins;
+  std::span<const Filter> filters;  // in place of `steps`, for a pass of bins alone
   bool count_chunks = false;
-  bool read_masks = false;
-  bool traced = false;  // the one pass of a query that QuerySettings::trace applies to
+  bool read_masks = false;        // of a single batch
+  std::uint64_t most_listed = 0;  // the candidates are listed if they are no more than these
+  bool traced = false;            // the one pass of a query that QuerySettings::trace applies to
 
   // Such a pass takes what is on the device and moves nothing there for good.
   std::optional<ChunkRange> only_chunks;
@@ -48,6 +57,7 @@ struct PassResult {
   std::vector<std::uint64_t> maybe_counts;
   std::optional<Groups> groups;
   std::vector<std::uint32_t> chunk_counts;
+  std::vector<std::uint64_t> listed_rows;  // rising
   std::vector<std::uint32_t> candidate_mask;
   std::vector<std::uint32_t> sure_mask;  // only for bounds
   std::optional<SqlError> failure;

@@ -29,6 +29,7 @@ void QueryDevice::guarded(const std::function<void()>& work) {
     queue_.handle().finish();
     const bool lacks_memory =
         error.status() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.status() == CL_INVALID_BUFFER_SIZE;
+    if (lacks_memory && residency_.packed().give_up()) return guarded(work);
     throw Error(fmt::format("{} failed: {}. The tables are still loaded; {}choose another device.",
                             context_->device_name(), error.what(),
                             lacks_memory ? "set a smaller memory budget, or " : ""));
@@ -50,7 +51,7 @@ void QueryDevice::forget(const Table& table) {
 
 void QueryDevice::add_memory_use(MemoryUse& use) {
   use.device_bytes += residency_.copied_bytes();
-  use.packed_bytes += launcher_.lookups().used_bytes();
+  use.packed_bytes += launcher_.lookups().used_bytes() + residency_.packed().bytes();
 }
 
 void QueryDevice::warm(const Progress& progress) {
@@ -58,7 +59,7 @@ void QueryDevice::warm(const Progress& progress) {
   progress.report("Building select", 0);
   kernels.select(false);
   progress.report("Building tally", 0.25);
-  for (const char* name : {"tally_planes", "tally_bins", "tally_chunks"}) kernels.tally(name);
+  for (const char* name : {"tally_planes", "tally_bins", "tally_chunks", "tally_rows"}) kernels.tally(name);
   progress.report("Building aggregate", 0.5);
   kernels.aggregate({}, {}, Fusing::No);
   progress.report("Building project", 0.75);
@@ -69,7 +70,7 @@ void QueryDevice::warm(const Progress& progress) {
 // settle, and only those are sent in full.
 bool QueryDevice::refine_from_host(const Pass& pass, ChunkRange chunks, const PassOptions& options,
                                    const Progress& progress, PassResult& result) {
-  const bool keeps_row_order = pass.read_masks || pass.count_chunks;
+  const bool keeps_row_order = pass.read_masks || pass.count_chunks || pass.most_listed > 0;
   if (pass.bits || pass.steps.empty() || keeps_row_order || pass.only_chunks) return false;
   const Pass rough{.table = pass.table, .bits = kDefaultBits, .steps = pass.steps, .read_masks = true};
   if (!residency_.keep(pass.table, chunks, planes_of(rough), progress)) return false;
@@ -97,6 +98,26 @@ bool QueryDevice::refine_from_host(const Pass& pass, ChunkRange chunks, const Pa
   return true;
 }
 
+void QueryDevice::run_resident(const Pass& pass, ChunkRange chunks, const PassOptions& options,
+                               const PassResult& result, const BatchVisitor& run_batch) {
+  if (!options.may_pack) return residency_.visit_resident(pass.table, chunks, run_batch);
+  PackedCopies& copies = residency_.packed();
+  const RowProgram& program = *pass.program;
+  if (copies.grants(pass.table, program, chunks, residency_.room_for_packed())) {
+    return residency_.visit_resident(pass.table, chunks, [&](Batch batch) {
+      batch.packed =
+          copies.part_for(batch, [&](const Buffer& part) { launcher_.pack(program, batch, options, part); });
+      run_batch(batch);
+    });
+  }
+  residency_.visit_resident(pass.table, chunks, run_batch);
+  // Turning planes takes about as long as reading them.
+  const std::uint64_t rows = chunks.count() * pass.table->chunk_rows;
+  if (bytes_from_copy(program, rows, result.candidate_rows) <
+      2 * bytes_from_planes(program, rows, result.candidate_rows))
+    copies.wish_for(pass.table, program);
+}
+
 void QueryDevice::run_batches(const Pass& pass, ChunkRange chunks, const PassOptions& options,
                               const Progress& progress, PassResult& result) {
   const auto run_batch = [&](const Batch& batch) {
@@ -108,7 +129,7 @@ void QueryDevice::run_batches(const Pass& pass, ChunkRange chunks, const PassOpt
   const PlaneList planes = planes_of(pass);
   if (pass.only_chunks ? residency_.holds(pass.table, chunks, planes)
                        : residency_.keep(pass.table, chunks, planes, progress)) {
-    residency_.visit_resident(pass.table, chunks, run_batch);
+    run_resident(pass, chunks, options, result, run_batch);
   } else if (!refine_from_host(pass, chunks, options, progress, result)) {
     residency_.visit_streamed(pass.table, chunks, planes, run_batch);
   }
@@ -116,8 +137,9 @@ void QueryDevice::run_batches(const Pass& pass, ChunkRange chunks, const PassOpt
 
 PassResult QueryDevice::run(const Pass& pass, ChunkRange share, const PassOptions& options,
                             const Progress& progress) {
-  PassResult result = empty_result(pass);
+  PassResult result;
   guarded([&] {
+    result = empty_result(pass);
     if (pass.only_chunks) residency_.keep(pass.table, share, {}, progress);
     run_batches(pass, share.within(pass.only_chunks.value_or(share)), options, progress, result);
   });
@@ -147,7 +169,7 @@ void QueryDevice::project(const TablePtr& table, const RowProgram& program,
     }
   };
   guarded([&] {
-    while (done < rows.size()) {
+    for (done = 0; done < rows.size();) {
       ChunkRange chunks{rows[done] / table->chunk_rows, rows.back() / table->chunk_rows + 1};
       if (residency_.holds(table, chunks, planes))
         return residency_.visit_resident(table, chunks, project_batch);

@@ -33,9 +33,11 @@ class QueryDevice {
  private:
   void run_batches(const Pass& pass, ChunkRange chunks, const PassOptions& options, const Progress& progress,
                    PassResult& result);
+  void run_resident(const Pass& pass, ChunkRange chunks, const PassOptions& options, const PassResult& result,
+                    const BatchVisitor& run_batch);
   bool refine_from_host(const Pass& pass, ChunkRange chunks, const PassOptions& options,
                         const Progress& progress, PassResult& result);
-  // Runs `work`; if the device fails, says which one and lets go of what it holds.
+  // Runs `work`; again without packed copies if memory ran out. If the device fails, says which one.
   void guarded(const std::function<void()>& work);
 
   std::shared_ptr<Context> context_;

@@ -14,33 +14,6 @@ namespace {
 constexpr std::uint64_t kWordBytes = sizeof(std::uint32_t);
 constexpr std::uint64_t kTransferBytes = 64 << 20;
 
-std::uint32_t words_in_plane(const Table& table) { return table.chunk_rows / 32; }
-
-std::vector<std::uint32_t> offsets_of(const Table& table, const PlaneList& planes,
-                                      std::uint32_t plane_stride) {
-  std::vector<std::uint32_t> offsets(table.planes, kNoPlane);
-  for (std::uint32_t i = 0; i < planes.size(); ++i) offsets[planes[i]] = i * plane_stride;
-  return offsets;
-}
-
-void pack(const Table& table, ChunkRange chunks, const PlaneList& planes, std::uint32_t plane_stride,
-          std::vector<std::uint32_t>& packed) {
-  const std::uint32_t words = words_in_plane(table);
-  packed.resize(chunks.count() * planes.size() * plane_stride);
-  for_each_in_parallel(chunks.count(), {}, "", [&](std::uint64_t chunk) {
-    for (std::size_t i = 0; i < planes.size(); ++i) {
-      std::copy_n(table.plane(chunks.first + chunk, planes[i]), words,
-                  &packed[(chunk * planes.size() + i) * plane_stride]);
-    }
-  });
-}
-
-Batch batch_of(const Table& table, ChunkRange chunks) {
-  const std::uint64_t rows =
-      std::min(chunks.end * table.chunk_rows, table.rows) - chunks.first * table.chunk_rows;
-  return {.chunks = chunks, .rows = static_cast<std::uint32_t>(rows), .chunk_words = words_in_plane(table)};
-}
-
 }  // namespace
 
 const Residency::Resident* Residency::find(const Table& table) const {
@@ -53,11 +26,19 @@ bool Residency::holds(const TablePtr& table, ChunkRange chunks, const PlaneList&
   const Resident* resident = find(*table);
   return resident != nullptr && resident->chunks.within(chunks).count() == chunks.count() &&
          std::all_of(planes.begin(), planes.end(),
-                     [&](std::uint32_t plane) { return resident->offsets[plane] != kNoPlane; });
+                     [&](std::uint32_t plane) { return resident->layout.holds(plane); });
 }
 
 void Residency::forget(const Table& table) {
   std::erase_if(residents_, [&](const Resident& resident) { return resident.table.get() == &table; });
+  packed_.forget(table);
+}
+
+std::uint64_t Residency::room_for_packed(std::uint64_t further_plane_bytes) const {
+  const std::uint64_t budget = std::min(traits_.plane_budget, traits_.memory / 4 * 3);
+  std::uint64_t planes = further_plane_bytes;
+  for (const Resident& resident : residents_) planes += resident.bytes();
+  return std::min(budget - std::min(planes, budget), traits_.memory / 8);
 }
 
 std::uint64_t Residency::copied_bytes() const {
@@ -90,15 +71,15 @@ bool Residency::keep(const TablePtr& table, ChunkRange chunks, const PlaneList& 
   if (holds(table, chunks, planes)) return true;
   const Stopwatch stopwatch;
   Resident resident{table, chunks};
-  const auto room_at = [&](std::uint32_t stride) {
-    return traits_.plane_budget / std::max<std::uint64_t>(chunks.count() * stride * kWordBytes, 1);
+  const auto room_at = [&](std::uint32_t words) {
+    return traits_.plane_budget / std::max<std::uint64_t>(chunks.count() * words * kWordBytes, 1);
   };
   resident.is_copy = !traits_.shares_host_memory || room_at(table->plane_stride) < table->planes;
   // The padding between planes spreads them over a CPU's cache sets, but costs a GPU 2% of its bandwidth.
   const bool is_padded =
       !resident.is_copy || (traits_.cpu_form && room_at(table->plane_stride) >= planes.size());
-  resident.plane_stride = is_padded ? table->plane_stride : words_in_plane(*table);
-  const std::uint64_t room = room_at(resident.plane_stride);
+  const std::uint32_t stride = is_padded ? table->plane_stride : words_in_plane(*table);
+  const std::uint64_t room = room_at(stride);
   if (planes.size() > room) return false;
   if (room >= table->planes) {
     resident.planes.resize(table->planes);
@@ -106,10 +87,12 @@ bool Residency::keep(const TablePtr& table, ChunkRange chunks, const PlaneList& 
   } else {
     resident.planes = chosen_planes(*table, planes, room);
   }
-  resident.offsets = offsets_of(*table, resident.planes, resident.plane_stride);
-  resident.chunk_stride = static_cast<std::uint32_t>(resident.planes.size()) * resident.plane_stride;
+  const bool pairs = resident.is_copy && !traits_.cpu_form && (resident.planes.size() + 1) / 2 <= room / 2;
+  resident.layout =
+      pairs ? PlaneLayout::in_pairs(*table, resident.planes) : PlaneLayout(*table, resident.planes, stride);
   forget(*table);
   while (resident.is_copy && copied_bytes() + resident.bytes() > traits_.plane_budget) residents_.pop_back();
+  packed_.shrink_to(room_for_packed(resident.bytes()));
   upload(resident, progress);
   residents_.push_front(std::move(resident));
   upload_milliseconds_ += stopwatch.milliseconds();
@@ -136,13 +119,12 @@ std::uint64_t Residency::staged_chunks(const Table& table, std::uint64_t chunk_s
 
 void Residency::upload(Resident& resident, const Progress& progress) {
   const Table& table = *resident.table;
-  const std::uint64_t chunk_bytes = resident.chunk_stride * kWordBytes;
-  const bool same_layout =
-      resident.plane_stride == table.plane_stride && resident.planes.size() == table.planes;
-  const std::uint64_t piece_chunks = chunks_in(kTransferBytes, table, resident.chunk_stride);
+  const std::uint64_t chunk_bytes = resident.layout.chunk_stride() * kWordBytes;
+  const bool same_layout = resident.layout.is_that_of(table);
+  const std::uint64_t piece_chunks = chunks_in(kTransferBytes, table, resident.layout.chunk_stride());
   resident.zones = zone_buffer(table);
-  resident.segment_chunks = chunks_in(UINT64_MAX, table, resident.chunk_stride);
-  std::vector<std::uint32_t> packed;
+  resident.segment_chunks = chunks_in(UINT64_MAX, table, resident.layout.chunk_stride());
+  std::vector<std::uint32_t> laid_out;
   for (std::uint64_t first = resident.chunks.first; first < resident.chunks.end;
        first += resident.segment_chunks) {
     const ChunkRange segment = resident.chunks.within({first, first + resident.segment_chunks});
@@ -158,9 +140,9 @@ void Residency::upload(Resident& resident, const Progress& progress) {
       progress.report("Copying to the device", static_cast<double>(next - resident.chunks.first) /
                                                    static_cast<double>(resident.chunks.count()));
       const ChunkRange piece = segment.within({next, next + piece_chunks});
-      if (!same_layout) pack(table, piece, resident.planes, resident.plane_stride, packed);
+      if (!same_layout) resident.layout.copy(table, piece, laid_out);
       queue_.write(buffer, (next - first) * chunk_bytes, piece.count() * chunk_bytes,
-                   same_layout ? table.plane(next, 0) : packed.data());
+                   same_layout ? table.plane(next, 0) : laid_out.data());
     }
   }
 }
@@ -171,12 +153,10 @@ void Residency::visit_resident(const TablePtr& table, ChunkRange chunks, const B
     const std::uint64_t first = resident.chunks.first + i * resident.segment_chunks;
     const ChunkRange part = chunks.within({first, first + resident.segment_chunks});
     if (part.count() == 0) continue;
-    Batch batch = batch_of(*table, part);
+    Batch batch = resident.layout.batch_of(*table, part);
     batch.planes = &resident.segments[i];
     batch.zones = &resident.zones;
-    batch.chunk_stride = resident.chunk_stride;
-    batch.first_word = static_cast<std::uint32_t>((part.first - first) * resident.chunk_stride);
-    batch.offsets = resident.offsets;
+    batch.first_word = static_cast<std::uint32_t>((part.first - first) * resident.layout.chunk_stride());
     visit(batch);
   }
 }
@@ -190,19 +170,16 @@ const Buffer& Residency::staged(std::span<const std::uint32_t> words) {
 
 void Residency::visit_streamed(const TablePtr& table, ChunkRange chunks, const PlaneList& planes,
                                const BatchVisitor& visit) {
-  const auto offsets = offsets_of(*table, planes, words_in_plane(*table));
-  const auto chunk_stride = static_cast<std::uint32_t>(planes.size()) * words_in_plane(*table);
-  const std::uint64_t piece_chunks = staged_chunks(*table, chunk_stride);
+  const PlaneLayout layout(*table, planes, words_in_plane(*table));
+  const std::uint64_t piece_chunks = staged_chunks(*table, layout.chunk_stride());
   const Resident* resident = find(*table);
   const Buffer zones = resident != nullptr ? resident->zones : zone_buffer(*table);
-  std::vector<std::uint32_t> packed;
+  std::vector<std::uint32_t> laid_out;
   for (std::uint64_t first = chunks.first; first < chunks.end; first += piece_chunks) {
-    Batch batch = batch_of(*table, chunks.within({first, first + piece_chunks}));
-    pack(*table, batch.chunks, planes, words_in_plane(*table), packed);
-    batch.planes = &staged(packed);
+    Batch batch = layout.batch_of(*table, chunks.within({first, first + piece_chunks}));
+    layout.copy(*table, batch.chunks, laid_out);
+    batch.planes = &staged(laid_out);
     batch.zones = &zones;
-    batch.chunk_stride = chunk_stride;
-    batch.offsets = offsets;
     visit(batch);
   }
 }
@@ -212,37 +189,37 @@ void Residency::visit_gathered(const Table& table, std::uint64_t first_chunk,
                                const BatchVisitor& visit) {
   const std::uint32_t words = words_in_plane(table);
   const int chunk_shift = std::countr_zero(words);
-  const auto offsets = offsets_of(table, planes, words);
-  const auto entry_offset = static_cast<std::uint32_t>(planes.size()) * words;
+  const PlaneLayout layout(table, planes, words);
+  const std::uint32_t entry_offset = layout.chunk_stride();
   const std::uint32_t chunk_stride = entry_offset + words;
   const std::uint64_t most_words = staged_chunks(table, chunk_stride) * words;
   std::vector<std::uint32_t> wanted;
-  std::vector<std::uint32_t> packed;
+  std::vector<std::uint32_t> laid_out;
   for (std::uint32_t next = 0; next < rows.size();) {
     for (wanted.clear(); next < rows.size() && wanted.size() < most_words; ++next) {
       if (rows[next] != 0) wanted.push_back(next);
     }
     const std::uint64_t chunks = (wanted.size() + words - 1) / words;
     if (chunks == 0) break;
-    packed.assign(chunks * chunk_stride, 0);
+    laid_out.assign(chunks * chunk_stride, 0);
     for_each_in_parallel(chunks, {}, "", [&](std::uint64_t chunk) {
       const auto own = std::span(wanted).subspan(
           chunk * words, std::min<std::uint64_t>(words, wanted.size() - chunk * words));
-      std::uint32_t* to = &packed[chunk * chunk_stride];
+      std::uint32_t* to = &laid_out[chunk * chunk_stride];
       for (const std::uint32_t plane : planes) {
-        std::transform(own.begin(), own.end(), to + offsets[plane], [&](std::uint32_t word) {
+        std::transform(own.begin(), own.end(), to + layout.offsets()[plane], [&](std::uint32_t word) {
           return table.plane(first_chunk + (word >> chunk_shift), plane)[word & (words - 1)];
         });
       }
       std::transform(own.begin(), own.end(), to + entry_offset,
                      [&](std::uint32_t word) { return rows[word]; });
     });
-    visit({.planes = &staged(packed),
+    visit({.planes = &staged(laid_out),
            .chunks = {0, chunks},
            .rows = static_cast<std::uint32_t>(wanted.size() * 32),
            .chunk_words = words,
            .chunk_stride = chunk_stride,
-           .offsets = offsets,
+           .offsets = layout.offsets(),
            .entry_offset = entry_offset});
   }
 }

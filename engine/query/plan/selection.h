@@ -16,6 +16,8 @@ struct SelectStep {
   UInt128 low = 0;
   UInt128 high = 0;
   bool exact = false;  // read in full even for bounds
+
+  bool operator==(const SelectStep&) const = default;
 };
 
 struct Selection {

@@ -1,9 +1,10 @@
 #include "engine/query/run/distributions.h"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 
 #include "engine/query/run/ranks.h"
+#include "engine/query/run/shared_filters.h"
 
 namespace clscope::query {
 namespace {
@@ -131,25 +132,49 @@ void separate_not_finite(QueryRun& run, const Expression& column, const BinPlane
   }
 }
 
-}  // namespace
-
-std::vector<Histogram> histograms_of(QueryRun& run, std::span<const Expr> columns) {
-  Pass pass = run.filter_pass();
-  for (Expr column : columns) {
-    const Column& stored = run.query.column_of(*column);
+// Fills in `histograms` at `indexes` from one pass, which gets a set of bins for each.
+void count_bins(QueryRun& run, Pass pass, std::span<const FilteredColumn> columns,
+                std::span<const std::size_t> indexes, std::vector<Histogram>& histograms) {
+  for (const std::size_t index : indexes) {
+    const Column& stored = run.table->columns[columns[index].column->index];
     pass.bins.push_back(bin_planes(stored, 0, binned_bits(stored, kBinBits)));
   }
   const PassResult result = run.run(pass);
-  std::vector<Histogram> histograms;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const Column& stored = run.query.column_of(*columns[i]);
-    Histogram& histogram = histograms.emplace_back(
-        Histogram{stored.name, stored.type, empty_bins(*run.table, stored, binned_bits(stored, kBinBits))});
+  for (std::size_t i = 0; i < indexes.size(); ++i) {
+    const auto& [own_run, column] = columns[indexes[i]];
+    const Column& stored = run.table->columns[column->index];
+    Histogram& histogram = histograms[indexes[i]];
+    histogram = {stored.name, stored.type, empty_bins(*run.table, stored, binned_bits(stored, kBinBits))};
     for (std::size_t bin = 0; bin < histogram.bins.size(); ++bin)
       fill(histogram.bins[bin], result, i * kBinCounters + bin);
     fill(histogram.nulls, result, (i + 1) * kBinCounters - 1);
-    if (has_not_finite(stored)) separate_not_finite(run, *columns[i], pass.bins[i], histogram);
+    if (has_not_finite(stored)) separate_not_finite(*own_run, *column, pass.bins[i], histogram);
   }
+}
+
+}  // namespace
+
+std::vector<Histogram> histograms_of(std::span<const FilteredColumn> columns) {
+  std::vector<Histogram> histograms(columns.size());
+  std::vector<std::size_t> sharing;
+  std::vector<std::span<const SelectStep>> conditions;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].run->selection.needs_row_program()) continue;
+    sharing.push_back(i);
+    conditions.emplace_back(columns[i].run->selection.steps);
+  }
+  const std::vector<Filter> filters = shared_filters(conditions);
+  if (filters.size() > kMostFilters) sharing.clear();
+  if (!sharing.empty()) {
+    QueryRun& run = *columns[sharing.front()].run;
+    count_bins(run, {.table = run.table, .bits = run.bits, .filters = filters}, columns, sharing, histograms);
+  }
+  std::map<QueryRun*, std::vector<std::size_t>> others;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (!std::ranges::binary_search(sharing, i)) others[columns[i].run].push_back(i);
+  }
+  for (const auto& [run, indexes] : others)
+    count_bins(*run, run->filter_pass(), columns, indexes, histograms);
   return histograms;
 }
 

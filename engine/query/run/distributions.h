@@ -6,8 +6,14 @@
 
 namespace clscope::query {
 
-// `columns` are of the root table.
-std::vector<Histogram> histograms_of(QueryRun& run, std::span<const Expr> columns);
+// A column of the root table, and the run whose rows are counted.
+struct FilteredColumn {
+  QueryRun* run = nullptr;
+  Expr column = nullptr;
+};
+
+// The runs have one root table and one number of bits. What their conditions share is decided once.
+std::vector<Histogram> histograms_of(std::span<const FilteredColumn> columns);
 
 // Finer bins over the values from `low` to `high`; no other row is counted.
 Histogram histogram_between(QueryRun& run, Expr column, const Value& low, const Value& high);

@@ -3,7 +3,6 @@
 #include <tbb/parallel_sort.h>
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 #include "engine/query/plan/projection.h"
@@ -105,25 +104,28 @@ void exclude_later_rows(QueryRun& run, const Projection& keys, std::uint64_t las
                 {key.descending ? Range{last + margin, kHighest} : Range{kLowest, last - margin}});
 }
 
-}  // namespace
-
-std::vector<std::uint64_t> rows_in(QueryRun& run, ChunkRange chunks) {
+// Nothing if they are more than `most`.
+std::optional<std::vector<std::uint64_t>> few_rows_in(QueryRun& run, ChunkRange chunks, std::uint64_t most) {
   Pass pass = run.filter_pass();
-  const std::uint64_t first_row = chunks.first * run.table->chunk_rows;
-  std::vector<std::uint64_t> rows;
   if (pass.steps.empty() && pass.program == nullptr) {
-    rows.resize(std::min(chunks.end * run.table->chunk_rows, run.table->rows) - first_row);
+    const std::uint64_t first_row = chunks.first * run.table->chunk_rows;
+    const std::uint64_t count = std::min(chunks.end * run.table->chunk_rows, run.table->rows) - first_row;
+    if (count > most) return std::nullopt;
+    std::vector<std::uint64_t> rows(count);
     std::iota(rows.begin(), rows.end(), first_row);
     return rows;
   }
-  pass.read_masks = true;
+  pass.most_listed = most;
   pass.only_chunks = chunks;
-  const std::vector<std::uint32_t> mask = run.run(pass).candidate_mask;
-  for (std::size_t word = 0; word < mask.size(); ++word) {
-    for (std::uint32_t left = mask[word]; left != 0; left &= left - 1)
-      rows.push_back(first_row + word * 32 + std::countr_zero(left));
-  }
-  return rows;
+  PassResult result = run.run(pass);
+  if (result.candidate_rows > most) return std::nullopt;
+  return std::move(result.listed_rows);
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> rows_in(QueryRun& run, ChunkRange chunks) {
+  return few_rows_in(run, chunks, UINT64_MAX).value();
 }
 
 std::vector<std::uint64_t> count_by_chunk(QueryRun& run) {
@@ -160,29 +162,37 @@ std::vector<std::uint64_t> sorted_rows(QueryRun& run, std::uint64_t most) {
   SortedRows sorted(run.query.order, keys.outputs);
   const std::size_t own_steps = run.selection.steps.size();
   const std::uint64_t chunks = most == 0 ? 0 : run.table->chunks();
-  // The first piece is small, so that a LIMIT soon has a last row to compare with.
-  std::uint64_t piece = std::max<std::uint64_t>(kFirstSortedRows / run.table->chunk_rows, 1);
-  std::uint64_t next_row = 0;
-  for (std::uint64_t first = 0; first < chunks;) {
-    run.progress.report("Sorting", static_cast<double>(first) / static_cast<double>(chunks));
-    std::vector<std::uint64_t> rows = rows_in(run, {first, std::min(first + piece, chunks)});
-    rows.erase(rows.begin(), std::ranges::lower_bound(rows, next_row));
-    // Even one chunk may be too many: then its start is sorted, and it is filtered again.
-    const bool is_cut =
-        next_row == 0 && first == 0 && most < kFirstSortedRows && rows.size() > kFirstSortedRows;
-    if (is_cut) {
-      next_row = rows[kFirstSortedRows];
-      rows.resize(kFirstSortedRows);
-    }
+  const auto sort_in = [&](std::span<const std::uint64_t> rows, bool is_last) {
     const std::vector<std::uint64_t> values =
         run.executor.project(run.table, keys.program, rows, run.progress);
     for (std::size_t i = 0; i < rows.size(); ++i) sorted.add(rows[i], &values[i * keys.program.outputs]);
-    if (!is_cut) first += piece;
-    piece = std::min(piece * 8, kRowsAtOnce / run.table->chunk_rows);
-    if (sorted.size() <= most) continue;
+    if (sorted.size() <= most) return;
     const std::uint64_t last_row = sorted.keep_first(most);
     run.selection.steps.resize(own_steps);
-    if (first < chunks) exclude_later_rows(run, keys, last_row);
+    if (!is_last) exclude_later_rows(run, keys, last_row);
+  };
+  // A few rows go first, so that a LIMIT soon has a last row to compare with.
+  std::uint64_t next_row = 0;
+  if (chunks > 0 && most <= kFirstSortedRows / 2) {
+    const std::vector<std::uint64_t> rows = rows_in(run, {0, 1});
+    const std::size_t count = std::min<std::size_t>(rows.size(), kFirstSortedRows);
+    next_row = count < rows.size() ? rows[count] : run.table->chunk_rows;
+    sort_in(std::span(rows).first(count), next_row >= run.table->rows);
+  }
+  // Pieces grow for as long as the filter leaves few rows of them.
+  const std::uint64_t safe_piece = kRowsAtOnce / run.table->chunk_rows;
+  std::uint64_t longest_piece = chunks;
+  for (std::uint64_t first = next_row / run.table->chunk_rows, piece = 1; first < chunks;) {
+    run.progress.report("Sorting", static_cast<double>(first) / static_cast<double>(chunks));
+    const std::uint64_t end = std::min(first + piece, chunks);
+    const auto rows = few_rows_in(run, {first, end}, kRowsAtOnce);
+    if (!rows) {
+      piece = longest_piece = safe_piece;
+      continue;
+    }
+    sort_in({std::ranges::lower_bound(*rows, next_row), rows->end()}, end == chunks);
+    first = end;
+    piece = std::min(piece * 8, longest_piece);
   }
   run.selection.steps.resize(own_steps);
   return sorted.in_order();

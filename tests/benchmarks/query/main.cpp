@@ -26,6 +26,7 @@ A CASE is a name (cpu/q6), a group (cpu) or a pattern ('*/q6'). The default is e
   --sql SQL       run this query on the chosen case's data
   --form cpu|gpu  force the kernels' form
   --no-fusion     use the fixed kernels only
+  --no-packing    keep no packed copies
 )";
 
 struct Call {
@@ -58,6 +59,8 @@ Call read_arguments(const std::vector<std::string>& words) {
       options.explain = true;
     } else if (word == "--no-fusion") {
       options.settings.fusion = Fusion::Never;
+    } else if (word == "--no-packing") {
+      options.settings.packing = Packing::Never;
     } else if (word.starts_with('-')) {
       throw Error(kUsage);
     } else {

@@ -12,11 +12,23 @@ std::vector<EngineSetup> both_forms() {
           {"GpuForm", {.form = KernelForm::Gpu, .fusion = Fusion::Never}}};
 }
 
+std::vector<EngineSetup> packed_setups() {
+  std::vector<EngineSetup> setups = both_forms();
+  for (EngineSetup& setup : setups) {
+    setup.name = "Packed" + setup.name;
+    setup.settings.packing = Packing::Always;
+  }
+  return setups;
+}
+
 std::vector<EngineSetup> every_setup() {
   std::vector<EngineSetup> setups = both_forms();
   setups.push_back({"NoFp64", {.fusion = Fusion::Never, .hide_fp64 = true}});
   setups.push_back({"SmallBudget", {.fusion = Fusion::Never, .memory_budget = 32 << 10}});
+  setups.push_back(
+      {"GpuFormBudget", {.form = KernelForm::Gpu, .fusion = Fusion::Never, .memory_budget = 64 << 10}});
   setups.push_back({"TinyBudget", {.fusion = Fusion::Never, .memory_budget = 1 << 10}});
+  for (const EngineSetup& packed : packed_setups()) setups.push_back(packed);
   setups.push_back({"ThreeDevices", {.fusion = Fusion::Never}, 3});
   return setups;
 }

@@ -15,7 +15,10 @@ struct EngineSetup {
 
 // The fixed kernels in their CPU form and their GPU form.
 std::vector<EngineSetup> both_forms();
-// Those, then without fp64, under two memory budgets and on three devices.
+// The same with a packed copy for every row program.
+std::vector<EngineSetup> packed_setups();
+// All those, and without fp64, under three memory budgets and on three
+// devices.
 std::vector<EngineSetup> every_setup();
 // A kernel built for each query, in both forms. Each query takes a second or so.
 std::vector<EngineSetup> fused_setups();

@@ -88,25 +88,67 @@ TEST_P(Histograms, CountEveryRowOnceWithinTighteningBounds) {
   }
 }
 
-// A CPU packs thin lines together and counts full ones as they are, so both kinds must follow each other.
+// Four conditions share their parts in one pass; eleven have too many for that.
+TEST_P(Histograms, LinkedOnesAreThoseThatAreCountedAlone) {
+  Dice dice(3000 * GetParam().name.size());
+  for (const std::size_t parts : {2, 4, 4, 11}) {
+    const std::vector<PlainTable> tables = random_tables(dice, 2200);
+    add_tables(engine(), tables);
+    std::vector<std::string> ranges;
+    std::vector<HistogramRequest> requests;
+    while (requests.size() < parts) {
+      const PlainColumn& column = dice.pick(tables[0].columns);
+      const std::int64_t low = dice.between(0, 200);
+      ranges.push_back(
+          requests.size() % 2 == 0 && !column.values.empty()
+              ? fmt::format("({0} <> {1} OR {0} IS NULL)", column.name, sql_literal(dice.pick(column.values)))
+              : fmt::format("(id NOT BETWEEN {} AND {} OR i IS NULL)", low, low + 99));
+      requests.push_back({column.name, requests.size() == 1 ? "id % 3 > 0" : "true"});
+    }
+    for (std::size_t i = 0; i < parts * parts; ++i) {
+      if (i / parts != i % parts) requests[i / parts].where += " AND " + ranges[i % parts];
+    }
+    requests.push_back({"id", ""});
+    for (const std::optional<int> bits : {std::optional(3), std::optional<int>()}) {
+      const std::vector<Histogram> linked = engine().histograms("t", requests, bits);
+      for (std::size_t i = 0; i < requests.size(); ++i) {
+        const Histogram alone = engine().histograms("t", {requests[i]}, bits).at(0);
+        ASSERT_EQ(counts(linked.at(i), &Bin::sure), counts(alone, &Bin::sure)) << requests[i].where;
+        ASSERT_EQ(counts(linked[i], &Bin::candidates), counts(alone, &Bin::candidates)) << requests[i].where;
+      }
+    }
+  }
+}
+
+// A CPU gathers thin lines and counts full ones as they are, so both kinds must follow each other.
 TEST_P(Histograms, CountLinesOfEveryFullness) {
   Dice dice(7);
   PlainColumn x{"x", Type::Integer};
   PlainColumn chosen{"chosen", Type::Integer};
   std::vector<std::uint64_t> expected(65);
+  std::vector<std::uint64_t> sure(65);
+  std::vector<std::uint64_t> candidates(65);
   for (int line = 0; line < 60; ++line) {
     const std::int64_t share = dice.between(0, 100);
+    const std::int64_t doubted = dice.between(0, 100);
     for (int row = 0; row < 509; ++row) {
       const std::int64_t value = dice.between(0, 63);
-      const int is_in = dice.between(0, 99) < share ? 1 : 0;
+      // With two bits, `chosen >= 3` is sure from 4 on and cannot tell 2 from 3.
+      const std::int64_t if_chosen = dice.between(0, 99) < doubted ? dice.between(2, 3) : 7;
+      const std::int64_t mark = dice.between(0, 99) < share ? if_chosen : 0;
       x.values.emplace_back(Decimal{value});
-      chosen.values.emplace_back(Decimal{is_in});
-      expected[value] += is_in;
+      chosen.values.emplace_back(Decimal{mark});
+      expected[value] += mark >= 3;
+      sure[value] += mark >= 4;
+      candidates[value] += mark >= 2;
     }
   }
   add_tables(engine(), {{"t", {x, chosen}}});
-  EXPECT_EQ(counts(engine().histograms("t", {{"x", "chosen = 1"}}, std::nullopt).at(0), &Bin::sure),
+  EXPECT_EQ(counts(engine().histograms("t", {{"x", "chosen >= 3"}}, std::nullopt).at(0), &Bin::sure),
             expected);
+  const Histogram bounds = engine().histograms("t", {{"x", "chosen >= 3"}}, 2).at(0);
+  EXPECT_EQ(counts(bounds, &Bin::sure), sure);
+  EXPECT_EQ(counts(bounds, &Bin::candidates), candidates);
 }
 
 TEST_P(Histograms, KeepNanAndInfinitiesApart) {

@@ -37,7 +37,12 @@ TEST_P(EveryKernel, GivesKnownAnswers) {
   };
   if (GetParam().settings.fusion == Fusion::Always) cases.resize(1);
   for (const auto& [sql, rows] : cases) EXPECT_EQ(fault_in(engine(), {.sql = sql}, rows, {4}), "") << sql;
-  if (GetParam().settings.fusion == Fusion::Always) return;
+  if (GetParam().settings.fusion == Fusion::Always) {
+    engine().set_settings(
+        {.form = GetParam().settings.form, .fusion = Fusion::Always, .packing = Packing::Always});
+    EXPECT_EQ(fault_in(engine(), {.sql = cases[0].first}, cases[0].second, {4}), "") << "from a packed copy";
+    return;
+  }
 
   std::uint64_t sure = 0;
   std::uint64_t candidates = 0;
@@ -53,6 +58,8 @@ TEST_P(EveryKernel, GivesKnownAnswers) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Fixed, EveryKernel, testing::ValuesIn(both_forms()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Packed, EveryKernel, testing::ValuesIn(packed_setups()),
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Fused, EveryKernel, testing::ValuesIn(fused_setups()),
                          testing::PrintToStringParamName());

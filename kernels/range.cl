@@ -1,0 +1,243 @@
+// Range: compares a tile of lines with the two ends of a range, for select.cl.
+//
+// Planes are read from the most significant on, a round at a time, and a line is read no further once all
+// its rows are decided. So the same code gives bounds (the list of planes is cut short) and exact answers.
+
+#ifdef CPU_FORM
+#define TILE 128  // lines that are decided together
+#else
+#define TILE 1
+#endif
+#define ROUND 2  // planes read between two looks at what is still undecided
+
+enum { RANGE, PLANE, NOTHING, EITHER, OR, END_EITHER };
+
+typedef struct {
+  uint kind;
+  uint first;  // RANGE: its tests' place in `control`. PLANE: the plane's offset.
+  uint count;  // RANGE: how many tests; the list is padded to whole rounds. PLANE: a mask to flip by.
+  uint zone;   // the column's place in a chunk's zones, or NO_PLANE
+  uint has_low, has_high;    // all ones where that end can exclude a row
+  uint open_low, open_high;  // all ones where the planes that are not read still matter
+  ulong touch_low, touch_high;    // a chunk wholly outside these has no match
+  ulong inside_low, inside_high;  // a chunk wholly inside these has only matches
+  long base;
+  ulong unread_bits;
+} Step;
+
+// One plane of a range: its offset, and the ends' bits in that plane as masks.
+typedef struct __attribute__((aligned(16))) {
+  uint offset, low, high, zero;
+} Test;
+
+// A row is surely in when it is in both; `sure` alone means that nothing about it is open.
+typedef struct {
+  line sure[TILE], candidates[TILE];
+} Verdicts;
+
+// Where a tile lies.
+typedef struct {
+  __global const uint* words;  // in its chunk's first plane
+  uint lines;
+  uint chunk_stride;
+} Tile;
+
+#ifdef CPU_FORM
+// A tile is a whole chunk. The planes that most lines need are read side by side as streams, and the few
+// lines that go deeper have their next round prefetched while the others are compared.
+#define LINES_AHEAD 4
+#define FIRST_STREAMS 8
+#define MOST_STREAMS 14  // with more, the hardware's prefetcher loses track
+#define PARTS (TILE / 64)
+
+// A line while it is compared. What `above_low` and `on_high` say of a row that is out means nothing.
+typedef struct {
+  line candidates, above_low, on_high;
+} Comparison;
+
+typedef struct {
+  line above_low[TILE], on_high[TILE];
+  // A bit for each line. A list would be written at places that depend on the planes, and on some
+  // processors such a store holds up every load after it.
+  ulong undecided[PARTS];
+} Refinement;
+
+// The branches go the same way for every line, and halve the work that masks would take.
+INLINE void compare_round(__global const uint* at, __global const Test* tests, Comparison* rows) {
+#pragma unroll
+  for (uint p = 0; p < ROUND; ++p) {
+    const line bits = load_line(at + tests[p].offset);
+    if (tests[p].low) {
+      rows->candidates &= rows->above_low | bits;
+      KEEP_BRANCH();
+    } else {
+      rows->above_low |= bits;
+    }
+    if (tests[p].high) {
+      rows->on_high &= bits;
+    } else {
+      rows->candidates &= ~(rows->on_high & bits);
+      KEEP_BRANCH();
+    }
+  }
+}
+
+INLINE void prefetch_round(__global const uint* at, __global const Test* tests) {
+#pragma unroll
+  for (uint p = 0; p < ROUND; ++p) PREFETCH_NEAR(at + tests[p].offset);
+}
+
+INLINE bool is_undecided(Comparison rows) {
+  return any_row(rows.candidates & (~rows.above_low | rows.on_high));
+}
+
+INLINE uint undecided_lines(const Refinement* state) {
+  uint count = 0;
+  for (uint part = 0; part < PARTS; ++part) count += popcount(state->undecided[part]);
+  return count;
+}
+
+// After the round `done` of line `i`: true, and the next round is on its way, if the line needs that one.
+// The last round settles the line's verdicts instead.
+INLINE bool end_round(__global const uint* at, __global const Step* step, __global const Test* done,
+                      bool is_last, uint i, Comparison rows, Refinement* state, Verdicts* verdicts) {
+  verdicts->candidates[i] = rows.candidates;
+  if (is_last) {
+    if (step->open_low | step->open_high) {
+      verdicts->sure[i] &= ~((~rows.above_low & step->open_low) | (rows.on_high & step->open_high));
+    }
+    return false;
+  }
+  state->above_low[i] = rows.above_low;
+  state->on_high[i] = rows.on_high;
+  const bool goes_on = is_undecided(rows);
+  prefetch_round(at, goes_on ? done + ROUND : done);
+  return goes_on;
+}
+
+// Reads the leading `depth` planes of the undecided lines. Gives an estimate of how many needed them all.
+INLINE uint stream_planes(Tile tile, __global const Step* step, __global const Test* tests, uint depth,
+                          bool is_last, Refinement* state, Verdicts* verdicts) {
+  const uint no_low = ~step->has_low, has_high = step->has_high;
+  __global const Test* last = tests + depth - ROUND;
+  uint needed = 0;
+  for (uint part = 0; part < PARTS; ++part) {
+    ulong undecided = 0;
+    for (ulong left = state->undecided[part]; left != 0; left &= left - 1) {
+      const uint i = 64 * part + lowest_bit(left);
+      __global const uint* at = tile.words + (i << LINE_SHIFT);
+      const long to_next_chunk = i + LINES_AHEAD < TILE ? 0 : (long)tile.chunk_stride - TILE * LINE_WORDS;
+      __global const uint* ahead = at + LINES_AHEAD * LINE_WORDS + to_next_chunk;
+      Comparison rows = {verdicts->candidates[i], no_low, has_high};
+      for (__global const Test* round = tests; round != last; round += ROUND) {
+        prefetch_round(ahead, round);
+        compare_round(at, round, &rows);
+      }
+      if (i % 8 == 0) needed += 8 * is_undecided(rows);
+      prefetch_round(ahead, last);
+      compare_round(at, last, &rows);
+      undecided |= (ulong)end_round(at, step, last, is_last, i, rows, state, verdicts) << (i & 63);
+    }
+    state->undecided[part] = undecided;
+  }
+  return needed;
+}
+
+INLINE void refine_round(Tile tile, __global const Step* step, __global const Test* round, bool is_last,
+                         Refinement* state, Verdicts* verdicts) {
+  for (uint part = 0; part < PARTS; ++part) {
+    ulong undecided = 0;
+    for (ulong left = state->undecided[part]; left != 0; left &= left - 1) {
+      const uint i = 64 * part + lowest_bit(left);
+      __global const uint* at = tile.words + (i << LINE_SHIFT);
+      Comparison rows = {verdicts->candidates[i], state->above_low[i], state->on_high[i]};
+      compare_round(at, round, &rows);
+      undecided |= (ulong)end_round(at, step, round, is_last, i, rows, state, verdicts) << (i & 63);
+    }
+    state->undecided[part] = undecided;
+  }
+}
+
+// Gives the lines read. `streams` is how many planes most lines needed in the tiles before this one.
+INLINE uint narrow_to_range(Tile tile, __global const Step* step, __global const Test* tests, bool is_first,
+                            uchar* streams, Verdicts* verdicts) {
+  Refinement state;
+  for (uint part = 0; part < PARTS; ++part) {
+    ulong undecided = is_first && tile.lines == TILE ? ~0UL : 0;
+    const uint end = undecided != 0 ? 0 : min(tile.lines, 64 * part + 64);
+    for (uint i = 64 * part; i < end; ++i) undecided |= (ulong)any_row(verdicts->candidates[i]) << (i & 63);
+    state.undecided[part] = undecided;
+  }
+  const uint lines = undecided_lines(&state), planes = step->count;
+  if (lines == 0 || planes == 0) return 0;
+
+  const uint depth = min((uint)*streams, (planes + ROUND - 1) / ROUND * ROUND);
+  const uint needed = depth >= planes ? stream_planes(tile, step, tests, depth, true, &state, verdicts)
+                                      : stream_planes(tile, step, tests, depth, false, &state, verdicts);
+  uint left = undecided_lines(&state);
+  if (2 * left > lines && depth < MOST_STREAMS) {
+    *streams = depth + ROUND;
+  } else if (4 * needed < lines && depth > ROUND) {
+    *streams = depth - ROUND;
+  }
+  uint reads = lines * min(depth, planes);
+  for (uint first = depth; left > 0; first += ROUND, left = undecided_lines(&state)) {
+    reads += left * min((uint)ROUND, planes - first);
+    refine_round(tile, step, tests + first, first + ROUND >= planes, &state, verdicts);
+  }
+  return reads;
+}
+#else
+// A tile is one line, which keeps registers few and so many work-items in flight. Nearly every line needs
+// the leading planes, so those are read in wider rounds.
+#define WIDE_ROUND 4
+#define LEADING_PLANES 8
+#define FIRST_STREAMS 0
+
+// The rows that have had that end's bits so far.
+typedef struct {
+  line on_low, on_high;
+} Comparison;
+
+INLINE bool is_undecided(Comparison rows) { return any_row(rows.on_low | rows.on_high); }
+
+INLINE void compare_round(Tile tile, __global const Test* tests, uint planes, Comparison* rows,
+                          line* candidates) {
+  line bits[WIDE_ROUND];
+  uint zero = tests->zero;
+#pragma unroll
+  for (uint p = 0; p < WIDE_ROUND; ++p) {
+    if (p >= planes) continue;
+    bits[p] = load_line(tile.words + tests[p].offset);
+    zero &= bits[p].x;
+  }
+  // Never taken. Without it, NVIDIA's assembler saves registers by waiting for one load after the other.
+  if (zero != 0) return;
+#pragma unroll
+  for (uint p = 0; p < WIDE_ROUND; ++p) {
+    if (p >= planes) continue;
+    const uint4 test = *(__global const uint4*)(tests + p);
+    *candidates &= ~(rows->on_low & test.y & ~bits[p]) & ~(rows->on_high & ~test.z & bits[p]);
+    rows->on_low &= ~(bits[p] ^ test.y);
+    rows->on_high &= ~(bits[p] ^ test.z);
+  }
+}
+
+INLINE uint narrow_to_range(Tile tile, __global const Step* step, __global const Test* tests, bool is_first,
+                            uchar* streams, Verdicts* verdicts) {
+  line* candidates = verdicts->candidates;
+  Comparison rows = {*candidates & step->has_low, *candidates & step->has_high};
+  const uint planes = step->count;
+  uint first = 0;
+#pragma unroll 1
+  for (; first + WIDE_ROUND <= min(planes, (uint)LEADING_PLANES) && is_undecided(rows); first += WIDE_ROUND) {
+    compare_round(tile, tests + first, WIDE_ROUND, &rows, candidates);
+  }
+#pragma unroll 1
+  for (; first < planes && is_undecided(rows); first += ROUND) {
+    compare_round(tile, tests + first, ROUND, &rows, candidates);
+  }
+  *verdicts->sure &= ~((rows.on_low & step->open_low) | (rows.on_high & step->open_high));
+  return min(first, planes);
+}
+#endif

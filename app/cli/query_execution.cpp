@@ -85,8 +85,8 @@ class Execution {
     return std::max(0.0, watch.milliseconds() - (call_.session.cache().counts().build_ms - builds_before));
   }
 
-  // Hands the answer's rows on in parts, at least one. Returns the time that fetching them took.
-  double fetch_all(const std::function<void(const std::vector<Row>&, bool first)>& use) {
+  // Hands the answer's rows on in parts, at least one. Only fetching them counts as query time.
+  void deliver_rows(const std::function<void(const std::vector<Row>&, bool first)>& use) {
     double milliseconds = 0;
     for (std::uint64_t first = 0; first == 0 || first < answer_.row_count; first += kRowsPerFetch) {
       std::vector<Row> rows;
@@ -94,12 +94,7 @@ class Execution {
           time_without_builds([&] { rows = engine_.fetch(answer_, first, kRowsPerFetch, call_.progress); });
       use(rows, first == 0);
     }
-    return milliseconds;
-  }
-
-  void deliver_rows(const std::function<void(const std::vector<Row>&, bool first)>& use) {
-    const double fetching = fetch_all(use);
-    if (!exact_ms_) exact_ms_ = answer_.milliseconds + fetching;
+    if (!exact_ms_) exact_ms_ = answer_.milliseconds + milliseconds;
   }
 
   // The runs before these were the warm-up.
@@ -111,11 +106,17 @@ class Execution {
     }
     bounds_ms_ = median(times);
     if (options_.approximate) return;
-    const auto discard = [](const std::vector<Row>&, bool) {};
-    fetch_all(discard);
+    const auto visit_rows = [&] {
+      for (std::uint64_t first = 0; first < answer_.row_count; first += kRowsPerFetch)
+        engine_.for_each_row(
+            answer_, first, kRowsPerFetch, [](std::span<const Value>) {}, call_.progress);
+    };
+    visit_rows();
     for (double& time : times) {
-      time = time_without_builds([&] { answer_ = engine_.answer(options_.sql, call_.progress); });
-      time += fetch_all(discard);
+      time = time_without_builds([&] {
+        answer_ = engine_.answer(options_.sql, call_.progress);
+        visit_rows();
+      });
     }
     exact_ms_ = median(times);
   }

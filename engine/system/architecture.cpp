@@ -37,7 +37,10 @@ std::optional<std::string> architecture_of(const std::filesystem::path& file) {
 
 }  // namespace
 
-std::string own_architecture() { return architecture_of("/proc/self/exe").value_or(""); }
+std::string own_architecture() {
+  static const std::string own = architecture_of("/proc/self/exe").value_or("");
+  return own;
+}
 
 std::optional<std::string> foreign_architecture(const std::filesystem::path& file) {
   const std::string own = own_architecture();

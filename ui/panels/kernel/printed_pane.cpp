@@ -1,6 +1,5 @@
 #include "ui/panels/kernel/printed_pane.h"
 
-#include <QAction>
 #include <QApplication>
 #include <QBoxLayout>
 #include <QClipboard>
@@ -15,6 +14,7 @@
 #include "ui/engine_link.h"
 #include "ui/models/console_model.h"
 #include "ui/models/printed_model.h"
+#include "ui/widgets/copy_action.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/units.h"
@@ -86,12 +86,7 @@ void PrintedPane::make_view() {
   view_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
   view_->verticalHeader()->setMinimumSectionSize(1);
   view_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 2);
-  auto* action = new QAction(tr("Copy"), view_);
-  action->setShortcut(QKeySequence::Copy);
-  action->setShortcutContext(Qt::WidgetShortcut);
-  connect(action, &QAction::triggered, this, &PrintedPane::copy);
-  view_->addAction(action);
-  view_->setContextMenuPolicy(Qt::ActionsContextMenu);
+  offer_copy(view_, [this] { copy(); });
   empty_ = EmptyState::over(view_, {}, {});
 }
 

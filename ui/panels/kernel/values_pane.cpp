@@ -1,6 +1,5 @@
 #include "ui/panels/kernel/values_pane.h"
 
-#include <QAction>
 #include <QApplication>
 #include <QBoxLayout>
 #include <QClipboard>
@@ -22,6 +21,7 @@
 #include "ui/models/array_model.h"
 #include "ui/panels/kernel/result_charts.h"
 #include "ui/widgets/chart_view.h"
+#include "ui/widgets/copy_action.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/units.h"
@@ -136,12 +136,7 @@ void ValuesPane::make_table() {
   table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
   table_->verticalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
   table_->horizontalHeader()->setHighlightSections(false);
-  auto* action = new QAction(tr("Copy"), table_);
-  action->setShortcut(QKeySequence::Copy);
-  action->setShortcutContext(Qt::WidgetShortcut);
-  connect(action, &QAction::triggered, this, &ValuesPane::copy);
-  table_->addAction(action);
-  table_->setContextMenuPolicy(Qt::ActionsContextMenu);
+  offer_copy(table_, [this] { copy(); });
   EmptyState::over(table_, tr("No values yet"), tr("Press Run to see the kernel's buffers."));
 }
 

@@ -17,13 +17,14 @@ INLINE void run_lanes(Machine* machine, Lanes* lanes, uint count, uint flags, __
 }
 
 #ifdef CPU_FORM
-#define DENSE_ROWS 448  // of a line's 512
+#define DENSE_ROWS 448     // of a line's 512
 #define SCATTERED_ROWS 48  // below these, a packed copy is read row by row
 
 // Adds the candidates among 64 rows of a line to the `count` lanes in use. With `packed`, their bundles are
 // only prefetched, for take_packed.
-INLINE uint take_rows(Machine* machine, Lanes* lanes, uint count, LineParts (*turned)[32], __global const uint* packed,
-                      const LineParts* rows, const LineParts* sure, uint first_row, uint pair) {
+INLINE uint take_rows(Machine* machine, Lanes* lanes, uint count, LineParts (*turned)[32],
+                      __global const uint* packed, const LineParts* rows, const LineParts* sure,
+                      uint first_row, uint pair) {
   for (ulong left = rows->pairs[pair]; left != 0; left &= left - 1, ++count) {
     const uint bit = lowest_bit(left);
     for (uint b = 0; b < BUNDLES_OF(machine); ++b) {
@@ -130,7 +131,7 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
     uint held[32 * BUNDLES];
 #pragma unroll
     for (uint p = 0; p < 32 * FUSED_BUNDLES; p += 4) {
-      if (packed) break;
+      if (packed) continue;
       const uint4 at = *(__global const uint4*)(offsets + p);
       held[p] = HAS_PLANE(p) ? words[at.x] : 0;
       held[p + 1] = HAS_PLANE(p + 1) ? words[at.y] : 0;

@@ -112,7 +112,8 @@ INLINE void count_line(line* bits, uint kind, bool is_gathered, ThinRows* thin, 
   }
 }
 
-INLINE void count_batch(Batch batch, __global const uint* planes, const uint* offsets, Masks masks, __local uint* totals) {
+INLINE void count_batch(Batch batch, __global const uint* planes, const uint* offsets, Masks masks,
+                        __local uint* totals) {
   tally counts[2][BINS + 1] = {0};
   ThinRows thin[2] = {0};
   line bits[LINE_PLANES];

@@ -73,7 +73,8 @@ INLINE void pack_bundles(Machine* machine, Batch batch, __global const uint* pla
     __global const uint* words = word_address(planes, batch, index);
 #pragma unroll 1
     for (uint i = 0; i < 32 * BUNDLES_OF(machine); ++i) {
-      packed[packed_place(machine, index << 5 | i % 32, i / 32)] = fetch_bundle(words, offsets + i / 32 * 32, i % 32);
+      const uint b = i / 32, bit = i % 32;
+      packed[packed_place(machine, index << 5 | bit, b)] = fetch_bundle(words, offsets + 32 * b, bit);
     }
   }
 }

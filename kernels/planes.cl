@@ -4,10 +4,10 @@
 // 32 bits. A chunk holds planes of 2^chunk_shift 32-bit words each. A mask is one plane of the whole
 // batch, without gaps. Programs and counters lie in one small `control` buffer.
 //
-// In a GPU's own copy, planes come in pairs that take turns every PAIRED_WORDS. Memory gives 64 bytes at the
-// least, and this makes them two further bits of 256 rows instead of one bit of 512.
+// In a GPU's own copy, planes come in pairs that take turns every PAIRED_WORDS. Memory gives at
+// least 64 bytes, and this makes them two further bits of 256 rows instead of one bit of 512.
 //
-// Build options: GROUP_SIZE, and CPU_FORM with VECTOR_LONGS (2, 4 or 8), the width of the processor's vectors.
+// Build options: GROUP_SIZE, and CPU_FORM with VECTOR_LONGS (2, 4 or 8), the processor's vector width.
 
 // Clang notes that vectors wider than the CPU's are passed in memory; every function here is inlined.
 #if defined(CPU_FORM) && defined(__has_warning)
@@ -57,8 +57,8 @@ typedef uint tally;
 // A side effect without code. Inline assembly would do too, but PoCL 6 aborts on it.
 #define KEEP_BRANCH() (void)__builtin_annotation(0, "")
 #else
-#define PREFETCH(address)
-#define PREFETCH_NEAR(address)
+#define PREFETCH(address) (void)(address)
+#define PREFETCH_NEAR(address) (void)(address)
 #define KEEP_BRANCH()
 #endif
 

@@ -31,7 +31,8 @@ INLINE line in_all(__global const line* mask, uint filters, Batch batch, uint in
 }
 
 INLINE line candidates_of(Batch batch, uint index, Masks masks) {
-  return masks.filters == 0 ? rows_of_line(batch, index) : in_all(masks.candidates, masks.filters, batch, index);
+  if (masks.filters == 0) return rows_of_line(batch, index);
+  return in_all(masks.candidates, masks.filters, batch, index);
 }
 
 INLINE line maybes_of(Batch batch, uint index, Masks masks, line candidates) {
@@ -94,7 +95,8 @@ KERNEL tally_chunks(uint4 shape, __global const uint* restrict planes, __global 
   }
 }
 
-// Lists the candidates in no order, if they are at most `places.y`. The list follows its length, at `places.z`.
+// Lists the candidates in no order, if they are at most `places.y`. Their number is at `places.z`, and the
+// list follows it.
 KERNEL tally_rows(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
                   __global const line* sure_mask, __global const line* candidate_mask) {
   const Batch batch = batch_of(shape);

@@ -13,17 +13,20 @@ namespace {
 // From where a fused kernel or a packed copy repays its making in a few queries.
 constexpr std::uint64_t kLargeTable = 1 << 22;
 
+// Other widths differ in their shape and their planes, and moving the slider must not start a build or a
+// copy.
+bool has_usual_width(const Pass& pass) { return pass.bits.value_or(kDefaultBits) == kDefaultBits; }
+
 Fusing fusing_for(const Pass& pass, Fusion fusion) {
   if (fusion == Fusion::Always) return Fusing::Now;
   if (fusion == Fusion::Never || pass.table->rows < kLargeTable) return Fusing::No;
   if (fusion == Fusion::Wait) return Fusing::Now;
-  // Other widths may differ in shape, and moving the slider must not start a build.
-  return pass.bits.value_or(kDefaultBits) == kDefaultBits ? Fusing::InBackground : Fusing::IfBuilt;
+  return has_usual_width(pass) ? Fusing::InBackground : Fusing::IfBuilt;
 }
 
 bool may_pack(const Pass& pass, Packing packing) {
   if (pass.program == nullptr || pass.only_chunks || packing == Packing::Never) return false;
-  return packing == Packing::Always || pass.table->rows >= kLargeTable;
+  return packing == Packing::Always || (pass.table->rows >= kLargeTable && has_usual_width(pass));
 }
 
 }  // namespace

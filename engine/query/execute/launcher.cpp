@@ -6,26 +6,22 @@
 #include <bit>
 
 #include "engine/job/stopwatch.h"
+#include "engine/query/execute/launcher_run.h"
 
 namespace clscope::query {
 namespace {
 
-constexpr std::uint64_t kWordBytes = sizeof(std::uint32_t);
-constexpr std::uint64_t kCellBytes = sizeof(std::uint64_t);
 // Select keeps nothing but three counts in a work-group, so many short ones cost little and end evenly.
 constexpr std::uint64_t kLinesPerSelectItem = 4;
 constexpr std::uint64_t kGroupsPerUnit = 16;
 constexpr std::uint64_t kFirstHashSlots = 256;
 constexpr std::uint64_t kRowsHashedAtOnce = 1 << 14;
-constexpr std::uint32_t kLongestList = 1024;
-constexpr std::uint64_t kWordsForAList = 8 * std::uint64_t{kLongestList};
-constexpr std::uint64_t kPinnedBytes = 64 << 10;
 constexpr std::uint64_t kKeptScratchBytes = 64 << 20;
 // Below these, waking a second core costs more than it saves.
 constexpr std::uint64_t kRowsPerPlaneItem = 1 << 18;
 constexpr std::uint64_t kRowsPerProgramItem = 1 << 12;
 
-// The flags and choices of select.cl, aggregate.cl and tally.cl.
+// The flags of the kernels.
 enum SelectFlag : std::uint8_t {
   kWriteCandidates = 1,
   kWriteSure = 2,
@@ -40,10 +36,8 @@ enum AggregateFlag : std::uint8_t {
   kReadPacked = 8,
   kWritePacked = 16
 };
-constexpr int kPaired = 32;
-constexpr std::uint32_t kTalliesSure = 1U << 31U;
-// The first words of the control block.
-enum Counter : std::uint8_t { kFailure, kTableFull, kSureRows, kCandidateRows, kLinesRead, kFirstTally };
+constexpr int kPaired = 32;                        // planes.cl
+constexpr std::uint32_t kTalliesSure = 1U << 31U;  // tally.cl
 
 template <class... T>
 cl_uint4 four(T... values) {
@@ -70,44 +64,7 @@ std::uint32_t filters_of(const Pass& pass, std::size_t bins) {
   return filters;
 }
 
-SqlError failure_of(const RowProgram& program, std::uint32_t number) {
-  if (number <= program.failures.size()) return program.failures[number - 1];
-  return {"a float lies outside the range that was planned for its sum; please report this query", 0};
-}
-
 }  // namespace
-
-struct Launcher::Run {
-  const Pass& pass;
-  const Batch& batch;
-  const PassOptions& options;
-  PassResult& result;
-
-  bool rewrites_masks = pass.program != nullptr && pass.groups == nullptr;
-  bool lists_rows = pass.most_listed > 0;
-  // A short list costs less to read than a long mask.
-  bool lists_on_device = lists_rows && batch.mask_words() > kWordsForAList;
-  bool selects = !pass.steps.empty() || !pass.filters.empty() || batch.entry_offset != kNoPlane ||
-                 rewrites_masks || pass.read_masks || lists_rows;
-  bool writes_candidates = selects && (pass.program != nullptr || !result.sure_counts.empty() ||
-                                       pass.count_chunks || pass.read_masks || lists_rows);
-  bool writes_sure = writes_candidates && pass.bits;
-
-  Assembly assembly;
-  std::vector<std::int64_t> constants;
-  GroupTables tables;
-
-  // Places in the control block.
-  std::uint32_t chunk_counts = kFirstTally + 2 * result.sure_counts.size();
-  std::uint32_t row_list = chunk_counts + (pass.count_chunks ? batch.chunks.count() : 0);
-  std::uint32_t counters_end = row_list + (lists_on_device ? 1 + kLongestList : 0);
-  std::uint32_t small_tables = 0;
-  std::uint32_t results_end = 0;
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> steps;  // for each mask
-  std::uint32_t layout = 0;
-  std::uint32_t tallied = 0;
-  std::vector<std::uint32_t> bins;
-};
 
 const Buffer& Launcher::at_least(Buffer& buffer, std::uint64_t bytes) {
   if (buffer.bytes() <= bytes) {
@@ -127,17 +84,6 @@ void Launcher::write_control() {
   const auto words = control_.words();
   queue_.write(at_least(control_buffer_, words.size_bytes()), 0, words.size_bytes(), words.data(),
                Blocking::No);
-}
-
-void Launcher::read_counters(std::size_t words) {
-  const std::size_t bytes = words * kWordBytes;
-  counters_.resize(words);
-  if (traits_.shares_host_memory || context_.is_remote() || bytes > kPinnedBytes)
-    return queue_.read(control_buffer_, 0, bytes, counters_.data());
-  if (!pinned_) pinned_.emplace(context_, queue_, kPinnedBytes);
-  queue_.read(control_buffer_, 0, bytes, pinned_->data(), Blocking::No);
-  queue_.finish();
-  std::memcpy(counters_.data(), pinned_->data(), bytes);
 }
 
 // A GPU gets a work-item for each piece, up to a few waves of work-groups or `most_gpu_groups`.
@@ -268,6 +214,8 @@ void Launcher::enqueue_tallies(Run& run) {
   const auto tally = [&](const std::string& name, std::uint32_t list, std::size_t length, std::size_t counter,
                          std::uint64_t pieces, std::uint32_t masks) {
     const bool has_sure = run.writes_sure && masks != 0;
+    const std::uint64_t planes_read =
+        (list != 0 ? length : 0) + std::popcount(masks) * (has_sure ? 2ULL : 1ULL);
     ChosenKernel chosen = kernels_.tally(name);
     chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_,
                           four(list, length, counter, masks | (has_sure ? kTalliesSure : 0)), sure_mask_,
@@ -275,9 +223,7 @@ void Launcher::enqueue_tallies(Run& run) {
     finish_stage(run, run.result.tally, chosen, [&] {
       launch(chosen, pieces, std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{4}));
     });
-    run.result.tally.bytes +=
-        ((list != 0 ? length : 0) + std::uint64_t{has_sure ? 2U : 1U} * std::popcount(masks)) *
-        batch.mask_words() * kWordBytes;
+    run.result.tally.bytes += planes_read * batch.mask_words() * kWordBytes;
   };
   const std::size_t planes = run.pass.tallied.size();
   if (planes > 0) tally("tally_planes", run.tallied, planes, kFirstTally, lines, only_mask);
@@ -287,68 +233,6 @@ void Launcher::enqueue_tallies(Run& run) {
   }
   if (run.pass.count_chunks) tally("tally_chunks", 0, 0, run.chunk_counts, batch.chunks.count(), only_mask);
   if (run.lists_on_device) tally("tally_rows", 0, kLongestList, run.row_list, lines, only_mask);
-}
-
-void Launcher::collect_groups(const Run& run, Groups& groups) {
-  tables_.resize(run.tables.stride);
-  const std::uint64_t bytes = run.tables.stride * kCellBytes;
-  for (std::uint64_t copy = 0; copy < run.tables.copies; ++copy) {
-    if (run.tables.is_small()) {
-      std::memcpy(tables_.data(), &counters_[run.small_tables + copy * bytes / kWordBytes], bytes);
-    } else {
-      queue_.read(table_buffer_, copy * bytes, bytes, tables_.data());
-    }
-    groups.add_table(tables_, run.tables.slots);
-  }
-}
-
-std::vector<std::uint32_t> Launcher::read_mask(const Buffer& buffer, const Batch& batch) {
-  std::vector<std::uint32_t> mask(batch.mask_words());
-  queue_.read(buffer, 0, mask.size() * kWordBytes, mask.data());
-  return mask;
-}
-
-void Launcher::collect_rows(const Run& run) {
-  std::vector<std::uint64_t>& rows = run.result.listed_rows;
-  const std::uint64_t first_row = run.batch.chunks.first * run.batch.chunk_words * 32;
-  if (run.lists_on_device && counters_[run.row_list] <= kLongestList) {
-    const auto list = std::span(counters_).subspan(run.row_list + 1, counters_[run.row_list]);
-    std::ranges::sort(list);
-    for (const std::uint32_t row : list) rows.push_back(first_row + row);
-    return;
-  }
-  const std::vector<std::uint32_t> mask = read_mask(candidate_mask_, run.batch);
-  for (std::size_t word = 0; word < mask.size(); ++word) {
-    for (std::uint32_t left = mask[word]; left != 0; left &= left - 1)
-      rows.push_back(first_row + word * 32 + std::countr_zero(left));
-  }
-}
-
-void Launcher::collect(Run& run) {
-  PassResult& result = run.result;
-  const std::uint64_t line_bytes = traits_.line_words() * kWordBytes;
-  const std::uint64_t candidates = run.selects ? counters_[kCandidateRows] : run.batch.rows;
-  result.sure_rows += run.selects ? counters_[kSureRows] : run.batch.rows;
-  result.candidate_rows += candidates;
-  result.select.bytes += counters_[kLinesRead] * line_bytes;
-  for (std::size_t i = 0; i < result.sure_counts.size(); ++i) {
-    const std::uint32_t maybes = counters_[kFirstTally + 2 * i + 1];
-    result.sure_counts[i] += counters_[kFirstTally + 2 * i] - maybes;
-    result.maybe_counts[i] += maybes;
-  }
-  result.chunk_counts.insert(result.chunk_counts.end(), counters_.begin() + run.chunk_counts,
-                             counters_.begin() + run.row_list);
-  if (const RowProgram* program = run.pass.program) {
-    const auto bytes_read = run.batch.packed != nullptr ? bytes_from_copy : bytes_from_planes;
-    result.rows.bytes += bytes_read(*program, run.batch.mask_words() * 32, candidates);
-    if (counters_[kFailure] != 0 && !result.failure)
-      result.failure = failure_of(*program, counters_[kFailure]);
-  }
-  if (result.groups) collect_groups(run, *result.groups);
-  if (run.lists_rows && result.candidate_rows <= run.pass.most_listed) collect_rows(run);
-  if (!run.pass.read_masks) return;
-  result.candidate_mask = read_mask(candidate_mask_, run.batch);
-  if (run.writes_sure) result.sure_mask = read_mask(sure_mask_, run.batch);
 }
 
 void Launcher::run(const Pass& pass, const Batch& batch, const PassOptions& options, PassResult& result) {

@@ -55,8 +55,12 @@ const Buffer* PackedCopies::part_for(const Batch& batch, const std::function<voi
   if (bytes > traits_.largest_buffer) return nullptr;
   Part part;
   if (traits_.shares_host_memory) {
-    part.pages = std::make_unique<Pages>(bytes);
-    part.buffer = Buffer(context_, bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, part.pages->data());
+    try {
+      part.pages = Pages(bytes);
+    } catch (const Error&) {
+      return nullptr;
+    }
+    part.buffer = Buffer(context_, bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, part.pages.data());
   } else {
     part.buffer = Buffer(context_, bytes);
   }

@@ -25,8 +25,8 @@ class PackedCopies {
   // Whether these chunks are to be read from a copy. If so, older copies have made way within `room` bytes.
   bool grants(const TablePtr& table, const RowProgram& program, ChunkRange chunks, std::uint64_t room);
 
-  // A batch's part of the copy that was last granted, which `write` fills if it is new. Null if no buffer
-  // holds that much.
+  // A batch's part of the copy that was last granted, which `write` fills if it is new. Null if it cannot
+  // be that large.
   const Buffer* part_for(const Batch& batch, const std::function<void(const Buffer&)>& write);
 
   void shrink_to(std::uint64_t room);
@@ -37,7 +37,7 @@ class PackedCopies {
 
  private:
   struct Part {
-    std::unique_ptr<Pages> pages;  // where the device shares the host's memory
+    Pages pages;  // where the device shares the host's memory
     Buffer buffer;
   };
   struct Copy {

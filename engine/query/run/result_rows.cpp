@@ -80,21 +80,22 @@ std::vector<Row> ResultRows::project(query::QueryRun& run, std::uint64_t first, 
 
 std::vector<Row> ResultRows::fetch(query::Executor& executor, std::uint64_t first, std::uint64_t count,
                                    const Progress& progress) const {
-  if ((first + count) * width_ > held_.size()) {
+  if (!holds(first + count)) {
     query::QueryRun run(executor, query_, std::nullopt, progress);
     return project(run, first, count);
   }
   std::vector<Row> rows;
   rows.reserve(count);
-  for (std::uint64_t row = first; row < first + count; ++row)
-    rows.emplace_back(&held_[row * width_], &held_[row * width_] + width_);
+  for_each(
+      executor, first, count, [&](std::span<const Value> row) { rows.emplace_back(row.begin(), row.end()); },
+      progress);
   return rows;
 }
 
 void ResultRows::for_each(query::Executor& executor, std::uint64_t first, std::uint64_t count,
                           const std::function<void(std::span<const Value>)>& visit,
                           const Progress& progress) const {
-  if ((first + count) * width_ > held_.size()) {
+  if (!holds(first + count)) {
     for (const Row& row : fetch(executor, first, count, progress)) visit(row);
     return;
   }

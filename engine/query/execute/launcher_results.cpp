@@ -1,0 +1,93 @@
+// Reads a launch's counters, groups, rows and masks back, and adds them to the pass's result.
+#include <algorithm>
+#include <bit>
+
+#include "engine/query/execute/launcher_run.h"
+#include "engine/query/execute/packed_copies.h"
+
+namespace clscope::query {
+namespace {
+
+constexpr std::uint64_t kPinnedBytes = 64 << 10;
+
+}  // namespace
+
+SqlError failure_of(const RowProgram& program, std::uint32_t number) {
+  if (number <= program.failures.size()) return program.failures[number - 1];
+  return {"a float lies outside the range that was planned for its sum; please report this query", 0};
+}
+
+void Launcher::read_counters(std::size_t words) {
+  const std::size_t bytes = words * kWordBytes;
+  counters_.resize(words);
+  if (traits_.shares_host_memory || context_.is_remote() || bytes > kPinnedBytes)
+    return queue_.read(control_buffer_, 0, bytes, counters_.data());
+  if (!pinned_) pinned_.emplace(context_, queue_, kPinnedBytes);
+  queue_.read(control_buffer_, 0, bytes, pinned_->data(), Blocking::No);
+  queue_.finish();
+  std::memcpy(counters_.data(), pinned_->data(), bytes);
+}
+
+void Launcher::collect_groups(const Run& run, Groups& groups) {
+  tables_.resize(run.tables.stride);
+  const std::uint64_t bytes = run.tables.stride * kCellBytes;
+  for (std::uint64_t copy = 0; copy < run.tables.copies; ++copy) {
+    if (run.tables.is_small()) {
+      std::memcpy(tables_.data(), &counters_[run.small_tables + copy * bytes / kWordBytes], bytes);
+    } else {
+      queue_.read(table_buffer_, copy * bytes, bytes, tables_.data());
+    }
+    groups.add_table(tables_, run.tables.slots);
+  }
+}
+
+std::vector<std::uint32_t> Launcher::read_mask(const Buffer& buffer, const Batch& batch) {
+  std::vector<std::uint32_t> mask(batch.mask_words());
+  queue_.read(buffer, 0, mask.size() * kWordBytes, mask.data());
+  return mask;
+}
+
+void Launcher::collect_rows(const Run& run) {
+  std::vector<std::uint64_t>& rows = run.result.listed_rows;
+  const std::uint64_t first_row = run.batch.chunks.first * run.batch.chunk_words * 32;
+  if (run.lists_on_device && counters_[run.row_list] <= kLongestList) {
+    const auto list = std::span(counters_).subspan(run.row_list + 1, counters_[run.row_list]);
+    std::ranges::sort(list);
+    for (const std::uint32_t row : list) rows.push_back(first_row + row);
+    return;
+  }
+  const std::vector<std::uint32_t> mask = read_mask(candidate_mask_, run.batch);
+  for (std::size_t word = 0; word < mask.size(); ++word) {
+    for (std::uint32_t left = mask[word]; left != 0; left &= left - 1)
+      rows.push_back(first_row + word * 32 + std::countr_zero(left));
+  }
+}
+
+void Launcher::collect(Run& run) {
+  PassResult& result = run.result;
+  const std::uint64_t line_bytes = traits_.line_words() * kWordBytes;
+  const std::uint64_t candidates = run.selects ? counters_[kCandidateRows] : run.batch.rows;
+  result.sure_rows += run.selects ? counters_[kSureRows] : run.batch.rows;
+  result.candidate_rows += candidates;
+  result.select.bytes += counters_[kLinesRead] * line_bytes;
+  for (std::size_t i = 0; i < result.sure_counts.size(); ++i) {
+    const std::uint32_t maybes = counters_[kFirstTally + 2 * i + 1];
+    result.sure_counts[i] += counters_[kFirstTally + 2 * i] - maybes;
+    result.maybe_counts[i] += maybes;
+  }
+  result.chunk_counts.insert(result.chunk_counts.end(), counters_.begin() + run.chunk_counts,
+                             counters_.begin() + run.row_list);
+  if (const RowProgram* program = run.pass.program) {
+    const auto bytes_read = run.batch.packed != nullptr ? bytes_from_copy : bytes_from_planes;
+    result.rows.bytes += bytes_read(*program, run.batch.mask_words() * 32, candidates);
+    if (counters_[kFailure] != 0 && !result.failure)
+      result.failure = failure_of(*program, counters_[kFailure]);
+  }
+  if (result.groups) collect_groups(run, *result.groups);
+  if (run.lists_rows && result.candidate_rows <= run.pass.most_listed) collect_rows(run);
+  if (!run.pass.read_masks) return;
+  result.candidate_mask = read_mask(candidate_mask_, run.batch);
+  if (run.writes_sure) result.sure_mask = read_mask(sure_mask_, run.batch);
+}
+
+}  // namespace clscope::query

@@ -35,11 +35,17 @@ typedef struct {
   line sure[TILE], candidates[TILE];
 } Verdicts;
 
-// Where a tile lies.
+typedef struct {
+  tally sure, maybe;
+} Counts;
+
 typedef struct {
   __global const uint* words;  // in its chunk's first plane
   uint lines;
   uint chunk_stride;
+  // If the range is the whole condition and no mask is wanted, a CPU counts rows as soon as they are decided.
+  // Its verdicts are then neither read nor given, which saves two loops during which memory would be idle.
+  bool only_counts;
 } Tile;
 
 #ifdef CPU_FORM
@@ -87,9 +93,7 @@ INLINE void prefetch_round(__global const uint* at, __global const Test* tests) 
   for (uint p = 0; p < ROUND; ++p) PREFETCH_NEAR(at + tests[p].offset);
 }
 
-INLINE bool is_undecided(Comparison rows) {
-  return any_row(rows.candidates & (~rows.above_low | rows.on_high));
-}
+INLINE line undecided_rows(Comparison rows) { return rows.candidates & (~rows.above_low | rows.on_high); }
 
 INLINE uint undecided_lines(const Refinement* state) {
   uint count = 0;
@@ -99,25 +103,32 @@ INLINE uint undecided_lines(const Refinement* state) {
 
 // After the round `done` of line `i`: true, and the next round is on its way, if the line needs that one.
 // The last round settles the line's verdicts instead.
-INLINE bool end_round(__global const uint* at, __global const Step* step, __global const Test* done,
-                      bool is_last, uint i, Comparison rows, Refinement* state, Verdicts* verdicts) {
-  verdicts->candidates[i] = rows.candidates;
+INLINE bool end_round(Tile tile, __global const Step* step, __global const Test* done, bool is_last, uint i,
+                      Comparison rows, Refinement* state, Verdicts* verdicts, Counts* counts) {
   if (is_last) {
-    if (step->open_low | step->open_high) {
-      verdicts->sure[i] &= ~((~rows.above_low & step->open_low) | (rows.on_high & step->open_high));
+    const line open = (~rows.above_low & step->open_low) | (rows.on_high & step->open_high);
+    if (tile.only_counts) {
+      counts->sure += count_rows(rows.candidates & ~open);
+      counts->maybe += count_rows(rows.candidates & open);
+    } else {
+      verdicts->candidates[i] = rows.candidates;
+      if (step->open_low | step->open_high) verdicts->sure[i] &= ~open;
     }
     return false;
   }
+  const line undecided = undecided_rows(rows);
+  if (tile.only_counts) counts->sure += count_rows(rows.candidates ^ undecided);
+  verdicts->candidates[i] = tile.only_counts ? undecided : rows.candidates;
   state->above_low[i] = rows.above_low;
   state->on_high[i] = rows.on_high;
-  const bool goes_on = is_undecided(rows);
-  prefetch_round(at, goes_on ? done + ROUND : done);
+  const bool goes_on = any_row(undecided);
+  prefetch_round(tile.words + (i << LINE_SHIFT), goes_on ? done + ROUND : done);
   return goes_on;
 }
 
 // Reads the leading `depth` planes of the undecided lines. Gives an estimate of how many needed them all.
 INLINE uint stream_planes(Tile tile, __global const Step* step, __global const Test* tests, uint depth,
-                          bool is_last, Refinement* state, Verdicts* verdicts) {
+                          bool is_last, Refinement* state, Verdicts* verdicts, Counts* counts) {
   const uint no_low = ~step->has_low, has_high = step->has_high;
   __global const Test* last = tests + depth - ROUND;
   uint needed = 0;
@@ -128,15 +139,15 @@ INLINE uint stream_planes(Tile tile, __global const Step* step, __global const T
       __global const uint* at = tile.words + (i << LINE_SHIFT);
       const long to_next_chunk = i + LINES_AHEAD < TILE ? 0 : (long)tile.chunk_stride - TILE * LINE_WORDS;
       __global const uint* ahead = at + LINES_AHEAD * LINE_WORDS + to_next_chunk;
-      Comparison rows = {verdicts->candidates[i], no_low, has_high};
+      Comparison rows = {tile.only_counts ? (line)(~0u) : verdicts->candidates[i], no_low, has_high};
       for (__global const Test* round = tests; round != last; round += ROUND) {
         prefetch_round(ahead, round);
         compare_round(at, round, &rows);
       }
-      if (i % 8 == 0) needed += 8 * is_undecided(rows);
+      if (i % 8 == 0) needed += 8 * any_row(undecided_rows(rows));
       prefetch_round(ahead, last);
       compare_round(at, last, &rows);
-      undecided |= (ulong)end_round(at, step, last, is_last, i, rows, state, verdicts) << (i & 63);
+      undecided |= (ulong)end_round(tile, step, last, is_last, i, rows, state, verdicts, counts) << i % 64;
     }
     state->undecided[part] = undecided;
   }
@@ -144,7 +155,7 @@ INLINE uint stream_planes(Tile tile, __global const Step* step, __global const T
 }
 
 INLINE void refine_round(Tile tile, __global const Step* step, __global const Test* round, bool is_last,
-                         Refinement* state, Verdicts* verdicts) {
+                         Refinement* state, Verdicts* verdicts, Counts* counts) {
   for (uint part = 0; part < PARTS; ++part) {
     ulong undecided = 0;
     for (ulong left = state->undecided[part]; left != 0; left &= left - 1) {
@@ -152,7 +163,7 @@ INLINE void refine_round(Tile tile, __global const Step* step, __global const Te
       __global const uint* at = tile.words + (i << LINE_SHIFT);
       Comparison rows = {verdicts->candidates[i], state->above_low[i], state->on_high[i]};
       compare_round(at, round, &rows);
-      undecided |= (ulong)end_round(at, step, round, is_last, i, rows, state, verdicts) << (i & 63);
+      undecided |= (ulong)end_round(tile, step, round, is_last, i, rows, state, verdicts, counts) << i % 64;
     }
     state->undecided[part] = undecided;
   }
@@ -160,7 +171,7 @@ INLINE void refine_round(Tile tile, __global const Step* step, __global const Te
 
 // Gives the lines read. `streams` is how many planes most lines needed in the tiles before this one.
 INLINE uint narrow_to_range(Tile tile, __global const Step* step, __global const Test* tests, bool is_first,
-                            uchar* streams, Verdicts* verdicts) {
+                            uchar* streams, Verdicts* verdicts, Counts* counts) {
   Refinement state;
   for (uint part = 0; part < PARTS; ++part) {
     ulong undecided = is_first && tile.lines == TILE ? ~0UL : 0;
@@ -172,8 +183,7 @@ INLINE uint narrow_to_range(Tile tile, __global const Step* step, __global const
   if (lines == 0 || planes == 0) return 0;
 
   const uint depth = min((uint)*streams, (planes + ROUND - 1) / ROUND * ROUND);
-  const uint needed = depth >= planes ? stream_planes(tile, step, tests, depth, true, &state, verdicts)
-                                      : stream_planes(tile, step, tests, depth, false, &state, verdicts);
+  const uint needed = stream_planes(tile, step, tests, depth, depth >= planes, &state, verdicts, counts);
   uint left = undecided_lines(&state);
   if (2 * left > lines && depth < MOST_STREAMS) {
     *streams = depth + ROUND;
@@ -183,7 +193,7 @@ INLINE uint narrow_to_range(Tile tile, __global const Step* step, __global const
   uint reads = lines * min(depth, planes);
   for (uint first = depth; left > 0; first += ROUND, left = undecided_lines(&state)) {
     reads += left * min((uint)ROUND, planes - first);
-    refine_round(tile, step, tests + first, first + ROUND >= planes, &state, verdicts);
+    refine_round(tile, step, tests + first, first + ROUND >= planes, &state, verdicts, counts);
   }
   return reads;
 }
@@ -224,7 +234,7 @@ INLINE void compare_round(Tile tile, __global const Test* tests, uint planes, Co
 }
 
 INLINE uint narrow_to_range(Tile tile, __global const Step* step, __global const Test* tests, bool is_first,
-                            uchar* streams, Verdicts* verdicts) {
+                            uchar* streams, Verdicts* verdicts, Counts* counts) {
   line* candidates = verdicts->candidates;
   Comparison rows = {*candidates & step->has_low, *candidates & step->has_high};
   const uint planes = step->count;

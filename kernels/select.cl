@@ -19,10 +19,13 @@ KERNEL select_rows(uint4 shape, __global const uint* restrict planes, __global u
   __global const Step* steps = (__global const Step*)(control + places.x);
 #ifdef CPU_FORM
   const uint lines = 1u << (batch.chunk_shift - LINE_SHIFT);
+  const bool is_one_count = places.y == 1 && !(places.w & (WRITE_CANDIDATES | PRINT)) && lines == TILE &&
+                            steps->kind == RANGE && steps->zone == NO_PLANE && steps->count > 0;
 #else
   const uint lines = TILE;
+  const bool is_one_count = false;
 #endif
-  tally sure_rows = 0, maybe_rows = 0;
+  Counts counts = {0, 0};
   uint reads = 0;
   uchar streams[LEARNED_STEPS];
   for (uint s = 0; s < LEARNED_STEPS; ++s) streams[s] = FIRST_STREAMS;
@@ -30,14 +33,16 @@ KERNEL select_rows(uint4 shape, __global const uint* restrict planes, __global u
   FOR_EACH(index, line_count(batch) / lines) {
     const uint first_line = index * lines;
     __global const uint* words = word_address(planes, batch, first_line << LINE_SHIFT);
-    const Tile tile = {words, lines, batch.chunk_stride};
+    const bool is_full = (first_line + lines) << LINE_SHIFT <= batch.rows >> 5;
+    const Tile tile = {words, lines, batch.chunk_stride, is_one_count && is_full};
+    const uint judged_lines = tile.only_counts ? 0 : lines;
     Verdicts verdicts;
     line* const sure = verdicts.sure;
     line* const candidates = verdicts.candidates;
     line outer_sure[MAX_DEPTH][TILE], outer_candidates[MAX_DEPTH][TILE];
     line any_sure[MAX_DEPTH][TILE], any_candidates[MAX_DEPTH][TILE];
     int depth = -1;
-    for (uint i = 0; i < lines; ++i) sure[i] = candidates[i] = rows_of_line(batch, first_line + i);
+    for (uint i = 0; i < judged_lines; ++i) sure[i] = candidates[i] = rows_of_line(batch, first_line + i);
 
     for (uint s = 0; s < places.y; ++s) {
       __global const Step* step = steps + s;
@@ -53,7 +58,7 @@ KERNEL select_rows(uint4 shape, __global const uint* restrict planes, __global u
       }
       if (kind == RANGE) {
         reads += narrow_to_range(tile, step, (__global const Test*)(control + step->first), s == 0,
-                                 streams + s % LEARNED_STEPS, &verdicts);
+                                 streams + s % LEARNED_STEPS, &verdicts, &counts);
       } else if (kind == PLANE) {
         for (uint i = 0; i < lines; ++i) {
           candidates[i] &= load_line(words + step->first + (i << LINE_SHIFT)) ^ step->count;
@@ -80,10 +85,10 @@ KERNEL select_rows(uint4 shape, __global const uint* restrict planes, __global u
       }
     }
 
-    for (uint i = 0; i < lines; ++i) {
+    for (uint i = 0; i < judged_lines; ++i) {
       const line in = sure[i] & candidates[i];
-      sure_rows += count_rows(in);
-      if (places.w & FOR_BOUNDS) maybe_rows += count_rows(candidates[i] ^ in);
+      counts.sure += count_rows(in);
+      if (places.w & FOR_BOUNDS) counts.maybe += count_rows(candidates[i] ^ in);
       if (places.w & WRITE_SURE) sure_mask[zone_places.z + first_line + i] = in;
       if (places.w & WRITE_CANDIDATES) candidate_mask[zone_places.z + first_line + i] = candidates[i];
     }
@@ -93,8 +98,8 @@ KERNEL select_rows(uint4 shape, __global const uint* restrict planes, __global u
     }
 #endif
   }
-  add_total(totals, total_of(sure_rows));
-  add_total(totals + 1, total_of(sure_rows + maybe_rows));
+  add_total(totals, total_of(counts.sure));
+  add_total(totals + 1, total_of(counts.sure + counts.maybe));
   add_total(totals + 2, reads);
   publish_totals(totals, 3, control + places.z);
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <numeric>
 
 namespace clscope::query {
@@ -91,9 +90,9 @@ void Groups::add_table(std::span<const std::int64_t> table, std::uint64_t slots)
   // Used slots are listed without a branch, which a half-empty table would mispredict.
   std::vector<std::uint32_t> used(slots + 1);
   std::size_t count = 0;
-  for (std::uint64_t slot = 0; slot < slots; ++slot) {
+  for (std::size_t slot = 0, rows = plan_->rows; slot < slots; ++slot, rows += width_) {
     used[count] = static_cast<std::uint32_t>(slot);
-    count += table[slot * width_ + plan_->rows] != 0 ? 1 : 0;
+    count += table[rows] != 0 ? 1 : 0;
   }
   // The keys of one table differ, so they need an index only once a second table arrives.
   const bool is_first = size() == 0 && plan_->is_hashed();
@@ -107,11 +106,12 @@ void Groups::add_table(std::span<const std::int64_t> table, std::uint64_t slots)
   std::vector<std::uint32_t> key(key_words_);
   for (const std::uint64_t slot : std::span(used).first(count)) {
     const std::int64_t* cells = &table[slot * width_];
-    key[0] = static_cast<std::uint32_t>(slot);
-    if (plan_->is_hashed()) std::memcpy(key.data(), cells, key_words_ * sizeof key[0]);
-    for (std::uint32_t& word : key) word &= kKeyWordMask;
+    for (std::size_t word = 0; word < key_words_; ++word) {
+      const std::uint64_t pair = plan_->is_hashed() ? cells[word / 2] : slot;
+      key[word] = pair >> word % 2 * 32 & kKeyWordMask;
+      if (is_first) keys_.push_back(key[word]);
+    }
     if (is_first) {
-      keys_.insert(keys_.end(), key.begin(), key.end());
       cells_.insert(cells_.end(), cells, cells + width_);
     } else {
       merge(find_or_add(key.data()), cells);
@@ -140,6 +140,7 @@ std::optional<UInt128> Groups::code(std::size_t group, std::size_t key) const {
   };
   const int bits = plan_->keys[key].coding.bits;
   if (plan_->keys[key].nullable && (word_at(start + bits) & 1) != 0) return std::nullopt;
+  if (key_words_ == 1) return keys_[group] >> start & ((1U << bits) - 1);
   UInt128 code = 0;
   for (int taken = 0; taken < bits; taken += kKeyWordBits - (start + taken) % kKeyWordBits) {
     code |= UInt128{word_at(start + taken)} << taken;
@@ -147,9 +148,14 @@ std::optional<UInt128> Groups::code(std::size_t group, std::size_t key) const {
   return bits == 128 ? code : code & ((UInt128{1} << bits) - 1);
 }
 
-Value Groups::value(std::size_t group, std::size_t key) const {
+void Groups::put_value(std::size_t group, std::size_t key, Value& value) const {
+  const Coding& coding = plan_->keys[key].coding;
   const auto found = code(group, key);
-  return found ? plan_->keys[key].coding.value(*found) : Value{};
+  if (found && (coding.type == Type::Integer || coding.type == Type::Decimal)) {
+    value.emplace<Decimal>(coding.ordinal(*found), coding.scale);
+  } else {
+    value = found ? coding.value(*found) : Value{};
+  }
 }
 
 std::vector<std::uint32_t> Groups::in_order() const {

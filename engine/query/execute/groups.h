@@ -27,7 +27,8 @@ class Groups {
   }
   // The code of one of the plan's keys; nothing for NULL.
   std::optional<UInt128> code(std::size_t group, std::size_t key) const;
-  Value value(std::size_t group, std::size_t key) const;
+  // Its value, written in place.
+  void put_value(std::size_t group, std::size_t key, Value& value) const;
 
   // The groups in the order of their keys, NULLs last.
   std::vector<std::uint32_t> in_order() const;

@@ -74,12 +74,17 @@ std::optional<Value> sum_value(const Expression& aggregate, const TrueSum& sum) 
   return digits ? std::optional<Value>(Decimal{*digits, aggregate.scale}) : std::nullopt;
 }
 
+// Such a sum needs no big numbers.
+bool is_short(const Total& total) { return !total.float_exponent && total.limbs <= 2; }
+
+Int128 short_sum(const Total& total, std::span<const Int128> cells) {
+  return cells[total.cell] + (total.limbs == 2 ? cells[total.cell + 1] * (Int128{1} << kLimbBits) : 0);
+}
+
 std::optional<Value> sum_value(const Expression& aggregate, const Total& total,
                                std::span<const Int128> cells) {
-  if (total.float_exponent || total.limbs > 2) return sum_value(aggregate, true_sum(total, cells));
-  return Decimal{
-      cells[total.cell] + (total.limbs == 2 ? cells[total.cell + 1] * (Int128{1} << kLimbBits) : 0),
-      aggregate.scale};
+  if (!is_short(total)) return sum_value(aggregate, true_sum(total, cells));
+  return Decimal{short_sum(total, cells), aggregate.scale};
 }
 
 mpz_class unit_of(const Expression& aggregate) { return to_big(power_of_ten(aggregate.operand().scale)); }
@@ -140,11 +145,8 @@ BoundedValue bounded_average(const Expression& aggregate, const Measure& measure
           std::min(ends(measure.high).second, std::isfinite(greatest) ? greatest : kNan, order)};
 }
 
-}  // namespace
-
-Value exact_aggregate(const Expression& aggregate, const Measure& measure, std::span<const Int128> cells) {
+Value aggregate_of_cells(const Expression& aggregate, const Measure& measure, std::span<const Int128> cells) {
   const Int128 count = cells[measure.count];
-  if (aggregate.op == Op::Count) return Decimal{count};
   if (count == 0) return {};
   switch (aggregate.op) {
     case Op::Sum:
@@ -157,6 +159,20 @@ Value exact_aggregate(const Expression& aggregate, const Measure& measure, std::
       return extreme_value(measure.best, cells);
     default:
       return variance(aggregate, true_sum(measure.low, cells), true_sum(measure.squares, cells), count);
+  }
+}
+
+}  // namespace
+
+void put_exact_aggregate(const Expression& aggregate, const Measure& measure, std::span<const Int128> cells,
+                         Value& value) {
+  const Int128 count = cells[measure.count];
+  if (aggregate.op == Op::Count) {
+    value.emplace<Decimal>(count, 0);
+  } else if (aggregate.op == Op::Sum && count != 0 && is_short(measure.low)) {
+    value.emplace<Decimal>(short_sum(measure.low, cells), aggregate.scale);
+  } else {
+    value = aggregate_of_cells(aggregate, measure, cells);
   }
 }
 

@@ -9,7 +9,9 @@
 namespace clscope::query {
 
 // For an aggregate that does not need_values(). Throws SqlError for a sum past 128 bits.
-Value exact_aggregate(const Expression& aggregate, const Measure& measure, std::span<const Int128> cells);
+// It writes in place, since moving a Value that was just made costs more than making it.
+void put_exact_aggregate(const Expression& aggregate, const Measure& measure, std::span<const Int128> cells,
+                         Value& value);
 
 BoundedValue bounded_aggregate(const Expression& aggregate, const Measure& measure,
                                std::span<const Int128> cells);

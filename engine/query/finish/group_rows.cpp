@@ -10,18 +10,32 @@ namespace clscope::query {
 GroupRows::GroupRows(const BoundQuery& query, std::size_t groups)
     : query_(query), width_(std::max<std::size_t>(query.outputs.size() + query.order.size(), 1)) {
   if (query.having == nullptr) values_.reserve(groups * width_);
+  const std::size_t slots = query.keys.size() + query.aggregates.size();
+  const auto is_own_slot = [&](const Expr& output) {
+    return output->op == Op::Slot && output->index == &output - query.outputs.data();
+  };
+  const bool is_in_place = query.having == nullptr && query.outputs.size() == slots && width_ == slots &&
+                           std::ranges::all_of(query.outputs, is_own_slot);
+  if (!is_in_place) slots_.resize(std::max<std::size_t>(slots, 1));
 }
 
-void GroupRows::add(std::span<const Value> slots) {
-  if (query_.having != nullptr && evaluate(*query_.having, slots) != Value{true}) return;
+std::span<Value> GroupRows::next_slots() {
+  if (!slots_.empty()) return slots_;
+  for (std::size_t slot = 0; slot < width_; ++slot) values_.emplace_back();
+  return std::span(values_).last(width_);
+}
+
+void GroupRows::add() {
+  if (slots_.empty()) return;
+  if (query_.having != nullptr && evaluate(*query_.having, slots_) != Value{true}) return;
   for (Expr output : query_.outputs) {
     if (output->op == Op::Slot) {
-      values_.push_back(slots[output->index]);
+      values_.push_back(slots_[output->index]);
     } else {
-      values_.push_back(evaluate(*output, slots));
+      values_.push_back(evaluate(*output, slots_));
     }
   }
-  for (const SortKey& key : query_.order) values_.push_back(evaluate(*key.value, slots));
+  for (const SortKey& key : query_.order) values_.push_back(evaluate(*key.value, slots_));
 }
 
 std::vector<std::size_t> GroupRows::distinct_rows() const {

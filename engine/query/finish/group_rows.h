@@ -9,8 +9,9 @@ class GroupRows {
  public:
   GroupRows(const BoundQuery& query, std::size_t groups);
 
-  // `slots` are a group's keys, then its aggregates.
-  void add(std::span<const Value> slots);
+  // Where the next group's keys and then its aggregates go, before add() takes them.
+  std::span<Value> next_slots();
+  void add();
 
   // The result, row after row.
   std::vector<Value> finish() &&;
@@ -23,6 +24,7 @@ class GroupRows {
   const BoundQuery& query_;
   std::size_t width_;  // the outputs, then the keys of ORDER BY
   std::vector<Value> values_;
+  std::vector<Value> slots_;  // empty where a row is just its slots, which are then written in place
 };
 
 }  // namespace clscope::query

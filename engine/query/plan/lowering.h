@@ -30,9 +30,8 @@ struct Coding {
   std::uint64_t step = 1;
   int bits = 0;
 
-  Value value(UInt128 code) const {
-    return value_of_ordinal(static_cast<Int128>(base + code * step), type, scale, dictionary.get());
-  }
+  Int128 ordinal(UInt128 code) const { return static_cast<Int128>(base + code * step); }
+  Value value(UInt128 code) const { return value_of_ordinal(ordinal(code), type, scale, dictionary.get()); }
 };
 
 struct Code {

@@ -107,8 +107,10 @@ void bound_groups(QueryRun& run, Bounds& bounds) {
     const auto cells = groups->cells(group);
     bounds.sure_rows += static_cast<std::uint64_t>(cells[plan.sure_rows]);
     bounds.candidate_rows += static_cast<std::uint64_t>(cells[plan.rows]);
-    for (std::size_t key = 0; key < query.keys.size(); ++key)
-      slots[key].low = slots[key].high = groups->value(group, key);
+    for (std::size_t key = 0; key < query.keys.size(); ++key) {
+      groups->put_value(group, key, slots[key].low);
+      slots[key].high = slots[key].low;
+    }
     for (std::size_t i = 0; measured && i < query.aggregates.size(); ++i) {
       slots[query.keys.size() + i] = bounded_aggregate(*query.aggregates[i], plan.measures[i], cells);
     }
@@ -129,7 +131,6 @@ std::vector<Value> answer_groups(QueryRun& run, Answer& answer) {
   const Stopwatch stopwatch;
   ValueAggregates by_value(run);
   GroupRows rows(query, groups.size());
-  std::vector<Value> slots(query.keys.size() + query.aggregates.size());
   const std::vector<std::uint32_t> order = groups.in_order();
   for (std::size_t position = 0; position < order.size(); ++position) {
     if (position % 65'536 == 0) run.progress.throw_if_cancelled();
@@ -137,15 +138,18 @@ std::vector<Value> answer_groups(QueryRun& run, Answer& answer) {
     const std::uint32_t group = order[position];
     const auto cells = groups.cells(group);
     answer.matching_rows += static_cast<std::uint64_t>(cells[plan.rows]);
-    for (std::size_t key = 0; key < query.keys.size(); ++key) slots[key] = groups.value(group, key);
+    const std::span<Value> slots = rows.next_slots();
+    for (std::size_t key = 0; key < query.keys.size(); ++key) groups.put_value(group, key, slots[key]);
     for (std::size_t i = 0; i < query.aggregates.size(); ++i) {
       const Expression& aggregate = *query.aggregates[i];
-      slots[query.keys.size() + i] =
-          needs_values(aggregate)
-              ? by_value.at(aggregate, position, static_cast<std::uint64_t>(cells[plan.measures[i].count]))
-              : exact_aggregate(aggregate, plan.measures[i], cells);
+      Value& slot = slots[query.keys.size() + i];
+      if (needs_values(aggregate)) {
+        slot = by_value.at(aggregate, position, static_cast<std::uint64_t>(cells[plan.measures[i].count]));
+      } else {
+        put_exact_aggregate(aggregate, plan.measures[i], cells, slot);
+      }
     }
-    rows.add(slots);
+    rows.add();
   }
   std::vector<Value> result = std::move(rows).finish();
   answer.row_count = result.size() / query.outputs.size();

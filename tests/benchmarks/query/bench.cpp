@@ -19,6 +19,11 @@ std::filesystem::path beside_program(const char* name) {
 
 }  // namespace
 
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
 Bench::Bench(Options options) : options_(std::move(options)) {
   session_.choose_devices(options_.devices);
   engine().set_settings(options_.settings);
@@ -86,8 +91,7 @@ double Bench::time(const std::function<void()>& work, int runs) const {
     work();
     time = watch.milliseconds();
   }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+  return median(times);
 }
 
 double Bench::bandwidth() {

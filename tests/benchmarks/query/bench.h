@@ -14,7 +14,7 @@ namespace clscope::benchmark {
 struct Options {
   std::vector<std::string> devices;
   double scale = 1;  // of every case's rows
-  int runs = 7;
+  int runs = 3;      // in a turn
   bool peers = true;
   bool explain = false;
   std::string sql;  // replaces the chosen cases' own
@@ -32,6 +32,8 @@ struct Finding {
   std::string fault;  // how the answer is wrong
   std::string note;
 };
+
+double median(std::vector<double> values);
 
 class Bench {
  public:

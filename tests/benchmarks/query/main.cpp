@@ -20,7 +20,7 @@ A CASE is a name (cpu/q6), a group (cpu) or a pattern ('*/q6'). The default is e
   --list          print the cases' names
   --device TEXT   as for clscope-cli; may be repeated
   --scale X       multiply the numbers of rows by X
-  --runs N        take the median of N runs (default 7)
+  --runs N        runs in each of a side's five turns (default 3)
   --no-peers      time clscope alone, and leave its answers unchecked
   --explain       print each query's operators
   --sql SQL       run this query on the chosen case's data

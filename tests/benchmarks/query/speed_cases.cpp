@@ -12,7 +12,8 @@ namespace clscope::benchmark {
 namespace {
 
 constexpr std::uint64_t kSmallTable = 10'000;
-constexpr int kRunsOfQuickCases = 201;
+constexpr int kTurns = 5;
+constexpr int kRunsOfQuickCases = 41;  // in a turn
 constexpr double kFrameMilliseconds = 1000.0 / 60;
 
 struct Race {
@@ -67,14 +68,22 @@ Finding run_race(Bench& bench, const Race& race) {
   std::vector<Row> rows = test::rows_of(engine, sql);
   Peer* peer = on_cuda ? bench.cuda() : bench.duckdb_with_data();
 
-  const double ours = bench.time([&] { run_once(engine, sql, race.bits); }, runs);
+  // The two sides take turns, so that a change in the machine's speed meets both.
+  std::vector<double> our_times;
+  std::vector<double> peer_times;
+  Peer::Reply timed;
+  for (int turn = 0; turn < kTurns; ++turn) {
+    our_times.push_back(bench.time([&] { run_once(engine, sql, race.bits); }, runs));
+    if (peer == nullptr) continue;
+    timed = peer->ask(on_cuda ? fmt::format("{}\t{}\t{}", race.cuda_request, finding.rows, runs)
+                              : fmt::format("time\t{}\t{}\t{}", runs, rows.size(), sql));
+    peer_times.push_back(timed.milliseconds);
+  }
+  const double ours = median(our_times);
   finding.ours = format_milliseconds(ours);
   if (peer != nullptr) {
-    const Peer::Reply timed =
-        peer->ask(on_cuda ? fmt::format("{}\t{}\t{}", race.cuda_request, finding.rows, runs)
-                          : fmt::format("time\t{}\t{}\t{}", runs, rows.size(), sql));
-    finding.peer = format_milliseconds(timed.milliseconds);
-    finding.ratio = timed.milliseconds / ours;
+    finding.peer = format_milliseconds(median(peer_times));
+    finding.ratio = median(peer_times) / ours;
     finding.note = peer->name();
     test::sort_rows(rows);
     finding.fault = test::difference(

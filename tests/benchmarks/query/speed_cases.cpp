@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::uint64_t kSmallTable = 10'000;
 constexpr int kTurns = 5;
-constexpr int kRunsOfQuickCases = 41;  // in a turn
+// In a turn. A card is slower for a while after the peer has had it, which must not reach the median.
+constexpr int kRunsOfQuickCases = 201;
 constexpr double kFrameMilliseconds = 1000.0 / 60;
 
 struct Race {

@@ -5,7 +5,8 @@
 
 namespace clscope {
 
-// NVIDIA's driver ends a small read into it 4 µs sooner, if the read does not block and a finish follows.
+// NVIDIA's driver ends a small read into it about 2 µs sooner, if the read does not block and a finish
+// follows.
 class PinnedMemory {
  public:
   PinnedMemory(const Context& context, const Queue& queue, std::size_t bytes);

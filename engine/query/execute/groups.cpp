@@ -132,30 +132,22 @@ std::span<Int128> Groups::only_group() {
   return {&cells_[group * width_], width_};
 }
 
-std::optional<UInt128> Groups::code(std::size_t group, std::size_t key) const {
-  int start = 0;  // counted from the last bit of the last word
-  for (std::size_t later = key + 1; later < plan_->keys.size(); ++later) start += plan_->keys[later].bits();
-  const auto word_at = [&](int bit) {
-    return keys_[(group + 1) * key_words_ - 1 - bit / kKeyWordBits] >> bit % kKeyWordBits;
-  };
-  const int bits = plan_->keys[key].coding.bits;
-  if (plan_->keys[key].nullable && (word_at(start + bits) & 1) != 0) return std::nullopt;
-  if (key_words_ == 1) return keys_[group] >> start & ((1U << bits) - 1);
-  UInt128 code = 0;
-  for (int taken = 0; taken < bits; taken += kKeyWordBits - (start + taken) % kKeyWordBits) {
-    code |= UInt128{word_at(start + taken)} << taken;
+UInt128 Groups::wide_bits(std::size_t group, int start, int count) const {
+  UInt128 bits = 0;
+  for (int taken = 0; taken < count; taken += kKeyWordBits - (start + taken) % kKeyWordBits) {
+    const int bit = start + taken;
+    bits |= UInt128{keys_[(group + 1) * key_words_ - 1 - bit / kKeyWordBits] >> bit % kKeyWordBits} << taken;
   }
-  return bits == 128 ? code : code & ((UInt128{1} << bits) - 1);
+  return count == 128 ? bits : bits & ((UInt128{1} << count) - 1);
 }
 
-void Groups::put_value(std::size_t group, std::size_t key, Value& value) const {
-  const Coding& coding = plan_->keys[key].coding;
-  const auto found = code(group, key);
-  if (found && (coding.type == Type::Integer || coding.type == Type::Decimal)) {
-    value.emplace<Decimal>(coding.ordinal(*found), coding.scale);
-  } else {
-    value = found ? coding.value(*found) : Value{};
+bool Groups::differ_only_in_last_key(std::size_t one, std::size_t other) const {
+  int ignored = plan_->keys.back().bits();
+  for (std::size_t word = key_words_; word-- > 0; ignored -= kKeyWordBits) {
+    const std::uint32_t difference = keys_[one * key_words_ + word] ^ keys_[other * key_words_ + word];
+    if (difference >> std::clamp(ignored, 0, kKeyWordBits) != 0) return false;
   }
+  return true;
 }
 
 std::vector<std::uint32_t> Groups::in_order() const {

@@ -25,15 +25,32 @@ class Groups {
     __builtin_prefetch(&cells_[group * width_]);
     __builtin_prefetch(&cells_[(group + 1) * width_ - 1]);
   }
-  // The code of one of the plan's keys; nothing for NULL.
-  std::optional<UInt128> code(std::size_t group, std::size_t key) const;
-  // Its value, written in place.
-  void put_value(std::size_t group, std::size_t key, Value& value) const;
+  // The code of one of the plan's keys; nothing for NULL. Inlined, it stays in registers.
+  [[gnu::always_inline]] std::optional<UInt128> code(std::size_t group, std::size_t key) const {
+    int start = 0;
+    for (std::size_t later = key + 1; later < plan_->keys.size(); ++later) start += plan_->keys[later].bits();
+    const int count = plan_->keys[key].coding.bits;
+    if (plan_->keys[key].nullable && bits(group, start + count, 1) != 0) return std::nullopt;
+    return bits(group, start, count);
+  }
+  void put_value(std::size_t group, std::size_t key, Value& value) const {
+    if (const auto found = code(group, key)) return plan_->keys[key].coding.put_value(*found, value);
+    value = Null{};
+  }
+  bool differ_only_in_last_key(std::size_t one, std::size_t other) const;
 
   // The groups in the order of their keys, NULLs last.
   std::vector<std::uint32_t> in_order() const;
 
  private:
+  // `count` bits of a group's key, from `start` bits before its end on.
+  UInt128 bits(std::size_t group, int start, int count) const {
+    if (key_words_ > 2) return wide_bits(group, start, count);
+    const std::uint32_t* key = &keys_[group * key_words_];
+    const std::uint64_t whole = key_words_ == 1 ? key[0] : std::uint64_t{key[0]} << kKeyWordBits | key[1];
+    return whole >> start & ((std::uint64_t{1} << count) - 1);
+  }
+  UInt128 wide_bits(std::size_t group, int start, int count) const;
   std::size_t find_or_add(const std::uint32_t* key);
   std::size_t first_place(const std::uint32_t* key) const;
   void reserve(std::size_t groups);

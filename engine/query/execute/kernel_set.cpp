@@ -26,9 +26,8 @@ std::string source_of(const std::string& routine, bool traces) {
   const bool projects = routine == "project";
   return kernel_file("planes") +
          operation_macros(projects ? OperationKind::Emit : OperationKind::Accumulate) +
-         kernel_file("arithmetic") + kernel_file("row_program") +
-         (projects ? kernel_file("project")
-                   : kernel_file("accumulate") + kernel_file("bundles") + kernel_file("aggregate"));
+         kernel_file("arithmetic") + kernel_file("row_program") + kernel_file("bundles") +
+         (projects ? kernel_file("project") : kernel_file("accumulate") + kernel_file("aggregate"));
 }
 
 }  // namespace

@@ -16,13 +16,16 @@ GroupRows::GroupRows(const BoundQuery& query, std::size_t groups)
   };
   const bool is_in_place = query.having == nullptr && query.outputs.size() == slots && width_ == slots &&
                            std::ranges::all_of(query.outputs, is_own_slot);
-  if (!is_in_place) slots_.resize(std::max<std::size_t>(slots, 1));
+  if (is_in_place) {
+    values_.resize(groups * width_);
+  } else {
+    slots_.resize(std::max<std::size_t>(slots, 1));
+  }
 }
 
 std::span<Value> GroupRows::next_slots() {
   if (!slots_.empty()) return slots_;
-  for (std::size_t slot = 0; slot < width_; ++slot) values_.emplace_back();
-  return std::span(values_).last(width_);
+  return std::span(values_).subspan(added_++ * width_, width_);
 }
 
 void GroupRows::add() {

@@ -7,6 +7,7 @@ namespace clscope::query {
 
 class GroupRows {
  public:
+  // Just so many groups must be added.
   GroupRows(const BoundQuery& query, std::size_t groups);
 
   // Where the next group's keys and then its aggregates go, before add() takes them.
@@ -25,6 +26,7 @@ class GroupRows {
   std::size_t width_;  // the outputs, then the keys of ORDER BY
   std::vector<Value> values_;
   std::vector<Value> slots_;  // empty where a row is just its slots, which are then written in place
+  std::size_t added_ = 0;
 };
 
 }  // namespace clscope::query

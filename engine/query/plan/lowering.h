@@ -32,6 +32,16 @@ struct Coding {
 
   Int128 ordinal(UInt128 code) const { return static_cast<Int128>(base + code * step); }
   Value value(UInt128 code) const { return value_of_ordinal(ordinal(code), type, scale, dictionary.get()); }
+  // The same in place, since moving a Value that was just made costs more than making it.
+  void put_value(UInt128 code, Value& to) const {
+    if (type == Type::Integer || type == Type::Decimal) {
+      to.emplace<Decimal>(ordinal(code), scale);
+    } else if (type == Type::Float) {
+      to.emplace<double>(float_of_ordinal(static_cast<std::int64_t>(ordinal(code))));
+    } else {
+      to = value(code);
+    }
+  }
 };
 
 struct Code {

@@ -69,14 +69,16 @@ class ValueAggregates {
     GroupPlan plan;
     const Groups groups = run_groups(run_, plan, keys, {}).value();
     values.coding = plan.keys.back().coding;
+    values.codes.reserve(groups.size());
     std::optional<std::uint32_t> previous;
     for (const std::uint32_t group : groups.in_order()) {
-      std::size_t same = 0;
-      while (previous && same < last && groups.code(group, same) == groups.code(*previous, same)) ++same;
-      if (previous && same < last) values.starts.push_back(values.codes.size());
+      if (previous && !groups.differ_only_in_last_key(group, *previous))
+        values.starts.push_back(values.codes.size());
       previous = group;
       if (const auto code = groups.code(group, last)) {
-        values.codes.push_back({*code, static_cast<std::uint64_t>(groups.cells(group)[plan.rows])});
+        CodeCount& counted = values.codes.emplace_back();
+        counted.code = *code;
+        counted.rows = static_cast<std::uint64_t>(groups.cells(group)[plan.rows]);
       }
     }
     values.starts.push_back(values.codes.size());

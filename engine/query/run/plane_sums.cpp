@@ -11,6 +11,24 @@ bool is_summed(const Expression& aggregate) {
   return (aggregate.op == Op::Sum || aggregate.op == Op::Average) && !aggregate.distinct;
 }
 
+// A column's least and greatest codes are known, so without a condition these read nothing.
+bool is_known_extreme(const QueryRun& run, const Expression& aggregate) {
+  return (aggregate.op == Op::Min || aggregate.op == Op::Max) && run.selection.steps.empty();
+}
+
+void put_extreme(const Expression& aggregate, const Column& column, Measure& measure,
+                 std::span<Int128> cells) {
+  const int cell = measure.low.cell;
+  const std::uint64_t code = aggregate.op == Op::Max ? column.max_code : 0;
+  measure.best = {cell,
+                  2,
+                  false,
+                  {column.type, column.scale, column.dictionary, column.base, column.step, column.code_bits}};
+  measure.sure_best = measure.worst = measure.best;
+  cells[cell] = code >> kLimbBits;
+  cells[cell + 1] = static_cast<std::uint32_t>(code);
+}
+
 // How many leading planes of its column an aggregate reads.
 int summed_bits(const QueryRun& run, const Expression& aggregate) {
   if (!is_summed(aggregate)) return 0;
@@ -58,7 +76,8 @@ bool sums_planes(const QueryRun& run) {
   const auto is_simple = [&](Expr aggregate) {
     if (aggregate->operands.empty()) return true;
     if (!query.is_root_column(aggregate->operand())) return false;
-    if (aggregate->op == Op::Count || needs_values(*aggregate)) return true;
+    if (aggregate->op == Op::Count || needs_values(*aggregate) || is_known_extreme(run, *aggregate))
+      return true;
     const Column& column = query.column_of(aggregate->operand());
     // With up to 2^48 rows, such a sum cannot overflow.
     const Range small{-(Int128{1} << 72), Int128{1} << 72};
@@ -99,6 +118,7 @@ Groups sum_planes(QueryRun& run, GroupPlan& plan) {
     measure = {first, first + 1, {first + 2}, {first + 3}};
     cells[measure.count] = sure.count + maybe.count;
     cells[measure.sure_count] = sure.count;
+    if (is_known_extreme(run, *aggregate)) put_extreme(*aggregate, column, measure, cells);
     if (!is_summed(*aggregate)) continue;
     // Of the rows that may be in, the low bound takes only negative values and the high bound only positive.
     const Range column_range{column.base, column.ordinal(column.max_code)};

@@ -14,6 +14,25 @@ constexpr std::uint64_t kListedRows = 1 << 18;  // a table up to this size has i
 constexpr std::uint64_t kHeldRows = 1000;
 constexpr std::size_t kOutputsAtOnce = 16;  // keeps a wide table within the fixed kernel's capacity
 
+// Sorts rows that all differ, and gives the place that each had.
+std::vector<std::size_t> sort_with_places(std::vector<std::uint64_t>& rows) {
+  std::vector<std::size_t> places(rows.size());
+  std::iota(places.begin(), places.end(), 0);
+  if (std::ranges::is_sorted(rows)) return places;
+  const auto [least, greatest] = std::ranges::minmax(rows);
+  if (greatest - least < 16 * rows.size()) {
+    std::vector<std::size_t> by_row(greatest - least + 1, SIZE_MAX);
+    for (const std::size_t place : places) by_row[rows[place] - least] = place;
+    std::ranges::remove_copy(by_row, places.begin(), SIZE_MAX);
+  } else {
+    std::ranges::sort(places, {}, [&](std::size_t place) { return rows[place]; });
+  }
+  std::vector<std::uint64_t> sorted(rows.size());
+  std::ranges::transform(places, sorted.begin(), [&](std::size_t place) { return rows[place]; });
+  rows = std::move(sorted);
+  return places;
+}
+
 }  // namespace
 
 ResultRows::ResultRows(query::QueryRun& run, Answer& answer)
@@ -35,8 +54,7 @@ ResultRows::ResultRows(query::QueryRun& run, Answer& answer)
     rows_ = sorted_rows(run, answer.row_count == 0 ? 0 : query_.offset + answer.row_count);
     chunk_starts_.clear();
   }
-  for (Row& row : project(run, 0, std::min(answer.row_count, kHeldRows)))
-    std::ranges::move(row, std::back_inserter(held_));
+  held_ = project(run, 0, std::min(answer.row_count, kHeldRows));
   run.operators = filter_operators;
   run.note_host_step("project",
                      query_.order.empty() ? "the first rows" : "the sort keys, then the first rows",
@@ -45,7 +63,7 @@ ResultRows::ResultRows(query::QueryRun& run, Answer& answer)
   run.operators.back().routine = "project";
 }
 
-std::vector<Row> ResultRows::project(query::QueryRun& run, std::uint64_t first, std::uint64_t count) const {
+std::vector<Value> ResultRows::project(query::QueryRun& run, std::uint64_t first, std::uint64_t count) const {
   std::vector<std::uint64_t> wanted;
   if (count > 0 && chunk_starts_.empty())
     std::ranges::copy(std::span(rows_).subspan(query_.offset + first, count), std::back_inserter(wanted));
@@ -53,13 +71,8 @@ std::vector<Row> ResultRows::project(query::QueryRun& run, std::uint64_t first, 
     wanted = rows_from(run, chunk_starts_, query_.offset + first, count);
 
   // The device takes positions in rising order.
-  std::vector<std::size_t> order(wanted.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (!query_.order.empty()) {
-    std::ranges::sort(order, {}, [&](std::size_t i) { return wanted[i]; });
-    std::ranges::sort(wanted);
-  }
-  std::vector<Row> rows(wanted.size(), Row(width_));
+  const std::vector<std::size_t> places = sort_with_places(wanted);
+  std::vector<Value> cells(wanted.size() * width_);
   for (std::size_t done = 0; done < width_; done += kOutputsAtOnce) {
     const query::Projection projection =
         plan_projection(query_, run.planner,
@@ -67,39 +80,36 @@ std::vector<Row> ResultRows::project(query::QueryRun& run, std::uint64_t first, 
     const std::vector<std::uint64_t> values =
         run.executor.project(run.table, projection.program, wanted, run.progress);
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-      Value* cell = &rows[order[i]][done];
+      Value* cell = &cells[places[i] * width_ + done];
       for (const query::Output& output : projection.outputs) {
         if (const auto code = output.code(&values[i * projection.program.outputs]))
-          *cell = output.coding.value(*code);
+          output.coding.put_value(*code, *cell);
         ++cell;
       }
     }
   }
-  return rows;
+  return cells;
 }
 
 std::vector<Row> ResultRows::fetch(query::Executor& executor, std::uint64_t first, std::uint64_t count,
                                    const Progress& progress) const {
-  if (!holds(first + count)) {
-    query::QueryRun run(executor, query_, std::nullopt, progress);
-    return project(run, first, count);
-  }
   std::vector<Row> rows;
   rows.reserve(count);
-  for_each(
-      executor, first, count, [&](std::span<const Value> row) { rows.emplace_back(row.begin(), row.end()); },
-      progress);
+  const auto keep = [&](std::span<const Value> row) { rows.emplace_back(row.begin(), row.end()); };
+  for_each(executor, first, count, keep, progress);
   return rows;
 }
 
 void ResultRows::for_each(query::Executor& executor, std::uint64_t first, std::uint64_t count,
                           const std::function<void(std::span<const Value>)>& visit,
                           const Progress& progress) const {
-  if (!holds(first + count)) {
-    for (const Row& row : fetch(executor, first, count, progress)) visit(row);
-    return;
-  }
-  for (std::uint64_t row = first; row < first + count; ++row) visit({&held_[row * width_], width_});
+  const std::uint64_t end = first + count;
+  for (; first < end && (first + 1) * width_ <= held_.size(); ++first)
+    visit({&held_[first * width_], width_});
+  if (first == end) return;
+  query::QueryRun run(executor, query_, std::nullopt, progress);
+  const std::vector<Value> cells = project(run, first, end - first);
+  for (std::size_t cell = 0; cell < cells.size(); cell += width_) visit({&cells[cell], width_});
 }
 
 }  // namespace clscope

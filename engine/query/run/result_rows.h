@@ -20,8 +20,8 @@ class ResultRows {
                 const std::function<void(std::span<const Value>)>& visit, const Progress& progress) const;
 
  private:
-  bool holds(std::uint64_t rows) const { return rows * width_ <= held_.size(); }
-  std::vector<Row> project(query::QueryRun& run, std::uint64_t first, std::uint64_t count) const;
+  // Row after row.
+  std::vector<Value> project(query::QueryRun& run, std::uint64_t first, std::uint64_t count) const;
 
   std::vector<Value> held_;  // the first rows
   std::size_t width_;

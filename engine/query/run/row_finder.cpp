@@ -11,7 +11,7 @@ namespace clscope::query {
 namespace {
 
 constexpr std::uint64_t kRowsAtOnce = 1 << 22;
-constexpr std::uint64_t kFirstSortedRows = 2048;
+constexpr std::uint64_t kSampledRows = 2048;
 
 // Rows with their sort keys as 64-bit words that compare as ORDER BY does.
 class SortedRows {
@@ -89,17 +89,20 @@ class SortedRows {
   std::size_t width_ = 0;
 };
 
+bool can_select_by_first_key(const BoundQuery& query) {
+  const SortKey& key = query.order[0];
+  return query.is_root_column(*key.value) && !(key.nulls_first && query.column_of(*key.value).nulls > 0);
+}
+
 // Once enough rows are known, the select kernel drops those whose first key comes after the last of them.
-void exclude_later_rows(QueryRun& run, const Projection& keys, std::uint64_t last_row) {
+void exclude_later_rows(QueryRun& run, const Projection& keys, std::uint64_t last_row, bool drops_ties) {
+  if (!can_select_by_first_key(run.query)) return;
   const SortKey& key = run.query.order[0];
-  if (!run.query.is_root_column(*key.value) || (key.nulls_first && run.query.column_of(*key.value).nulls > 0))
-    return;
   const auto code = keys.outputs[0].code(
       run.executor.project(run.table, keys.program, {&last_row, 1}, run.progress).data());
   if (!code) return;
-  // With one key, a later row that ties comes later.
   const Int128 last = run.query.column_of(*key.value).ordinal(static_cast<std::uint64_t>(*code));
-  const int margin = run.query.order.size() == 1 ? 1 : 0;
+  const int margin = drops_ties ? 1 : 0;
   keep_ordinals(run.selection, *run.table, key.value->index,
                 {key.descending ? Range{last + margin, kHighest} : Range{kLowest, last - margin}});
 }
@@ -120,6 +123,40 @@ std::optional<std::vector<std::uint64_t>> few_rows_in(QueryRun& run, ChunkRange 
   PassResult result = run.run(pass);
   if (result.candidate_rows > most) return std::nullopt;
   return std::move(result.listed_rows);
+}
+
+void add_rows(QueryRun& run, const Projection& keys, std::span<const std::uint64_t> rows,
+              SortedRows& sorted) {
+  const std::vector<std::uint64_t> values = run.executor.project(run.table, keys.program, rows, run.progress);
+  for (std::size_t i = 0; i < rows.size(); ++i) sorted.add(rows[i], &values[i * keys.program.outputs]);
+}
+
+// The chunk whose zone promises the first row.
+std::uint64_t best_chunk(const Table& table, const SortKey& key) {
+  const auto promise = [&](std::uint64_t chunk) {
+    const Zone& zone = table.zones[chunk * table.columns.size() + key.value->index];
+    return key.descending ? zone.high : ~zone.low;
+  };
+  std::uint64_t best = 0;
+  for (std::uint64_t chunk = 1; chunk < table.chunks(); ++chunk)
+    best = promise(chunk) > promise(best) ? chunk : best;
+  return best;
+}
+
+// A few rows give a LIMIT its first last row. Without them, the latest rows of a table in the order of time
+// would each beat all before them.
+void exclude_by_sample(QueryRun& run, const Projection& keys, std::uint64_t most) {
+  if (most >= kSampledRows || !can_select_by_first_key(run.query)) return;
+  const std::uint64_t best = best_chunk(*run.table, run.query.order[0]);
+  const bool is_last = best > 0 && best + 1 == run.table->chunks();
+  if (!is_last && run.table->chunk_rows <= kSampledRows) return;
+  // The last chunk may be nearly empty.
+  const std::vector<std::uint64_t> rows = rows_in(run, {is_last ? best - 1 : best, best + 1});
+  if (rows.size() < most) return;
+  const std::size_t count = std::min<std::size_t>(rows.size(), kSampledRows);
+  SortedRows sample(run.query.order, keys.outputs);
+  add_rows(run, keys, is_last ? std::span(rows).last(count) : std::span(rows).first(count), sample);
+  exclude_later_rows(run, keys, sample.keep_first(most), false);
 }
 
 }  // namespace
@@ -162,27 +199,11 @@ std::vector<std::uint64_t> sorted_rows(QueryRun& run, std::uint64_t most) {
   SortedRows sorted(run.query.order, keys.outputs);
   const std::size_t own_steps = run.selection.steps.size();
   const std::uint64_t chunks = most == 0 ? 0 : run.table->chunks();
-  const auto sort_in = [&](std::span<const std::uint64_t> rows, bool is_last) {
-    const std::vector<std::uint64_t> values =
-        run.executor.project(run.table, keys.program, rows, run.progress);
-    for (std::size_t i = 0; i < rows.size(); ++i) sorted.add(rows[i], &values[i * keys.program.outputs]);
-    if (sorted.size() <= most) return;
-    const std::uint64_t last_row = sorted.keep_first(most);
-    run.selection.steps.resize(own_steps);
-    if (!is_last) exclude_later_rows(run, keys, last_row);
-  };
-  // A few rows go first, so that a LIMIT soon has a last row to compare with.
-  std::uint64_t next_row = 0;
-  if (chunks > 0 && most <= kFirstSortedRows / 2) {
-    const std::vector<std::uint64_t> rows = rows_in(run, {0, 1});
-    const std::size_t count = std::min<std::size_t>(rows.size(), kFirstSortedRows);
-    next_row = count < rows.size() ? rows[count] : run.table->chunk_rows;
-    sort_in(std::span(rows).first(count), next_row >= run.table->rows);
-  }
+  if (chunks > 0) exclude_by_sample(run, keys, most);
   // Pieces grow for as long as the filter leaves few rows of them.
   const std::uint64_t safe_piece = kRowsAtOnce / run.table->chunk_rows;
   std::uint64_t longest_piece = chunks;
-  for (std::uint64_t first = next_row / run.table->chunk_rows, piece = 1; first < chunks;) {
+  for (std::uint64_t first = 0, piece = 1; first < chunks;) {
     run.progress.report("Sorting", static_cast<double>(first) / static_cast<double>(chunks));
     const std::uint64_t end = std::min(first + piece, chunks);
     const auto rows = few_rows_in(run, {first, end}, kRowsAtOnce);
@@ -190,9 +211,14 @@ std::vector<std::uint64_t> sorted_rows(QueryRun& run, std::uint64_t most) {
       piece = longest_piece = safe_piece;
       continue;
     }
-    sort_in({std::ranges::lower_bound(*rows, next_row), rows->end()}, end == chunks);
+    add_rows(run, keys, *rows, sorted);
     first = end;
     piece = std::min(piece * 8, longest_piece);
+    if (sorted.size() <= most) continue;
+    const std::uint64_t last_row = sorted.keep_first(most);
+    run.selection.steps.resize(own_steps);
+    // With one key, a later row that ties comes later.
+    if (end < chunks) exclude_later_rows(run, keys, last_row, run.query.order.size() == 1);
   }
   run.selection.steps.resize(own_steps);
   return sorted.in_order();

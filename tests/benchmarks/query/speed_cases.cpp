@@ -205,6 +205,13 @@ std::vector<Race> races() {
       {"more/distinct", "SELECT count(DISTINCT key) FROM t"},
       {"more/median", "SELECT median(value) FROM t"},
       {"more/top-ten", "SELECT value, key FROM t ORDER BY value DESC, key LIMIT 10"},
+      {"more/latest-ten", "SELECT taken, key FROM t ORDER BY taken DESC, key LIMIT 10"},
+      {"more/whole-min-max", "SELECT min(ratio), max(ratio) FROM t"},
+      {"more/float-groups", "SELECT category, sum(ratio), stddev(ratio) FROM t GROUP BY category"},
+      {"more/group-medians", "SELECT category, median(value) FROM t GROUP BY category"},
+      {"more/group-distinct", "SELECT category, count(DISTINCT key) FROM t GROUP BY category"},
+      {"more/half-the-rows", "SELECT value, ratio FROM t WHERE category < 50"},
+      {"more/sorted-rows", "SELECT value, key FROM t WHERE category < 50 ORDER BY value, key"},
       {"more/rows", "SELECT value, key, city FROM t WHERE value < 4294967"},
   };
   for (const auto& [name, sql] : mixed_queries)

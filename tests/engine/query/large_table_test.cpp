@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <array>
+#include <numeric>
 
 #include "engine/devices/device_directory.h"
 #include "engine/opencl/handles.h"
@@ -144,6 +145,20 @@ TEST_P(LargeTable, ListsFewRowsAndManyAlike) {
   }
 }
 
+TEST_P(LargeTable, TopRowsThatTieComeInTheTablesOrder) {
+  std::vector<std::int64_t> ids(kRows);
+  std::iota(ids.begin(), ids.end(), 0);
+  for (const Generated& column : kColumns) {
+    for (const int sign : {1, -1}) {
+      std::ranges::partial_sort(ids, ids.begin() + 3, {},
+                                [&](std::int64_t id) { return std::pair(sign * column.value(id), id); });
+      const std::string sql =
+          fmt::format("SELECT id FROM t ORDER BY {} {} LIMIT 3", column.name, sign < 0 ? "DESC" : "");
+      EXPECT_EQ(rows_text(engine(), sql), fmt::format("{}, {}, {}", ids[0], ids[1], ids[2])) << sql;
+    }
+  }
+}
+
 std::vector<EngineSetup> large_setups() {
   std::vector<EngineSetup> setups = both_forms();
   for (const EngineSetup& packed : packed_setups()) setups.push_back(packed);
@@ -154,7 +169,7 @@ std::vector<EngineSetup> large_setups() {
 INSTANTIATE_TEST_SUITE_P(Fixed, LargeTable, testing::ValuesIn(large_setups()),
                          testing::PrintToStringParamName());
 
-// Every later row beats all before it, so the filter drops none and a long piece has to be cut.
+// Every later row beats all before it. A sample settles that; past its size, a long piece has to be cut.
 TEST(TopRows, AreFoundInATableThatRisesPastTheLongestPiece) {
   const auto engine = make_engine({.settings = {.fusion = Fusion::Never}});
   const ColumnSource id{.name = "id", .read = [](std::uint64_t row, auto ordinals, auto) {
@@ -162,6 +177,7 @@ TEST(TopRows, AreFoundInATableThatRisesPastTheLongestPiece) {
                         }};
   engine->add_table("t", encode_table(9'500'000, {id}));
   EXPECT_EQ(rows_text(*engine, "SELECT id FROM t ORDER BY id DESC LIMIT 2"), "9499999, 9499998");
+  EXPECT_EQ(rows_text(*engine, "SELECT id FROM t ORDER BY id DESC LIMIT 2 OFFSET 3000"), "9496999, 9496998");
 }
 
 class PackedCopies : public testing::Test {

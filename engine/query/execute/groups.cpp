@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
+
+#include "engine/query/execute/radix_sort.h"
 
 namespace clscope::query {
 namespace {
@@ -14,19 +15,6 @@ struct Leading {
   std::uint64_t bits = 0;
   std::uint32_t group = 0;
 };
-
-void radix_sort(std::vector<Leading>& entries, int bits) {
-  constexpr int kDigitBits = 11;
-  constexpr std::uint64_t kDigits = 1 << kDigitBits;
-  std::vector<Leading> sorted(entries.size());
-  for (int shift = 0; shift < bits; shift += kDigitBits) {
-    std::vector<std::uint32_t> starts(kDigits);
-    for (const Leading& entry : entries) ++starts[(entry.bits >> shift) % kDigits];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (const Leading& entry : entries) sorted[starts[(entry.bits >> shift) % kDigits]++] = entry;
-    entries.swap(sorted);
-  }
-}
 
 }  // namespace
 
@@ -164,7 +152,8 @@ std::vector<std::uint32_t> Groups::in_order() const {
     const std::uint32_t* key = &keys_[group * key_words_];
     leading[group] = {key_words_ > 1 ? std::uint64_t{key[0]} << kKeyWordBits | key[1] : key[0], group};
   }
-  radix_sort(leading, plan_->key_bits - std::max(plan_->program.key_words - 2, 0) * kKeyWordBits);
+  radix_sort(leading, &Leading::bits,
+             plan_->key_bits - std::max(plan_->program.key_words - 2, 0) * kKeyWordBits);
   for (const Leading& entry : leading) order.push_back(entry.group);
   const auto by_key = [&](std::uint32_t a, std::uint32_t b) {
     return std::ranges::lexicographical_compare(std::span(keys_).subspan(a * key_words_, key_words_),

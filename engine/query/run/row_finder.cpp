@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/query/execute/radix_sort.h"
 #include "engine/query/plan/projection.h"
 
 namespace clscope::query {
@@ -12,6 +13,7 @@ namespace {
 
 constexpr std::uint64_t kRowsAtOnce = 1 << 22;
 constexpr std::uint64_t kSampledRows = 2048;
+constexpr std::size_t kComparedRows = 256;  // up to so many are sorted by comparing alone
 
 // Rows with their sort keys as 64-bit words that compare as ORDER BY does.
 class SortedRows {
@@ -56,7 +58,16 @@ class SortedRows {
   }
 
   std::vector<std::uint64_t> in_order() {
-    tbb::parallel_sort(entries_, Before{*this});
+    std::uint64_t differences = 0;
+    for (const Entry& entry : entries_) differences |= entry.first_word ^ entries_.front().first_word;
+    if (size() > kComparedRows) radix_sort(entries_, &Entry::first_word, bit_width(differences));
+    // What is left are the runs of one first word.
+    for (auto first = entries_.begin(), end = first; first != entries_.end(); first = end) {
+      end = std::find_if(first, entries_.end(), [&](const Entry& entry) {
+        return size() > kComparedRows && entry.first_word != first->first_word;
+      });
+      if (end - first > 1) tbb::parallel_sort(first, end, Before{*this});
+    }
     std::vector<std::uint64_t> rows(entries_.size());
     std::transform(entries_.begin(), entries_.end(), rows.begin(),
                    [](const Entry& entry) { return entry.row; });
@@ -203,7 +214,8 @@ std::vector<std::uint64_t> sorted_rows(QueryRun& run, std::uint64_t most) {
   // Pieces grow for as long as the filter leaves few rows of them.
   const std::uint64_t safe_piece = kRowsAtOnce / run.table->chunk_rows;
   std::uint64_t longest_piece = chunks;
-  for (std::uint64_t first = 0, piece = 1; first < chunks;) {
+  std::uint64_t piece = std::clamp<std::uint64_t>(most / run.table->chunk_rows * 2, 1, safe_piece);
+  for (std::uint64_t first = 0; first < chunks;) {
     run.progress.report("Sorting", static_cast<double>(first) / static_cast<double>(chunks));
     const std::uint64_t end = std::min(first + piece, chunks);
     const auto rows = few_rows_in(run, {first, end}, kRowsAtOnce);

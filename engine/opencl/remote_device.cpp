@@ -85,6 +85,7 @@ cl_int wait_unless_lost(cl_event event) {
 }
 
 void call_unless_lost(cl_device_id device, std::function<void()> call) {
+  if (!is_reachable(device)) throw_lost();
   std::packaged_task<void()> task(std::move(call));
   std::future<void> done = task.get_future();
   std::thread thread(std::move(task));

@@ -12,6 +12,14 @@ namespace {
 
 constexpr std::size_t kMostProjectedValues = 1 << 22;
 
+// After a failure, commands that are still queued point into host memory.
+void drain(Queue& queue) {
+  try {
+    queue.finish();
+  } catch (const OpenClError&) {  // the first failure is the one to report
+  }
+}
+
 }  // namespace
 
 QueryDevice::QueryDevice(ProgramCache& cache, std::shared_ptr<Context> context, const QuerySettings& settings)
@@ -25,8 +33,7 @@ void QueryDevice::guarded(const std::function<void()>& work) {
   try {
     work();
   } catch (const OpenClError& error) {
-    // Commands that are still queued point into host memory.
-    queue_.handle().finish();
+    drain(queue_);
     const bool lacks_memory =
         error.status() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.status() == CL_INVALID_BUFFER_SIZE;
     if (lacks_memory && residency_.packed().give_up()) return guarded(work);
@@ -34,7 +41,7 @@ void QueryDevice::guarded(const std::function<void()>& work) {
                             context_->device_name(), error.what(),
                             lacks_memory ? "set a smaller memory budget, or " : ""));
   } catch (...) {
-    queue_.handle().finish();
+    drain(queue_);
     throw;
   }
   launcher_.release_scratch();

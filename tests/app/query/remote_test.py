@@ -107,7 +107,8 @@ class TwoServers(unittest.TestCase):
         client = self.query("--repeat", "1000000", "--fusion", "never")
         while segments_received() < 3 * one_run and client.poll() is None:
             time.sleep(0.01)
-        self.assertIsNone(client.poll())
+        if client.poll() is not None:
+            self.fail(client.communicate())
         self.servers[1].kill()
         output, errors = client.communicate(timeout=20)
         self.assertEqual((client.returncode, output), (1, ""), errors)
@@ -132,6 +133,7 @@ class TwoServers(unittest.TestCase):
             assert client.stdin and client.stdout
             if lose:
                 self.servers[0].send_signal(signal.SIGSTOP)
+                os.waitpid(self.servers[0].pid, os.WUNTRACED)
             print(request, file=client.stdin, flush=True)
             if lose:
                 time.sleep(0.5)
@@ -140,9 +142,12 @@ class TwoServers(unittest.TestCase):
             return client.stdout.readline().strip()
 
         count = "SELECT count(*) FROM t WHERE n >= 1000"
-        replies = [ask(request) for request in ("devices 2,3", "table t 9000", "table u 5000", count)]
+        replies = [ask(request) for request in ("devices 2", "table t 9000", "table u 5000", count)]
         self.assertEqual(replies, ["done", "done", "done", "8000"])
         reply = ask(line, 20, lose=True)
+        self.assertRegex(
+            ask("devices 3", 20) + ask(count, 20), "NOT_AVAILABLE", "the second server is silent"
+        )
         self.assertEqual([ask("devices 1"), ask(count)], ["done", "8000"])
         return reply
 
@@ -151,6 +156,9 @@ class TwoServers(unittest.TestCase):
 
     def test_one_that_dies_during_an_allocation_does_so_too(self) -> None:
         self.assertRegex(self.reply_when_lost_during("SELECT count(*) FROM u WHERE n > 7"), "NOT_AVAILABLE")
+
+    def test_one_that_dies_while_idle_is_noticed_too(self) -> None:
+        self.assertEqual(self.reply_when_lost_during("table u 10"), "done")
 
     def test_one_that_dies_during_a_release_is_no_error(self) -> None:
         self.assertEqual(self.reply_when_lost_during("table t 9000"), "done")

@@ -148,10 +148,7 @@ std::vector<std::uint32_t> Groups::in_order() const {
     return order;
   }
   std::vector<Leading> leading(size());
-  for (std::uint32_t group = 0; group < size(); ++group) {
-    const std::uint32_t* key = &keys_[group * key_words_];
-    leading[group] = {key_words_ > 1 ? std::uint64_t{key[0]} << kKeyWordBits | key[1] : key[0], group};
-  }
+  for (std::uint32_t group = 0; group < size(); ++group) leading[group] = {leading_words(group), group};
   radix_sort(leading, &Leading::bits,
              plan_->key_bits - std::max(plan_->program.key_words - 2, 0) * kKeyWordBits);
   for (const Leading& entry : leading) order.push_back(entry.group);

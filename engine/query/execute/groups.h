@@ -43,12 +43,15 @@ class Groups {
   std::vector<std::uint32_t> in_order() const;
 
  private:
+  // The first two words of a group's key, or its only one.
+  std::uint64_t leading_words(std::size_t group) const {
+    const std::uint32_t* key = &keys_[group * key_words_];
+    return key_words_ == 1 ? key[0] : std::uint64_t{key[0]} << kKeyWordBits | key[1];
+  }
   // `count` bits of a group's key, from `start` bits before its end on.
   UInt128 bits(std::size_t group, int start, int count) const {
     if (key_words_ > 2) return wide_bits(group, start, count);
-    const std::uint32_t* key = &keys_[group * key_words_];
-    const std::uint64_t whole = key_words_ == 1 ? key[0] : std::uint64_t{key[0]} << kKeyWordBits | key[1];
-    return whole >> start & ((std::uint64_t{1} << count) - 1);
+    return leading_words(group) >> start & ((std::uint64_t{1} << count) - 1);
   }
   UInt128 wide_bits(std::size_t group, int start, int count) const;
   std::size_t find_or_add(const std::uint32_t* key);

@@ -19,7 +19,7 @@ class RecentParses {
 
  private:
   struct Parse {
-    explicit Parse(std::string_view text) : sql(text), tokens(sql), select(syntax::parse(sql)) {}
+    explicit Parse(std::string_view text) : sql(text), tokens(sql), select(parse_tokens(tokens)) {}
     std::string sql;
     Tokens tokens;
     Select select;

@@ -186,8 +186,9 @@ class SelectReader {
 
 }  // namespace
 
-Select parse(std::string_view sql) {
-  const Tokens tokens(sql);
+Select parse(std::string_view sql) { return parse_tokens(Tokens(sql)); }
+
+Select parse_tokens(const Tokens& tokens) {
   const ParseTree tree("", tokens);
   return SelectReader(tokens).read(tree.statement());
 }

@@ -9,6 +9,8 @@
 
 namespace clscope::syntax {
 
+class Tokens;
+
 enum class Kind : std::uint8_t {
   Column,    // text: the name; qualifier: the table, if given
   Star,      // qualifier: the table, if given
@@ -89,6 +91,7 @@ struct Select {
 
 // Throws SqlError for text that is not one supported SELECT statement.
 Select parse(std::string_view sql);
+Select parse_tokens(const Tokens& tokens);
 
 // One expression alone, such as the condition of a WHERE.
 Expression parse_expression(std::string_view sql);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/job/stopwatch.h"
+#include "engine/query/execute/radix_sort.h"
 #include "engine/query/plan/projection.h"
 #include "engine/query/run/row_finder.h"
 
@@ -14,22 +15,20 @@ constexpr std::uint64_t kListedRows = 1 << 18;  // a table up to this size has i
 constexpr std::uint64_t kHeldRows = 1000;
 constexpr std::size_t kOutputsAtOnce = 16;  // keeps a wide table within the fixed kernel's capacity
 
-// Sorts rows that all differ, and gives the place that each had.
+// Sorts rows, and gives the place that each had.
 std::vector<std::size_t> sort_with_places(std::vector<std::uint64_t>& rows) {
   std::vector<std::size_t> places(rows.size());
   std::iota(places.begin(), places.end(), 0);
   if (std::ranges::is_sorted(rows)) return places;
-  const auto [least, greatest] = std::ranges::minmax(rows);
-  if (greatest - least < 16 * rows.size()) {
-    std::vector<std::size_t> by_row(greatest - least + 1, SIZE_MAX);
-    for (const std::size_t place : places) by_row[rows[place] - least] = place;
-    std::ranges::remove_copy(by_row, places.begin(), SIZE_MAX);
-  } else {
-    std::ranges::sort(places, {}, [&](std::size_t place) { return rows[place]; });
-  }
-  std::vector<std::uint64_t> sorted(rows.size());
-  std::ranges::transform(places, sorted.begin(), [&](std::size_t place) { return rows[place]; });
-  rows = std::move(sorted);
+  struct Placed {
+    std::uint64_t row = 0;
+    std::size_t place = 0;
+  };
+  std::vector<Placed> placed(rows.size());
+  for (const std::size_t place : places) placed[place] = {rows[place], place};
+  query::radix_sort(placed, &Placed::row, query::bit_width(std::ranges::max(rows)));
+  std::ranges::transform(placed, rows.begin(), &Placed::row);
+  std::ranges::transform(placed, places.begin(), &Placed::place);
   return places;
 }
 

@@ -13,7 +13,6 @@ namespace {
 
 constexpr std::uint64_t kRowsAtOnce = 1 << 22;
 constexpr std::uint64_t kSampledRows = 2048;
-constexpr std::size_t kComparedRows = 256;  // up to so many are sorted by comparing alone
 
 // Rows with their sort keys as 64-bit words that compare as ORDER BY does.
 class SortedRows {
@@ -60,12 +59,11 @@ class SortedRows {
   std::vector<std::uint64_t> in_order() {
     std::uint64_t differences = 0;
     for (const Entry& entry : entries_) differences |= entry.first_word ^ entries_.front().first_word;
-    if (size() > kComparedRows) radix_sort(entries_, &Entry::first_word, bit_width(differences));
+    radix_sort(entries_, &Entry::first_word, bit_width(differences));
     // What is left are the runs of one first word.
     for (auto first = entries_.begin(), end = first; first != entries_.end(); first = end) {
-      end = std::find_if(first, entries_.end(), [&](const Entry& entry) {
-        return size() > kComparedRows && entry.first_word != first->first_word;
-      });
+      end = std::find_if(first, entries_.end(),
+                         [&](const Entry& entry) { return entry.first_word != first->first_word; });
       if (end - first > 1) tbb::parallel_sort(first, end, Before{*this});
     }
     std::vector<std::uint64_t> rows(entries_.size());

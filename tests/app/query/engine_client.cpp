@@ -1,5 +1,5 @@
 // Keeps one session open, as the window does, and answers each line of its input with a line.
-//   devices CHOICE,... | table NAME ROWS | a query, whose matching rows are the answer
+//   device CHOICE | table NAME ROWS | a query, whose matching rows are the answer
 #include <iostream>
 #include <sstream>
 
@@ -22,11 +22,8 @@ std::string reply_to(Session& session, const std::string& line) {
   std::string name;
   std::uint64_t rows = 0;
   std::istringstream(line) >> verb >> name >> rows;
-  if (verb == "devices") {
-    std::vector<std::string> choices;
-    std::istringstream list(name);
-    for (std::string choice; std::getline(list, choice, ',');) choices.push_back(choice);
-    session.choose_devices(choices);
+  if (verb == "device") {
+    session.choose_devices({name});
     session.queries();
   } else if (verb == "table") {
     session.queries().add_table(name, counting_table(rows));

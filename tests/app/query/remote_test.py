@@ -142,13 +142,11 @@ class TwoServers(unittest.TestCase):
             return client.stdout.readline().strip()
 
         count = "SELECT count(*) FROM t WHERE n >= 1000"
-        replies = [ask(request) for request in ("devices 2", "table t 9000", "table u 5000", count)]
+        replies = [ask(request) for request in ("device 2", "table t 9000", "table u 5000", count)]
         self.assertEqual(replies, ["done", "done", "done", "8000"])
         reply = ask(line, 20, lose=True)
-        self.assertRegex(
-            ask("devices 3", 20) + ask(count, 20), "NOT_AVAILABLE", "the second server is silent"
-        )
-        self.assertEqual([ask("devices 1"), ask(count)], ["done", "8000"])
+        self.assertRegex(ask("device 3", 20) + ask(count, 20), "NOT_AVAILABLE", "the second server is silent")
+        self.assertEqual([ask("device 1"), ask(count)], ["done", "8000"])
         return reply
 
     def test_one_that_dies_during_a_launch_leaves_the_tables_to_a_local_device(self) -> None:

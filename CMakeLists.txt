@@ -36,6 +36,16 @@ if(HAVE_MOLD)
 endif()
 add_link_options(LINKER:--as-needed)
 
+# precompile_headers(TARGET [<header>...]): the standard headers that nearly every file needs, and those.
+function(precompile_headers target)
+  set(headers <algorithm> <array> <atomic> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory> <mutex>
+              <optional> <set> <span> <sstream> <string> <thread> <unordered_map> <variant> <vector> <fmt/format.h> ${ARGN})
+  target_precompile_headers(${target} PRIVATE ${headers})
+  # GCC's precompiled header differs from one build to the next, so ccache hashes this in its place.
+  file(CONFIGURE OUTPUT CMakeFiles/${target}.dir/cmake_pch.hxx.gch.sum
+       CONTENT "Qt ${Qt6_VERSION}, compiler ${CMAKE_CXX_COMPILER_VERSION}: ${headers}\n")
+endfunction()
+
 add_subdirectory(engine)
 if(CLSCOPE_WINDOW)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts DBus Svg)

@@ -20,7 +20,10 @@ MAY_USE = {
     "engine/import": {"engine/table"},
     "engine/query": {"engine/opencl", "engine/cache", "engine/table"},
     "engine/export": {"engine/table", "engine/query"},
+    "engine/launch": {"engine/opencl", "engine/console", "engine/cache"},
+    "engine/child": {"engine/opencl", "engine/console", "engine/cache", "engine/devices", "engine/launch"},
     "engine/workbench": {
+        "engine/launch",
         "engine/opencl",
         "engine/console",
         "engine/cache",

@@ -10,8 +10,14 @@ find_library(GMP_LIBRARY gmp REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
+find_package(cereal REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+# The core is all that the child program links: it has no oneTBB, SQL or importers.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+set(core_sources ${sources})
+list(FILTER core_sources INCLUDE REGEX "^(cache|child|console|devices|launch|opencl|system|text)/")
+list(REMOVE_ITEM sources ${core_sources})
+
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/resources/*.cl)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
@@ -22,14 +28,21 @@ add_custom_command(
   DEPENDS ${embedded_paths} opencl/embed.cmake
   VERBATIM)
 
-add_library(clscope_engine STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
-add_library(clscope::engine ALIAS clscope_engine)
-target_include_directories(clscope_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-target_compile_features(clscope_engine PUBLIC cxx_std_20)
-target_compile_definitions(clscope_engine PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(clscope_engine
+add_library(clscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
+target_include_directories(clscope_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(clscope_core PUBLIC cxx_std_20)
+target_compile_definitions(clscope_core PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clscope_core
   PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt
-  PRIVATE TBB::tbb ZLIB::ZLIB simdjson::simdjson ${PG_QUERY_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+precompile_headers(clscope_core)
+
+add_library(clscope_engine STATIC ${sources})
+add_library(clscope::engine ALIAS clscope_engine)
+target_link_libraries(clscope_engine
+  PUBLIC clscope_core
+  PRIVATE TBB::tbb ZLIB::ZLIB simdjson::simdjson ${PG_QUERY_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY})
+precompile_headers(clscope_engine)
 file(RELATIVE_PATH libdir_to_bindir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
-set_source_files_properties(system/child_process.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(system/own_files.cpp PROPERTIES COMPILE_DEFINITIONS
   "CLSCOPE_LIBDIR_TO_BINDIR=\"${libdir_to_bindir}\"")

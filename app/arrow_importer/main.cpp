@@ -10,7 +10,7 @@
 #include <array>
 
 #include "app/arrow_importer/arrow_values.h"
-#include "engine/system/packing.h"
+#include "engine/system/messages.h"
 #include "engine/system/parent_link.h"
 #include "engine/text/utf8.h"
 
@@ -40,14 +40,14 @@ class Sender {
         fields_.push_back(std::move(*kept));
         columns_.push_back(i);
       } else if (holds_nested_values(*field.type())) {
-        parent.send(messages::kNested, name);
+        parent.send(encode(messages::Nested{name}));
       } else {
         warn(name, fmt::format("has the Arrow type {}, which cannot be read, and was skipped.",
                                field.type()->name()));
       }
     }
     losses_.resize(fields_.size());
-    parent.send(messages::kSchema, pack(fields_));
+    parent.send(encode(messages::Schema{fields_}));
   }
 
   const std::vector<int>& columns() const { return columns_; }
@@ -69,13 +69,14 @@ class Sender {
         message.columns.push_back(values_of(*slice, fields_[i], losses_[i]));
         if (!had_loss && !losses_[i].empty()) warn(fields_[i].name, losses_[i]);
       }
-      parent_.send(messages::kBatch, pack(message));
+      parent_.send(encode(message));
     }
   }
 
  private:
   void warn(const std::string& column, const std::string& predicate) {
-    parent_.send(messages::kWarning, fmt::format("Column \"{}\" {}", printable_line(column), predicate));
+    parent_.send(
+        encode(messages::Warning{fmt::format("Column \"{}\" {}", printable_line(column), predicate)}));
   }
 
   ParentLink& parent_;
@@ -135,7 +136,7 @@ void read_ipc(const File& file, ParentLink& parent) {
 }
 
 void read_requested_file(ParentLink& parent) {
-  const auto request = unpack<messages::Request>(parent.receive().body);
+  const auto request = expect<messages::Request>(parent.receive());
   const File file = checked(arrow::io::ReadableFile::Open(request.path));
   (request.is_parquet ? read_parquet : read_ipc)(file, parent);
 }

@@ -6,7 +6,6 @@
 #include "app/cli/parser.h"
 #include "app/cli/terminal.h"
 #include "engine/cache/program_cache.h"
-#include "engine/child_tasks.h"
 #include "engine/console/console.h"
 #include "engine/system/heap.h"
 #include "engine/system/terminal.h"
@@ -62,7 +61,6 @@ int run_and_report(int argc, const char* const* argv) {
 }  // namespace clscope::cli
 
 int main(int argc, char** argv) {
-  clscope::run_child_if_asked(argc, argv);
   clscope::keep_freed_memory();
   const int status = clscope::cli::run_and_report(argc, argv);
   clscope::end_if_interrupted();

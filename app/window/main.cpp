@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "app/window/launch_options.h"
-#include "engine/child_tasks.h"
 #include "engine/console/console.h"
 #include "engine/system/heap.h"
 #include "ui/device_choice.h"
@@ -102,7 +101,6 @@ int run_window(const LaunchOptions& options) {
 
 int main(int argc, char** argv) {
   using namespace clscope;
-  run_child_if_asked(argc, argv);
   keep_freed_memory();
   QCoreApplication::setOrganizationName("clscope");
   QCoreApplication::setApplicationName("clscope");

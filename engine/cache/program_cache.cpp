@@ -10,7 +10,7 @@
 #include "engine/cache/cache_state.h"
 #include "engine/console/console.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/packing.h"
+#include "engine/system/messages.h"
 #include "engine/system/paths.h"
 
 namespace clscope {

@@ -25,6 +25,9 @@ struct ProgramCounts {
   double build_ms = 0;  // spent compiling and loading binaries
   double saved_ms = 0;  // of compiling, by loading binaries instead
 };
+void serialize(auto& archive, ProgramCounts& s) {
+  archive(s.compiled, s.from_binary, s.from_memory, s.build_ms, s.saved_ms);
+}
 
 // Safe from many threads and many processes. No member but get() waits for a build.
 class ProgramCache {

@@ -19,8 +19,7 @@
 #include "engine/system/descriptor.h"
 #include "engine/system/message_frame.h"
 #include "engine/system/output_spool.h"
-#include "engine/system/parent_link.h"
-#include "engine/system/paths.h"
+#include "engine/system/own_files.h"
 
 namespace clscope {
 namespace {
@@ -49,14 +48,8 @@ Channel make_channel(bool both_ways) {
 
 std::vector<std::string> environment_for(const ChildOptions& options) {
   std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text(*entry);
-    if (!options.environment.contains(std::string(text.substr(0, text.find('=')))))
-      entries.emplace_back(text);
-  }
-  for (const auto& [name, value] : options.environment) {
-    if (value) entries.push_back(name + "=" + *value);
-  }
+  for (const auto& [name, value] : user_environment(options.environment))
+    entries.push_back(name + "=" + value);
   return entries;
 }
 
@@ -69,7 +62,9 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 }
 
 pid_t spawn(const ChildOptions& options, int output, int errors, int link) {
-  const std::string program = options.program.empty() ? child_program() : options.program;
+  const std::string program = options.program.empty()
+                                  ? own_file("clscope-child", "to probe drivers and run kernels")
+                                  : options.program;
   std::vector<std::string> arguments{program, "--child", options.task};
   std::vector<std::string> environment = environment_for(options);
 
@@ -250,9 +245,9 @@ ChildProcess::~ChildProcess() {
   if (state_->id != 0) state_->kill_and_reap();
 }
 
-void ChildProcess::send(std::string_view kind, std::string body) {
-  state_->outgoing.push_back(frame_start(kind, body.size()));
-  if (!body.empty()) state_->outgoing.push_back(std::move(body));
+void ChildProcess::send(Message message) {
+  state_->outgoing.push_back(frame_start(message.kind, message.body.size()));
+  if (!message.body.empty()) state_->outgoing.push_back(std::move(message.body));
   state_->send_some();
 }
 
@@ -299,21 +294,6 @@ std::optional<ChildEnd> ChildProcess::wait_until(const std::function<bool()>& en
     state.end.code = WEXITSTATUS(status);
   }
   return state.end;
-}
-
-std::filesystem::path child_program() {
-  if (const auto chosen = environment_variable("CLSCOPE_CLI")) return *chosen;
-  constexpr std::string_view kName = "clscope-cli";
-  std::filesystem::path self = this_program();
-  if (auto sibling = self.parent_path() / kName; is_executable(sibling)) return sibling;
-  if (serves_child_tasks() && is_executable(self)) return self;
-  if (auto installed = engine_file().parent_path() / CLSCOPE_LIBDIR_TO_BINDIR / kName;
-      is_executable(installed)) {
-    return installed;
-  }
-  if (const auto found = find_on_path(kName)) return *found;
-  throw Error("clscope-cli is needed to probe drivers and run kernels, but is neither beside " +
-              self.string() + " nor on PATH; set CLSCOPE_CLI to its path");
 }
 
 }  // namespace clscope

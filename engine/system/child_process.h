@@ -3,27 +3,22 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "engine/job/progress.h"
+#include "engine/system/environment.h"
+#include "engine/system/message_frame.h"
 
 namespace clscope {
 
-// What parent and child send each other. The body is any bytes; see packing.h.
-struct Message {
-  std::string kind;
-  std::string body;
-};
-
 struct ChildOptions {
-  std::string task;                                               // a name in engine/child_tasks.cpp
-  std::map<std::string, std::optional<std::string>> environment;  // over this process's; nullopt unsets
-  double time_limit_seconds = 0;                                  // 0 for none
-  std::filesystem::path program;                                  // empty for child_program()
+  std::string task;                // a name in the program's list of ChildTask
+  EnvironmentChanges environment;  // over the user's
+  double time_limit_seconds = 0;   // 0 for none
+  std::filesystem::path program;   // empty for clscope-child
 };
 
 // Called on the thread that waits. Text that the child wrote before a message arrives before it.
@@ -56,7 +51,7 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
 
   // Never blocks: wait() delivers it. Call it before wait() or from a listener.
-  void send(std::string_view kind, std::string body = {});
+  void send(Message message);
 
   // Starts the clock again with a new limit (0 for none). Call it before wait() or from a listener.
   void set_time_limit(double seconds);
@@ -75,9 +70,5 @@ class ChildProcess {
   struct State;
   std::unique_ptr<State> state_;
 };
-
-// $CLSCOPE_CLI; else this program if it is clscope-cli; else a clscope-cli beside it; else this
-// program if it serves child tasks; else the installed clscope-cli or the one on PATH.
-std::filesystem::path child_program();
 
 }  // namespace clscope

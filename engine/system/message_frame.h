@@ -7,6 +7,12 @@
 
 namespace clscope {
 
+// What parent and child send each other. The body is any bytes; see messages.h.
+struct Message {
+  std::string kind;
+  std::string body;
+};
+
 // The child's descriptor of the socket to its parent.
 inline constexpr int kLinkDescriptor = 3;
 

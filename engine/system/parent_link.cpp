@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -18,8 +17,6 @@
 
 namespace clscope {
 namespace {
-
-std::atomic<bool> serving = false;
 
 // The child leads its own process group, so this also ends a linker that a driver started.
 [[noreturn]] void die_with_parent() {
@@ -58,11 +55,11 @@ bool has_link() {
 
 }  // namespace
 
-void ParentLink::send(std::string_view kind, std::string_view body) {
+void ParentLink::send(const Message& message) {
   std::fflush(stdout);
   const std::scoped_lock lock(sending_);
-  send_all(frame_start(kind, body.size()));
-  send_all(body);
+  send_all(frame_start(message.kind, message.body.size()));
+  send_all(message.body);
 }
 
 Message ParentLink::receive() {
@@ -76,7 +73,6 @@ Message ParentLink::receive() {
 }
 
 void serve_child_task(int argc, const char* const* argv, std::span<const ChildTask> tasks) {
-  serving = true;
   if (argc != 3 || std::string_view(argv[1]) != "--child") return;
   if (!has_link()) {
     std::fputs("--child is for clscope's own child processes\n", stderr);
@@ -94,13 +90,11 @@ void serve_child_task(int argc, const char* const* argv, std::span<const ChildTa
     if (task == tasks.end()) throw Error(std::string("no child task is called ") + argv[2]);
     task->run(parent);
   } catch (const std::exception& error) {
-    parent.send(kFailureKind, error.what());
+    parent.send({std::string(kFailureKind), error.what()});
     status = 1;
   }
   std::fflush(nullptr);
   _exit(status);  // drivers' exit handlers are slow, and some crash
 }
-
-bool serves_child_tasks() { return serving; }
 
 }  // namespace clscope

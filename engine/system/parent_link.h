@@ -13,7 +13,7 @@ namespace clscope {
 class ParentLink {
  public:
   // Flushes standard output first. Safe from any thread.
-  void send(std::string_view kind, std::string_view body = {});
+  void send(const Message& message);
 
   // Waits for the parent's next message.
   Message receive();
@@ -30,8 +30,5 @@ struct ChildTask {
 
 // Where the arguments are "--child TASK", runs that task and ends the process. Otherwise returns.
 void serve_child_task(int argc, const char* const* argv, std::span<const ChildTask> tasks);
-
-// Whether this program has called serve_child_task(), and so can be its own child.
-bool serves_child_tasks();
 
 }  // namespace clscope

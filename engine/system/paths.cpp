@@ -25,12 +25,6 @@ fs::path user_folder(const char* variable, const char* under_home) {
 
 }  // namespace
 
-std::optional<std::string> environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
-}
-
 fs::path cache_folder() {
   if (const auto chosen = environment_variable("CLSCOPE_CACHE_DIR")) return *chosen;
   return user_folder("XDG_CACHE_HOME", ".cache");

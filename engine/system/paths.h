@@ -1,4 +1,4 @@
-// The user's folders, this program's place, and the environment that decides them.
+// The user's folders and this program's place.
 #pragma once
 
 #include <filesystem>
@@ -6,10 +6,9 @@
 #include <string>
 #include <string_view>
 
-namespace clscope {
+#include "engine/system/environment.h"
 
-// Nothing where it is unset or empty.
-std::optional<std::string> environment_variable(const char* name);
+namespace clscope {
 
 // $CLSCOPE_CACHE_DIR, by default ~/.cache/clscope. It may not exist yet.
 std::filesystem::path cache_folder();

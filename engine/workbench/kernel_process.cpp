@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/system/packing.h"
-#include "engine/workbench/text_pieces.h"
+#include "engine/launch/text_pieces.h"
+#include "engine/system/messages.h"
 
 namespace clscope {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 constexpr double kLeastDriverSeconds = 30;
 constexpr std::size_t kLongestSimulatorReport = 16 << 20;
 
-ChildOptions options_for(const ProgramCache& cache, KernelProcess::Environment environment) {
+ChildOptions options_for(const ProgramCache& cache, EnvironmentChanges environment) {
   for (const auto& [name, value] : cache.child_environment()) environment[name] = value;
   return {std::string(kKernelTask), std::move(environment)};
 }
@@ -25,7 +25,7 @@ bool is_message_count(std::string_view text) {
 }  // namespace
 
 KernelProcess::KernelProcess(Console& console, ProgramCache& cache, DeviceInfo device,
-                             Environment environment)
+                             EnvironmentChanges environment)
     : console_(console),
       cache_(cache),
       device_(std::move(device)),
@@ -33,16 +33,16 @@ KernelProcess::KernelProcess(Console& console, ProgramCache& cache, DeviceInfo d
 
 ChildListener KernelProcess::listener_for(const Step& step, std::optional<Message>& reply) {
   const auto on_message = [this, &step, &reply](Message message) {
-    if (message.kind == "line") {
-      auto line = unpack<ConsoleLine>(message.body);
+    if (auto logged = decode<Logged>(message)) {
+      ConsoleLine& line = logged->line;
       if (line.kind == LineKind::Printf && !step.on_printf) return;
       if (line.kind == LineKind::Printf) step.on_printf(line.ended ? line.text + "\n" : line.text);
       if (line.kind == LineKind::Build) line.text = with_own_name(line.text, line.kernel);
       console_.add(std::move(line));
-    } else if (message.kind == "cache") {
-      cache_.merge_activity(message.body);
-    } else if (message.kind == "launched") {
-      buffer_addresses_ = unpack<std::vector<std::uint64_t>>(message.body);
+    } else if (const auto cached = decode<CacheActivity>(message)) {
+      cache_.merge_activity(cached->activity);
+    } else if (auto launched = decode<Launched>(message)) {
+      buffer_addresses_ = std::move(launched->addresses);
       child_.set_time_limit(step.time_limit_seconds);
     } else {
       reply = std::move(message);
@@ -94,34 +94,31 @@ Message KernelProcess::await_reply(const Step& step, const Progress& progress) {
 
 ProgramOutline KernelProcess::build(const ProgramSource& program, double time_limit_seconds,
                                     const Progress& progress) {
-  child_.send("build", pack(BuildOrder{device_.address.text(), program}));
+  child_.send(encode(BuildOrder{device_.address.text(), program}));
   const Message reply =
       await_reply({"the compiler of " + device_.name, program.routine, time_limit_seconds}, progress);
-  if (reply.kind == "refused") {
-    const auto refusal = unpack<Refusal>(reply.body);
-    throw BuildError(refusal.summary, with_own_name(refusal.log, program.routine));
-  }
-  auto outline = unpack<ProgramOutline>(reply.body);
+  if (const auto refusal = decode<Refusal>(reply))
+    throw BuildError(refusal->summary, with_own_name(refusal->log, program.routine));
+  ProgramOutline outline = expect<Built>(reply).outline;
   outline.build_log = with_own_name(outline.build_log, program.routine);
   console_.context_created(device_.name, outline.printf_route);
   return outline;
 }
 
 void KernelProcess::set_arguments(const std::vector<Argument>& arguments) {
-  child_.send("arguments", pack(arguments));
+  child_.send(encode(Arguments{arguments}));
 }
 
 RunReply KernelProcess::run(const RunOrder& order, double time_limit_seconds, const OnPrintf& on_printf,
                             const Progress& progress) {
   simulator_report_.clear();
-  child_.send("run", pack(order));
-  return unpack<RunReply>(
-      await_reply({"the kernel " + order.kernel, order.kernel, time_limit_seconds, true, on_printf}, progress)
-          .body);
+  child_.send(encode(order));
+  return expect<RunReply>(await_reply(
+      {"the kernel " + order.kernel, order.kernel, time_limit_seconds, true, on_printf}, progress));
 }
 
 void KernelProcess::finish(const Progress& progress) {
-  child_.send("finish");
+  child_.send(encode(Finish{}));
   child_.set_time_limit(2 * kLeastDriverSeconds);
   const Step step;
   std::optional<Message> unused;

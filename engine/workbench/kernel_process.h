@@ -4,8 +4,9 @@
 #include <functional>
 
 #include "engine/devices/device_info.h"
+#include "engine/launch/kernel_messages.h"
 #include "engine/system/child_process.h"
-#include "engine/workbench/child/protocol.h"
+#include "engine/workbench/results/finding.h"
 
 namespace clscope {
 
@@ -20,10 +21,10 @@ class KernelFailure : public Error {
 // The child's console lines and cache events go to the parent's console and cache. Use it from one thread.
 class KernelProcess {
  public:
-  using Environment = decltype(ChildOptions::environment);
   using OnPrintf = std::function<void(std::string_view text)>;
 
-  KernelProcess(Console& console, ProgramCache& cache, DeviceInfo device, Environment environment = {});
+  KernelProcess(Console& console, ProgramCache& cache, DeviceInfo device,
+                EnvironmentChanges environment = {});
 
   // Throws BuildError, KernelFailure or Cancelled.
   ProgramOutline build(const ProgramSource& program, double time_limit_seconds, const Progress& progress);

@@ -5,12 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/import/input/encoding.h"
+#include "engine/launch/text_pieces.h"
 #include "engine/opencl/embedded_files.h"
 #include "engine/system/file_replacement.h"
 #include "engine/system/mapped_file.h"
 #include "engine/workbench/arguments/defaults.h"
 #include "engine/workbench/results/array_export.h"
-#include "engine/workbench/text_pieces.h"
 
 namespace clscope {
 namespace {

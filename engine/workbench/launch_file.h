@@ -3,9 +3,9 @@
 
 #include <vector>
 
+#include "engine/launch/launch.h"
+#include "engine/launch/program_outline.h"
 #include "engine/workbench/arguments/array_text.h"
-#include "engine/workbench/launch.h"
-#include "engine/workbench/program_outline.h"
 
 namespace clscope {
 

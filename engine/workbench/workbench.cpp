@@ -8,6 +8,7 @@
 
 #include "engine/system/paths.h"
 #include "engine/text/units.h"
+#include "engine/workbench/arguments/arguments.h"
 #include "engine/workbench/arguments/defaults.h"
 #include "engine/workbench/kernel_process.h"
 #include "engine/workbench/results/oclgrind_report.h"
@@ -19,12 +20,12 @@ constexpr std::size_t kMostSweptSizes = 48;
 constexpr int kTimedLaunches = 7;  // after one that is not timed
 
 // Oclgrind's own limits are far below a real device's, and it looks for races only when asked.
-KernelProcess::Environment simulator_settings(const DeviceInfo* imitated) {
+EnvironmentChanges simulator_settings(const DeviceInfo* imitated) {
   if (imitated == nullptr) return {};
-  KernelProcess::Environment environment{{"OCLGRIND_DATA_RACES", "1"},
-                                         {"OCLGRIND_INTERACTIVE", std::nullopt},
-                                         {"OCLGRIND_LOG", std::nullopt},
-                                         {"OCLGRIND_QUICK", std::nullopt}};
+  EnvironmentChanges environment{{"OCLGRIND_DATA_RACES", "1"},
+                                 {"OCLGRIND_INTERACTIVE", std::nullopt},
+                                 {"OCLGRIND_LOG", std::nullopt},
+                                 {"OCLGRIND_QUICK", std::nullopt}};
   constexpr std::array<std::pair<const char*, const char*>, 4> kLimits{
       {{"OCLGRIND_MAX_WGSIZE", "CL_DEVICE_MAX_WORK_GROUP_SIZE"},
        {"OCLGRIND_LOCAL_MEM_SIZE", "CL_DEVICE_LOCAL_MEM_SIZE"},

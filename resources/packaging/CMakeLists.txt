@@ -29,8 +29,14 @@ foreach(program clscope-cli clscope-arrow)
   endif()
 endforeach()
 
+list(APPEND bundled_for ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/clscope-child)
+set_property(TARGET clscope-child PROPERTY INSTALL_RPATH $ORIGIN/bundled)
+# Otherwise CMake pads the search path with empty entries, which mean the current folder.
+set_property(TARGET clscope-cli clscope-child PROPERTY BUILD_WITH_INSTALL_RPATH ON)
+
 set(made ${CMAKE_CURRENT_BINARY_DIR})
 install(TARGETS clscope-cli COMPONENT cli)
+install(TARGETS clscope-child DESTINATION lib/clscope COMPONENT cli)
 install(FILES ${made}/clscope-cli.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT cli)
 install(FILES ${made}/clscope-cli.bash DESTINATION ${share}/bash-completion/completions RENAME clscope-cli COMPONENT cli)
 install(FILES ${made}/clscope-cli.zsh DESTINATION ${share}/zsh/vendor-completions RENAME _clscope-cli COMPONENT cli)

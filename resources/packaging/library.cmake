@@ -2,7 +2,8 @@
 # It is a shared library, so that they need none of the engine's own dependencies to build.
 add_library(clscope_shared SHARED $<TARGET_OBJECTS:clscope_engine>)
 get_target_property(dependencies clscope_engine LINK_LIBRARIES)
-target_link_libraries(clscope_shared PRIVATE ${dependencies})
+list(REMOVE_ITEM dependencies clscope_core)
+target_link_libraries(clscope_shared PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,clscope_core> ${dependencies})
 target_compile_features(clscope_shared INTERFACE cxx_std_20)
 set_target_properties(clscope_shared PROPERTIES
   EXPORT_NAME engine OUTPUT_NAME clscope

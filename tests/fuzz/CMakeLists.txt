@@ -34,6 +34,7 @@ endfunction()
 
 fuzzed_code(import_code
   SOURCES engine/import/*.cpp engine/import/*/*.cpp engine/table/*.cpp engine/job/*.cpp engine/text/*.cpp
+          engine/system/environment.cpp engine/system/own_files.cpp
           engine/system/child_process.cpp engine/system/free_memory.cpp engine/system/mapped_file.cpp
           engine/system/output_spool.cpp engine/system/pages.cpp engine/system/parent_link.cpp engine/system/paths.cpp
           tests/fuzz/fuzzed_import.cpp

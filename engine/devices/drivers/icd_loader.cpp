@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <mutex>
 
 #include "engine/devices/device_directory.h"
@@ -17,37 +16,11 @@ namespace {
 constexpr const char* kVendors = "OCL_ICD_VENDORS";
 constexpr const char* kFilenames = "OCL_ICD_FILENAMES";  // read by Khronos's loader alone
 
-// Held while the variables are not the user's.
-std::mutex variables_mutex;
-
-class ChangedVariable {
- public:
-  ChangedVariable(const char* name, const std::optional<std::string>& value)
-      : name_(name), before_(environment_variable(name)) {
-    assign(value);
-  }
-  ~ChangedVariable() { assign(before_); }
-  ChangedVariable(const ChangedVariable&) = delete;
-  ChangedVariable& operator=(const ChangedVariable&) = delete;
-
- private:
-  void assign(const std::optional<std::string>& value) const {
-    if (value) {
-      setenv(name_, value->c_str(), 1);
-    } else {
-      unsetenv(name_);
-    }
-  }
-
-  const char* name_;
-  std::optional<std::string> before_;
-};
-
 void start_with(const std::string& vendors, const std::optional<std::string>& filenames) {
-  const ChangedVariable changed_vendors(kVendors, vendors);
-  const ChangedVariable changed_filenames(kFilenames, filenames);
-  cl_uint count = 0;
-  clGetPlatformIDs(0, nullptr, &count);
+  with_variables({{kVendors, vendors}, {kFilenames, filenames}}, [] {
+    cl_uint count = 0;
+    clGetPlatformIDs(0, nullptr, &count);
+  });
 }
 
 bool start_with_folder(const std::vector<std::string>& libraries) {
@@ -80,14 +53,12 @@ std::vector<Handle> handles_from(List list, cl_int none, const char* action) {
 }  // namespace
 
 LoaderVariables loader_variables() {
-  const std::scoped_lock lock(variables_mutex);
   return {environment_variable(kVendors).value_or(""), environment_variable(kFilenames).value_or("")};
 }
 
 void start_icd_loader(const std::vector<std::string>& libraries) {
   static std::once_flag started;
   std::call_once(started, [&] {
-    const std::scoped_lock lock(variables_mutex);
     if (libraries.size() == 1 || !start_with_folder(libraries))
       start_with(libraries.front(), libraries.front());
   });

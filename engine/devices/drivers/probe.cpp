@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "engine/devices/device_description.h"
-#include "engine/devices/drivers/probe_reply.h"
+#include "engine/devices/drivers/probe_messages.h"
 #include "engine/devices/properties/spelling.h"
 #include "engine/system/architecture.h"
 #include "engine/system/child_process.h"
-#include "engine/system/packing.h"
+#include "engine/system/messages.h"
 #include "engine/system/paths.h"
 
 namespace clscope {
@@ -110,8 +110,8 @@ ProbeResult probe_driver(const Driver& driver, double time_limit_seconds, const 
   bool answered = false;
   std::size_t verdicts = 0;
   const auto on_message = [&](const Message& message) {
-    if (message.kind == kPlatformsMessage) {
-      auto platforms = unpack<std::vector<ProbedPlatform>>(message.body);
+    if (auto probed = decode<ProbedPlatforms>(message)) {
+      std::vector<ProbedPlatform>& platforms = probed->platforms;
       if (platforms.empty()) result.problems.push_back(no_device_problem(driver, ""));
       for (unsigned i = 0; i < platforms.size(); ++i)
         add_platform(result, driver, i, std::move(platforms[i]));
@@ -119,13 +119,13 @@ ProbeResult probe_driver(const Driver& driver, double time_limit_seconds, const 
       listed(result);
     } else if (verdicts < result.devices.size()) {
       DeviceInfo& device = result.devices[verdicts++];
-      if (device.unusable.empty()) device.unusable = message.body;
+      if (device.unusable.empty()) device.unusable = expect<DeviceVerdict>(message).failure;
       // A server's many GPUs may take longer together than the limit allows one.
       child.set_time_limit(time_limit_seconds);
     }
   };
 
-  child.send("library", driver.library);
+  child.send(encode(ProbeOrder{driver.library}));
   const ChildEnd end = child.wait({.on_message = on_message}, progress);
   progress.throw_if_cancelled();
 

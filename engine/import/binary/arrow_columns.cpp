@@ -11,7 +11,8 @@
 #include "engine/job/parallel.h"
 #include "engine/system/child_process.h"
 #include "engine/system/free_memory.h"
-#include "engine/system/packing.h"
+#include "engine/system/messages.h"
+#include "engine/system/own_files.h"
 #include "engine/system/paths.h"
 #include "engine/text/ascii.h"
 
@@ -47,7 +48,7 @@ class ArrowReader {
     file_ = index;
     const InputFile& file = files_[index];
     ChildProcess child({.task = std::string(messages::kTask), .program = importer});
-    child.send(messages::kRequest, pack(messages::Request{file.reopenable_path(), is_parquet}));
+    child.send(encode(messages::Request{file.reopenable_path(), is_parquet}));
     const ChildEnd end =
         child.wait({.on_message = [this](const Message& message) { receive(message); }}, progress_);
     progress_.throw_if_cancelled();
@@ -79,11 +80,11 @@ class ArrowReader {
 
  private:
   void receive(const Message& message) {
-    if (message.kind == messages::kSchema) take_schema(unpack<std::vector<messages::Field>>(message.body));
-    if (message.kind == messages::kBatch) take_batch(unpack<messages::Batch>(message.body));
-    if (message.kind == messages::kWarning) loaded_.warnings.push_back({message.body});
-    if (message.kind == messages::kNested && file_ == 0)
-      loaded_.warnings.push_back(nested_column_warning(message.body));
+    if (auto schema = decode<messages::Schema>(message)) take_schema(std::move(schema->fields));
+    if (auto batch = decode<messages::Batch>(message)) take_batch(std::move(*batch));
+    if (const auto warning = decode<messages::Warning>(message)) loaded_.warnings.push_back({warning->text});
+    if (const auto nested = decode<messages::Nested>(message); nested && file_ == 0)
+      loaded_.warnings.push_back(nested_column_warning(nested->column));
   }
 
   void take_schema(std::vector<messages::Field> fields) {
@@ -142,10 +143,7 @@ std::optional<std::filesystem::path> find_arrow_importer() {
   if (const std::optional<std::string> chosen = environment_variable("CLSCOPE_ARROW_IMPORTER")) {
     return is_executable(*chosen) ? std::optional<std::filesystem::path>(*chosen) : std::nullopt;
   }
-  for (const std::filesystem::path& neighbour :
-       {this_program(), std::filesystem::path(environment_variable("CLSCOPE_CLI").value_or("/"))}) {
-    if (const auto path = neighbour.parent_path() / kProgram; is_executable(path)) return path;
-  }
+  if (auto own = find_own_file(kProgram)) return own;
   return find_on_path(kProgram);
 }
 

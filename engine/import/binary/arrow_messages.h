@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "engine/import/store/piece.h"
@@ -11,38 +10,57 @@
 namespace clscope::arrow_messages {
 
 // The importer's one task. The number changes with the messages, so that a stale importer is refused.
-constexpr std::string_view kTask = "read-arrow-1";
+constexpr std::string_view kTask = "read-arrow-2";
 
-constexpr std::string_view kRequest = "request";  // to the importer; all others come from it
-constexpr std::string_view kSchema = "schema";
-constexpr std::string_view kBatch = "batch";
-constexpr std::string_view kWarning = "warning";  // its body is the text
-constexpr std::string_view kNested = "nested";    // its body is the name of a column that was skipped
-
+// To the importer; all others come from it.
 struct Request {
+  static constexpr std::string_view kKind = "request";
   std::string path;
   bool is_parquet = false;
 };
-inline auto fields(Request& request) { return std::tie(request.path, request.is_parquet); }
+void serialize(auto& archive, Request& request) { archive(request.path, request.is_parquet); }
 
 struct Field {
   std::string name;
   Meaning meaning;
   bool is_number_as_text = false;  // a decimal that may have more than 18 digits
 };
-inline auto fields(Field& field) { return std::tie(field.name, field.meaning, field.is_number_as_text); }
+void serialize(auto& archive, Field& field) {
+  archive(field.name, field.meaning.type, field.meaning.scale, field.meaning.is_unsigned,
+          field.is_number_as_text);
+}
+
+struct Schema {
+  static constexpr std::string_view kKind = "schema";
+  std::vector<Field> fields;
+};
+void serialize(auto& archive, Schema& schema) { archive(schema.fields); }
 
 struct Values {
   std::vector<std::int64_t> ordinals;  // for text, where each row's ends in `text`
   std::vector<std::uint8_t> present;
   std::string text;
 };
-inline auto fields(Values& values) { return std::tie(values.ordinals, values.present, values.text); }
+void serialize(auto& archive, Values& values) { archive(values.ordinals, values.present, values.text); }
 
 struct Batch {
+  static constexpr std::string_view kKind = "batch";
   std::vector<Values> columns;
   double fraction = 0;  // of the file, with this batch
 };
-inline auto fields(Batch& batch) { return std::tie(batch.columns, batch.fraction); }
+void serialize(auto& archive, Batch& batch) { archive(batch.columns, batch.fraction); }
+
+struct Warning {
+  static constexpr std::string_view kKind = "warning";
+  std::string text;
+};
+void serialize(auto& archive, Warning& warning) { archive(warning.text); }
+
+// A column that was skipped.
+struct Nested {
+  static constexpr std::string_view kKind = "nested";
+  std::string column;
+};
+void serialize(auto& archive, Nested& nested) { archive(nested.column); }
 
 }  // namespace clscope::arrow_messages

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "engine/launch/text_pieces.h"
 #include "engine/text/units.h"
 #include "engine/workbench/arguments/defaults.h"
-#include "engine/workbench/text_pieces.h"
 
 namespace clscope {
 namespace {

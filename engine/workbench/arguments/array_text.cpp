@@ -5,11 +5,11 @@
 #include <cmath>
 #include <random>
 
+#include "engine/launch/text_pieces.h"
+#include "engine/launch/work_sizes.h"
 #include "engine/system/pages.h"
 #include "engine/text/units.h"
 #include "engine/workbench/arguments/array_file.h"
-#include "engine/workbench/text_pieces.h"
-#include "engine/workbench/work_sizes.h"
 
 namespace clscope {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "engine/job/progress.h"
+#include "engine/launch/data_array.h"
 #include "engine/table/table.h"
-#include "engine/workbench/data_array.h"
 
 namespace clscope {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "engine/workbench/text_pieces.h"
-#include "engine/workbench/work_sizes.h"
+#include "engine/launch/text_pieces.h"
+#include "engine/launch/work_sizes.h"
 
 namespace clscope {
 namespace {

@@ -1,8 +1,8 @@
 // The values that let a kernel run before anything is typed.
 #pragma once
 
-#include "engine/workbench/launch.h"
-#include "engine/workbench/program_outline.h"
+#include "engine/launch/launch.h"
+#include "engine/launch/program_outline.h"
 
 namespace clscope {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "engine/launch/text_pieces.h"
 #include "engine/text/units.h"
-#include "engine/workbench/text_pieces.h"
 
 namespace clscope {
 namespace {

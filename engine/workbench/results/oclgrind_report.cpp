@@ -8,8 +8,8 @@
 #include <tuple>
 #include <utility>
 
+#include "engine/launch/text_pieces.h"
 #include "engine/text/units.h"
-#include "engine/workbench/text_pieces.h"
 
 namespace clscope {
 namespace {

@@ -4,10 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "engine/workbench/data_array.h"
-#include "engine/workbench/program_outline.h"
+#include "engine/launch/data_array.h"
+#include "engine/launch/program_outline.h"
+#include "engine/launch/timed_command.h"
+#include "engine/launch/work_sizes.h"
 #include "engine/workbench/results/finding.h"
-#include "engine/workbench/work_sizes.h"
 
 namespace clscope {
 
@@ -16,13 +17,6 @@ struct NamedArray {
   DataArray data;
   bool output = false;     // the kernel may write it
   bool unchanged = false;  // an output that holds just what it held before
-};
-
-// In milliseconds since the first command was queued.
-struct TimedCommand {
-  std::string name;  // "write x", "saxpy", "read y"
-  bool is_kernel = false;
-  double queued = 0, submitted = 0, started = 0, ended = 0;
 };
 
 struct RunResult {

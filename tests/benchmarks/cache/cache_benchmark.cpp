@@ -8,7 +8,6 @@
 #include <cstdlib>
 
 #include "engine/cache/cache_listing.h"
-#include "engine/child_tasks.h"
 #include "engine/job/stopwatch.h"
 #include "engine/opencl/handles.h"
 #include "engine/query/query_engine.h"
@@ -81,7 +80,6 @@ void measure_hits(const std::vector<std::string>& devices) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  run_child_if_asked(argc, argv);
   const TemporaryFolder folder;
   setenv("CLSCOPE_CACHE_DIR", folder.path().c_str(), 1);
   setenv("POCL_CACHE_DIR", (folder.path() / "pocl").c_str(), 1);

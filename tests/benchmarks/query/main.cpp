@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "engine/child_tasks.h"
 #include "engine/job/parallel.h"
 #include "engine/system/heap.h"
 #include "engine/text/units.h"
@@ -126,7 +125,6 @@ int run(Call call) {
 }  // namespace clscope::benchmark
 
 int main(int argc, char** argv) {
-  clscope::run_child_if_asked(argc, argv);
   clscope::keep_freed_memory();
   try {
     return clscope::benchmark::run(clscope::benchmark::read_arguments({argv + 1, argv + argc}));

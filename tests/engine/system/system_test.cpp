@@ -8,7 +8,7 @@
 #include "engine/system/child_process.h"
 #include "engine/system/file_replacement.h"
 #include "engine/system/mapped_file.h"
-#include "engine/system/packing.h"
+#include "engine/system/messages.h"
 #include "engine/system/pages.h"
 #include "engine/system/paths.h"
 #include "tests/support/places.h"
@@ -39,9 +39,9 @@ TEST(ChildProcess, CarriesMessagesOfAnySizeBothWaysEachAfterTheTextBeforeIt) {
   std::string large(5'000'003, '\0');
   for (std::size_t at = 0; at < large.size(); ++at) large[at] = static_cast<char>(at % 251);
   ChildProcess child(task("echo"));
-  child.send("empty");
-  child.send("large", large);
-  child.send("end");
+  child.send({"empty"});
+  child.send({"large", large});
+  child.send({"end"});
   std::string text;
   std::vector<std::string> bodies;
   const ChildEnd end = child.wait({[&](const Message& message) {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "engine/child/filler_parameter.h"
 #include "engine/devices/device_directory.h"
-#include "engine/workbench/child/filler_parameter.h"
 #include "engine/workbench/kernel_process.h"
 #include "engine/workbench/launch_file.h"
 #include "tests/support/places.h"

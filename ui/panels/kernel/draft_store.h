@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "engine/workbench/launch.h"
+#include "engine/launch/launch.h"
 
 class QLockFile;
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <optional>
 
-#include "engine/workbench/launch.h"
-#include "engine/workbench/program_outline.h"
+#include "engine/launch/launch.h"
+#include "engine/launch/program_outline.h"
 
 class QComboBox;
 class QDoubleSpinBox;

@@ -5,7 +5,7 @@
 #include <QTimer>
 #include <QWidget>
 
-#include "engine/workbench/launch.h"
+#include "engine/launch/launch.h"
 #include "engine/workbench/results/finding.h"
 
 class QLineEdit;

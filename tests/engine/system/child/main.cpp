@@ -16,12 +16,13 @@ namespace {
 void echo(ParentLink& parent) {
   for (Message message = parent.receive(); message.kind != "end"; message = parent.receive()) {
     std::printf("before %s;", message.kind.c_str());
-    parent.send(message.kind, message.body);
+    parent.send(message);
   }
 }
 
 void tell_environment(ParentLink& parent) {
-  parent.send(environment_variable("ADDED").value_or("none"), environment_variable("HOME").value_or("none"));
+  parent.send(
+      {environment_variable("ADDED").value_or("none"), environment_variable("HOME").value_or("none")});
 }
 
 void crash(ParentLink& /*parent*/) {
@@ -30,7 +31,7 @@ void crash(ParentLink& /*parent*/) {
 }
 
 void hang(ParentLink& parent) {
-  parent.send("id", std::to_string(getpid()));
+  parent.send({"id", std::to_string(getpid())});
   while (true) pause();
 }
 
@@ -61,7 +62,7 @@ void fail(ParentLink& /*parent*/) { throw Error("no such luck"); }
 void orphan(ParentLink& parent) {
   ChildProcess child({.task = "hang", .program = this_program()});
   child.wait({.on_message = [&](const Message& message) {
-    parent.send(message.kind, message.body);
+    parent.send(message);
     std::raise(SIGKILL);
   }});
 }

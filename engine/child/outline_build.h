@@ -1,7 +1,7 @@
 // Describes a built program's kernels, with their typedefs resolved, and its device's limits.
 #pragma once
 
-#include "engine/workbench/program_outline.h"
+#include "engine/launch/program_outline.h"
 
 namespace clscope {
 

@@ -1,4 +1,4 @@
-#include "engine/workbench/cl_type.h"
+#include "engine/launch/cl_type.h"
 
 #include <fmt/core.h>
 

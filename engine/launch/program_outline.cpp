@@ -1,6 +1,6 @@
-#include "engine/workbench/program_outline.h"
+#include "engine/launch/program_outline.h"
 
-#include "engine/workbench/launch.h"
+#include "engine/launch/launch.h"
 
 namespace clscope {
 

@@ -1,4 +1,4 @@
-#include "engine/workbench/child/filler_parameter.h"
+#include "engine/child/filler_parameter.h"
 
 #include <algorithm>
 #include <cctype>

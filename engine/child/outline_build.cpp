@@ -1,13 +1,13 @@
-#include "engine/workbench/child/outline_build.h"
+#include "engine/child/outline_build.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
+#include "engine/child/filler_parameter.h"
+#include "engine/launch/text_pieces.h"
 #include "engine/opencl/handles.h"
-#include "engine/workbench/child/filler_parameter.h"
-#include "engine/workbench/text_pieces.h"
 
 namespace clscope {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "engine/workbench/child/protocol.h"
+#include "engine/launch/kernel_messages.h"
 
 namespace clscope {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/workbench/launch.h"
-#include "engine/workbench/program_outline.h"
+#include "engine/launch/launch.h"
+#include "engine/launch/program_outline.h"
 
 namespace clscope {
 

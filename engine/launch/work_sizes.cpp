@@ -1,10 +1,10 @@
-#include "engine/workbench/work_sizes.h"
+#include "engine/launch/work_sizes.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "engine/workbench/text_pieces.h"
+#include "engine/launch/text_pieces.h"
 
 namespace clscope {
 namespace {

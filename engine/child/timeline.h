@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "engine/job/stopwatch.h"
+#include "engine/launch/timed_command.h"
 #include "engine/opencl/handles.h"
-#include "engine/workbench/results/run_result.h"
 
 namespace clscope {
 

@@ -1,8 +1,8 @@
 // A buffer argument, between stretches of a known byte that a stray write changes.
 #pragma once
 
+#include "engine/launch/kernel_messages.h"
 #include "engine/opencl/handles.h"
-#include "engine/workbench/child/protocol.h"
 
 namespace clscope {
 

@@ -1,4 +1,4 @@
-#include "engine/workbench/child/timeline.h"
+#include "engine/child/timeline.h"
 
 #include <algorithm>
 

@@ -1,12 +1,12 @@
-#include "engine/workbench/child/device_run.h"
+#include "engine/child/device_run.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "engine/child/guarded_buffer.h"
+#include "engine/child/timeline.h"
 #include "engine/opencl/handles.h"
-#include "engine/workbench/child/guarded_buffer.h"
-#include "engine/workbench/child/timeline.h"
 
 namespace clscope {
 namespace {

@@ -1,11 +1,12 @@
+#include "engine/child/probe_task.h"
+
 #include <functional>
 
 #include "engine/devices/drivers/icd_loader.h"
-#include "engine/devices/drivers/probe_reply.h"
+#include "engine/devices/drivers/probe_messages.h"
 #include "engine/devices/properties/property_query.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/packing.h"
-#include "engine/system/parent_link.h"
+#include "engine/system/messages.h"
 
 namespace clscope {
 namespace {
@@ -18,10 +19,8 @@ std::string context_failure(cl_device_id device) {
   return {};
 }
 
-}  // namespace
-
-void run_probe_task(ParentLink& parent) {
-  const std::string library = parent.receive().body;
+void probe(ParentLink& parent) {
+  const std::string library = expect<ProbeOrder>(parent.receive()).library;
   start_icd_loader({library});
 
   std::vector<ProbedPlatform> platforms;
@@ -38,8 +37,12 @@ void run_probe_task(ParentLink& parent) {
       platform.failure = error.what();
     }
   }
-  parent.send(kPlatformsMessage, pack(platforms));
-  for (cl_device_id device : devices) parent.send(kVerdictMessage, context_failure(device));
+  parent.send(encode(ProbedPlatforms{platforms}));
+  for (cl_device_id device : devices) parent.send(encode(DeviceVerdict{context_failure(device)}));
 }
+
+}  // namespace
+
+ChildTask probe_task() { return {kProbeTask, probe}; }
 
 }  // namespace clscope

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "engine/workbench/cl_type.h"
+#include "engine/launch/cl_type.h"
 
 namespace clscope {
 

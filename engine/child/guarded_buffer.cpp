@@ -1,4 +1,4 @@
-#include "engine/workbench/child/guarded_buffer.h"
+#include "engine/child/guarded_buffer.h"
 
 #include <fmt/core.h>
 

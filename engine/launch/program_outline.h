@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "engine/cache/program_cache.h"
+#include "engine/launch/cl_type.h"
 #include "engine/opencl/driver_output.h"
-#include "engine/workbench/cl_type.h"
 
 namespace clscope {
 

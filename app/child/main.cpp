@@ -1,0 +1,14 @@
+// clscope-child: where drivers are probed and users' kernels are built and run. It links the core library
+// alone, so that nothing of the engine's, such as its oneTBB, stands in a driver's way.
+#include <array>
+#include <cstdio>
+
+#include "engine/child/kernel_task.h"
+#include "engine/child/probe_task.h"
+
+int main(int argc, char** argv) {
+  const std::array tasks{clscope::probe_task(), clscope::kernel_task()};
+  clscope::serve_child_task(argc, argv, tasks);
+  std::fputs("clscope-child works for clscope and clscope-cli, which start it themselves.\n", stderr);
+  return 2;
+}

@@ -74,7 +74,7 @@ LoadedColumns array_columns(std::span<const InputFile> files, FileFormat format,
   if (shape.element.bytes > sizeof(double))
     loaded.warnings.emplace_back().message = "The array's long doubles were rounded to doubles.";
   if (shape.element.kind == ElementType::Kind::Nanoseconds)
-    loaded.warnings.push_back({"The array's times were cut to microseconds."});
+    loaded.warnings.emplace_back().message = "The array's times were cut to microseconds.";
   for (std::size_t column = 0; column < shape.columns; ++column) {
     ColumnSource source{shape.one_dimension ? "value" : numbered_column(column),
                         shape.element.meaning().type};

@@ -13,8 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path temporary_root() { return environment_variable("TMPDIR").value_or("/tmp"); }
-
 fs::path user_folder(const char* variable, const char* under_home) {
   if (const auto chosen = environment_variable(variable); chosen && chosen->starts_with('/')) {
     return fs::path(*chosen) / "clscope";
@@ -24,6 +22,8 @@ fs::path user_folder(const char* variable, const char* under_home) {
 }
 
 }  // namespace
+
+fs::path temporary_root() { return environment_variable("TMPDIR").value_or("/tmp"); }
 
 fs::path cache_folder() {
   if (const auto chosen = environment_variable("CLSCOPE_CACHE_DIR")) return *chosen;

@@ -10,6 +10,9 @@
 
 namespace clscope {
 
+// $TMPDIR, by default /tmp.
+std::filesystem::path temporary_root();
+
 // $CLSCOPE_CACHE_DIR, by default ~/.cache/clscope. It may not exist yet.
 std::filesystem::path cache_folder();
 

@@ -3,14 +3,19 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <string_view>
+
+#include "engine/system/file_replacement.h"
 
 namespace clscope {
 namespace {
 
 constexpr unsigned kGraceSeconds = 2;
+// `timeout` signals the program and then its group, which is one request and no impatience.
+constexpr std::chrono::milliseconds kSameRequest(200);
 
 const Progress* interruptible = nullptr;
 volatile std::sig_atomic_t received = 0;
@@ -20,12 +25,21 @@ void end_by(int signal) {
   std::raise(signal);
 }
 
+std::chrono::steady_clock::time_point first_received;
+
 void on_signal(int signal) {
-  if (received != 0) return end_by(received);
-  received = signal;
-  interruptible->cancel();
-  std::signal(SIGALRM, on_signal);
-  alarm(kGraceSeconds);
+  const auto now = std::chrono::steady_clock::now();
+  if (received == 0) {
+    first_received = now;
+    received = signal;
+    interruptible->cancel();
+    std::signal(SIGALRM, on_signal);
+    alarm(kGraceSeconds);
+  } else if (is_committing_a_file()) {
+    alarm(1);
+  } else if (now - first_received > kSameRequest) {
+    end_by(received);
+  }
 }
 
 }  // namespace
@@ -37,10 +51,16 @@ int error_terminal_columns() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
+// A handler, unlike SIG_IGN, is not passed on to the programs that this one starts.
+void report_file_size_limit_as_error() {
+  std::signal(SIGXFSZ, [](int) {});
+}
+
 void cancel_on_interrupt(const Progress& progress) {
   // Never freed: a signal may arrive while the program exits.
   interruptible = new Progress(progress);
-  for (const int signal : {SIGINT, SIGTERM}) {
+  report_file_size_limit_as_error();
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }

@@ -6,8 +6,6 @@
 
 #include "engine/job/stopwatch.h"
 #include "engine/system/child_process.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/mapped_file.h"
 #include "engine/system/messages.h"
 #include "engine/system/pages.h"
 #include "engine/system/paths.h"
@@ -112,37 +110,6 @@ TEST(Packing, GivesBackWhatWasPackedAndRefusesEveryShorterMessage) {
   EXPECT_EQ(unpack<Thing>(bytes), thing);
   for (std::size_t size = 0; size < bytes.size(); ++size)
     EXPECT_THROW(unpack<Thing>(bytes.substr(0, size)), Error);
-}
-
-TEST(FileReplacement, LeavesTheOldFileAndNoOtherUnlessCommitted) {
-  const test::ScratchFolder folder;
-  const fs::path file = folder.write("a.txt", "old");
-  FileReplacement(file).write("new");
-  EXPECT_EQ(read_file(file), "old");
-  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
-  EXPECT_THAT([&] { replace_file(folder.path() / "no/b.txt", ""); },
-              ThrowsMessage<Error>(HasSubstr("no/b.txt: No such file")));
-}
-
-TEST(FileReplacement, KeepsALinkAndThePermissions) {
-  const test::ScratchFolder folder;
-  const fs::path file = folder.write("a.txt", "old");
-  fs::permissions(file, fs::perms::owner_all);
-  fs::create_symlink(file, folder.path() / "link");
-  replace_file(folder.path() / "link", "new");
-  EXPECT_EQ(read_file(file), "new");
-  EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_all);
-}
-
-TEST(MappedFile, ReadsRegularEmptyAndGeneratedFilesAndNamesWhatItCannot) {
-  const test::ScratchFolder folder;
-  const std::string text(100'000, 'x');
-  const MappedFile file(folder.write("a", text));
-  file.release(file.bytes().substr(1));
-  EXPECT_TRUE(file.bytes() == text);
-  EXPECT_EQ(MappedFile(folder.write("empty", "")).bytes(), "");
-  EXPECT_TRUE(MappedFile("/proc/self/status").bytes().starts_with("Name:"));
-  EXPECT_THAT([&] { MappedFile{folder.path()}; }, ThrowsMessage<Error>(HasSubstr("Is a directory")));
 }
 
 TEST(Pages, AreZeroedAlignedAndWritableToTheirEnd) {

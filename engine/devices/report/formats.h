@@ -21,7 +21,8 @@ std::optional<DeviceReport> read_clinfo_plain(std::string_view text);
 // Throws Error unless this clscope can read that version.
 void check_report_version(std::string_view version);
 
-bool is_withheld(const Property& property, Identifiers identifiers);
+// The report as others may see it.
+DeviceReport as_shared(DeviceReport report, Identifiers identifiers);
 
 // A value as clinfo prints it, which may be its note of a failed query.
 Property clinfo_property(std::string_view name, std::string_view value);

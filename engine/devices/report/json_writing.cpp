@@ -52,7 +52,7 @@ JsonNode figure_node(const Figure& figure) {
   return node;
 }
 
-JsonNode device_node(const ReportedDevice& reported, Identifiers identifiers) {
+JsonNode device_node(const ReportedDevice& reported) {
   const DeviceInfo& device = reported.info;
   JsonNode node{Kind::Object};
   node.add("name", text(device.name));
@@ -75,7 +75,6 @@ JsonNode device_node(const ReportedDevice& reported, Identifiers identifiers) {
   JsonNode properties{Kind::Object};
   JsonNode errors{Kind::Object};
   for (const Property& property : device.properties) {
-    if (is_withheld(property, identifiers)) continue;
     properties.add(property.name, typed_value(property));
     if (property.failed) errors.add(property.name, text(property.value));
   }
@@ -90,15 +89,15 @@ JsonNode device_node(const ReportedDevice& reported, Identifiers identifiers) {
 
 }  // namespace
 
-std::string report_json(const DeviceReport& report, Identifiers identifiers) {
+std::string report_json(const DeviceReport& whole, Identifiers identifiers) {
+  const DeviceReport report = as_shared(whole, identifiers);
   JsonNode root{Kind::Object};
   root.add("format", text(kReportFormat));
   root.add("version", number(kReportVersion));
   root.add("clscope", text(CLSCOPE_VERSION));
   root.add("system", text(system_description()));
   JsonNode& devices = root.add("devices", {Kind::Array});
-  for (const ReportedDevice& device : report.devices)
-    devices.children.push_back(device_node(device, identifiers));
+  for (const ReportedDevice& device : report.devices) devices.children.push_back(device_node(device));
   JsonNode& problems = root.add("problems", {Kind::Array});
   for (const Problem& problem : report.problems) {
     JsonNode& node = problems.add("", {Kind::Object});

@@ -49,11 +49,10 @@ std::string summary_row(const DeviceInfo& device) {
       device.estimated_gflops ? quantity_text(Quantity::Fp32, *device.estimated_gflops) : "unknown");
 }
 
-std::string device_section(const ReportedDevice& device, Identifiers identifiers) {
+std::string device_section(const ReportedDevice& device) {
   std::string text = fmt::format("\n## {}\n\n<details><summary>All properties</summary>\n{}",
                                  escaped(device.info.name), table_head(kPropertyHeader));
   for (const Property& property : device.info.properties) {
-    if (is_withheld(property, identifiers)) continue;
     text += fmt::format("| {} | {}{} |\n", escaped(property.name), property.failed ? kFailed : "",
                         escaped(property.value));
   }
@@ -102,7 +101,8 @@ void read_row(std::string_view header, std::string_view row, DeviceReport& repor
 
 }  // namespace
 
-std::string report_markdown(const DeviceReport& report, Identifiers identifiers) {
+std::string report_markdown(const DeviceReport& whole, Identifiers identifiers) {
+  const DeviceReport report = as_shared(whole, identifiers);
   std::string text = fmt::format("{}{}\n\nMade by clscope {} on {}.\n", kMarkdownTitle, kReportVersion,
                                  CLSCOPE_VERSION, escaped(system_description()));
   text += report.devices.empty()
@@ -114,7 +114,7 @@ std::string report_markdown(const DeviceReport& report, Identifiers identifiers)
     text += fmt::format("| {} | {}{} | {} |\n", escaped(problem.driver), problem.minor ? kMinor : "",
                         escaped(problem.message), escaped(problem.fix));
   }
-  for (const ReportedDevice& device : report.devices) text += device_section(device, identifiers);
+  for (const ReportedDevice& device : report.devices) text += device_section(device);
   return text;
 }
 

@@ -12,6 +12,11 @@
 #include "engine/system/mapped_file.h"
 
 namespace clscope {
+namespace {
+
+constexpr std::size_t kLargestReport = 16U << 20U;
+
+}  // namespace
 
 void check_report_version(std::string_view version) {
   const auto number = spelling::whole_number(version);
@@ -21,13 +26,6 @@ void check_report_version(std::string_view version) {
     throw Error(fmt::format("it has version {}, from a newer clscope; this one reads version {}", *number,
                             kReportVersion));
   }
-}
-
-bool is_withheld(const Property& property, Identifiers identifiers) {
-  const auto has = [&](std::string_view part) {
-    return spelling::contains_ignoring_case(property.name, part);
-  };
-  return identifiers == Identifiers::Omit && (has("UUID") || has("SERIAL") || (has("LUID") && !has("VALID")));
 }
 
 std::optional<Figure> figure_from(std::string_view key, std::string_view bytes, std::string_view median,
@@ -54,7 +52,6 @@ void save_report(const std::filesystem::path& file, const DeviceReport& report, 
 }
 
 DeviceReport parse_report(std::string_view text, const std::string& name) {
-  constexpr std::size_t kLargestReport = 16U << 20U;
   const std::string shown = spelling::cleaned(name);
   try {
     if (spelling::trimmed(text).empty()) throw Error("it is empty");
@@ -77,7 +74,7 @@ DeviceReport parse_report(std::string_view text, const std::string& name) {
 }
 
 DeviceReport load_report(const std::filesystem::path& file) {
-  return parse_report(MappedFile(file).bytes(), file.filename());
+  return parse_report(read_file(file, kLargestReport), file.filename());
 }
 
 bool looks_like_report(std::string_view head) {

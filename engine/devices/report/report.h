@@ -22,7 +22,7 @@ struct DeviceReport {
   std::vector<Problem> problems;
 };
 
-// Whether UUIDs and serial numbers, which single out one machine, are written.
+// Whether UUIDs, serial numbers and paths in home folders, which single out one machine, are written.
 enum class Identifiers : bool { Omit, Keep };
 
 std::string report_json(const DeviceReport& report, Identifiers identifiers = Identifiers::Omit);

@@ -16,5 +16,8 @@ add_dependencies(programs clscope-arrow)
 # The wheel's libraries find each other, so they stay together in a folder of clscope's own.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(clscope-arrow PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib}/clscope)
+# The build tree has them at the same place, so that one search path serves both.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${bin_to_lib})
+file(CREATE_LINK ${CLSCOPE_ARROW_DIR}/lib ${PROJECT_BINARY_DIR}/bin/${bin_to_lib}/clscope SYMBOLIC)
 install(TARGETS clscope-arrow COMPONENT arrow)
 install(DIRECTORY ${CLSCOPE_ARROW_DIR}/lib/ DESTINATION ${CMAKE_INSTALL_LIBDIR}/clscope COMPONENT arrow)

@@ -31,8 +31,6 @@ endforeach()
 
 list(APPEND bundled_for ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/clscope-child)
 set_property(TARGET clscope-child PROPERTY INSTALL_RPATH $ORIGIN/bundled)
-# Otherwise CMake pads the search path with empty entries, which mean the current folder.
-set_property(TARGET clscope-cli clscope-child PROPERTY BUILD_WITH_INSTALL_RPATH ON)
 
 set(made ${CMAKE_CURRENT_BINARY_DIR})
 install(TARGETS clscope-cli COMPONENT cli)
@@ -62,4 +60,15 @@ configure_file(bundle.cmake.in bundle.cmake @ONLY)
 install(SCRIPT ${made}/bundle.cmake COMPONENT bundle EXCLUDE_FROM_ALL)
 
 include(library.cmake)
+
+# Otherwise CMake pads the search path with empty entries, which mean the current folder.
+foreach(target clscope-cli clscope-child clscope-arrow clscope clscope_shared)
+  if(TARGET ${target})
+    set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+  endif()
+endforeach()
+if(CLSCOPE_WINDOW)
+  set_target_properties(clscope PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # for a Qt that is not the system's
+endif()
+
 include(cpack.cmake)

@@ -5,6 +5,7 @@ Usage: install_test.py SOURCE_FOLDER BUILD_FOLDER
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -25,6 +26,13 @@ def run(*command: str | Path, **environment: str) -> str:
     if result.returncode != 0:
         raise AssertionError(f"{shlex.join(map(str, command))}\n{result.stdout}{result.stderr}")
     return result.stdout
+
+
+def is_elf(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
 
 
 def hiding_prefix() -> list[str]:
@@ -52,7 +60,20 @@ class InstallTest(unittest.TestCase):
         self.addClassCleanup(shutil.rmtree, cache, ignore_errors=True)
         return run(*HIDDEN, *command, CLSCOPE_CACHE_DIR=cache, QT_QPA_PLATFORM="offscreen", **homes)
 
+    def check_search_paths(self, *folders: Path) -> None:
+        """An empty or relative entry would load libraries from wherever a program is started."""
+        files = [file for folder in folders for file in folder.rglob("*") if is_elf(file)]
+        self.assertTrue(files)
+        for file in files:
+            for path in re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", run("readelf", "--dynamic", file)):
+                for entry in path.split(":"):
+                    self.assertRegex(entry, r"^(/|\$ORIGIN)", f"{file} searches {path!r}")
+
+    def test_nothing_in_the_build_tree_searches_the_current_folder(self) -> None:
+        self.check_search_paths(BUILD / "bin", BUILD / "tests/bin", BUILD / "resources/packaging")
+
     def check_main_job(self, prefix: Path) -> None:
+        self.check_search_paths(prefix)
         for program in (prefix / "bin").iterdir():
             self.assertFalse(bytes(BUILD) + b"/" in program.read_bytes(), f"{program} names the build folder")
         output = self.run_installed(prefix / "bin/clscope-cli", "query", SQL, self.data, "--json")
@@ -73,6 +94,7 @@ class InstallTest(unittest.TestCase):
     def test_a_short_program_builds_against_the_installed_engine(self) -> None:
         prefix, build = self.folder / "prefix", self.folder / "consumer"
         run("cmake", "--install", BUILD, "--prefix", prefix)
+        self.check_search_paths(prefix)
         run(
             "cmake",
             "-S",

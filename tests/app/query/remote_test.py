@@ -7,6 +7,7 @@ that right, or without pocld on PATH or in $CLSCOPE_POCLD (see docs/remote.md).
 import json
 import os
 import pathlib
+import re
 import select
 import shutil
 import signal
@@ -162,6 +163,61 @@ class TwoServers(unittest.TestCase):
         self.assertEqual(self.reply_when_lost_during("table t 9000"), "done")
 
 
+class Recipe(unittest.TestCase):
+    """The commands of docs/remote.md as they stand, with an SSH server that the client starts itself."""
+
+    def start_ssh(self, home: pathlib.Path, sshd: str) -> None:
+        # As root, sshd wants an account and a folder of its own. These mounts last as long as the namespace.
+        accounts = pathlib.Path("/etc/passwd").read_text() + "sshd:x:74:74::/:/bin/false\n"
+        (home / "passwd").write_text(accounts)
+        subprocess.run(["mount", "--bind", home / "passwd", "/etc/passwd"], check=True)
+        for folder in map(pathlib.Path, ("/run/sshd", "/var/empty")):
+            subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=755", "none", folder.parent], check=True)
+            folder.mkdir()
+        for key in ("host", "user"):
+            subprocess.run(["ssh-keygen", "-qN", "", "-t", "ed25519", "-f", home / key], check=True)
+        options = [f"HostKey={home}/host", f"AuthorizedKeysFile={home}/user.pub", "StrictModes=no", "LogLevel=error"]
+        options += [f"ForceCommand=echo {home}"]
+        (home / "sshd.conf").write_text("".join(f"{option}\n" for option in options))
+        (home / "ssh.conf").write_text(
+            f"Host *\nIdentityFile {home}/user\nStrictHostKeyChecking no\nUserKnownHostsFile /dev/null\n"
+            f"ProxyCommand {sshd} -ie -f {home}/sshd.conf\n"
+        )
+        (home / "ssh").write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {home}/ssh.conf "$@"\n')
+        (home / "ssh").chmod(0o700)
+
+    def test_it_shows_the_device_and_opens_no_port(self) -> None:
+        assert POCLD
+        prefix = pathlib.Path(POCLD).parents[1]
+        sshd = shutil.which("sshd", path=f"{prefix}/bin:/usr/sbin")
+        if not (sshd and (prefix / "bin/socat").exists()):
+            self.skipTest("it needs socat beside pocld, and sshd")
+        home = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (home / "pocl-remote").symlink_to(prefix)
+        self.start_ssh(home, sshd)
+        path = f"{home}:{pathlib.Path(os.environ['CLSCOPE_CLI']).parent}:{os.environ['PATH']}"
+        environment = os.environ | {"HOME": str(home), "PATH": path, "CLSCOPE_CACHE_DIR": str(home / "cache")}
+        page = (pathlib.Path(__file__).resolve().parents[3] / "docs/remote.md").read_text()
+        serve, connect = (block for block in re.findall(r"```sh\n(.*?)```", page, re.S) if "unshare" in block)
+
+        server = self.enterContext(subprocess.Popen(["bash", "-c", serve], env=environment, start_new_session=True))
+        self.addCleanup(os.killpg, server.pid, signal.SIGKILL)
+        while not (home / ".pocld/11001").exists():
+            self.assertIsNone(server.poll())
+            time.sleep(0.05)
+        with tempfile.TemporaryFile("w+") as output:
+            # The server takes a moment to listen, and the tunnel stays behind with any pipe that it is given.
+            for _ in range(5):
+                subprocess.run(["bash", "-c", connect.rstrip() + " --json"], env=environment, stdout=output, timeout=120)
+                output.seek(0)
+                if "pocl-remote" in (shown := output.read()):
+                    break
+        self.assertIn("pocl-remote", shown)
+        self.assertEqual(subprocess.run(["ss", "-Hltun"], capture_output=True, text=True, check=True).stdout, "")
+        for folder in (".pocld", ".pocld-client"):
+            self.assertEqual((home / folder).stat().st_mode & 0o077, 0)
+
+
 def enter_namespace() -> None:
     if not (POCLD and shutil.which("unshare") and shutil.which("ip")):
         print("skipped: it needs pocld, unshare and ip")
@@ -171,6 +227,7 @@ def enter_namespace() -> None:
         "unshare",
         "--net",
         "--pid",
+        "--mount-proc",
         "--kill-child",
         *([] if os.geteuid() == 0 else ["--map-root-user"]),
     ]
@@ -178,10 +235,10 @@ def enter_namespace() -> None:
         print("skipped: no right to make a network namespace")
         sys.exit(SKIPPED)
     inside = 'ip link set lo up && exec "$@"'
-    os.execvp("unshare", [*unshare, "sh", "-c", inside, "sh", sys.executable, "-B", __file__, "--inside"])
+    os.execvp("unshare", [*unshare, "sh", "-c", inside, "sh", sys.executable, "-B", __file__, "--inside", *sys.argv[1:]])
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] != ["--inside"]:
+    if sys.argv[1:2] != ["--inside"]:
         enter_namespace()
-    unittest.main(argv=sys.argv[:1])
+    unittest.main(argv=[sys.argv[0], *sys.argv[2:]])

@@ -134,8 +134,10 @@ void append_text(const arrow::Array& array, std::int64_t row, std::string& text,
   }
 }
 
-Values looked_up(const arrow::DictionaryArray& array, const Field& field, std::string& loss) {
-  const Values dictionary = values_of(*array.dictionary(), field, loss);
+Values looked_up(const arrow::DictionaryArray& array, const Field& field, std::string& loss,
+                 Allowance& allowance) {
+  Allowance for_dictionary = allowance;
+  const Values dictionary = values_of(*array.dictionary(), field, loss, for_dictionary);
   Values values{std::vector<std::int64_t>(array.length()), std::vector<std::uint8_t>(array.length())};
   for (std::int64_t row = 0; row < array.length(); ++row) {
     if (array.IsValid(row)) {
@@ -143,8 +145,10 @@ Values looked_up(const arrow::DictionaryArray& array, const Field& field, std::s
       values.present[row] = dictionary.present[index];
       values.ordinals[row] = dictionary.ordinals[index];
       const std::int64_t start = index > 0 ? dictionary.ordinals[index - 1] : 0;
-      if (field.meaning.type == Type::Text)
+      if (field.meaning.type == Type::Text) {
+        allowance.take(dictionary.ordinals[index] - start);
         values.text.append(dictionary.text, start, dictionary.ordinals[index] - start);
+      }
     }
     if (field.meaning.type == Type::Text)
       values.ordinals[row] = static_cast<std::int64_t>(values.text.size());
@@ -161,7 +165,9 @@ bool holds_nested_values(const arrow::DataType& type) {
 std::optional<Field> field_for(const std::string& name, const arrow::DataType& wrapped) {
   const arrow::DataType& type = plain_type(wrapped);
   const Id::type id = type.id();
-  if (arrow::is_numeric(id) || id == Id::DURATION) return Field{name, element_of(type).meaning()};
+  if (id == Id::DURATION)
+    return Field{name, {Type::Integer, 3 * as<arrow::DurationType>(type).unit()}, false, true};
+  if (arrow::is_numeric(id)) return Field{name, element_of(type).meaning()};
   if (id == Id::BOOL) return Field{name, {Type::Boolean}};
   if (id == Id::DATE32 || id == Id::DATE64) return Field{name, {Type::Date}};
   if (id == Id::TIMESTAMP) return Field{name, {Type::Timestamp}};
@@ -176,10 +182,12 @@ std::optional<Field> field_for(const std::string& name, const arrow::DataType& w
   return is_text ? std::optional(Field{name}) : std::nullopt;
 }
 
-Values values_of(const arrow::Array& array, const Field& field, std::string& loss) {
+Values values_of(const arrow::Array& array, const Field& field, std::string& loss, Allowance& allowance) {
   const arrow::DataType& type = *array.type();
-  if (type.id() == Id::EXTENSION) return values_of(*as<arrow::ExtensionArray>(array).storage(), field, loss);
-  if (type.id() == Id::DICTIONARY) return looked_up(as<arrow::DictionaryArray>(array), field, loss);
+  if (type.id() == Id::EXTENSION)
+    return values_of(*as<arrow::ExtensionArray>(array).storage(), field, loss, allowance);
+  if (type.id() == Id::DICTIONARY)
+    return looked_up(as<arrow::DictionaryArray>(array), field, loss, allowance);
 
   const std::int64_t rows = array.length();
   Values values{std::vector<std::int64_t>(rows), std::vector<std::uint8_t>(rows, 1)};
@@ -188,7 +196,9 @@ Values values_of(const arrow::Array& array, const Field& field, std::string& los
   }
   if (field.meaning.type == Type::Text) {
     for (std::int64_t row = 0; row < rows; ++row) {
+      const std::size_t start = values.text.size();
       if (values.present[row] != 0) append_text(array, row, values.text, loss);
+      allowance.take(values.text.size() - start);
       values.ordinals[row] = static_cast<std::int64_t>(values.text.size());
     }
   } else if (type.id() == Id::BOOL) {
@@ -205,8 +215,6 @@ Values values_of(const arrow::Array& array, const Field& field, std::string& los
   }
   if (field.meaning.type == Type::Date || field.meaning.type == Type::Timestamp)
     scale_times(type, field, values, loss);
-  if (type.id() == Id::DURATION)
-    loss = fmt::format("is a {}; it was read as whole numbers of that unit.", type.ToString());
   return values;
 }
 

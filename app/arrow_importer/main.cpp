@@ -2,12 +2,14 @@
 #include <arrow/array/array_base.h>
 #include <arrow/io/file.h>
 #include <arrow/ipc/reader.h>
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 
 #include <array>
+#include <cstring>
 
 #include "app/arrow_importer/arrow_values.h"
 #include "engine/system/messages.h"
@@ -20,6 +22,8 @@ namespace {
 namespace messages = arrow_messages;
 
 void check(const arrow::Status& status) {
+  if (status.IsOutOfMemory() || status.message().find("MemoryPool bytes_allocated cap") != std::string::npos)
+    throw Error(std::string(messages::kTooLarge));
   if (!status.ok()) throw Error(status.message());
 }
 
@@ -29,10 +33,38 @@ T checked(arrow::Result<T> result) {
   return std::move(result).ValueUnsafe();
 }
 
+// What a number takes once it is loaded, for the limit on a file's growth.
+constexpr std::uint64_t kBytesPerCell = 4;
+
+// One file while it is read.
+struct Input {
+  explicit Input(const messages::Request& request)
+      : pool(arrow::system_memory_pool(), static_cast<std::int64_t>(request.most_bytes)),
+        allowance(request.most_bytes),
+        file(checked(arrow::io::ReadableFile::Open(request.path, &pool))),
+        size(checked(file->GetSize())) {}
+
+  // A reader follows the footer at the end, and would take two files that `cat` joined for one of them.
+  void refuse_joined_files(std::string_view seam, std::int64_t from) const {
+    constexpr std::int64_t kStep = 1 << 20;
+    for (; from < size; from += kStep) {
+      const auto bytes = checked(file->ReadAt(from, std::min(size - from, kStep + std::ssize(seam))));
+      if (memmem(bytes->data(), bytes->size(), seam.data(), seam.size()) != nullptr)
+        throw Error("it is several files joined end to end. Name each of them instead.");
+    }
+  }
+
+  arrow::CappedMemoryPool pool;
+  Allowance allowance;
+  std::shared_ptr<arrow::io::ReadableFile> file;
+  std::int64_t size;
+};
+
 // Sends the columns of a schema that a table can hold, then their values.
 class Sender {
  public:
-  Sender(ParentLink& parent, const arrow::Schema& schema) : parent_(parent) {
+  Sender(ParentLink& parent, const arrow::Schema& schema, Allowance& allowance)
+      : parent_(parent), allowance_(allowance) {
     for (int i = 0; i < schema.num_fields(); ++i) {
       const arrow::Field& field = *schema.field(i);
       const std::string name = valid_utf8(field.name());
@@ -60,13 +92,14 @@ class Sender {
 
   // `batch` has the schema's columns, or only those that are sent.
   void send(const arrow::RecordBatch& batch, double fraction) {
+    allowance_.take(UInt128{kBytesPerCell} * batch.num_rows() * columns_.size());
     const bool is_selection = batch.num_columns() == std::ssize(columns_);
     for (std::int64_t first = 0; first < batch.num_rows() && !columns_.empty(); first += batch_rows()) {
       messages::Batch message{.fraction = fraction};
       for (int i = 0; i < std::ssize(columns_); ++i) {
         const bool had_loss = !losses_[i].empty();
         const auto slice = batch.column(is_selection ? i : columns_[i])->Slice(first, batch_rows());
-        message.columns.push_back(values_of(*slice, fields_[i], losses_[i]));
+        message.columns.push_back(values_of(*slice, fields_[i], losses_[i], allowance_));
         if (!had_loss && !losses_[i].empty()) warn(fields_[i].name, losses_[i]);
       }
       parent_.send(encode(message));
@@ -80,26 +113,37 @@ class Sender {
   }
 
   ParentLink& parent_;
+  Allowance& allowance_;
   std::vector<messages::Field> fields_;
   std::vector<int> columns_;
   std::vector<std::string> losses_;
 };
 
-using File = std::shared_ptr<arrow::io::ReadableFile>;
-
-void read_parquet(const File& file, ParentLink& parent) {
-  parquet::ReaderProperties reading;
+void read_parquet(Input& input, ParentLink& parent) {
+  parquet::ReaderProperties reading(&input.pool);
   reading.set_page_checksum_verification(true);
   parquet::ArrowReaderProperties converting;
   converting.set_pre_buffer(false);
   converting.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
   parquet::arrow::FileReaderBuilder builder;
-  check(builder.Open(file, reading));
-  const auto reader = checked(builder.properties(converting)->Build());
+  check(builder.Open(input.file, reading));
+  const auto reader = checked(builder.memory_pool(&input.pool)->properties(converting)->Build());
   std::shared_ptr<arrow::Schema> schema;
   check(reader->GetSchema(&schema));
 
-  Sender sender(parent, *schema);
+  const auto metadata = reader->parquet_reader()->metadata();
+  std::int64_t data_bytes = 0;
+  for (int group = 0; group < metadata->num_row_groups(); ++group) {
+    for (int column = 0; column < metadata->num_columns(); ++column)
+      data_bytes += std::clamp<std::int64_t>(
+          metadata->RowGroup(group)->ColumnChunk(column)->total_compressed_size(), 0, input.size);
+  }
+  // Anything but the footer and indexes is in those chunks, so a second file shows in the size.
+  if (input.size - data_bytes > 2 * std::int64_t{metadata->size()})
+    input.refuse_joined_files("PAR1PAR1\x15", 0);
+
+  Sender sender(parent, *schema, input.allowance);
+  Allowance(input.allowance).take(UInt128{kBytesPerCell} * metadata->num_rows() * sender.columns().size());
   std::vector<int> leaves;
   for (const int column : sender.columns())
     leaves.push_back(reader->manifest().schema_fields[column].column_index);
@@ -113,12 +157,16 @@ void read_parquet(const File& file, ParentLink& parent) {
 }
 
 // Arrow trusts an IPC file's offsets and indexes unless it is asked to check them.
-void read_ipc(const File& file, ParentLink& parent) {
+void read_ipc(Input& input, ParentLink& parent) {
   constexpr std::string_view kFileMagic = "ARROW1";
-  const std::int64_t size = checked(file->GetSize());
-  if (checked(file->ReadAt(0, std::min<std::int64_t>(size, kFileMagic.size())))->ToString() == kFileMagic) {
-    const auto reader = checked(arrow::ipc::RecordBatchFileReader::Open(file));
-    Sender sender(parent, *reader->schema());
+  arrow::ipc::IpcReadOptions options;
+  options.memory_pool = &input.pool;
+  const auto& file = input.file;
+  if (checked(file->ReadAt(0, std::min<std::int64_t>(input.size, kFileMagic.size())))->ToString() ==
+      kFileMagic) {
+    input.refuse_joined_files(std::string_view("ARROW1ARROW1\0\0", 14), 0);
+    const auto reader = checked(arrow::ipc::RecordBatchFileReader::Open(file, options));
+    Sender sender(parent, *reader->schema(), input.allowance);
     for (int i = 0; i < reader->num_record_batches(); ++i) {
       const auto batch = checked(reader->ReadRecordBatch(i));
       check(batch->ValidateFull());
@@ -126,19 +174,21 @@ void read_ipc(const File& file, ParentLink& parent) {
     }
     return;
   }
-  check(file->Seek(0));
-  const auto reader = checked(arrow::ipc::RecordBatchStreamReader::Open(file));
-  Sender sender(parent, *reader->schema());
-  while (const auto batch = checked(reader->Next())) {
-    check(batch->ValidateFull());
-    sender.send(*batch, static_cast<double>(checked(file->Tell())) / static_cast<double>(size));
+  // One stream may follow another.
+  for (check(file->Seek(0)); checked(file->Tell()) < input.size;) {
+    const auto reader = checked(arrow::ipc::RecordBatchStreamReader::Open(file, options));
+    Sender sender(parent, *reader->schema(), input.allowance);
+    while (const auto batch = checked(reader->Next())) {
+      check(batch->ValidateFull());
+      sender.send(*batch, static_cast<double>(checked(file->Tell())) / static_cast<double>(input.size));
+    }
   }
 }
 
 void read_requested_file(ParentLink& parent) {
   const auto request = expect<messages::Request>(parent.receive());
-  const File file = checked(arrow::io::ReadableFile::Open(request.path));
-  (request.is_parquet ? read_parquet : read_ipc)(file, parent);
+  Input input(request);
+  (request.is_parquet ? read_parquet : read_ipc)(input, parent);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "engine/devices/device_directory.h"
 #include "engine/devices/doctor.h"
 #include "engine/devices/ranking.h"
+#include "engine/export/csv_export.h"
 #include "engine/job/stopwatch.h"
 
 namespace clscope::cli {
@@ -94,6 +95,9 @@ std::vector<Problem> worth_a_mention(const DeviceList& list, std::vector<Problem
 }
 
 int run(const Settings& settings, Invocation& call) {
+  for (const auto* files : {&settings.reports, &settings.compared}) {
+    if (settings.save) refuse_to_replace_input(*settings.save, {files->begin(), files->end()});
+  }
   DeviceReport report = merged_reports(settings.reports);
   DeviceReport compared = merged_reports(settings.compared);
   std::vector<Problem> findings = report.problems;
@@ -153,7 +157,8 @@ Command devices_command() {
                &settings->differences},
               {"--save", "FILE", "Also save a report: Markdown if the name ends in .md, otherwise JSON",
                &settings->save},
-              {"--identifiers", "", "Keep UUIDs and serial numbers in the JSON and in the saved report",
+              {"--identifiers", "",
+               "Keep UUIDs, serial numbers and home paths in the JSON and in the saved report",
                &settings->identifiers},
           },
           [settings](Invocation& call) { return run(*settings, call); },

@@ -51,6 +51,10 @@ JsonWriter& JsonWriter::value(std::string_view text) {
       text_ += "\\n";
     } else if (static_cast<unsigned char>(letter) < 0x20 || letter == 0x7F) {
       text_ += fmt::format("\\u{:04x}", static_cast<int>(letter));
+    } else if (text_.back() == '\xc2' && static_cast<unsigned char>(letter) < 0xA0) {
+      // U+0080 to U+009F are controls to a terminal too.
+      text_.pop_back();
+      text_ += fmt::format("\\u{:04x}", static_cast<unsigned char>(letter));
     } else {
       text_ += letter;
     }

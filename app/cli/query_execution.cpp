@@ -15,17 +15,22 @@
 #include "engine/job/stopwatch.h"
 #include "engine/query/parse/syntax.h"
 #include "engine/system/file_replacement.h"
+#include "engine/system/terminal.h"
 #include "engine/text/units.h"
+#include "engine/text/utf8.h"
 
 namespace clscope::cli {
 namespace {
 
 constexpr std::uint64_t kRowsPerFetch = 16'384;
+constexpr std::size_t kTextBytesAtOnce = 4 << 20;
 
 double median(std::vector<double> times) {
   std::ranges::sort(times);
   return (times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2;
 }
+
+void print_csv(const std::string& text) { print(output_is_terminal() ? printable(text) : text); }
 
 class Execution {
  public:
@@ -87,12 +92,28 @@ class Execution {
 
   // Hands the answer's rows on in parts, at least one. Only fetching them counts as query time.
   void deliver_rows(const std::function<void(const std::vector<Row>&, bool first)>& use) {
+    std::vector<Row> rows;
+    std::size_t text_bytes = 0;
+    bool is_first = true;
     double milliseconds = 0;
+    const auto hand_on = [&] {
+      const Stopwatch stopwatch;
+      use(std::exchange(rows, {}), std::exchange(is_first, false));
+      text_bytes = 0;
+      milliseconds -= stopwatch.milliseconds();
+    };
+    const auto keep = [&](std::span<const Value> row) {
+      for (const Value& cell : rows.emplace_back(row.begin(), row.end())) {
+        if (const auto* text = std::get_if<std::string>(&cell)) text_bytes += text->size();
+      }
+      if (text_bytes > kTextBytesAtOnce) hand_on();
+    };
     for (std::uint64_t first = 0; first == 0 || first < answer_.row_count; first += kRowsPerFetch) {
-      std::vector<Row> rows;
-      milliseconds +=
-          time_without_builds([&] { rows = engine_.fetch(answer_, first, kRowsPerFetch, call_.progress); });
-      use(rows, first == 0);
+      const double spent = time_without_builds([&] {
+        engine_.for_each_row(answer_, first, kRowsPerFetch, keep, call_.progress);
+        hand_on();
+      });
+      milliseconds += spent;
     }
     if (!exact_ms_) exact_ms_ = answer_.milliseconds + milliseconds;
   }
@@ -132,10 +153,10 @@ class Execution {
     if (options_.approximate) {
       const BoundsTable table = bounds_table(bounds_);
       const std::string text = csv_header(table.columns, csv) + lines(table.rows);
-      csv_to_standard_output() ? print(text) : replace_file(path, text);
+      csv_to_standard_output() ? print_csv(text) : replace_file(path, text);
     } else if (csv_to_standard_output()) {
-      print(csv_header(answer_.columns, csv));
-      deliver_rows([&](const std::vector<Row>& rows, bool) { print(lines(rows)); });
+      print_csv(csv_header(answer_.columns, csv));
+      deliver_rows([&](const std::vector<Row>& rows, bool) { print_csv(lines(rows)); });
     } else {
       export_csv(engine_, answer_, path, inputs_, csv, call_.progress);
       print_note(fmt::format("Wrote {} to {}", format_count(answer_.row_count, "row"), path));

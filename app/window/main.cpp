@@ -1,4 +1,5 @@
 #include <QApplication>
+#include <QBuffer>
 #include <QFileInfo>
 #include <QImageWriter>
 #include <QTimer>
@@ -7,7 +8,9 @@
 
 #include "app/window/launch_options.h"
 #include "engine/console/console.h"
+#include "engine/system/file_replacement.h"
 #include "engine/system/heap.h"
+#include "engine/system/terminal.h"
 #include "ui/device_choice.h"
 #include "ui/engine_link.h"
 #include "ui/window/desktop_scheme.h"
@@ -28,6 +31,7 @@ bool has_display() {
 // Qt's offscreen platform warns of every window feature that it lacks, and of a server's missing session.
 void draw_offscreen() {
   qputenv("QT_QPA_PLATFORM", "offscreen");
+  qunsetenv("QT_QPA_PLATFORMTHEME");  // GTK's would still connect to the display
   static const QtMessageHandler usual =
       qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context, const QString& message) {
         if (!message.startsWith("This plugin does not support") &&
@@ -36,11 +40,35 @@ void draw_offscreen() {
       });
 }
 
+// Qt aborts where it cannot reach the display.
+std::unique_ptr<QApplication> start_application(int& argc, char** argv) {
+  static const QtMessageHandler usual = qInstallMessageHandler([](QtMsgType type,
+                                                                  const QMessageLogContext& context,
+                                                                  const QString& message) {
+    if (type != QtFatalMsg) return usual(type, context, message);
+    print_error(
+        "cannot open a window on the display that DISPLAY or WAYLAND_DISPLAY names. clscope-cli needs none.");
+    std::_Exit(1);
+  });
+  auto application = std::make_unique<QApplication>(argc, argv);
+  qInstallMessageHandler(usual);
+  return application;
+}
+
 bool save_picture(QWidget& window, const QString& path) {
-  QImageWriter writer(path, QFileInfo(path).suffix().isEmpty() ? "png" : "");
-  if (writer.write(window.grab().toImage())) return true;
-  print_error("cannot write " + path + ": " + writer.errorString());
-  return false;
+  // Given a file, the writer would empty it before it finds that its ending is no picture's.
+  QBuffer picture;
+  const QByteArray suffix = QFileInfo(path).suffix().toUtf8();
+  QImageWriter writer(&picture, suffix.isEmpty() ? "png" : suffix);
+  try {
+    if (!writer.write(window.grab().toImage()))
+      throw Error(("cannot write " + path + ": " + writer.errorString()).toStdString());
+    replace_file(QFile::encodeName(path).toStdString(), picture.data().toStdString());
+    return true;
+  } catch (const Error& error) {
+    print_error(error.what());
+    return false;
+  }
 }
 
 // The result of one job often starts the next, so the window must stay idle for a few looks in a row.
@@ -102,19 +130,19 @@ int run_window(const LaunchOptions& options) {
 int main(int argc, char** argv) {
   using namespace clscope;
   keep_freed_memory();
+  report_file_size_limit_as_error();
   QCoreApplication::setOrganizationName("clscope");
   QCoreApplication::setApplicationName("clscope");
   QCoreApplication::setApplicationVersion(CLSCOPE_VERSION);
   const LaunchOptions options = read_launch_options(argc, argv);
-  if (!has_display()) {
-    if (!options.screenshot) {
-      print_error("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. clscope-cli needs none.");
-      return 1;
-    }
+  if (options.screenshot) {
     draw_offscreen();
+  } else if (!has_display()) {
+    print_error("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. clscope-cli needs none.");
+    return 1;
   }
   int only_the_name = 1;
-  const QApplication application(only_the_name, argv);
+  const std::unique_ptr<QApplication> application = start_application(only_the_name, argv);
   QApplication::setDesktopFileName("clscope");
   return run_window(options);
 }

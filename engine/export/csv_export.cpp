@@ -5,48 +5,42 @@
 #include <algorithm>
 
 #include "engine/system/file_replacement.h"
+#include "engine/text/csv_cell.h"
 
 namespace clscope {
 namespace {
 
 constexpr std::uint64_t kCellsPerFetch = 1U << 18U;
+constexpr std::size_t kBytesPerWrite = 1U << 20U;
 
-// Spreadsheets skip leading blanks before they look for a formula's first character.
-bool runs_as_formula(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \n");
-  return first != std::string_view::npos &&
-         std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;
-}
-
-// Semicolons and tabs are quoted too, since a spreadsheet may split at them and so start a formula.
-bool needs_quotes(std::string_view text, char separator) {
-  return text.empty() || text.front() == ' ' || text.back() == ' ' || std::ranges::any_of(text, [&](char c) {
-           return c == separator || c == '"' || c == '\n' || c == '\r' || c == ';' || c == '\t';
-         });
-}
-
-void append_text(std::string& line, std::string_view text, const CsvOptions& options) {
-  const bool quoted = needs_quotes(text, options.separator);
-  if (quoted) line += '"';
-  if (!options.raw && runs_as_formula(text)) line += '\'';
-  if (!quoted) {
-    line += text;
+void append_text(std::string& line, std::string_view text, const CsvOptions& options, bool is_alone) {
+  const bool guarded = !options.raw && needs_guard(text);
+  // Without a second column to show the separator, blanks might pass for one.
+  const bool quoted_in_a_file = guarded || (is_alone && text.find(' ') != std::string_view::npos);
+  if (!needs_quotes(text) && !(quoted_in_a_file && options.separator == ',')) {
+    line.append(guarded ? 1 : 0, '\'').append(text);
     return;
   }
+  line += guarded ? "\"'" : "\"";
   for (const char c : text) line.append(c == '"' ? 2 : 1, c);
   line += '"';
 }
 
 void append_line(std::string& line, std::span<const Value> row, const CsvOptions& options) {
-  if (row.size() == 1 && is_null(row.front())) line += "\"\"";  // readers skip an empty line
+  const std::size_t start = line.size();
   for (const Value& value : row) {
     if (&value != row.data()) line += options.separator;
     if (const auto* text = std::get_if<std::string>(&value)) {
-      append_text(line, *text, options);
+      append_text(line, *text, options, row.size() == 1);
     } else if (!is_null(value)) {
       line += to_text(value);
     }
   }
+  // Readers skip a line that is empty or has only separators.
+  const std::size_t letters = line.size() - start - (row.size() - 1);
+  if (letters == 0) line.insert(start, 2, '"');
+  if (letters == 2 && line[start] == '"' && !options.raw && options.separator == ',')
+    line.insert(start + 1, 1, kGuardedEmptyText.front());
   line += '\n';
 }
 
@@ -70,7 +64,7 @@ void refuse_to_replace_input(const std::filesystem::path& file,
   if (!std::filesystem::is_regular_file(file, missing)) return;
   for (const std::filesystem::path& input : inputs) {
     if (std::filesystem::equivalent(file, input == "-" ? "/dev/stdin" : input, missing)) {
-      throw Error(fmt::format("{} is an input of the query; export to another file", file.string()));
+      throw Error(fmt::format("{} is an input; write to another file", file.string()));
     }
   }
 }
@@ -88,12 +82,18 @@ void export_csv(QueryEngine& engine, const Answer& answer, const std::filesystem
     // A fetch's own stages say nothing of how far the export is.
     const Progress batch_progress([&](std::string_view, double) { progress.report("Writing rows", done); });
     batch_progress.report({});
-    text.clear();
     engine.for_each_row(
-        answer, first, batch, [&](std::span<const Value> row) { append_line(text, row, options); },
+        answer, first, batch,
+        [&](std::span<const Value> row) {
+          append_line(text, row, options);
+          if (text.size() < kBytesPerWrite) return;
+          progress.throw_if_cancelled();
+          output.write(text);
+          text.clear();
+        },
         batch_progress);
-    output.write(text);
   }
+  output.write(text);
   progress.throw_if_cancelled();
   output.commit();
 }

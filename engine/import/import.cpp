@@ -20,8 +20,6 @@
 namespace clscope {
 namespace {
 
-constexpr std::size_t kStartBytes = 8 << 10;
-
 bool is_text(FileFormat format) { return format == FileFormat::Delimited || format == FileFormat::Json; }
 
 std::vector<std::string> first_lines_of(std::string_view text) {
@@ -43,6 +41,19 @@ class Import {
     if (paths.empty()) refuse("No file was given.");
     files_.reserve(paths.size());
     for (const std::filesystem::path& path : paths) open(path);
+    // A file that is cut short meanwhile looks damaged in any number of ways.
+    try {
+      return read_table();
+    } catch (const Error&) {
+      for (const InputFile& file : files_) file.require_unchanged();
+      throw;
+    }
+  }
+
+  ImportReport report;
+
+ private:
+  TablePtr read_table() {
     const FileFormat format = formats_.front();
     LoadedColumns loaded = is_text(format) ? read_text() : read_binary(format);
     name_columns(loaded);
@@ -57,12 +68,9 @@ class Import {
     return table;
   }
 
-  ImportReport report;
-
- private:
   // Settles a file's format and encoding. The report is about the first file.
   void open(const std::filesystem::path& path) {
-    InputFile& file = files_.emplace_back(path, progress_);
+    InputFile& file = files_.emplace_back(path, options_, progress_);
     ImportOptions& options = file_options_.emplace_back(options_);
     ImportReport other;
     ImportReport& found = files_.size() == 1 ? report : other;
@@ -155,8 +163,8 @@ class Import {
 
   LoadedColumns read_binary(FileFormat format) {
     const bool is_array = format == FileFormat::Npy || format == FileFormat::Raw;
-    LoadedColumns loaded =
-        is_array ? array_columns(files_, format, options_) : arrow_columns(files_, format, progress_);
+    LoadedColumns loaded = is_array ? array_columns(files_, format, options_)
+                                    : arrow_columns(files_, format, options_, progress_);
     for (ColumnSource& column : loaded.columns) {
       ImportOptions options = options_;
       const auto is_this = [&](const std::string& name) { return equals_ignoring_case(name, column.name); };

@@ -160,6 +160,8 @@ const std::vector<Definition>& definitions() {
       choice(
           {"empty-rows", "RULE", "Whether an empty row is left out or is a row of NULLs", {"skip", "keep"}},
           &Options::keep_empty_rows, {false, true}),
+      choice({"totals", "RULE", "Whether a labelled row that sums up others is left out", {"skip", "keep"}},
+             &Options::keep_totals, {false, true}),
       choice({"text",
               "RULE",
               "Whether blanks around a cell are cut and separate accents composed",
@@ -181,6 +183,8 @@ const std::vector<Definition>& definitions() {
       number({"max-expansion", "N",
               "How many times its size a large compressed file may become; by default 500"},
              &Options::max_expansion, 1, kAny),
+      number({"max-piped", "MIB", "How many MiB a pipe or standard input may give; by default 2048"},
+             &Options::max_piped, 1, kAny >> 20),
   };
   return all;
 }

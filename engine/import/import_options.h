@@ -42,13 +42,15 @@ struct ImportOptions {
   std::optional<std::uint64_t> first_year;  // of the hundred years that a two-digit year may mean
   std::optional<UnevenRows> uneven_rows;
   std::optional<bool> keep_empty_rows;
-  std::optional<bool> text_as_written;       // blanks around a cell stay, and accents are not composed
+  std::optional<bool> keep_totals;
+  std::optional<bool> text_as_written;       // blanks, separate accents and guards against formulas stay
   std::vector<std::string> null_texts;       // NULL in every column
   std::map<std::string, Type> types;         // by column name
   std::vector<std::string> lenient_columns;  // their cells that do not fit the type are NULL
   std::optional<std::string> element_type;   // of a raw file, such as "float32" or "int16be"
   std::optional<std::uint64_t> raw_columns;  // elements in a row of a raw file
   std::optional<std::uint64_t> max_expansion;
+  std::optional<std::uint64_t> max_piped;  // MiB
 
   bool ignores_unknown_columns =
       false;                    // in `types` and `lenient_columns`, for options that several tables share

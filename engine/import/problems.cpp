@@ -85,6 +85,24 @@ ImportWarning nested_column_warning(std::string_view name) {
   return {fmt::format("Column {} is nested (it holds lists or objects) and was skipped.", excerpt(name))};
 }
 
+ImportWarning joined_accents_warning(std::string_view column) {
+  return {fmt::format("Column {} has accents that are stored apart from their letters; they were joined.",
+                      excerpt(column)),
+          {{"Keep text as written", {"text", "as-written"}}}};
+}
+
+std::uint64_t expansion_limit(std::uint64_t file_bytes, const ImportOptions& options) {
+  const UInt128 grown = UInt128{file_bytes} * options.max_expansion.value_or(kMaxExpansion);
+  return static_cast<std::uint64_t>(std::clamp<UInt128>(grown, kFreeExpansionBytes, UInt128{1} << 60));
+}
+
+void refuse_expansion(const std::string& file, std::uint64_t max_expansion) {
+  refuse(
+      fmt::format("{} is past the limit on decompressed size: over {} MiB, and {} times its compressed size.",
+                  file, kFreeExpansionBytes >> 20, max_expansion),
+      {{"Read it all the same", {"max-expansion", "1000000000"}}});
+}
+
 void require_few_columns(std::size_t columns, const std::string& file) {
   if (columns > kMaxColumns)
     refuse(fmt::format("{} has more than the limit of {} columns.", file, kMaxColumns));

@@ -26,6 +26,12 @@ void require_same_columns(const std::vector<std::string>& names, const std::stri
 
 ImportWarning nested_column_warning(std::string_view name);
 
+ImportWarning joined_accents_warning(std::string_view column);
+
+// The bytes that a compressed file of that size may grow to.
+std::uint64_t expansion_limit(std::uint64_t file_bytes, const ImportOptions& options);
+[[noreturn]] void refuse_expansion(const std::string& file, std::uint64_t max_expansion);
+
 void require_few_columns(std::size_t columns, const std::string& file);
 
 }  // namespace clscope

@@ -17,6 +17,7 @@ constexpr unsigned kGraceSeconds = 2;
 // `timeout` signals the program and then its group, which is one request and no impatience.
 constexpr std::chrono::milliseconds kSameRequest(200);
 
+const bool started_on_terminal = isatty(STDOUT_FILENO) != 0;
 const Progress* interruptible = nullptr;
 volatile std::sig_atomic_t received = 0;
 
@@ -43,6 +44,8 @@ void on_signal(int signal) {
 }
 
 }  // namespace
+
+bool output_is_terminal() { return started_on_terminal; }
 
 int error_terminal_columns() {
   const char* kind = std::getenv("TERM");

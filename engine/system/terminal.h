@@ -5,6 +5,9 @@
 
 namespace clscope {
 
+// As it was when the program started, since a driver's output may be captured later.
+bool output_is_terminal();
+
 // 0 unless standard error is a terminal that can redraw a line.
 int error_terminal_columns();
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "engine/table/dictionary.h"
 #include "engine/table/value.h"
@@ -24,7 +25,10 @@ struct Column {
   Type type = Type::Integer;
   int scale = 0;
   std::shared_ptr<const Dictionary> dictionary;  // text only
+  bool composed = false;                         // its texts went through composed_accents()
   std::uint64_t nulls = 0;
+  // Queries take -0.0 for 0, but a kernel's buffer must get its sign. These rows rise.
+  std::shared_ptr<const std::vector<std::uint64_t>> negative_zeros;
 
   Int128 base = 0;  // the least ordinal
   std::uint64_t step = 1;

@@ -44,11 +44,17 @@ RowRange rows_of_chunk(const Table& table, std::uint64_t chunk) {
   return {chunk * table.chunk_rows, std::min(table.rows, (chunk + 1) * table.chunk_rows)};
 }
 
-OrdinalRange scan_chunk(const ColumnSource& source, RowRange rows) {
+OrdinalRange scan_chunk(const ColumnSource& source, RowRange rows,
+                        std::vector<std::uint64_t>& negative_zeros) {
   OrdinalRange range;
   Batch batch;
   for (std::uint64_t row = rows.first; row < rows.end; row += kBatchRows) {
     batch.read(source, row, rows.end);
+    if (std::memchr(batch.present.data(), kNegativeZero, batch.rows) != nullptr) {
+      for (std::uint32_t i = 0; i < batch.rows; ++i) {
+        if (batch.present[i] == kNegativeZero) negative_zeros.push_back(row + i);
+      }
+    }
     std::uint32_t values = batch.rows;
     if (batch.has_nulls) {
       values = 0;
@@ -92,7 +98,7 @@ void write_present(const std::uint8_t* present, std::uint32_t* words) {
     std::uint64_t flags = 0;
     std::memcpy(&flags, present + 8 * i, sizeof flags);
     // Gathers the low bit of each byte into the top byte.
-    packed[i] = static_cast<std::uint8_t>((flags * 0x0102'0408'1020'4080) >> 56);
+    packed[i] = static_cast<std::uint8_t>(((flags & 0x0101'0101'0101'0101) * 0x0102'0408'1020'4080) >> 56);
   }
   std::memcpy(words, packed.data(), packed.size());
 }
@@ -157,9 +163,11 @@ TablePtr encode_table(std::uint64_t rows, const std::vector<ColumnSource>& sourc
   const std::size_t width = sources.size();
 
   std::vector<OrdinalRange> ranges(chunks * width);
+  std::vector<std::vector<std::uint64_t>> negative_zeros(chunks * width);
   for_each_in_parallel(chunks, progress, "Finding ranges", [&](std::uint64_t chunk) {
     for (std::size_t i = 0; i < width; ++i) {
-      ranges[chunk * width + i] = scan_chunk(sources[i], rows_of_chunk(*table, chunk));
+      ranges[chunk * width + i] =
+          scan_chunk(sources[i], rows_of_chunk(*table, chunk), negative_zeros[chunk * width + i]);
     }
   });
 
@@ -169,7 +177,12 @@ TablePtr encode_table(std::uint64_t rows, const std::vector<ColumnSource>& sourc
     OrdinalRange whole;
     for (std::uint64_t chunk = 0; chunk < chunks; ++chunk)
       whole.merge(source.type, ranges[chunk * width + i]);
-    Column column{source.name, source.type, source.scale, source.dictionary};
+    Column column{source.name, source.type, source.scale, source.dictionary, source.composed};
+    std::vector<std::uint64_t> zeros;
+    for (std::uint64_t chunk = 0; chunk < chunks; ++chunk)
+      std::ranges::copy(negative_zeros[chunk * width + i], std::back_inserter(zeros));
+    if (!zeros.empty())
+      column.negative_zeros = std::make_shared<std::vector<std::uint64_t>>(std::move(zeros));
     if (column.type == Type::Text && !column.dictionary) column.dictionary = std::make_shared<Dictionary>();
     whole.describe(column, source.offset);
     column.first_plane = table->planes;

@@ -11,6 +11,9 @@
 
 namespace clscope {
 
+// In place of a 1 in `present`, for a 0 that has a minus sign.
+constexpr std::uint8_t kNegativeZero = 3;
+
 // A column that can be read in pieces, from several threads at once and more than once.
 struct ColumnSource {
   std::string name;
@@ -27,6 +30,8 @@ struct ColumnSource {
 
   // Optional. Called once for each run of rows when it will not be read again, to free it.
   std::function<void(std::uint64_t first_row, std::uint64_t rows)> release;
+
+  bool composed = false;  // as in Column
 };
 
 // Finds each column's range, then writes its planes, on all cores.

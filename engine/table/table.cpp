@@ -1,5 +1,7 @@
 #include "engine/table/table.h"
 
+#include <algorithm>
+
 namespace clscope {
 
 std::uint64_t Table::dictionary_bytes() const {
@@ -25,6 +27,7 @@ Value Table::cell(std::uint64_t row, std::size_t column) const {
     return (plane(row / chunk_rows, index)[in_chunk / 32] >> (in_chunk % 32)) & 1U;
   };
   if (chosen.nulls > 0 && bit(chosen.present_plane()) == 0) return Null{};
+  if (chosen.negative_zeros && std::ranges::binary_search(*chosen.negative_zeros, row)) return -0.0;
   std::uint64_t code = 0;
   for (int i = chosen.position_bits; i < chosen.bits(); ++i) code = code << 1 | bit(chosen.first_plane + i);
   return chosen.value(code);

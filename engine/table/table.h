@@ -42,7 +42,7 @@ struct Table {
   Value min(std::size_t column) const;
   Value max(std::size_t column) const;
 
-  // Decodes one cell on the host, for previews and tests.
+  // Decodes one cell on the host. A negative zero is the double -0.0, whatever the type of its column.
   Value cell(std::uint64_t row, std::size_t column) const;
 };
 

@@ -1,12 +1,12 @@
 #include "ui/widgets/chart_export.h"
 
+#include <QBuffer>
 #include <QClipboard>
 #include <QFileDialog>
 #include <QGuiApplication>
-#include <QSaveFile>
 #include <QSvgGenerator>
 
-#include "engine/job/error.h"
+#include "engine/system/file_replacement.h"
 #include "ui/widgets/chart_canvas.h"
 
 namespace clscope {
@@ -36,15 +36,14 @@ void write_svg(ChartCanvas& canvas, QIODevice& file) {
 void copy_picture(ChartCanvas& canvas) { QGuiApplication::clipboard()->setImage(picture_of(canvas)); }
 
 void save_picture(ChartCanvas& canvas, const QString& path) {
-  QSaveFile file(path);
-  bool written = file.open(QIODevice::WriteOnly);
-  if (written && path.endsWith(".svg", Qt::CaseInsensitive)) {
-    write_svg(canvas, file);
-  } else if (written) {
-    written = picture_of(canvas).save(&file, "PNG");
+  QBuffer picture;
+  picture.open(QIODevice::WriteOnly);
+  if (path.endsWith(".svg", Qt::CaseInsensitive)) {
+    write_svg(canvas, picture);
+  } else if (!picture_of(canvas).save(&picture, "PNG")) {
+    throw Error("cannot make a PNG image of the chart");
   }
-  if (!written || !file.commit())
-    throw Error(QObject::tr("Cannot write %1: %2").arg(path, file.errorString()).toStdString());
+  replace_file(QFile::encodeName(path).toStdString(), picture.data().toStdString());
 }
 
 QString ask_where_to_save_picture(QWidget* parent) {

@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QCloseEvent>
+#include <QDir>
 #include <QSettings>
 #include <QStatusBar>
 #include <QTimer>
@@ -27,9 +28,19 @@ constexpr QSize kFirstSize{1280, 720};
 constexpr int kNoteMs = 6000;
 constexpr int kIdleMs = 500;
 
+// The settings hold earlier queries and the names of files. Qt keeps the mode of a file that it finds.
+void keep_settings_private() {
+  const QFileInfo settings(QSettings().fileName());
+  QDir().mkpath(settings.path());
+  QFile file(settings.filePath());
+  if (file.exists() || file.open(QIODevice::NewOnly))
+    file.setPermissions(QFile::ReadOwner | QFile::WriteOwner);
+}
+
 }  // namespace
 
 MainWindow::MainWindow(EngineLink& link) : link_(link) {
+  keep_settings_private();
   link.devices().start();
   theme::apply(theme::scheme());
   setWindowTitle("clscope");

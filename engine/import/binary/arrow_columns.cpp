@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <map>
 
 #include "engine/import/binary/arrow_messages.h"
 #include "engine/import/cells/typed_columns.h"
+#include "engine/import/input/encoding.h"
+#include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/store/stored_column.h"
 #include "engine/job/parallel.h"
@@ -14,6 +17,7 @@
 #include "engine/system/messages.h"
 #include "engine/system/own_files.h"
 #include "engine/system/paths.h"
+#include "engine/table/accents.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {
@@ -25,6 +29,9 @@ struct GrowingColumn {
   messages::Field field;
   std::vector<Piece> pieces;
   std::shared_ptr<TextPool> pool;
+  bool composes = true;
+  bool composed_accents = false;
+  Meaning in_file = field.meaning;  // of the current file's values
 
   void add(messages::Values& values) {
     if (pool) {
@@ -33,26 +40,49 @@ struct GrowingColumn {
         if (values.present[row] != 0)
           texts[row] = std::string_view(values.text).substr(start, values.ordinals[row] - start);
       }
+      std::deque<std::string> composed;
+      const bool may_compose = composes && ascii_length(values.text) < values.text.size();
+      for (std::size_t row = 0; may_compose && row < texts.size(); ++row) {
+        if (auto text = clscope::composed_accents(texts[row]))
+          texts[row] = composed.emplace_back(std::move(*text));
+      }
+      composed_accents |= !composed.empty();
       pool->intern(texts, values.ordinals);
     }
-    pieces.emplace_back(field.meaning, values.ordinals, values.present);
+    pieces.emplace_back(in_file, values.ordinals, values.present);
+  }
+
+  // Files may count durations in different units; the column takes the finest.
+  ImportWarning settle_duration_unit() const {
+    for (const Piece& piece : pieces) {
+      const Int128 factor = power_of_ten(field.meaning.scale - piece.meaning().scale);
+      if (piece.least() * factor < INT64_MIN || piece.greatest() * factor > INT64_MAX)
+        refuse(fmt::format("Column {} has a duration that is too long for the other files' unit.",
+                           excerpt(field.name)));
+    }
+    constexpr std::array kUnits{"seconds", "milliseconds", "microseconds", "nanoseconds"};
+    return {fmt::format("Column {} is a duration; it was read as whole {}.", excerpt(field.name),
+                        kUnits.at(field.meaning.scale / 3))};
   }
 };
 
 class ArrowReader {
  public:
-  ArrowReader(std::span<const InputFile> files, const Progress& progress)
-      : files_(files), progress_(progress) {}
+  ArrowReader(std::span<const InputFile> files, const ImportOptions& options, const Progress& progress)
+      : files_(files), options_(options), progress_(progress) {}
 
   void read(std::size_t index, bool is_parquet, const std::filesystem::path& importer) {
     file_ = index;
     const InputFile& file = files_[index];
     ChildProcess child({.task = std::string(messages::kTask), .program = importer});
-    child.send(encode(messages::Request{file.reopenable_path(), is_parquet}));
+    child.send(encode(
+        messages::Request{file.reopenable_path(), is_parquet, expansion_limit(file.size(), options_)}));
     const ChildEnd end =
         child.wait({.on_message = [this](const Message& message) { receive(message); }}, progress_);
     progress_.throw_if_cancelled();
     if (end.succeeded()) return;
+    if (end.failure == messages::kTooLarge)
+      refuse_expansion(file.name(), options_.max_expansion.value_or(kMaxExpansion));
     const std::string cause = !end.failure.empty()
                                   ? end.failure
                                   : fmt::format("the Arrow importer {}. {}", end.description(), end.errors);
@@ -62,8 +92,12 @@ class ArrowReader {
 
   LoadedColumns finish() {
     for (GrowingColumn& column : columns_) {
+      if (column.field.is_duration) loaded_.warnings.push_back(column.settle_duration_unit());
+      if (column.composed_accents) loaded_.warnings.push_back(joined_accents_warning(column.field.name));
       ColumnSource source = stored_column(column.field.name, column.field.meaning, std::move(column.pieces),
                                           std::move(column.pool), progress_);
+      source.composed = column.composes && source.type == Type::Text;
+      if (column.field.is_duration) source.scale = 0;
       if (column.field.is_number_as_text) {
         ImportOptions options;
         options.decimal_mark = '.';
@@ -83,7 +117,7 @@ class ArrowReader {
     if (auto schema = decode<messages::Schema>(message)) take_schema(std::move(schema->fields));
     if (auto batch = decode<messages::Batch>(message)) take_batch(std::move(*batch));
     if (const auto warning = decode<messages::Warning>(message)) loaded_.warnings.push_back({warning->text});
-    if (const auto nested = decode<messages::Nested>(message); nested && file_ == 0)
+    if (const auto nested = decode<messages::Nested>(message); nested && names_.empty())
       loaded_.warnings.push_back(nested_column_warning(nested->column));
   }
 
@@ -93,20 +127,27 @@ class ArrowReader {
     std::transform(fields.begin(), fields.end(), names.begin(),
                    [](const messages::Field& field) { return field.name; });
     make_names_unique(names, loaded_.warnings);
-    if (file_ == 0) {
+    if (names_.empty()) {
       names_ = names;
       for (std::size_t i = 0; i < names.size(); ++i) {
         fields[i].name = names[i];
         places_[lower_case(names[i])] = i;
-        columns_.push_back(
-            {fields[i], {}, fields[i].meaning.type == Type::Text ? std::make_shared<TextPool>() : nullptr});
+        columns_.push_back({fields[i],
+                            {},
+                            fields[i].meaning.type == Type::Text ? std::make_shared<TextPool>() : nullptr,
+                            !options_.text_as_written.value_or(false)});
       }
     }
     require_same_columns(names, files_[file_].name(), names_, files_[0].name());
     targets_.clear();
     for (std::size_t i = 0; i < names.size(); ++i) {
       GrowingColumn* column = targets_.emplace_back(&columns_[places_.at(lower_case(names[i]))]);
-      if (column->field.meaning == fields[i].meaning &&
+      column->in_file = fields[i].meaning;
+      if (column->field.is_duration && fields[i].is_duration) {
+        column->field.meaning.scale = std::max(column->field.meaning.scale, fields[i].meaning.scale);
+        continue;
+      }
+      if (column->field.meaning == fields[i].meaning && column->field.is_duration == fields[i].is_duration &&
           column->field.is_number_as_text == fields[i].is_number_as_text)
         continue;
       refuse(fmt::format("Column {} has one type in {} and another in {}, so they cannot be one table.",
@@ -126,6 +167,7 @@ class ArrowReader {
   }
 
   std::span<const InputFile> files_;
+  const ImportOptions& options_;
   const Progress& progress_;
   std::size_t file_ = 0;
   std::uint64_t batches_ = 0;
@@ -147,7 +189,8 @@ std::optional<std::filesystem::path> find_arrow_importer() {
   return find_on_path(kProgram);
 }
 
-LoadedColumns arrow_columns(std::span<const InputFile> files, FileFormat format, const Progress& progress) {
+LoadedColumns arrow_columns(std::span<const InputFile> files, FileFormat format, const ImportOptions& options,
+                            const Progress& progress) {
   const bool is_parquet = format == FileFormat::Parquet;
   const std::optional<std::filesystem::path> importer = find_arrow_importer();
   if (!importer) {
@@ -157,7 +200,7 @@ LoadedColumns arrow_columns(std::span<const InputFile> files, FileFormat format,
                     "folder to set it up, or save the table as CSV.",
                     files[0].name(), is_parquet ? "a Parquet" : "an Arrow"));
   }
-  ArrowReader reader(files, progress);
+  ArrowReader reader(files, options, progress);
   for (std::size_t index = 0; index < files.size(); ++index) reader.read(index, is_parquet, *importer);
   return reader.finish();
 }

@@ -12,6 +12,7 @@ namespace clscope {
 std::optional<std::filesystem::path> find_arrow_importer();
 
 // `format` is Parquet or Arrow. The files' rows follow each other; columns are matched by name.
-LoadedColumns arrow_columns(std::span<const InputFile> files, FileFormat format, const Progress& progress);
+LoadedColumns arrow_columns(std::span<const InputFile> files, FileFormat format, const ImportOptions& options,
+                            const Progress& progress);
 
 }  // namespace clscope

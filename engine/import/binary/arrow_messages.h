@@ -10,24 +10,28 @@
 namespace clscope::arrow_messages {
 
 // The importer's one task. The number changes with the messages, so that a stale importer is refused.
-constexpr std::string_view kTask = "read-arrow-2";
+constexpr std::string_view kTask = "read-arrow-3";
 
 // To the importer; all others come from it.
 struct Request {
   static constexpr std::string_view kKind = "request";
   std::string path;
   bool is_parquet = false;
+  std::uint64_t most_bytes = 0;  // of all values together, and of the importer's memory
 };
-void serialize(auto& archive, Request& request) { archive(request.path, request.is_parquet); }
+void serialize(auto& archive, Request& request) {
+  archive(request.path, request.is_parquet, request.most_bytes);
+}
 
 struct Field {
   std::string name;
   Meaning meaning;
   bool is_number_as_text = false;  // a decimal that may have more than 18 digits
+  bool is_duration = false;        // then the scale is that of seconds
 };
 void serialize(auto& archive, Field& field) {
   archive(field.name, field.meaning.type, field.meaning.scale, field.meaning.is_unsigned,
-          field.is_number_as_text);
+          field.is_number_as_text, field.is_duration);
 }
 
 struct Schema {
@@ -55,6 +59,9 @@ struct Warning {
   std::string text;
 };
 void serialize(auto& archive, Warning& warning) { archive(warning.text); }
+
+// The importer's failure when the values pass Request::most_bytes.
+constexpr std::string_view kTooLarge = "the values are too large";
 
 // A column that was skipped.
 struct Nested {

@@ -8,7 +8,7 @@
 #include "engine/import/cells/time_text.h"
 #include "engine/import/problems.h"
 #include "engine/table/calendar.h"
-#include "engine/table/column.h"
+#include "engine/table/encode.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {
@@ -88,12 +88,24 @@ struct Elements {
         [](std::uint64_t value) { return static_cast<std::int64_t>(value - kOffset); });
   }
 
-  void read_floats(std::size_t bytes) const {
-    if (bytes == 2)
-      return read<std::uint16_t>([](std::uint16_t bits) { return float_ordinal(half_to_double(bits)); });
-    if (bytes == 4) return read<float>([](float value) { return float_ordinal(value); });
-    if (bytes == 8) return read<double>([](double value) { return float_ordinal(value); });
-    read<long double>([](long double value) { return float_ordinal(static_cast<double>(value)); });
+  void read_floats(std::size_t bytes, std::span<std::uint8_t> present) const {
+    // The bits of -0.0, which are the ordinal of no float.
+    constexpr std::int64_t kMinusZero = std::numeric_limits<std::int64_t>::min();
+    bool has_minus_zero = false;
+    const auto ordinal = [&](double value) {
+      const bool is_minus_zero = std::bit_cast<std::int64_t>(value) == kMinusZero;
+      has_minus_zero |= is_minus_zero;
+      return is_minus_zero ? kMinusZero : float_ordinal(value);
+    };
+    if (bytes == 2) read<std::uint16_t>([&](std::uint16_t bits) { return ordinal(half_to_double(bits)); });
+    if (bytes == 4) read<float>(ordinal);
+    if (bytes == 8) read<double>(ordinal);
+    if (bytes > 8) read<long double>([&](long double value) { return ordinal(static_cast<double>(value)); });
+    for (std::size_t i = 0; has_minus_zero && i < ordinals.size(); ++i) {
+      if (ordinals[i] != kMinusZero) continue;
+      ordinals[i] = 0;
+      if (present[i] != 0) present[i] = kNegativeZero;
+    }
   }
 };
 
@@ -148,7 +160,7 @@ std::optional<ElementType> element_type_of_descriptor(std::string_view descripto
 void read_elements(const ElementType& type, const char* first, std::size_t stride,
                    std::span<std::int64_t> ordinals, std::span<std::uint8_t> present) {
   const Elements elements{first, stride, type.big_endian, ordinals};
-  if (type.kind == Kind::Float) return elements.read_floats(type.bytes);
+  if (type.kind == Kind::Float) return elements.read_floats(type.bytes, present);
   if (type.kind == Kind::Boolean)
     return elements.read<std::uint8_t>([](std::uint8_t value) { return value != 0 ? 1 : 0; });
   const bool is_signed = type.kind != Kind::Unsigned;

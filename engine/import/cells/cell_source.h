@@ -30,6 +30,7 @@ struct CellBlock {
   // The result is valid until the next call.
   std::function<CellColumn(std::size_t)> column;
   std::string_view text;  // which holds all the cells, if they lie in one
+  std::function<std::string_view(std::size_t row, std::size_t column)> cell;
 };
 
 // These are called from several threads.

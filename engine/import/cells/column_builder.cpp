@@ -1,9 +1,10 @@
 #include "engine/import/cells/column_builder.h"
 
 #include <deque>
+#include <set>
 
-#include "engine/import/input/encoding.h"
 #include "engine/import/store/stored_column.h"
+#include "engine/table/accents.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {
@@ -21,7 +22,8 @@ bool is_null_cell(std::string_view cell) { return cell.data() == nullptr; }
 
 }  // namespace
 
-ColumnBuilder::ColumnBuilder(std::string name, const ImportOptions& options) : name_(std::move(name)) {
+ColumnBuilder::ColumnBuilder(std::string name, const ImportOptions& options)
+    : name_(std::move(name)), composes_(!options.text_as_written.value_or(false)) {
   for (const auto& [column, type] : options.types) {
     if (equals_ignoring_case(column, name_)) rules_.type = type;
   }
@@ -36,7 +38,7 @@ std::size_t ColumnBuilder::add(std::size_t source, const CellBlock& block, const
   }
   if (std::all_of(column.cells.begin(), column.cells.end(), is_null_cell)) return 0;
   const BlockColumn cells{column.cells, block, source, options, rules_};
-  Stored stored = verdict_ ? store(cells, verdict_->reading) : survey(cells, column.only_strings);
+  Stored stored = verdict_ ? store(cells, files_.at(source).reading) : survey(cells, column.only_strings);
   const std::size_t bytes = stored.piece.bytes();
   const std::scoped_lock lock(mutex_);
   stored_[{source, block.index}] = std::move(stored);
@@ -63,11 +65,11 @@ ColumnBuilder::Stored ColumnBuilder::survey(const BlockColumn& column, bool only
   }
 
   std::unique_lock lock(mutex_);
-  for (const Reading reading : kValueReadings) tallies_[reading].merge(found[reading]);
-  has_cells_ = true;
+  Tallies& tallies = files_[column.source].tallies;
+  for (const Reading reading : kValueReadings) tallies[reading].merge(found[reading]);
   only_strings_ &= only_strings;
   const Leaning leaning = Leaning::of(column.options);
-  const Reading likeliest = verdict_on({tallies_, rules_, column.options, leaning, only_strings_}).reading;
+  const Reading likeliest = verdict_on({tallies, rules_, column.options, leaning, only_strings_}).reading;
   lock.unlock();
 
   if (likeliest == Reading::Text) return {store_texts(column)};
@@ -97,7 +99,7 @@ Piece ColumnBuilder::store_texts(const BlockColumn& column) {
   std::vector<std::string_view> tidied;
   std::deque<std::string> composed;
   Values scratch(texts.size());
-  const bool may_compose = !column.block.is_ascii && !column.options.text_as_written.value_or(false);
+  const bool may_compose = !column.block.is_ascii && composes_;
   for (std::size_t row = 0; row < texts.size(); ++row) {
     scratch.present[row] = is_null_cell(texts[row]) ? 0 : 1;
     if (!may_compose) continue;
@@ -115,17 +117,48 @@ Piece ColumnBuilder::store_texts(const BlockColumn& column) {
   return {Meaning{}, scratch.values, scratch.present};
 }
 
-std::vector<ImportWarning> ColumnBuilder::decide(const Leaning& leaning,
+const Tallies* ColumnBuilder::tallies(std::size_t source) const {
+  const auto found = files_.find(source);
+  return found == files_.end() ? nullptr : &found->second.tallies;
+}
+
+// Related readings get the same tally: that of each file read in the way that suits it.
+Tallies ColumnBuilder::tallies_of_all(std::span<const Leaning> leanings,
+                                      std::span<const CellSource> sources) const {
+  if (sources.size() == 1 && !files_.empty()) return files_.begin()->second.tallies;
+  Tallies all;
+  for (const auto& [source, file] : files_) {
+    const ColumnFacts facts{file.tallies, rules_, sources[source].options, leanings[source]};
+    for (const Reading reading : kValueReadings)
+      all[reading].merge(file.tallies[best_related(facts, reading)]);
+  }
+  return all;
+}
+
+std::vector<ImportWarning> ColumnBuilder::decide(std::span<const Leaning> leanings,
                                                  std::span<const CellSource> sources) {
-  const ColumnFacts facts{tallies_, rules_, sources.front().options, leaning, only_strings_};
-  verdict_ = verdict_on(facts);
-  if (verdict_->reading != Reading::Text) pool_.reset();
-  return doubts_about(name_, facts, *verdict_, sources);
+  const Tallies all = tallies_of_all(leanings, sources);
+  const ColumnFacts whole{all, rules_, sources.front().options, leanings.front(), only_strings_};
+  verdict_ = verdict_on(whole);
+  std::vector<ImportWarning> warnings;
+  if (verdict_->reading != Reading::Text) {
+    pool_.reset();
+    std::set<Reading> doubted;
+    for (auto& [source, file] : files_) {
+      const ColumnFacts facts{file.tallies, rules_, sources[source].options, leanings[source]};
+      file.reading = best_related(facts, verdict_->reading);
+      const std::optional<ImportWarning> doubt = doubt_about_convention(name_, facts, file.reading, sources);
+      if (doubt && doubted.insert(file.reading).second) warnings.push_back(*doubt);
+    }
+  }
+  std::ranges::move(doubts_about(name_, whole, *verdict_, sources), std::back_inserter(warnings));
+  return warnings;
 }
 
 void ColumnBuilder::note_conventions(ImportOptions& detected) const {
-  const Reading reading = verdict_.value_or(Verdict{}).reading;
-  if (reading == Reading::Text || !tallies_[reading].has(trait::kDepends)) return;
+  if (!files_.contains(0)) return;
+  const auto& [tallies, reading] = files_.at(0);
+  if (reading == Reading::Text || !tallies[reading].has(trait::kDepends)) return;
   if (is_number(reading) && !detected.decimal_mark)
     detected.decimal_mark = reading == Reading::PointNumber ? '.' : ',';
   if (is_time(reading) && !detected.date_order) detected.date_order = date_order_of(reading);
@@ -135,8 +168,8 @@ bool ColumnBuilder::needs_again(const BlockKey& key) const {
   const auto found = stored_.find(key);
   if (found == stored_.end() || !verdict_) return false;
   const Stored& stored = found->second;
-  return stored.reading != verdict_->reading &&
-         !(stored.neutral && are_related(stored.reading, verdict_->reading));
+  const Reading reading = files_.at(key.first).reading;
+  return stored.reading != reading && !(stored.neutral && are_related(stored.reading, reading));
 }
 
 ColumnSource ColumnBuilder::finish(const std::map<BlockKey, std::size_t>& blocks, const Progress& progress) {
@@ -147,8 +180,10 @@ ColumnSource ColumnBuilder::finish(const std::map<BlockKey, std::size_t>& blocks
     pieces.push_back(found == stored_.end() ? Piece(rows) : std::move(found->second.piece));
   }
   stored_.clear();
-  return stored_column(name_, verdict_.value_or(Verdict{}).meaning, std::move(pieces), std::move(pool_),
-                       progress);
+  ColumnSource source = stored_column(name_, verdict_.value_or(Verdict{}).meaning, std::move(pieces),
+                                      std::move(pool_), progress);
+  source.composed = composes_ && source.type == Type::Text;
+  return source;
 }
 
 }  // namespace clscope

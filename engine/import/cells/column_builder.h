@@ -23,12 +23,14 @@ class ColumnBuilder {
                   const ImportOptions& options);
 
   const std::string& name() const { return name_; }
-  const Tallies& tallies() const { return tallies_; }
-  bool all_null() const { return !has_cells_; }
+  // Null for a source that gave it no value.
+  const Tallies* tallies(std::size_t source) const;
+  bool all_null() const { return files_.empty(); }
   bool composed_accents() const { return composed_accents_; }
 
   // After the last add() of the first pass. Later calls of add() follow this verdict.
-  std::vector<ImportWarning> decide(const Leaning& leaning, std::span<const CellSource> sources);
+  // `leanings` has one for each source.
+  std::vector<ImportWarning> decide(std::span<const Leaning> leanings, std::span<const CellSource> sources);
   void note_conventions(ImportOptions& detected) const;
   bool needs_again(const BlockKey& key) const;
 
@@ -42,6 +44,13 @@ class ColumnBuilder {
     bool neutral = false;  // the related readings give the same values
   };
 
+  // Files share a column's type, but each has its own decimal mark and order of day and month.
+  struct InFile {
+    Tallies tallies;
+    Reading reading = Reading::Text;
+  };
+
+  Tallies tallies_of_all(std::span<const Leaning> leanings, std::span<const CellSource> sources) const;
   Stored survey(const BlockColumn& column, bool only_strings);
   Stored store(const BlockColumn& column, Reading reading);
   Piece store_texts(const BlockColumn& column);
@@ -51,9 +60,9 @@ class ColumnBuilder {
   std::optional<Verdict> verdict_;
 
   std::mutex mutex_;
-  Tallies tallies_;
-  bool has_cells_ = false;
+  std::map<std::size_t, InFile> files_;
   bool only_strings_ = true;
+  bool composes_ = true;
   bool composed_accents_ = false;
   std::map<BlockKey, Stored> stored_;
   std::shared_ptr<TextPool> pool_;

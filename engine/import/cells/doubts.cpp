@@ -61,10 +61,7 @@ class Doubts {
     if (is_time(reading_)) about_times();
   }
 
-  std::vector<ImportWarning> warnings;
-
- private:
-  void about_numbers(const Meaning& meaning) {
+  void about_decimal_mark() {
     const bool comma = reading_ == Reading::CommaNumber;
     const ImportFix other_mark = comma ? ImportFix{"Use a decimal point", {"decimal", "point"}}
                                        : ImportFix{"Use a decimal comma", {"decimal", "comma"}};
@@ -83,6 +80,29 @@ class Doubts {
             {{"Split cells at commas", {"separator", "comma"}}});
       }
     }
+  }
+
+  void about_date_order() {
+    const bool day_first = reading_ == Reading::DayFirst;
+    const std::string_view order = day_first ? "day" : "month";
+    if (column_.leaning.time_is_given) {
+      if (reading_ != column_.leaning.time && tally_.has(kDepends)) {
+        say(fmt::format("was read with the {} first, because {} fits no other way.", order,
+                        cell(column_.tallies[column_.leaning.time].first(kMisfit))));
+      }
+    } else if (is_ambiguous(column_.tallies, reading_)) {
+      say(fmt::format("is ambiguous: its dates, such as {}, fit both day first and month first. They were "
+                      "read with the {} first.",
+                      first(kDepends), order),
+          {day_first ? ImportFix{"Read the month first", {"date-order", "month-first"}}
+                     : ImportFix{"Read the day first", {"date-order", "day-first"}}});
+    }
+  }
+
+  std::vector<ImportWarning> warnings;
+
+ private:
+  void about_numbers(const Meaning& meaning) {
     if (column_.rules.type) return;
     if (tally_.has(kNotANumber)) {
       const std::string& quoted = tally_.first(kNotANumber).text;
@@ -102,20 +122,6 @@ class Doubts {
   }
 
   void about_times() {
-    const bool day_first = reading_ == Reading::DayFirst;
-    const std::string_view order = day_first ? "day" : "month";
-    if (column_.leaning.time_is_given) {
-      if (reading_ != column_.leaning.time && tally_.has(kDepends)) {
-        say(fmt::format("was read with the {} first, because {} fits no other way.", order,
-                        cell(column_.tallies[column_.leaning.time].first(kMisfit))));
-      }
-    } else if (is_ambiguous(column_.tallies, reading_)) {
-      say(fmt::format("is ambiguous: its dates, such as {}, fit both day first and month first. They were "
-                      "read with the {} first.",
-                      first(kDepends), order),
-          {day_first ? ImportFix{"Read the month first", {"date-order", "month-first"}}
-                     : ImportFix{"Read the day first", {"date-order", "day-first"}}});
-    }
     if (tally_.has(kShortYear) && !column_.options.first_year) {
       std::vector<ImportFix> fixes{{"Read them as 1900 to 1999", {"first-year", "1900"}}};
       if (tally_.has(kDepends) && !column_.leaning.time_is_given)
@@ -195,6 +201,14 @@ class Doubts {
 };
 
 }  // namespace
+
+std::optional<ImportWarning> doubt_about_convention(const std::string& name, const ColumnFacts& column,
+                                                    Reading reading, std::span<const CellSource> sources) {
+  Doubts doubts(name, column, reading, sources);
+  if (is_number(reading)) doubts.about_decimal_mark();
+  if (is_time(reading)) doubts.about_date_order();
+  return doubts.warnings.empty() ? std::nullopt : std::optional(doubts.warnings.front());
+}
 
 std::vector<ImportWarning> doubts_about(const std::string& name, const ColumnFacts& column,
                                         const Verdict& verdict, std::span<const CellSource> sources) {

@@ -10,6 +10,7 @@
 #include "engine/import/cells/word_text.h"
 #include "engine/import/problems.h"
 #include "engine/table/calendar.h"
+#include "engine/table/encode.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {
@@ -161,6 +162,14 @@ Tally read_numbers(const BlockColumn& column, char mark, std::span<std::int64_t>
   return std::move(*tally);
 }
 
+void mark_negative_zeros(std::span<const std::string_view> cells, std::span<const std::int64_t> values,
+                         std::span<std::uint8_t> present) {
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    if (values[row] == 0 && present[row] != 0 && (cells[row][0] == '-' || cells[row].starts_with("\u2212")))
+      present[row] = kNegativeZero;
+  }
+}
+
 Tally read_times(const BlockColumn& column, Reading reading, std::span<std::int64_t> values,
                  std::span<std::uint8_t> present) {
   const TimeRules rules{date_order_of(reading),
@@ -232,8 +241,11 @@ bool ColumnRules::allows(Reading reading, const ImportOptions& options) const {
 
 Tally read_cells(const BlockColumn& column, Reading reading, std::span<std::int64_t> values,
                  std::span<std::uint8_t> present) {
-  if (is_number(reading))
-    return read_numbers(column, reading == Reading::PointNumber ? '.' : ',', values, present);
+  if (is_number(reading)) {
+    Tally tally = read_numbers(column, reading == Reading::PointNumber ? '.' : ',', values, present);
+    if (!tally.given_up) mark_negative_zeros(column.cells, values, present);
+    return tally;
+  }
   if (is_time(reading)) return read_times(column, reading, values, present);
   const auto parse = [&](std::string_view text, std::size_t row) {
     const Traits traits = parse_boolean(text, column.rules.type.has_value());

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "engine/import/cells/column_builder.h"
+#include "engine/import/cells/row_sieve.h"
 #include "engine/import/problems.h"
 #include "engine/job/parallel.h"
 #include "engine/system/free_memory.h"
@@ -17,32 +18,33 @@ namespace {
 
 class TableBuilder {
  public:
-  TableBuilder(std::span<const CellSource> sources, const Progress& progress)
-      : sources_(sources), progress_(progress) {}
+  // `sieve`, if given, is shown every block.
+  TableBuilder(std::span<const CellSource> sources, const Progress& progress, RowSieve* sieve = nullptr)
+      : sources_(sources), progress_(progress), sieve_(sieve) {}
+
+  const std::map<BlockKey, std::size_t>& blocks() const { return blocks_; }
 
   LoadedColumns build(ImportOptions& detected) {
     LoadedColumns loaded;
     for (std::size_t source = 0; source < sources_.size(); ++source)
       append(loaded.warnings, read_all(source));
     const std::vector<ColumnBuilder*> columns = kept_columns(loaded.warnings);
-    std::vector<const Tallies*> tallies(columns.size());
-    std::transform(columns.begin(), columns.end(), tallies.begin(),
-                   [](auto* column) { return &column->tallies(); });
-    Leaning leaning = Leaning::of(sources_.front().options);
-    leaning.learn(tallies);
-    for (ColumnBuilder* column : columns) append(loaded.warnings, column->decide(leaning, sources_));
+    std::vector<Leaning> leanings;
+    for (std::size_t source = 0; source < sources_.size(); ++source) {
+      std::vector<const Tallies*> tallies;
+      for (const ColumnBuilder* column : columns) {
+        if (const Tallies* own = column->tallies(source)) tallies.push_back(own);
+      }
+      leanings.emplace_back(Leaning::of(sources_[source].options)).learn(tallies);
+    }
+    for (ColumnBuilder* column : columns) append(loaded.warnings, column->decide(leanings, sources_));
     for (std::size_t source = 0; source < sources_.size(); ++source) read_again(source, columns);
 
     for (const auto& [key, rows] : blocks_) loaded.rows += rows;
     for (ColumnBuilder* column : columns) {
       progress_.report("Sorting texts");
       column->note_conventions(detected);
-      if (column->composed_accents()) {
-        loaded.warnings.push_back(
-            {fmt::format("Column {} has accents that are stored apart from their letters; they were joined.",
-                         excerpt(column->name())),
-             {{"Keep text as written", {"text", "as-written"}}}});
-      }
+      if (column->composed_accents()) loaded.warnings.push_back(joined_accents_warning(column->name()));
       loaded.columns.push_back(column->finish(blocks_, progress_));
     }
     return loaded;
@@ -65,7 +67,7 @@ class TableBuilder {
     const CellSource& source = sources_[std::get<0>(appearance)];
     const std::scoped_lock lock(mutex_);
     // A header's names are unique whatever their case; the keys of JSON need not be.
-    Entry& entry = entries_[source.columns.empty() ? std::string(name) : lower_case(name)];
+    Entry& entry = entries_[has_header_ ? lower_case(name) : std::string(name)];
     require_few_columns(entries_.size(), source.name);
     if (!entry.builder) entry.builder = std::make_unique<ColumnBuilder>(std::string(name), source.options);
     entry.appearance = std::min(entry.appearance, appearance);
@@ -78,6 +80,7 @@ class TableBuilder {
     std::atomic<std::uint64_t> stored = 0;
     std::atomic<std::uint64_t> blocks = 0;
     const auto add = [&](const CellBlock& block) {
+      if (sieve_ != nullptr) sieve_->note_labels(index, block);
       for (std::size_t i = 0; i < block.columns; ++i) {
         progress_.throw_if_cancelled();
         const CellColumn column = block.column(i);
@@ -149,6 +152,9 @@ class TableBuilder {
 
   std::span<const CellSource> sources_;
   const Progress& progress_;
+  RowSieve* sieve_;
+  bool has_header_ =
+      std::ranges::any_of(sources_, [](const CellSource& source) { return !source.columns.empty(); });
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;
   std::map<BlockKey, std::size_t> blocks_;
@@ -165,6 +171,7 @@ void add_values_as_cells(const ColumnSource& column, std::uint64_t index, std::u
     if (present[i] == 0) continue;
     texts[i] = to_text(
         value_of_ordinal(column.offset + ordinals[i], column.type, column.scale, column.dictionary.get()));
+    if (present[i] == kNegativeZero) texts[i].insert(0, 1, '-');
     cells[i] = texts[i];
   }
   std::vector<std::uint32_t> lines(rows);
@@ -178,7 +185,24 @@ void add_values_as_cells(const ColumnSource& column, std::uint64_t index, std::u
 
 LoadedColumns typed_columns(std::span<const CellSource> sources, ImportOptions& detected,
                             const Progress& progress) {
-  return TableBuilder(sources, progress).build(detected);
+  if (sources.front().options.keep_totals.value_or(false))
+    return TableBuilder(sources, progress).build(detected);
+  RowSieve sieve;
+  TableBuilder builder(sources, progress, &sieve);
+  const ImportOptions detected_before = detected;
+  LoadedColumns loaded = builder.build(detected);
+  // A label may have made a column text, and a mean may have given it decimals, so all is decided again.
+  if (sieve.judge(loaded, builder.blocks(), sources)) {
+    loaded = {};
+    std::vector<CellSource> sieved(sources.begin(), sources.end());
+    for (std::size_t i = 0; i < sieved.size(); ++i)
+      sieved[i].read = [&, i](const CellSink& sink) {
+        return sources[i].read(sieve.without_summaries(i, sink));
+      };
+    loaded = TableBuilder(sieved, progress).build(detected = detected_before);
+  }
+  std::ranges::copy(sieve.warnings(), std::back_inserter(loaded.warnings));
+  return loaded;
 }
 
 ColumnSource retyped_column(const ColumnSource& column, std::uint64_t rows, const ImportOptions& options,
@@ -196,7 +220,7 @@ ColumnSource retyped_column(const ColumnSource& column, std::uint64_t rows, cons
     return std::vector<ImportWarning>{};
   };
   ImportOptions detected;
-  LoadedColumns loaded = typed_columns({&source, 1}, detected, progress);
+  LoadedColumns loaded = TableBuilder({&source, 1}, progress).build(detected);
   warnings.insert(warnings.end(), loaded.warnings.begin(), loaded.warnings.end());
   return std::move(loaded.columns.front());
 }

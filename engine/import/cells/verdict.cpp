@@ -27,17 +27,18 @@ Reading favoured_number(const ColumnFacts& column) {
   return has_points && !column.leaning.number_is_known ? Reading::PointNumber : column.leaning.number;
 }
 
+auto rank_of(const ColumnFacts& column, Reading reading) {
+  const Tally& tally = column.tallies[reading];
+  return std::tuple(column.rules.allows(reading, column.options), tally.misfits == 0, tally.fits,
+                    reading == favoured_number(column) || reading == favoured_time(column));
+}
+
 std::optional<Reading> closest_reading(const ColumnFacts& column) {
   std::optional<Reading> best;
-  const auto rank = [&](Reading reading) {
-    const Tally& tally = column.tallies[reading];
-    return std::tuple(tally.misfits == 0, tally.fits,
-                      reading == favoured_number(column) || reading == favoured_time(column));
-  };
   for (const Reading reading : kValueReadings) {
     if (!column.rules.allows(reading, column.options)) continue;
     if (!column.rules.type && column.tallies[reading].fits == 0) continue;
-    if (!best || rank(reading) > rank(*best)) best = reading;
+    if (!best || rank_of(column, reading) > rank_of(column, *best)) best = reading;
   }
   return best;
 }
@@ -76,6 +77,15 @@ void Leaning::learn(std::span<const Tallies* const> columns) {
   } else if (number == Reading::CommaNumber) {
     time = Reading::DayFirst;
   }
+}
+
+Reading best_related(const ColumnFacts& column, Reading reading) {
+  std::optional<Reading> best;
+  for (const Reading other : kValueReadings) {
+    if (are_related(other, reading) && (!best || rank_of(column, other) > rank_of(column, *best)))
+      best = other;
+  }
+  return best.value_or(reading);
 }
 
 bool is_ambiguous(const Tallies& tallies, Reading chosen) {

@@ -35,6 +35,13 @@ struct Verdict {
 
 Verdict verdict_on(const ColumnFacts& column);
 
+// Of `reading` and those related to it, the one that suits the column best.
+Reading best_related(const ColumnFacts& column, Reading reading);
+
+// Where one file's decimal mark or order of day and month was a guess.
+std::optional<ImportWarning> doubt_about_convention(const std::string& name, const ColumnFacts& column,
+                                                    Reading reading, std::span<const CellSource> sources);
+
 // Throws where the column cannot have the type that the user asked for.
 std::vector<ImportWarning> doubts_about(const std::string& name, const ColumnFacts& column,
                                         const Verdict& verdict, std::span<const CellSource> sources);

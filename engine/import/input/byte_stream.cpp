@@ -7,6 +7,7 @@
 #include <array>
 #include <vector>
 
+#include "engine/import/input/file_kind.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 
@@ -16,14 +17,11 @@ class ByteStream::State {
  public:
   State(const InputFile& file, std::uint64_t max_expansion) : file_(file), max_expansion_(max_expansion) {
     std::array<char, 4> start{};
-    const std::string_view magic(start.data(), file.read(0, start));
-    // pzstd starts with a frame that a reader skips.
-    if (magic == "\x28\xb5\x2f\xfd" || magic == "\x50\x2a\x4d\x18") {
-      compression = "zstd";
+    compression = compression_of({start.data(), file.read(0, start)});
+    if (compression == "zstd") {
       zstd_ = ZSTD_createDCtx();
       if (zstd_ == nullptr) throw std::bad_alloc();
-    } else if (magic.starts_with("\x1f\x8b\x08")) {
-      compression = "gzip";
+    } else if (compression == "gzip") {
       constexpr int kGzipWrapper = 16;
       if (inflateInit2(&gzip_, MAX_WBITS + kGzipWrapper) != Z_OK) throw std::bad_alloc();
     }
@@ -95,10 +93,7 @@ class ByteStream::State {
   void require_modest_growth(std::size_t count) {
     produced_ += count;
     if (produced_ <= kFreeExpansionBytes || produced_ / (offset - input_.size()) < max_expansion_) return;
-    refuse(fmt::format(
-               "{} is past the limit on decompressed size: over {} MiB, and {} times its compressed size.",
-               file_.name(), kFreeExpansionBytes >> 20, max_expansion_),
-           {{"Read it all the same", {"max-expansion", "1000000"}}});
+    refuse_expansion(file_.name(), max_expansion_);
   }
 
   [[noreturn]] void damaged(std::string_view cause) const {

@@ -4,7 +4,6 @@
 #include <utf8proc.h>
 
 #include <array>
-#include <cstdlib>
 #include <cstring>
 
 #include "engine/import/problems.h"
@@ -86,27 +85,6 @@ std::string repaired_utf8(std::string_view text) {
     text.remove_prefix(line.size());
   }
   return repaired;
-}
-
-std::optional<std::string> composed_accents(std::string_view text) {
-  bool has_mark = false;
-  for (std::size_t at = ascii_length(text); at < text.size() && !has_mark;) {
-    utf8proc_int32_t c = 0;
-    const auto size =
-        utf8proc_iterate(bytes_of(text) + at, static_cast<utf8proc_ssize_t>(text.size() - at), &c);
-    if (size < 0) return std::nullopt;
-    // Combining accents, Hangul vowels and endings, and the voicing marks of kana.
-    has_mark = (c >= 0x300 && c < 0x370) || (c >= 0x1161 && c < 0x11c3) || c == 0x3099 || c == 0x309a;
-    at += size;
-  }
-  if (!has_mark) return std::nullopt;
-  utf8proc_uint8_t* result = nullptr;
-  const auto size = utf8proc_map(bytes_of(text), static_cast<utf8proc_ssize_t>(text.size()), &result,
-                                 static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
-  if (size < 0) return std::nullopt;
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, std::free);
-  std::string composed(reinterpret_cast<const char*>(result), size);
-  return composed == text ? std::nullopt : std::optional(std::move(composed));
 }
 
 Transcoder::Transcoder(ByteReader source, std::string encoding, std::string file_name)

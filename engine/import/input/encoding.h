@@ -26,9 +26,6 @@ std::size_t valid_utf8_length(std::string_view text);
 // Reads each line that is not UTF-8 as Windows-1252, so a file joined from both kinds comes out right.
 std::string repaired_utf8(std::string_view text);
 
-// Composes letters with the accents that follow them (NFC); nothing where that changes nothing.
-std::optional<std::string> composed_accents(std::string_view text);
-
 class Transcoder {
  public:
   Transcoder(ByteReader source, std::string encoding, std::string file_name);

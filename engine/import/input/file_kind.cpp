@@ -88,6 +88,12 @@ bool is_json(std::string_view text) {
 
 }  // namespace
 
+std::string_view compression_of(std::string_view start) {
+  // pzstd starts with a frame that a reader skips.
+  if (start.starts_with("\x28\xb5\x2f\xfd") || start.starts_with("\x50\x2a\x4d\x18")) return "zstd";
+  return start.starts_with("\x1f\x8b\x08") ? "gzip" : "";
+}
+
 std::optional<FileFormat> binary_format_of(std::string_view start, const std::string& name) {
   if (start.starts_with("\x93NUMPY")) return FileFormat::Npy;
   if (start.starts_with("PAR1") &&

@@ -8,6 +8,12 @@
 
 namespace clscope {
 
+// A format is told from this many first bytes.
+constexpr std::size_t kStartBytes = 8 << 10;
+
+// "gzip", "zstd" or empty.
+std::string_view compression_of(std::string_view start);
+
 // For decompressed bytes. Nothing for what may be text; refuses a workbook, an archive and the like.
 std::optional<FileFormat> binary_format_of(std::string_view start, const std::string& name);
 

@@ -2,13 +2,16 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
 #include <sys/stat.h>
 
-#include <cstdlib>
 #include <vector>
 
+#include "engine/import/input/encoding.h"
+#include "engine/import/input/file_kind.h"
+#include "engine/import/limits.h"
 #include "engine/import/problems.h"
+#include "engine/system/file_replacement.h"
+#include "engine/system/mapped_file.h"
 #include "engine/system/paths.h"
 
 namespace clscope {
@@ -20,58 +23,63 @@ struct stat status_of(const Descriptor& descriptor, const std::string& name) {
   return status;
 }
 
+bool is_null_device(const struct stat& status) {
+  struct stat null {};
+  return stat("/dev/null", &null) == 0 && status.st_rdev == null.st_rdev;
+}
+
 std::int64_t modification_time(const struct stat& status) {
   constexpr std::int64_t kSecondsKept = 1 << 30;
   return status.st_mtim.tv_sec % kSecondsKept * 1'000'000'000 + status.st_mtim.tv_nsec;
 }
 
-std::size_t read_pipe(int descriptor, std::span<char> buffer, const std::string& name,
-                      const Progress& progress) {
-  constexpr int kPatienceMs = 100;
-  for (pollfd waiting{descriptor, POLLIN, 0};;) {
-    progress.throw_if_cancelled();
-    if (poll(&waiting, 1, kPatienceMs) <= 0) continue;
-    const ssize_t count = ::read(descriptor, buffer.data(), buffer.size());
-    if (count >= 0) return count;
-    if (errno != EINTR && errno != EAGAIN) throw_system_error("Cannot read " + name);
-  }
+// A pipe may never end, so bytes that are no table are refused at once.
+void require_known_format(std::string_view start, const std::string& name, const ImportOptions& options) {
+  if (options.format || options.element_type || options.encoding || !compression_of(start).empty()) return;
+  if (!binary_format_of(start, name) && !wide_encoding_of(start)) text_format_of(start, name);
 }
 
 }  // namespace
 
-InputFile::InputFile(const std::filesystem::path& path, const Progress& progress)
+InputFile::InputFile(const std::filesystem::path& path, const ImportOptions& options,
+                     const Progress& progress)
     : name_(path == "-" ? "standard input" : path.string()),
       descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                               : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   if (!descriptor_) throw_system_error("Cannot open " + name_);
   const struct stat status = status_of(descriptor_, name_);
   if (S_ISDIR(status.st_mode)) refuse(name_ + " is a folder. Choose the files in it.");
-  if (S_ISBLK(status.st_mode) || (S_ISCHR(status.st_mode) && path != "-"))
+  if (S_ISBLK(status.st_mode) ||
+      (S_ISCHR(status.st_mode) && (path != "-" || isatty(STDIN_FILENO) == 0) && !is_null_device(status)))
     refuse(name_ + " is a device, not a file.");
   size_ = status.st_size;
   modified_ = modification_time(status);
   if (S_ISREG(status.st_mode) && size_ > 0 && lseek(descriptor_.number(), 0, SEEK_CUR) == 0) return;
-  replace_contents(
-      [&](std::span<char> buffer) { return read_pipe(descriptor_.number(), buffer, name_, progress); },
-      progress);
+  const std::uint64_t most = options.max_piped.value_or(kMaxPipedMebibytes);
+  std::uint64_t piped = 0;
+  std::string start;
+  const auto read_pipe = [&](std::span<char> buffer) {
+    const std::size_t count = read_some(descriptor_, buffer, name_, progress);
+    if (start.size() < kStartBytes) {
+      start.append(buffer.data(), std::min(count, kStartBytes - start.size()));
+      if (start.size() == kStartBytes) require_known_format(start, name_, options);
+    }
+    if ((piped += count) <= most << 20) return count;
+    refuse(fmt::format("{} is longer than the limit of {} MiB for a pipe. Save it as a file.", name_, most),
+           {{"Raise the limit", {"max-piped", std::to_string(16 * most)}}});
+  };
+  replace_contents(read_pipe, progress);
 }
 
 void InputFile::replace_contents(const ByteReader& read, const Progress& progress) {
-  const std::string folder = environment_variable("TMPDIR").value_or("/tmp");
-  const std::string action = fmt::format("Cannot keep a copy of {} in {}", name_, folder);
-  std::string path = folder + "/clscope-XXXXXX";
-  Descriptor copy(mkostemp(path.data(), O_CLOEXEC));
+  const std::string action = fmt::format("Cannot keep a copy of {} in {}", name_, temporary_root().string());
+  Descriptor copy = nameless_file(temporary_root());
   if (!copy) throw_system_error(action);
-  unlink(path.c_str());
 
   std::vector<char> buffer(std::size_t{256} << 10);
   while (const std::size_t count = read(buffer)) {
     progress.report("Reading");
-    for (std::size_t done = 0; done < count;) {
-      const ssize_t written = write(copy.number(), buffer.data() + done, count - done);
-      if (written < 0 && errno != EINTR) throw_system_error(action);
-      done += std::max<ssize_t>(written, 0);
-    }
+    if (!write_all(copy, {buffer.data(), count})) throw_system_error(action);
   }
   descriptor_ = std::move(copy);
   const struct stat status = status_of(descriptor_, name_);

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "engine/import/import_options.h"
 #include "engine/job/progress.h"
 #include "engine/system/descriptor.h"
 
@@ -18,7 +19,7 @@ using ByteReader = std::function<std::size_t(std::span<char>)>;
 class InputFile {
  public:
   // Opens it for reading only. Standard input ("-") and pipes are copied to a temporary file.
-  InputFile(const std::filesystem::path& path, const Progress& progress);
+  InputFile(const std::filesystem::path& path, const ImportOptions& options, const Progress& progress);
 
   // From now on the contents are all that `read` gives, kept in a temporary file.
   void replace_contents(const ByteReader& read, const Progress& progress);

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <limits>
 
+#include "engine/table/encode.h"
+
 namespace clscope {
 
 Piece::Piece(Meaning meaning, std::span<const std::int64_t> values, std::span<const std::uint8_t> present)
@@ -31,6 +33,11 @@ Piece::Piece(Meaning meaning, std::span<const std::int64_t> values, std::span<co
     const std::uint64_t distance = present[row] != 0 ? static_cast<std::uint64_t>(values[row]) - base : 0;
     std::memcpy(out, &distance, sizeof distance);
   }
+  if (std::memchr(present.data(), kNegativeZero, rows_) != nullptr) {
+    for (std::uint32_t row = 0; row < rows_; ++row) {
+      if (present[row] == kNegativeZero) negative_zeros_.push_back(row);
+    }
+  }
   if (std::memchr(present.data(), 0, rows_) == nullptr) return;
   present_.resize((rows_ + 63) / 64);
   for (std::size_t row = 0; row < values.size(); ++row)
@@ -53,10 +60,12 @@ void Piece::read(std::size_t first, std::span<std::int64_t> values, std::span<st
     value = static_cast<std::int64_t>(base + (word & mask));
     in += width;
   }
-  if (present_.empty()) return;
   const std::uint64_t* bits = present_.data();
-  for (std::size_t i = 0; i < present.size(); ++i)
+  for (std::size_t i = 0, count = present_.empty() ? 0 : present.size(); i < count; ++i)
     present[i] = (bits[(first + i) / 64] >> ((first + i) % 64)) & 1U;
+  for (auto row = std::ranges::lower_bound(negative_zeros_, first);
+       row != negative_zeros_.end() && *row < first + present.size(); ++row)
+    present[*row - first] = kNegativeZero;
 }
 
 }  // namespace clscope

@@ -22,7 +22,7 @@ class Piece {
   // Rows that are all NULL.
   explicit Piece(std::size_t rows = 0) : rows_(rows) {}
 
-  // `values` are ordinals, or ids in a TextPool; `present` is 0 for a NULL, whose value is ignored.
+  // `values` are ordinals, or ids in a TextPool; `present` is as for ColumnSource::read.
   Piece(Meaning meaning, std::span<const std::int64_t> values, std::span<const std::uint8_t> present);
 
   std::size_t rows() const { return rows_; }
@@ -40,9 +40,10 @@ class Piece {
   std::size_t rows_ = 0;
   std::int64_t least_ = 0;
   std::int64_t greatest_ = 0;
-  std::size_t width_ = 0;               // bytes for each value's distance from the least
-  std::vector<std::uint8_t> packed_;    //
-  std::vector<std::uint64_t> present_;  // a bit for each row; empty if there is no NULL
+  std::size_t width_ = 0;  // bytes for each value's distance from the least
+  std::vector<std::uint8_t> packed_;
+  std::vector<std::uint64_t> present_;         // a bit for each row; empty if there is no NULL
+  std::vector<std::uint32_t> negative_zeros_;  // their rows
 };
 
 }  // namespace clscope

@@ -7,7 +7,7 @@
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/text/layout.h"
-#include "engine/text/ascii.h"
+#include "engine/text/csv_cell.h"
 #include "engine/text/units.h"
 
 namespace clscope {
@@ -28,16 +28,11 @@ struct Findings {
   Occurrences empty;
   Occurrences uneven;
   Occurrences padded;
-  std::uint64_t last_line = 0;
-  std::string last_label;  // the first text of the last row
 
   void add(const Findings& more) {
     empty.add(more.empty);
     uneven.add(more.uneven);
     padded.add(more.padded);
-    if (more.last_line <= last_line) return;
-    last_line = more.last_line;
-    last_label = more.last_label;
   }
 };
 
@@ -48,6 +43,7 @@ class BlockParser {
 
   Findings parse(TextBlock& block, const CellSink& sink) {
     first_line_ = block.first_line;
+    has_telling_quotes_ = layout_.quotes_sparingly && block.text.find('"') != std::string::npos;
     split_.split(block.text, layout_.dialect);
     Findings findings;
     std::size_t columns = layout_.names.size();
@@ -65,13 +61,10 @@ class BlockParser {
     split_.rows.resize(kept);
     if (kept == 0) return findings;
 
-    const SplitRows::Row& last = split_.rows.back();
-    findings.last_line = first_line_ + last.line;
-    for (std::size_t i = 0; i < last.cells && findings.last_label.empty(); ++i)
-      findings.last_label = split_.cell(last, i).substr(0, 32);
     name_further_columns(columns);
     sink.add({block.index, first_line_, lines_, block.is_ascii, columns,
-              [this](std::size_t index) { return column(index); }, block.text});
+              [this](std::size_t index) { return column(index); }, block.text,
+              [this](std::size_t row, std::size_t index) { return split_.cell(split_.rows[row], index); }});
     return findings;
   }
 
@@ -84,8 +77,8 @@ class BlockParser {
     const std::size_t width = layout_.names.size();
     const std::size_t used = split_.used_cells(row);
     const Occurrences here{1, first_line_ + row.line};
-    // With one column, "" is how a NULL is written.
-    if (used == 0 && (row.is_blank_line || width > 1 || row.cells > 1)) {
+    // With one column, "" is how a NULL is written, and an export starts a row of NULLs with it.
+    if (used == 0 && (row.is_blank_line || width > 1 || row.cells > 1) && !has_quoted_cell(row)) {
       if (options_.keep_empty_rows.value_or(false)) return true;
       if (!row.is_blank_line || width == 1) findings.empty.add(here);
       return false;
@@ -99,10 +92,30 @@ class BlockParser {
     return options_.uneven_rows == UnevenRows::Keep;
   }
 
+  bool has_quoted_cell(const SplitRows::Row& row, std::size_t from = 0) const {
+    for (std::size_t i = from; has_telling_quotes_ && i < row.cells; ++i) {
+      if (split_.quoted_cell(row, i).data() != nullptr) return true;
+    }
+    return false;
+  }
+
+  // "" is an empty text, and a guard against formulas comes off.
+  void read_quotes(std::size_t index) {
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      if (!cells_[i].empty() && cells_[i][0] != '\'') continue;
+      const SplitRows::Row& row = split_.rows[i];
+      const std::string_view quoted = split_.quoted_cell(row, index);
+      if (quoted.data() == nullptr) continue;
+      if (index == 0 && split_.used_cells(row) == 0 && !has_quoted_cell(row, 1)) continue;
+      cells_[i] = layout_.dialect.trims ? without_guard(quoted) : quoted;
+    }
+  }
+
   CellColumn column(std::size_t index) {
     cells_.resize(split_.rows.size());
     std::transform(split_.rows.begin(), split_.rows.end(), cells_.begin(),
                    [&](const SplitRows::Row& row) { return split_.cell(row, index); });
+    if (has_telling_quotes_) read_quotes(index);
     return {names_[index], cells_};
   }
 
@@ -160,6 +173,7 @@ class BlockParser {
   const ImportOptions& options_;
   std::vector<std::string> names_;
   std::uint64_t first_line_ = 1;
+  bool has_telling_quotes_ = false;
   SplitRows split_;
   std::vector<std::uint32_t> lines_;
   std::vector<std::string_view> cells_;
@@ -179,15 +193,6 @@ void warn_of(const Findings& findings, const std::string& file, const ImportOpti
   say(findings.uneven, options.uneven_rows == UnevenRows::Skip ? "Left out" : "Kept",
       "with too many or too few cells");
   say(findings.padded, "Kept", "with more cells than the header, all of them empty");
-  std::string_view label = findings.last_label;
-  take_suffix(label, ":");
-  if (is_one_of(label, {"total", "totals", "grand total", "sum"}) && !options.last_line &&
-      findings.last_line > 1) {
-    warnings.push_back(
-        {fmt::format("The last row, on line {} of {}, looks like a row of totals. It was read as data.",
-                     findings.last_line, file),
-         {{"Leave it out", {"last-line", std::to_string(findings.last_line - 1)}}}});
-  }
 }
 
 std::vector<ImportWarning> read_rows(const InputFile& file, const Layout& layout,

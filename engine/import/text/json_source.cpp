@@ -16,8 +16,14 @@ void add_records(TextBlock& block, bool in_array, const std::string& file, const
       cells[cell.row] = {block.text.data() + cell.start, cell.size};
     return CellColumn{found.key, cells, found.only_strings, found.is_nested};
   };
+  const auto cell = [&](std::size_t row, std::size_t index) {
+    const auto& found = records.columns[index].cells;
+    const auto at = std::ranges::lower_bound(found, row, {}, &JsonColumn::Cell::row);
+    return at == found.end() || at->row != row ? std::string_view()
+                                               : std::string_view(block.text).substr(at->start, at->size);
+  };
   sink.add({block.index, block.first_line, records.lines, block.is_ascii, records.columns.size(), column,
-            block.text});
+            block.text, cell});
 }
 
 }  // namespace

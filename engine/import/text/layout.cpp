@@ -6,7 +6,9 @@
 #include "engine/import/problems.h"
 #include "engine/import/text/dialect_detection.h"
 #include "engine/import/text/header_detection.h"
+#include "engine/table/accents.h"
 #include "engine/text/ascii.h"
+#include "engine/text/csv_cell.h"
 
 namespace clscope {
 namespace {
@@ -49,10 +51,22 @@ std::vector<std::string> names_in(const SampleRow& row, const SampleRows& sample
   return names;
 }
 
+bool quotes_sparingly(std::string_view text, const SampleRow& header, const Dialect& dialect) {
+  if (header.line != 1 || dialect.quote != '"' ||
+      (dialect.separator != ',' && dialect.separator != kNoSeparator))
+    return false;
+  const std::string& first = header.cells[0];
+  const bool is_guarded = without_guard(first) != first;
+  return !text.starts_with('"') ||
+         (!first.empty() && (needs_quotes(first) || is_guarded ||
+                             (header.cells.size() == 1 && first.find(' ') != std::string::npos)));
+}
+
 void name_columns(Layout& layout, const SampleRows& sample, const SampleRow* header) {
   layout.names = header != nullptr ? names_in(*header, sample) : std::vector<std::string>(sample.width);
   layout.least_cells = header != nullptr ? 0 : sample.width;
-  for (const std::string& name : layout.names) {
+  for (std::string& name : layout.names) {
+    if (layout.quotes_sparingly && sample.dialect.trims) name = std::string(without_guard(name));
     layout.unnamed.push_back(name.empty());
     if (!name.empty()) layout.least_cells = layout.unnamed.size();
   }
@@ -150,6 +164,7 @@ Layout detect_layout(TextReader& reader, const std::string& file, ImportOptions 
     if (is_header) {
       header = &sample.rows[index];
       layout.header_line = header->line;
+      layout.quotes_sparingly = quotes_sparingly(text, *header, sample.dialect);
       const bool ruled = index + 1 < sample.rows.size() && is_ruler(sample.rows[index + 1], sample.dialect);
       layout.data_line = sample.rows[index + (ruled ? 1 : 0)].next_line;
       if (!ruled && !options.data_line) warn_of_units(sample, index + 1, file, layout);

@@ -15,6 +15,9 @@ struct Layout {
   std::vector<bool> unnamed;
   std::size_t least_cells = 0;  // a row may leave out unnamed columns at the end,
   std::size_t most_cells = 0;   // or add the empty cells that most rows have
+  // The header has quotes only where a cell needs them, as in an export. Quotes elsewhere then mean
+  // something.
+  bool quotes_sparingly = false;
   std::vector<ImportWarning> warnings;
 };
 

@@ -46,6 +46,12 @@ class SplitRows {
     const Cell found = column < row.cells ? cells[row.first_cell + column] : Cell{};
     return {found.size == 0 ? nullptr : text_ + found.start, found.size};
   }
+  // Without data() unless the cell stood in double quotes.
+  std::string_view quoted_cell(const Row& row, std::size_t column) const {
+    const Cell found = column < row.cells ? cells[row.first_cell + column] : Cell{};
+    if (found.start == 0 || text_[found.start - 1] != '"') return {};
+    return {text_ + found.start, found.size};
+  }
   // The number of cells up to the last one that is not empty.
   std::uint32_t used_cells(const Row& row) const {
     std::uint32_t used = row.cells;

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "engine/query/scalar/evaluate.h"
+#include "engine/table/accents.h"
 
 namespace clscope::query {
 namespace {
@@ -64,7 +65,14 @@ Expr ExpressionPool::make(Expression expression) {
   for (Expr operand : expression.operands) {
     expression.size += operand->size;
     expression.has_aggregate = expression.has_aggregate || operand->has_aggregate;
+    expression.composed = expression.composed || operand->composed;
     foldable = foldable && operand->is_constant();
+  }
+  for (Expr& operand : expression.operands) {
+    const auto* text = std::get_if<std::string>(&operand->constant);
+    if (text == nullptr || !expression.composed) continue;
+    if (std::optional<std::string> composed = composed_accents(*text))
+      operand = constant(std::move(*composed));
   }
   if (expression.size > kMaxOperations) {
     refuse(fmt::format("this expression has more than {} operations", kMaxOperations));

@@ -8,6 +8,7 @@
 #include "engine/query/bind/conversions.h"
 #include "engine/query/scalar/evaluate.h"
 #include "engine/query/scalar/text.h"
+#include "engine/table/accents.h"
 #include "engine/table/calendar.h"
 #include "engine/table/column.h"
 
@@ -202,7 +203,9 @@ Expr like_test(ExpressionPool& pool, std::span<const Expr> operands, bool ignore
   }
   const std::string escape = operands.size() > 2 ? to_text(operands[2]->constant) : "";
   if (character_count(escape) > 1) pool.refuse("ESCAPE takes one character");
-  const auto pattern = like_pattern(to_text(operands[1]->constant), escape);
+  std::string written = to_text(operands[1]->constant);
+  if (operands[0]->composed) written = composed_accents(written).value_or(written);
+  const auto pattern = like_pattern(written, escape);
   if (!pattern) pool.refuse("this LIKE pattern ends in its escape character");
   return pool.make({.op = Op::Like,
                     .type = Type::Boolean,

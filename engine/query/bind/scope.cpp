@@ -58,8 +58,12 @@ const std::string& shown_name(const BoundTable& table) {
 
 Expr BoundQuery::column(int table, int index) const {
   const Column& found = tables[table].table->columns[index];
-  return pool->make(
-      {.op = Op::Column, .type = found.type, .scale = found.scale, .table = table, .index = index});
+  return pool->make({.op = Op::Column,
+                     .type = found.type,
+                     .scale = found.scale,
+                     .table = table,
+                     .index = index,
+                     .composed = found.composed});
 }
 
 Expr BoundQuery::column_named(const std::string& name) const {

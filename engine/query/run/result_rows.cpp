@@ -15,7 +15,7 @@ constexpr std::uint64_t kListedRows = 1 << 18;  // a table up to this size has i
 constexpr std::uint64_t kHeldRows = 1000;
 constexpr std::size_t kOutputsAtOnce = 16;  // keeps a wide table within the fixed kernel's capacity
 
-// Sorts rows, and gives the place that each had.
+// Sorts rows, and gives the place that each has gone to.
 std::vector<std::size_t> sort_with_places(std::vector<std::uint64_t>& rows) {
   std::vector<std::size_t> places(rows.size());
   std::iota(places.begin(), places.end(), 0);
@@ -28,7 +28,7 @@ std::vector<std::size_t> sort_with_places(std::vector<std::uint64_t>& rows) {
   for (const std::size_t place : places) placed[place] = {rows[place], place};
   query::radix_sort(placed, &Placed::row, query::bit_width(std::ranges::max(rows)));
   std::ranges::transform(placed, rows.begin(), &Placed::row);
-  std::ranges::transform(placed, places.begin(), &Placed::place);
+  for (std::size_t i = 0; i < placed.size(); ++i) places[placed[i].place] = i;
   return places;
 }
 
@@ -53,7 +53,7 @@ ResultRows::ResultRows(query::QueryRun& run, Answer& answer)
     rows_ = sorted_rows(run, answer.row_count == 0 ? 0 : query_.offset + answer.row_count);
     chunk_starts_.clear();
   }
-  held_ = project(run, 0, std::min(answer.row_count, kHeldRows));
+  first_rows_ = project(run, 0, std::min(answer.row_count, kHeldRows));
   run.operators = filter_operators;
   run.note_host_step("project",
                      query_.order.empty() ? "the first rows" : "the sort keys, then the first rows",
@@ -62,7 +62,21 @@ ResultRows::ResultRows(query::QueryRun& run, Answer& answer)
   run.operators.back().routine = "project";
 }
 
-std::vector<Value> ResultRows::project(query::QueryRun& run, std::uint64_t first, std::uint64_t count) const {
+void ResultRows::CodedRows::put_row(std::size_t row, std::span<Value> cells) const {
+  Value* cell = cells.data();
+  for (const Part& part : parts) {
+    for (const query::Output& output : part.outputs) {
+      if (const auto code = output.code(&part.values[places[row] * part.width])) {
+        output.coding.put_value(*code, *cell++);
+      } else {
+        *cell++ = Null{};
+      }
+    }
+  }
+}
+
+ResultRows::CodedRows ResultRows::project(query::QueryRun& run, std::uint64_t first,
+                                          std::uint64_t count) const {
   std::vector<std::uint64_t> wanted;
   if (count > 0 && chunk_starts_.empty())
     std::ranges::copy(std::span(rows_).subspan(query_.offset + first, count), std::back_inserter(wanted));
@@ -70,24 +84,15 @@ std::vector<Value> ResultRows::project(query::QueryRun& run, std::uint64_t first
     wanted = rows_from(run, chunk_starts_, query_.offset + first, count);
 
   // The device takes positions in rising order.
-  const std::vector<std::size_t> places = sort_with_places(wanted);
-  std::vector<Value> cells(wanted.size() * width_);
+  CodedRows rows{.places = sort_with_places(wanted)};
   for (std::size_t done = 0; done < width_; done += kOutputsAtOnce) {
     const query::Projection projection =
         plan_projection(query_, run.planner,
                         std::span(query_.outputs).subspan(done, std::min(kOutputsAtOnce, width_ - done)));
-    const std::vector<std::uint64_t> values =
-        run.executor.project(run.table, projection.program, wanted, run.progress);
-    for (std::size_t i = 0; i < wanted.size(); ++i) {
-      Value* cell = &cells[places[i] * width_ + done];
-      for (const query::Output& output : projection.outputs) {
-        if (const auto code = output.code(&values[i * projection.program.outputs]))
-          output.coding.put_value(*code, *cell);
-        ++cell;
-      }
-    }
+    rows.parts.push_back({projection.outputs, static_cast<std::size_t>(projection.program.outputs),
+                          run.executor.project(run.table, projection.program, wanted, run.progress)});
   }
-  return cells;
+  return rows;
 }
 
 std::vector<Row> ResultRows::fetch(query::Executor& executor, std::uint64_t first, std::uint64_t count,
@@ -105,10 +110,18 @@ void ResultRows::for_each(query::Executor& executor, std::uint64_t first, std::u
   const std::uint64_t end = first + count;
   for (; first < end && (first + 1) * width_ <= held_.size(); ++first)
     visit({&held_[first * width_], width_});
+  std::vector<Value> cells(width_);
+  for (; first < std::min<std::uint64_t>(end, first_rows_.places.size()); ++first) {
+    first_rows_.put_row(first, cells);
+    visit(cells);
+  }
   if (first == end) return;
   query::QueryRun run(executor, query_, std::nullopt, progress);
-  const std::vector<Value> cells = project(run, first, end - first);
-  for (std::size_t cell = 0; cell < cells.size(); cell += width_) visit({&cells[cell], width_});
+  const CodedRows rows = project(run, first, end - first);
+  for (std::size_t row = 0; row < rows.places.size(); ++row) {
+    rows.put_row(row, cells);
+    visit(cells);
+  }
 }
 
 }  // namespace clscope

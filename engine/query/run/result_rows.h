@@ -1,6 +1,7 @@
 // The rows of an answer: held on the host, or found and projected on the device when they are asked for.
 #pragma once
 
+#include "engine/query/plan/projection.h"
 #include "engine/query/run/query_run.h"
 
 namespace clscope {
@@ -20,10 +21,23 @@ class ResultRows {
                 const std::function<void(std::span<const Value>)>& visit, const Progress& progress) const;
 
  private:
-  // Row after row.
-  std::vector<Value> project(query::QueryRun& run, std::uint64_t first, std::uint64_t count) const;
+  // Rows as the device gave them. A text is a code here, however long it is.
+  struct CodedRows {
+    struct Part {
+      std::vector<query::Output> outputs;
+      std::size_t width = 0;
+      std::vector<std::uint64_t> values;  // row after row, in the table's order
+    };
+    std::vector<Part> parts;
+    std::vector<std::size_t> places;  // of each of the result's rows among those
 
-  std::vector<Value> held_;  // the first rows
+    void put_row(std::size_t row, std::span<Value> cells) const;
+  };
+
+  CodedRows project(query::QueryRun& run, std::uint64_t first, std::uint64_t count) const;
+
+  std::vector<Value> held_;  // all rows of a query with groups
+  CodedRows first_rows_;
   std::size_t width_;
 
   query::BoundQuery query_;

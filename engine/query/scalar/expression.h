@@ -84,6 +84,7 @@ struct Expression {
   std::size_t offset = 0;  // in the SQL, of its first use
   std::size_t size = 1;    // operations in it, counting shared ones each time
   bool has_aggregate = false;
+  bool composed = false;  // it reads a column whose accents were composed, as texts beside it must then be
 
   const Expression& operand(std::size_t position = 0) const { return *operands[position]; }
   bool is_constant() const { return op == Op::Constant; }

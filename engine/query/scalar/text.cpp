@@ -4,6 +4,7 @@
 #include <clocale>
 #include <cwctype>
 
+#include "engine/table/accents.h"
 #include "engine/text/utf8.h"
 
 namespace clscope::query {
@@ -48,7 +49,11 @@ std::string lower_case(std::string_view text) { return recased(text, false); }
 std::string upper_case(std::string_view text) { return recased(text, true); }
 
 bool same_name(std::string_view left, std::string_view right) {
-  return left == right || lower_case(left) == lower_case(right);
+  const auto plain = [](std::string_view name) {
+    const std::optional<std::string> composed = composed_accents(name);
+    return lower_case(composed ? *composed : name);
+  };
+  return left == right || plain(left) == plain(right);
 }
 
 std::size_t character_count(std::string_view text) {

@@ -95,7 +95,7 @@ TEST_P(TextCases, ReadAsStatedInBlocksOfAnySize) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Import, TextCases,
-                         testing::Values("layout", "rows", "numbers", "times", "words", "json",
+                         testing::Values("layout", "rows", "totals", "numbers", "times", "words", "json",
                                          "other_files"),
                          [](const auto& info) { return std::string(info.param); });
 

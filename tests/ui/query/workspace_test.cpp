@@ -1,17 +1,25 @@
 #include <QComboBox>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QSettings>
 #include <QSlider>
 #include <QTest>
+#include <QTimer>
 
+#include "engine/system/mapped_file.h"
 #include "tests/ui/query/query_window.h"
 #include "ui/panels/query/query_page.h"
+#include "ui/panels/query/state/row_feed.h"
 #include "ui/panels/query/state/table_set.h"
 #include "ui/panels/query/views/query_bar.h"
+#include "ui/panels/query/views/rows_pane.h"
 
 namespace clscope {
 namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 using Workspaces = QueryWindow;
 
 TEST_F(Workspaces, Version1Opens) {
@@ -38,6 +46,44 @@ TEST_F(Workspaces, ASavedOneOpensAfterItsFolderHasMoved) {
   EXPECT_EQ(sql(), query);
   EXPECT_EQ(text("answer_0"), "600");
   EXPECT_EQ(chart().chart().x.title.toStdString(), "hour");
+}
+
+TEST_F(Workspaces, HoldOnlyTheQueriesOnTheirOwnTables) {
+  page().findChild<QueryBar*>()->history().add("SELECT 'from the last session'");
+  drop({folder_.write("patients.csv", "name,age\nAda,36\n")});
+  run("SELECT age FROM patients WHERE name = 'Ada'");
+  find<QAction>("close_table").trigger();
+  drop({write_rides(300)});
+  run("SELECT max(fare) FROM rides");
+  run("SELECT min(fare) FROM rides");
+  page().save_workspace(QString::fromStdString(folder_.path() / "work.clscope"));
+  EXPECT_THAT(read_file(folder_.path() / "work.clscope"),
+              AllOf(HasSubstr("max(fare)"), Not(HasSubstr("Ada")), Not(HasSubstr("last session"))));
+}
+
+TEST_F(Workspaces, QuittingDuringAnExportAsksFirst) {
+  drop({write_rides(300)});
+  const std::filesystem::path file = folder_.path() / "out.csv";
+  page().findChild<RowsPane*>()->export_rows(RowSource::Matching, QString::fromStdString(file));
+  bool asked = false;
+  QTimer::singleShot(0, [&] {
+    auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+    asked = question != nullptr;
+    if (asked) question->defaultButton()->click();
+  });
+  EXPECT_FALSE(window_.close());
+  settle();
+  EXPECT_TRUE(asked);
+  EXPECT_EQ(std::ranges::count(read_file(file), '\n'), 301);
+  EXPECT_TRUE(window_.close());
+}
+
+TEST_F(Workspaces, TheSettingsAreTheUsersAlone) {
+  QSettings settings;
+  settings.setValue("query/history", "SELECT 1");
+  settings.sync();
+  EXPECT_EQ(std::filesystem::status(settings.fileName().toStdString()).permissions(),
+            std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
 }
 
 TEST_F(Workspaces, ANewerOrDamagedOneIsRefusedAndNothingIsLost) {

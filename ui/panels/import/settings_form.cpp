@@ -43,6 +43,7 @@ SettingsForm::SettingsForm(QWidget* parent) : QWidget(parent), form_(new QFormLa
   add_field("last-line", tr("Last data line"), kDelimited);
   add_field("uneven-rows", tr("Uneven rows"), kDelimited);
   add_field("empty-rows", tr("Empty rows"), kDelimited);
+  add_field("totals", tr("Rows of totals"), kText);
   add_field("quote", tr("Quotes"), kDelimited);
   add_field("escape", tr("Inner quotes"), kDelimited);
   add_field("first-year", tr("Earliest year"), kText);

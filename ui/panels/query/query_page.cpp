@@ -3,6 +3,8 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QFileDialog>
+#include <QMessageBox>
+#include <QPushButton>
 #include <QStackedWidget>
 #include <algorithm>
 
@@ -26,6 +28,7 @@ namespace clscope {
 namespace {
 
 constexpr std::size_t kLinkedColumns = 4;
+constexpr auto kWorkspaceTag = "query.workspace";
 
 std::filesystem::path absolute_path(const QString& path) {
   return (path == "-" ? path : QFileInfo(path).absoluteFilePath()).toStdString();
@@ -45,6 +48,7 @@ bool have_same_columns(const TableSet& tables, const std::vector<std::string>& n
 
 QueryPage::QueryPage(EngineLink& link, QWidget* parent)
     : Page(parent),
+      link_(link),
       tables_(new TableSet(link, this)),
       exploration_(new Exploration(link, this)),
       notices_(new Notices(link, *tables_, *exploration_)),
@@ -115,7 +119,10 @@ void QueryPage::connect_query(EngineLink& link) {
   connect(exploration_, &Exploration::failed, this, &QueryPage::mark_fault);
   connect(exploration_, &Exploration::findings_changed, this, [this] {
     if (exploration_->stage() != Exploration::Stage::Failed) analysis_->query_bar().editor().set_markers({});
-    if (!exploration_->is_busy() && exploration_->findings().shape) tables_->measure_memory();
+    const Findings& findings = exploration_->findings();
+    if (exploration_->is_busy() || !findings.shape) return;
+    tables_->measure_memory();
+    if (!findings.shape->outline.table.empty()) own_queries_ << to_qt(findings.sql);
   });
   connect(&link.devices(), &DeviceChoice::active_changed, this, [this] {
     exploration_->forget();
@@ -137,14 +144,12 @@ bool QueryPage::claims_file(const QString& path, const QByteArray& head) const {
 
 void QueryPage::open_files(const QStringList& paths) {
   notices_->clear();
-  for (const QString& path : paths) {
-    QFile file(path);
-    const bool readable = QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly);
-    if (is_workspace(path, readable ? file.read(4096) : QByteArray())) {
-      open_workspace(path);
-    } else {
-      tables_->load({.files = {absolute_path(path)}});
-    }
+  for (qsizetype i = 0; i < paths.size(); ++i) {
+    QFile file(paths[i]);
+    const bool readable = QFileInfo(file).isFile() && file.open(QIODevice::ReadOnly);
+    if (is_workspace(paths[i], readable ? file.read(4096) : QByteArray()))
+      return open_workspace(paths[i], paths.mid(i + 1));
+    tables_->load({.files = {absolute_path(paths[i])}});
   }
 }
 
@@ -167,7 +172,7 @@ void QueryPage::browse(bool as_one_table) {
 
 void QueryPage::run_query(const QString& sql) {
   pending_sql_ = sql;
-  if (tables_->is_loading()) return;
+  if (tables_->is_loading() || link_.is_running(kWorkspaceTag)) return;
   show_analysis(true);
   finish_loading();
 }
@@ -229,6 +234,7 @@ void QueryPage::finish_loading() {
 void QueryPage::close_table(const std::string& name) {
   const bool queried = name == exploration_->table();
   tables_->remove(std::string(name));
+  own_queries_.clear();
   exploration_->forget();
   notices_->clear();
   if (!queried && !tables_->tables().empty()) return exploration_->ask_again();
@@ -241,29 +247,42 @@ void QueryPage::close_table(const std::string& name) {
   finish_loading();
 }
 
-void QueryPage::open_workspace(const QString& path) {
-  Workspace workspace;
-  try {
-    workspace = read_workspace(absolute_path(path));
-  } catch (const Error& error) {
-    return report(QString::fromUtf8(error.what()));
-  }
+void QueryPage::open_workspace(const QString& path, const QStringList& later_files) {
+  pending_sql_.reset();
+  link_.run(
+      this, {kWorkspaceTag, tr("Opening %1").arg(QFileInfo(path).fileName()), true},
+      [file = absolute_path(path)](Session&, const Progress& progress) {
+        return read_workspace(file, progress);
+      },
+      [this, path, later_files](Workspace workspace) {
+        restore(std::move(workspace));
+        workspace_path_ = path;
+        Q_EMIT file_opened(path);
+        open_files(later_files);
+      },
+      [this, later_files](const Failure& failure) {
+        if (failure.cancelled) return;
+        open_files(later_files);
+        report(failure.message);
+      });
+}
+
+void QueryPage::restore(Workspace workspace) {
   tables_->cancel();
   QueryBar& bar = analysis_->query_bar();
   bar.history().add(bar.editor().text());
   bar.history().add_all(workspace.history);
+  own_queries_ = {workspace.history.begin(), workspace.history.end()};
   exploration_->restore(workspace.question);
   while (!tables_->tables().empty()) tables_->remove(std::string(tables_->tables().back().source.name));
   exploration_->forget();
   analysis_->show_question();
   analysis_->main_chart().set_log_scale(workspace.log_scale);
   show_analysis(workspace.tables.empty());
-  workspace_path_ = path;
-  pending_sql_ = to_qt(workspace.question.sql);
+  if (!pending_sql_) pending_sql_ = to_qt(workspace.question.sql);
   keeps_chart_ = true;
   for (TableSource& table : workspace.tables) tables_->load(std::move(table));
   finish_loading();
-  Q_EMIT file_opened(path);
 }
 
 void QueryPage::save_workspace(const QString& path) {
@@ -272,6 +291,7 @@ void QueryPage::save_workspace(const QString& path) {
       .question = exploration_->question(),
       .log_scale = !analysis_->main_chart().chart().heat_map && analysis_->main_chart().log_scale(),
       .history = bar.history().queries()};
+  workspace.history.removeIf([this](const QString& sql) { return !own_queries_.contains(sql); });
   workspace.question.sql = bar.editor().text().toStdString();
   for (const LoadedTable& table : tables_->tables()) workspace.tables.push_back(table.source);
   try {
@@ -320,6 +340,16 @@ void QueryPage::mark_fault(const Failure& failure) {
 
 bool QueryPage::is_busy() const {
   return tables_->is_loading() || exploration_->is_busy() || analysis_->rows().is_busy();
+}
+
+bool QueryPage::confirm_close() {
+  if (!analysis_->rows().feed().is_exporting()) return true;
+  QMessageBox question(QMessageBox::Warning, tr("An export is running"),
+                       tr("An export has not finished. If you quit now, its file is not written."), {}, this);
+  const QPushButton* quit = question.addButton(tr("Quit anyway"), QMessageBox::DestructiveRole);
+  question.setDefaultButton(question.addButton(tr("Keep exporting"), QMessageBox::RejectRole));
+  question.exec();
+  return question.clickedButton() == quit;
 }
 
 void QueryPage::save_state(QSettings& settings) const { analysis_->save_state(settings); }

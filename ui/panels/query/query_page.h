@@ -1,6 +1,7 @@
 // The Query page: drop a file, see the bounds, then the exact answer, as a chart.
 #pragma once
 
+#include <QSet>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ class Notices;
 class TableSet;
 struct Failure;
 struct LoadedTable;
+struct Workspace;
 
 class QueryPage : public Page {
   Q_OBJECT
@@ -37,6 +39,7 @@ class QueryPage : public Page {
   const TableSet& tables() const { return *tables_; }
 
   bool is_busy() const override;
+  bool confirm_close() override;
   void save_state(QSettings& settings) const override;
   void restore_state(QSettings& settings) override;
   QList<QAction*> file_actions() const override { return file_actions_; }
@@ -52,7 +55,9 @@ class QueryPage : public Page {
   void connect_query(EngineLink& link);
   void browse(bool as_one_table);
   void ask_where_to_save();
-  void open_workspace(const QString& path);
+  // `later_files` are opened once it has replaced the tables.
+  void open_workspace(const QString& path, const QStringList& later_files);
+  void restore(Workspace workspace);
   void adopt(const LoadedTable& table, bool replaced);
   void finish_loading();
   void close_table(const std::string& name);
@@ -60,6 +65,7 @@ class QueryPage : public Page {
   void report(const QString& message);
   void mark_fault(const Failure& failure);
 
+  EngineLink& link_;
   TableSet* tables_;
   Exploration* exploration_;
   Notices* notices_;
@@ -76,6 +82,8 @@ class QueryPage : public Page {
   std::vector<std::string> new_tables_;
   bool reloaded_ = false;
   QString workspace_path_;
+  // The history has queries of all earlier work. Only those on the tables that are open go into a workspace.
+  QSet<QString> own_queries_;
 };
 
 }  // namespace clscope

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "engine/system/mapped_file.h"
 #include "tests/support/imported.h"
 #include "tests/support/places.h"
 
@@ -47,6 +48,24 @@ TEST_F(ArrowImporter, SeveralFilesAreOneTableAndATypeCanBeChanged) {
       import_table({kFiles / "types.parquet", kFiles / "types.parquet"}, options_of({{"type", "i8=float"}}))
           .table;
   EXPECT_THAT(spelled(*table), testing::StartsWith("i8 float: -128.0|NULL|127.0|-128.0|NULL|127.0; u64"));
+}
+
+TEST_F(ArrowImporter, DurationsTakeTheFinestUnitOfTheirFiles) {
+  const ImportedTable imported = import_table({kFiles / "seconds.parquet", kFiles / "milliseconds.parquet"});
+  EXPECT_EQ(spelled(*imported.table), "v integer: 2000|500");
+  EXPECT_THAT(warnings_of(imported), HasSubstr("whole milliseconds"));
+}
+
+TEST_F(ArrowImporter, KeepsTheSignOfZeroAndJoinsAccentsAsTextFilesDo) {
+  EXPECT_EQ(spelled(*import_table({kFiles / "zeros.parquet"}).table), "v float: -0.0|NULL|0.0");
+  EXPECT_EQ(spelled(*import_table({kFiles / "accents.parquet"}).table), "v text: caf\u00e9");
+}
+
+TEST_F(ArrowImporter, JoinedStreamsAreAllReadAndJoinedFilesAreRefused) {
+  const auto twice = [](const char* name) { return read_file(kFiles / name) + read_file(kFiles / name); };
+  EXPECT_THAT(outcome_of(twice("types.arrows")), HasSubstr("i8 integer: -128|NULL|127|-128|NULL|127;"));
+  for (const char* name : {"types.arrow", "types.parquet"})
+    EXPECT_THAT(outcome_of(twice(name)), HasSubstr("several files joined"));
 }
 
 TEST_F(ArrowImporter, ADamagedFileIsRefused) {

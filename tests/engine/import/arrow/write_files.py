@@ -14,6 +14,21 @@ def column(first: Any, last: Any, kind: Any = None) -> Any:
     return pa.array([first, None, last], kind)
 
 
+def write_awkward_files(folder: Path) -> None:
+    def write(name: str, values: Any, **options: Any) -> None:
+        pq.write_table(pa.table({"v": values}), folder / f"{name}.parquet", write_statistics=False, **options)
+
+    write("seconds", pa.array([2], pa.duration("s")))
+    write("milliseconds", pa.array([500], pa.duration("ms")))
+    write("zeros", pa.array([-0.0, None, 0.0], pa.float32()))
+    write("accents", pa.array(["cafe\u0301"]))
+    repeated = pa.DictionaryArray.from_arrays(pa.array([0] * 100_000, pa.int32()), pa.array(["x" * 100_000]))
+    write("repeated_text", repeated, compression="zstd", store_schema=False)
+    write("repeated_code", repeated, compression="zstd")
+    with pa.ipc.new_stream(folder / "endless_nulls.arrows", pa.schema([("v", pa.null())])) as sink:
+        sink.write_batch(pa.record_batch([pa.Array.from_buffers(pa.null(), 2**31 - 1, [None])], ["v"]))
+
+
 def main() -> None:
     moments = datetime(1969, 12, 31, 23, 59, 59, 999000, UTC), datetime(2024, 2, 29, 12, tzinfo=UTC)
     table = pa.table(
@@ -39,6 +54,7 @@ def main() -> None:
     )
     folder = Path(__file__).parent / "files"
     folder.mkdir(exist_ok=True)
+    write_awkward_files(folder)
     pq.write_table(table, folder / "types.parquet", row_group_size=2, write_statistics=False)
     (folder / "types.parquet.gz").write_bytes(gzip.compress((folder / "types.parquet").read_bytes(), mtime=0))
     for name, writer in ("types.arrow", pa.ipc.new_file), ("types.arrows", pa.ipc.new_stream):

@@ -14,6 +14,7 @@
 namespace clscope {
 
 constexpr int kMostBits = 32;
+constexpr std::size_t kMostShownBytes = 2048;  // of a text in a result
 
 // The page's tabs, in their order. Only the one in front costs the device anything.
 enum class QueryView : std::uint8_t { Chart, Linked, Convergence, Explain, Import };

@@ -32,7 +32,8 @@ Excerpt excerpt_of(QueryEngine& engine, const Answer& answer, std::size_t most_r
                    const Progress& progress) {
   const std::size_t fit =
       std::max<std::size_t>(1, kMostCells / std::max<std::size_t>(1, answer.columns.size()));
-  Excerpt excerpt{answer, engine.fetch(answer, 0, std::min({fit, most_rows, answer.row_count}), progress)};
+  Excerpt excerpt{answer,
+                  rows_to_show(engine, answer, 0, std::min({fit, most_rows, answer.row_count}), progress)};
   excerpt.answer.rows.reset();
   return excerpt;
 }
@@ -49,6 +50,20 @@ ScopedSetting::ScopedSetting(QueryEngine& engine, bool QuerySettings::*setting, 
 
 ScopedSetting::~ScopedSetting() {
   if (on_) engine_.set_settings(before_);
+}
+
+std::vector<Row> rows_to_show(QueryEngine& engine, const Answer& answer, std::uint64_t first,
+                              std::uint64_t count, const Progress& progress) {
+  std::vector<Row> rows;
+  const auto keep = [&](std::span<const Value> cells) {
+    Row& row = rows.emplace_back();
+    for (const Value& cell : cells) {
+      const auto* text = std::get_if<std::string>(&cell);
+      row.push_back(text != nullptr ? text->substr(0, kMostShownBytes) : cell);
+    }
+  };
+  engine.for_each_row(answer, first, count, keep, progress);
+  return rows;
 }
 
 Estimate estimate_of(Bounds bounds, std::size_t most_groups) {

@@ -52,6 +52,10 @@ class QuerySteps {
   HistogramSource histograms_;
 };
 
+// As QueryEngine::fetch, with long texts cut to more than a cell or a tooltip shows.
+std::vector<Row> rows_to_show(QueryEngine& engine, const Answer& answer, std::uint64_t first,
+                              std::uint64_t count, const Progress& progress);
+
 Estimate estimate_of(Bounds bounds, std::size_t most_groups);
 
 // Turns one of the engine's switches on for as long as it lives.

@@ -14,7 +14,7 @@ namespace {
 constexpr auto kTag = "query.rows";
 
 template <class Cell>
-std::vector<Cell> picked(const std::vector<Cell>& cells, const std::vector<std::size_t>& columns) {
+std::vector<Cell> picked(std::span<const Cell> cells, const std::vector<std::size_t>& columns) {
   std::vector<Cell> chosen;
   chosen.reserve(columns.size());
   for (const std::size_t column : columns) chosen.push_back(cells[column]);
@@ -82,7 +82,7 @@ void RowFeed::fetch(std::uint64_t first, std::uint64_t count) {
       [steps = exploration_.steps(), sql = exploration_.findings().sql, source = source_, first, count](
           Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
-        return engine.fetch(steps->rows(engine, sql, source, progress), first, count, progress);
+        return rows_to_show(engine, steps->rows(engine, sql, source, progress), first, count, progress);
       },
       [this, first](std::vector<Row> rows) { model_.supply(first, std::move(rows)); },
       [this](const Failure& failure) {
@@ -111,11 +111,13 @@ void RowFeed::copy(std::vector<std::pair<std::uint64_t, std::uint64_t>> runs,
        options = CsvOptions{raw, '\t'}](Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
         const Answer& answer = steps->rows(engine, sql, source, progress);
-        std::string text = csv_header(picked(answer.columns, columns), options);
-        for (const auto& [first, count] : runs) {
-          for (const Row& row : engine.fetch(answer, first, count, progress))
-            text += csv_line(picked(row, columns), options);
-        }
+        std::string text = csv_header(picked(std::span(answer.columns), columns), options);
+        const auto add_row = [&](std::span<const Value> row) {
+          text += csv_line(picked(row, columns), options);
+          if (text.size() > kMostCopiedBytes)
+            throw Error("The selection has more than 64 MiB of text, too much to copy. Export it instead.");
+        };
+        for (const auto& [first, count] : runs) engine.for_each_row(answer, first, count, add_row, progress);
         return to_qt(text);
       },
       [this, note](const QString& text) {
@@ -128,6 +130,7 @@ void RowFeed::copy(std::vector<std::pair<std::uint64_t, std::uint64_t>> runs,
 void RowFeed::export_csv(RowSource source, const std::filesystem::path& file,
                          std::vector<std::filesystem::path> inputs, bool raw) {
   const QString name = QFileInfo(file).fileName();
+  ++exports_;
   link_.run(
       this, {{}, tr("Exporting %1").arg(name)},
       [steps = exploration_.steps(), sql = exploration_.findings().sql, source, file,
@@ -138,9 +141,13 @@ void RowFeed::export_csv(RowSource source, const std::filesystem::path& file,
         return answer.row_count;
       },
       [this, name](std::uint64_t rows) {
+        --exports_;
         Q_EMIT finished(tr("Exported %1 to %2").arg(count_text(rows, "row"), name));
       },
-      [this](const Failure& failure) { fail(failure); });
+      [this](const Failure& failure) {
+        --exports_;
+        fail(failure);
+      });
 }
 
 void RowFeed::fail(const Failure& failure) {

@@ -15,12 +15,14 @@ class RowFeed : public QObject {
 
  public:
   static constexpr std::uint64_t kMostCopiedCells = 500'000;
+  static constexpr std::size_t kMostCopiedBytes = 64 << 20;
 
   RowFeed(EngineLink& link, const Exploration& exploration, ResultModel& model, QObject* parent = nullptr);
 
   RowSource source() const { return source_; }
   void set_source(RowSource source);
   bool has_exact_rows() const { return fetching_; }
+  bool is_exporting() const { return exports_ > 0; }
   // Why the model has no rows.
   QString empty_text() const;
 
@@ -47,6 +49,7 @@ class RowFeed : public QObject {
   RowSource source_ = RowSource::Matching;
   std::shared_ptr<const void> shown_;  // the findings that the model holds
   bool fetching_ = false;
+  int exports_ = 0;
   QString problem_;
 };
 

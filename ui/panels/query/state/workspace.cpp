@@ -1,7 +1,6 @@
 #include "ui/panels/query/state/workspace.h"
 
 #include <QDir>
-#include <QFile>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -10,6 +9,7 @@
 
 #include "engine/export/csv_export.h"
 #include "engine/system/file_replacement.h"
+#include "engine/system/mapped_file.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
@@ -17,7 +17,8 @@ namespace {
 
 constexpr auto kFormat = "clscope-workspace";
 constexpr int kVersion = 1;
-constexpr qint64 kLargestFile = qint64{16} << 20;
+constexpr std::uint64_t kLargestFile = 16 << 20;
+constexpr qsizetype kMostTables = 256;
 
 // In the order of their enumerations.
 constexpr std::array kChartNames{"automatic", "histogram", "bars", "line", "scatter", "density"};
@@ -65,11 +66,7 @@ TableSource table_of(const QJsonObject& json, const QDir& folder) {
   return table;
 }
 
-QJsonObject checked_json(const std::filesystem::path& path) {
-  QFile file(path);
-  if (!file.open(QIODevice::ReadOnly)) throw Error(file.errorString().toStdString());
-  if (file.size() > kLargestFile) throw Error("it is too large to be a workspace");
-  const QByteArray bytes = file.read(kLargestFile);
+QJsonObject checked_json(const QByteArray& bytes) {
   QJsonParseError fault{};
   QJsonObject json = QJsonDocument::fromJson(bytes, &fault).object();
   if (fault.error != QJsonParseError::NoError) {
@@ -88,6 +85,8 @@ QJsonObject checked_json(const std::filesystem::path& path) {
 Workspace workspace_of(const QJsonObject& json, const QDir& folder) {
   Workspace workspace;
   Question& question = workspace.question;
+  if (json["tables"].toArray().size() > kMostTables)
+    throw Error("it has more than the limit of " + std::to_string(kMostTables) + " tables");
   for (const auto entry : json["tables"].toArray()) {
     const QJsonObject table = entry.toObject();
     workspace.tables.push_back(table_of(table, folder));
@@ -135,9 +134,10 @@ void save_workspace(const Workspace& workspace, const std::filesystem::path& fil
   replace_file(file, QJsonDocument(json).toJson().toStdString());
 }
 
-Workspace read_workspace(const std::filesystem::path& file) {
+Workspace read_workspace(const std::filesystem::path& file, const Progress& progress) {
+  const QByteArray bytes = QByteArray::fromStdString(read_file(file, kLargestFile, progress));
   try {
-    return workspace_of(checked_json(file), QFileInfo(file).absoluteDir());
+    return workspace_of(checked_json(bytes), QFileInfo(file).absoluteDir());
   } catch (const Error& error) {
     throw Error("Cannot open the workspace " + file.string() + ": " + error.what());
   }

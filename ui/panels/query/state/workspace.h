@@ -16,7 +16,7 @@ struct Workspace {
   std::vector<TableSource> tables;
   Question question;
   bool log_scale = false;
-  QStringList history;  // newest first
+  QStringList history;  // of queries on these tables, newest first
 };
 
 // By a file's name or its first bytes.
@@ -24,6 +24,6 @@ bool is_workspace(const QString& path, const QByteArray& head);
 
 // Paths are stored relative to the workspace, so that a folder can move as a whole. Both throw Error.
 void save_workspace(const Workspace& workspace, const std::filesystem::path& file);
-Workspace read_workspace(const std::filesystem::path& file);
+Workspace read_workspace(const std::filesystem::path& file, const Progress& progress);
 
 }  // namespace clscope

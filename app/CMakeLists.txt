@@ -7,7 +7,9 @@ precompile_headers(clscope-cli)
 
 add_executable(clscope-child child/main.cpp)
 target_link_libraries(clscope-child PRIVATE clscope_core)
+target_link_options(clscope-child PRIVATE LINKER:--export-dynamic-symbol=write)
 add_dependencies(clscope-cli clscope-child)
+add_subdirectory(oclgrind_plugin)
 
 if(CLSCOPE_WINDOW)
   file(GLOB window_sources CONFIGURE_DEPENDS window/*.cpp)

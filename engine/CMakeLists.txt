@@ -10,6 +10,8 @@ find_library(GMP_LIBRARY gmp REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
+find_library(MCPP_LIBRARY mcpp REQUIRED)
+find_library(STB_LIBRARY stb REQUIRED)
 find_package(cereal REQUIRED)
 
 # The core is all that the child program links: it has no oneTBB, SQL or importers.
@@ -34,14 +36,14 @@ target_compile_features(clscope_core PUBLIC cxx_std_20)
 target_compile_definitions(clscope_core PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clscope_core
   PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt
-  PRIVATE ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE ${MCPP_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
 precompile_headers(clscope_core)
 
 add_library(clscope_engine STATIC ${sources})
 add_library(clscope::engine ALIAS clscope_engine)
 target_link_libraries(clscope_engine
   PUBLIC clscope_core
-  PRIVATE TBB::tbb ZLIB::ZLIB simdjson::simdjson ${PG_QUERY_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY})
+  PRIVATE TBB::tbb ZLIB::ZLIB simdjson::simdjson ${STB_LIBRARY} ${PG_QUERY_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY})
 precompile_headers(clscope_engine)
 file(RELATIVE_PATH libdir_to_bindir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_source_files_properties(system/own_files.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -1,10 +1,21 @@
 // clscope-child: where drivers are probed and users' kernels are built and run. It links the core library
 // alone, so that nothing of the engine's, such as its oneTBB, stands in a driver's way.
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <array>
 #include <cstdio>
 
 #include "engine/child/kernel_task.h"
+#include "engine/child/printed_pieces.h"
 #include "engine/child/probe_task.h"
+
+// Drivers call this in place of the C library's; see printed_pieces.h.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" ssize_t write(int descriptor, const void* bytes, std::size_t count) {
+  if (descriptor == STDOUT_FILENO) clscope::note_printed_piece(count);
+  return syscall(SYS_write, descriptor, bytes, count);
+}
 
 int main(int argc, char** argv) {
   const std::array tasks{clscope::probe_task(), clscope::kernel_task()};

@@ -72,6 +72,7 @@ void print_entries(const CacheListing& listing) {
 }
 
 int list(Invocation& call) {
+  call.session.cache().await_stores();
   const CacheListing listing = call.session.cache().list();
   if (call.json) {
     listing_json(listing).end_object().print();

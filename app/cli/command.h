@@ -34,6 +34,8 @@ struct Option {
   std::vector<std::string> choices;
   double least = std::numeric_limits<double>::lowest();  // of a number
   double most = std::numeric_limits<double>::max();
+  // With this, the option is stored at its place on the command line, each time it is given, before the call.
+  std::function<void()> when_given;
 
   // "N" or "flops|memory"; empty for a flag.
   std::string value_text() const;

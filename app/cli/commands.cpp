@@ -1,5 +1,7 @@
 #include "app/cli/commands.h"
 
+#include "engine/cache/program_cache.h"
+
 namespace clscope::cli {
 
 std::string Option::value_text() const {
@@ -19,6 +21,7 @@ std::vector<Command> all_commands() {
   commands.push_back(query_command());
 
   commands.push_back(run_command());
+  commands.push_back(test_command());
 
   commands.push_back(cache_list_command());
   commands.push_back(cache_warm_command());
@@ -29,6 +32,9 @@ std::vector<Command> all_commands() {
   commands.push_back(manual_command());
   return commands;
 }
+
+// Whoever asks for a log of the stores waits for them.
+double store_patience_seconds(const Invocation& call) { return call.session.cache().verbose() ? 600 : 0.5; }
 
 std::vector<Option> shared_options(Invocation& call) {
   return {

@@ -10,6 +10,7 @@ Command doctor_command();
 Command describe_command();
 Command query_command();
 Command run_command();
+Command test_command();
 Command cache_list_command();
 Command cache_warm_command();
 Command cache_clear_command();
@@ -17,5 +18,8 @@ Command bench_device_command();
 Command bench_overhead_command();
 Command completion_command();
 Command manual_command();
+
+// How long a command waits for the cache once it has its result. The storing then goes on without it.
+double store_patience_seconds(const Invocation& call);
 
 }  // namespace clscope::cli

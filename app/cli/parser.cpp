@@ -51,10 +51,11 @@ void store(const Option& option, const std::string& text) {
 void declare(CLI::App& app, const Option& option) {
   const auto store_each = [&option](const CLI::results_t& texts) {
     for (const std::string& text : texts) store(option, text);
+    if (option.when_given) option.when_given();
     return true;
   };
   CLI::Option* declared = app.add_option(option.name, store_each, option.help)->required(option.required);
-  declared->type_name(option.value_text());
+  declared->type_name(option.value_text())->trigger_on_parse(static_cast<bool>(option.when_given));
   if (std::holds_alternative<bool*>(option.target)) {
     declared->expected(0)->take_last();
   } else if (!std::holds_alternative<std::vector<std::string>*>(option.target)) {

@@ -1,16 +1,22 @@
 #include <fmt/core.h>
 
 #include <memory>
+#include <set>
 
 #include "app/cli/commands.h"
+#include "app/cli/printf_stream.h"
+#include "app/cli/run_flags.h"
 #include "app/cli/run_report.h"
 #include "app/cli/terminal.h"
 #include "engine/devices/device_directory.h"
 #include "engine/export/csv_export.h"
-#include "engine/workbench/arguments/defaults.h"
-#include "engine/workbench/launch_file.h"
+#include "engine/system/standard_output.h"
+#include "engine/workbench/arguments/launch_of.h"
+#include "engine/workbench/files/launch_file.h"
+#include "engine/workbench/perform.h"
 #include "engine/workbench/results/array_export.h"
-#include "engine/workbench/workbench.h"
+#include "engine/workbench/simulator.h"
+#include "engine/workbench/sweep.h"
 
 namespace clscope::cli {
 namespace {
@@ -18,164 +24,159 @@ namespace {
 constexpr std::size_t kMostKeptPrintf = 256 << 20;
 
 struct RunOptions {
-  std::string file;
-  std::optional<std::string> kernel, global, local, offset, options, compare, save;
-  std::vector<std::string> arguments, expected, outputs;
-  std::optional<double> timeout;
-  double tolerance = kDefaultTolerance;
-  bool defaults = false, check = false, sweep = false;
+  LaunchFlags launch;
+  std::optional<std::string> compare, save, groups;
+  std::optional<int> after;
+  std::vector<std::string> outputs;
+  bool check = false, sweep = false, self_contained = false;
 };
-
-std::map<std::string, std::string> by_name(const std::vector<std::string>& pairs, std::string_view flag) {
-  std::map<std::string, std::string> values;
-  for (const std::string& pair : pairs) {
-    const std::size_t equals = pair.find('=');
-    if (equals == std::string::npos || equals == 0)
-      throw UsageError(fmt::format("{} '{}' is not NAME=VALUE", flag, pair));
-    if (!values.emplace(pair.substr(0, equals), pair.substr(equals + 1)).second) {
-      throw UsageError(fmt::format("{} gives {} twice", flag, pair.substr(0, equals)));
-    }
-  }
-  return values;
-}
-
-// Flags go over what a saved launch says.
-Launch launch_of(const RunOptions& options) {
-  const auto arguments = by_name(options.arguments, "--arg");
-  Launch launch = open_launch(options.file);
-  launch.kernel = options.kernel.value_or(launch.kernel);
-  launch.global = options.global.value_or(launch.global);
-  launch.local = options.local.value_or(launch.local);
-  launch.offset = options.offset.value_or(launch.offset);
-  launch.program.options = options.options.value_or(launch.program.options);
-  launch.time_limit_seconds = options.timeout.value_or(launch.time_limit_seconds);
-  launch.gaps = options.defaults ? Gaps::Fill : Gaps::Refuse;
-  for (auto [name, text] : arguments) {
-    // A file named here is looked for here, not beside the saved launch.
-    if (const std::size_t at = text.find('@'); at != std::string::npos && !launch.data_folder.empty()) {
-      text = text.substr(0, at + 1) + (std::filesystem::current_path() / text.substr(at + 1)).string();
-    }
-    launch.arguments[name] = text;
-  }
-  if (parse_extent(launch.global, "global size").empty() && !options.defaults)
-    throw UsageError("--global is required; or --defaults takes it from the source, or guesses");
-  return launch;
-}
 
 DeviceInfo other_device(Invocation& call, const DeviceInfo& first, const std::string& text) {
   if (const auto simulator = find_oclgrind(); simulator && text == simulator->id) return *simulator;
   return call.session.devices().select({first.id, text}, call.progress).back();
 }
 
-void export_outputs(const RunResult& result, const std::map<std::string, std::string>& files,
-                    const Launch& launch, const Progress& progress) {
-  for (const auto& [name, file] : files) {
-    refuse_to_replace_input(file, {launch.file});
-    export_array(result.array(name), file, progress);
-  }
+void require_sound_flags(const Invocation& call, const RunOptions& options) {
+  const bool expects = !options.launch.expected.empty();
+  if (options.compare && expects) throw UsageError("give --compare or --expect, not both");
+  if (options.sweep && (options.check || options.compare || expects || !options.outputs.empty()))
+    throw UsageError("--sweep only times; it goes with none of --check, --compare, --expect and --output");
+  if (options.groups && !options.check) throw UsageError("--groups goes with --check");
+  if (options.self_contained && !options.save) throw UsageError("--self-contained goes with --save");
+  if (options.after && options.save)
+    throw UsageError("--after runs a part of the launch, which --save would keep");
+  if (call.device_texts.size() > 1)
+    throw UsageError("a kernel runs on one --device; name a second with --compare");
 }
 
-int run_once(Invocation& call, const RunOptions& options, Workbench& bench, const Launch& launch,
-             const DeviceInfo& device) {
-  const auto expected = by_name(options.expected, "--expect");
-  const auto outputs = by_name(options.outputs, "--output");
-  const auto other =
-      options.compare ? std::optional(other_device(call, device, *options.compare)) : std::nullopt;
-  RunReport report{.source_name = launch.program.routine, .checked = options.check};
+// Before the run, so that a refusal costs nothing. Says whether standard output is among them.
+bool require_safe_outputs(const Invocation& call, const RunOptions& options, const Launch& launch) {
+  if (options.outputs.empty()) return false;
+  std::vector<std::filesystem::path> inputs = files_read_by(launch);
+  inputs.insert(inputs.end(), options.launch.files.begin(), options.launch.files.end());
+  std::set<std::filesystem::path> targets;
+  bool takes_standard_output = false;
+  for (const auto& [name, file] : by_name(options.outputs, "--output")) {
+    refuse_to_replace_input(file, inputs);
+    require_export_format(file);
+    std::error_code ignored;
+    takes_standard_output = takes_standard_output || is_standard_output(file);
+    if (!std::filesystem::is_other(file, ignored) &&
+        !targets.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(file), ignored)).second)
+      throw UsageError("--output names " + file + " twice");
+  }
+  if (takes_standard_output && call.json)
+    throw UsageError("--json and --output cannot share standard output");
+  return takes_standard_output;
+}
+
+void stop_after(Launch& launch, int step) {
+  if (std::cmp_greater(step, launch.steps.size()))
+    throw UsageError(fmt::format("--after is at most {}, the number of steps", launch.steps.size()));
+  launch.steps.resize(step);
+}
+
+RunReport run_once(Invocation& call, const RunOptions& options, Workbench& bench, const Recording& recording,
+                   const DeviceInfo& device, bool keeps_standard_output) {
+  RunRequest request;
+  if (options.check) request.check = {find_oclgrind(), options.groups.value_or("")};
+  if (options.compare) request.compare = other_device(call, device, *options.compare);
+  RunReport report{.programs = recording.programs, .checked = options.check};
+  PrintfStream stream;
   bench.on_printf = [&](std::string_view text) {
-    if (!call.json) print(text);
-    if (call.json && report.printed.size() < kMostKeptPrintf) report.printed += text;
+    if (keeps_standard_output) stream.add(text);
+    if (!keeps_standard_output && report.printed.size() < kMostKeptPrintf) report.printed += text;
   };
+  bench.takes_printf = [&stream] { return stream.catch_up(); };
   bool launched = false;
   bench.on_launch = [&launched] { launched = true; };
   try {
-    report.result = options.check ? bench.check(launch, device, find_oclgrind()) : bench.run(launch, device);
+    report.result = perform(bench, recording, device, request);
   } catch (const Error&) {
+    stream.finish(false);
     if (!report.printed.empty()) print_note(report.printed);  // the last words of a kernel that failed
-    if (launched && !options.check && launch.program.source.find("printf") != std::string::npos)
+    if (launched && !options.check && recording.programs[0].main.source.find("printf") != std::string::npos)
       warn(
           "drivers hold printf back until the work ends, so lines may be missing; --check with Oclgrind "
           "shows each as it comes");
     throw;
   }
-  bench.on_launch = {};
-  bench.on_printf = {};
+  stream.finish(true);
   if (report.printed.size() >= kMostKeptPrintf)
-    warn("printf is cut off after 256 MiB; without --json it is not");
-
-  ArraySources sources{.progress = call.progress};
-  if (other) report.comparison = compare_runs(report.result, bench.run(launch, *other), options.tolerance);
-  if (!expected.empty())
-    report.comparison = compare_with_expected(report.result, expected, options.tolerance, sources);
-  for (const std::string& warning : sources.warnings) warn(warning);
-  export_outputs(report.result, outputs, launch, call.progress);
-  print_run(report, call.json);
-  const bool faulty = options.check && !report.result.findings.empty();
-  return faulty || (report.comparison && !report.comparison->matches()) ? 1 : 0;
+    report.result.findings.emplace_back().message =
+        "printf is cut off after 256 MiB; without --json it is not";
+  return report;
 }
 
 int run(Invocation& call, const RunOptions& options) {
-  if (options.compare && !options.expected.empty()) throw UsageError("give --compare or --expect, not both");
-  if (options.sweep &&
-      (options.check || options.compare || !options.expected.empty() || !options.outputs.empty())) {
-    throw UsageError("--sweep only times; it goes with none of --check, --compare, --expect and --output");
-  }
-  if (call.device_texts.size() > 1)
-    throw UsageError("a kernel runs on one --device; name a second with --compare");
+  require_sound_flags(call, options);
   call.session.devices().start();
-  const Launch launch = launch_of(options);
+  Launch launch = launch_from(options.launch);
+  const bool output_is_data = require_safe_outputs(call, options, launch);
+  if (options.after && std::cmp_not_equal(*options.after, launch.steps.size())) {
+    stop_after(launch, *options.after);
+    const Texts asked = by_name(options.launch.expected, "--expect");
+    std::erase_if(launch.expected, [&](const auto& entry) { return !asked.contains(entry.first); });
+    launch.captured.clear();
+  }
   const DeviceInfo device = call.session.active_devices(call.progress).front();
   Workbench bench(call.session.console(), call.session.cache(), call.progress);
+  const Workbench::Prepared prepared = bench.prepare(launch, device);
+  const Recording& recording = prepared.recording;
+  for (const std::string& warning : prepared.warnings) warn(warning);
   if (options.save) {
-    bench.on_built = [&launch, file = *options.save](const ProgramOutline& outline) {
-      save_launch(settled(launch, outline), file);
-    };
+    save_launch(embedded(prepared.launch, recording,
+                         options.self_contained ? Embed::Everything : Embed::WhatWouldBeLost),
+                *options.save);
   }
-  int status = 0;
+
+  bool passed = true;
   if (options.sweep) {
-    print_sweep(bench.sweep(launch, device), call.json);
+    const SweepResult result = sweep(bench, recording, device, {recording.steps.size() - 1, find_oclgrind()});
+    print_sweep(result, call.json);
+    passed = result.fastest() != nullptr;
   } else {
-    status = run_once(call, options, bench, launch, device);
+    const RunReport report = run_once(call, options, bench, recording, device, !call.json && !output_is_data);
+    const Texts outputs = by_name(options.outputs, "--output");
+    for (const auto& [name, file] : outputs) report.result.array(name);
+    for (const auto& [name, file] : outputs) {
+      const std::string warning = export_array(report.result.array(name), file, call.progress);
+      if (!warning.empty()) warn(warning);
+    }
+    print_run(report, call.json ? ReportForm::Json : output_is_data ? ReportForm::Notes : ReportForm::Text);
+    passed = report.result.passed();
   }
-  bench.store_binaries(call.progress);
-  return status;
+  bench.leave(store_patience_seconds(call));
+  return passed ? 0 : 1;
 }
 
 }  // namespace
 
 Command run_command() {
   const auto options = std::make_shared<RunOptions>();
+  std::vector<Option> all = launch_options(options->launch);
+  all.insert(
+      all.end(),
+      {{"--check", "", "Look for races, bad accesses and uninitialised values with Oclgrind",
+        &options->check},
+       {"--groups", "LIST", "The work-groups to check, such as 0,5-7,last, or all", &options->groups},
+       {"--sweep", "", "Time the legal work-group sizes of the last step", &options->sweep},
+       {"--compare", "DEVICE", "Run on this device too, or on oclgrind, and compare the outputs",
+        &options->compare},
+       {.name = "--after",
+        .value_name = "STEP",
+        .help = "Stop after this step, and give the buffers as they are then",
+        .target = &options->after,
+        .least = 1},
+       {"--output", "NAME=FILE", "Write a buffer as .csv, .tsv, .json, .npy, .png or .bin",
+        &options->outputs},
+       {"--save", "FILE", "Save the launch as a .cllaunch file, with its expected values", &options->save},
+       {"--self-contained", "", "Save the sources, headers and data inside the launch",
+        &options->self_contained}});
   return {
       .name = "run",
-      .summary = "Build and run a kernel in a child process",
-      .options = {{"FILE", "", "OpenCL C source, or a saved .cllaunch", &options->file, true},
-                  {"--kernel", "NAME", "The kernel to run, where there are several", &options->kernel},
-                  {"--global", "N[,N[,N]]", "The number of work-items in each dimension", &options->global},
-                  {"--local", "N[,N[,N]]", "The work-group size; by default the driver chooses",
-                   &options->local},
-                  {"--offset", "N[,N[,N]]", "The first global id in each dimension", &options->offset},
-                  {"--arg", "NAME=VALUE", "An argument's value", &options->arguments},
-                  {"--defaults", "", "Fill in the sizes and arguments that are not given",
-                   &options->defaults},
-                  {"--options", "TEXT", "Build options, such as -DTILE=16", &options->options},
-                  {.name = "--timeout",
-                   .value_name = "SECONDS",
-                   .help = "The kernel's time limit (default 30; 0 for none)",
-                   .target = &options->timeout,
-                   .least = 0},
-                  {"--check", "", "Look for races and bad accesses with Oclgrind, or else with canaries",
-                   &options->check},
-                  {"--sweep", "", "Time the legal work-group sizes", &options->sweep},
-                  {"--compare", "DEVICE", "Run on this device too, or on oclgrind, and compare the outputs",
-                   &options->compare},
-                  {"--expect", "NAME=VALUE", "Compare a buffer with these values", &options->expected},
-                  {.name = "--tolerance",
-                   .value_name = "X",
-                   .help = "Of a comparison (default 1e-5)",
-                   .target = &options->tolerance,
-                   .least = 0},
-                  {"--output", "NAME=FILE", "Write a buffer as .csv, .npy or .bin", &options->outputs},
-                  {"--save", "FILE", "Save the launch as a .cllaunch file", &options->save}},
+      .summary = "Build and run a kernel or a pipeline in a child process",
+      .options = std::move(all),
       .run =
           [options](Invocation& call) {
             try {
@@ -185,14 +186,15 @@ Command run_command() {
             }
           },
       .details =
-          "A scalar's VALUE is a number and a vector's a list. A buffer's is zeros:N, range:N, "
-          "random:N[:SEED], a "
-          "list such as 1,2,3, bytes:HEX or @FILE[:COLUMN]. N counts elements of the declared type; a prefix "
-          "such "
-          "as float:zeros:N overrides that type. Local memory is local:N or local:group. An image is a "
-          "buffer with "
-          "a shape, such as random:64x48, and a sampler a list such as linear,clamp_to_edge,normalized.\n\n"
-          "The exit status is also 1 when --check finds a fault or a comparison finds a difference.\n\n"
+          "A scalar's VALUE is a number, a vector's a list, and a struct's a JSON object. A buffer's is "
+          "zeros:N, fill:N:VALUE, range:N, random:N[:SEED], a list such as 1,2,3, bytes:HEX, @FILE[:COLUMN] "
+          "or buffer:NAME. N counts elements of the declared type; a prefix such as float:zeros:N overrides "
+          "that type. Local memory is local:N or local:group. An image is a buffer with a shape, such as "
+          "random:64x48, or a picture, as @in.png. A sampler is a list such as "
+          "linear,clamp_to_edge,normalized. Sizes are integer expressions over macros and scalar "
+          "arguments.\n\n"
+          "The exit status is also 1 for a write beside a buffer, lost printf, a fault that --check finds, "
+          "or a difference. Running a launch runs its code, with your rights.\n\n"
           "  clscope-cli run scale.cl --global 4 --arg in=range:4 --arg out=zeros:4 --arg factor=2"};
 }
 

@@ -1,19 +1,26 @@
 // Prints what `clscope-cli run` found, for people or as JSON.
 #pragma once
 
-#include "engine/workbench/results/comparison.h"
+#include <functional>
+
+#include "engine/workbench/results/run_result.h"
 
 namespace clscope::cli {
 
+class JsonWriter;
+
 struct RunReport {
-  std::string source_name;
+  std::vector<ProgramCode> programs;
   RunResult result;
-  std::string printed;  // kept for JSON only; people see it as it comes
+  std::string printed;  // where it did not go to standard output as it came
   bool checked = false;
-  std::optional<Comparison> comparison;
+  std::function<void(JsonWriter&)> more_json;  // further keys of the document
 };
 
-void print_run(const RunReport& report, bool json);
+// Notes are the text on standard error, for when standard output carries a buffer.
+enum class ReportForm : std::uint8_t { Text, Json, Notes };
+
+void print_run(const RunReport& report, ReportForm form);
 void print_sweep(const SweepResult& sweep, bool json);
 
 }  // namespace clscope::cli

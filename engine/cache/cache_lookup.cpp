@@ -26,13 +26,6 @@ bool is_build_of(const CacheRecord& record, const ProgramSource& source) {
          identity.options == source.options && record.source == source.source;
 }
 
-std::string driver_options(const ProgramSource& source, const IncludeScan& scan, const std::string& key) {
-  if (!scan.has_directives) return source.options;
-  // NVIDIA's own cache overlooks changed includes, but not a changed option.
-  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  return "-DCLSCOPE_BUILD_" + digest(scan.complete ? key : std::to_string(now)) + " " + source.options;
-}
-
 }  // namespace
 
 ProgramCache::State::ProgramPtr ProgramCache::State::find(const Context& context, const ProgramSource& source,
@@ -40,13 +33,14 @@ ProgramCache::State::ProgramPtr ProgramCache::State::find(const Context& context
   if (ProgramPtr program = find_unchanged(context, source)) return program;
 
   Request request{context, source, scan_includes(source)};
+  if (!request.scan.unreadable.empty()) throw BuildError(request.scan.unreadable, {});
   request.identity = {source.routine, source.precision,      context.device_name(), context.driver_identity(),
                       source.options, digest(source.source), request.scan.files};
   std::unique_lock lock(mutex);
   const SlotPtr slot = slot_for(key_of(request.identity));
-  if (!request.scan.complete) {
+  if (!request.scan.complete()) {
     lock.unlock();
-    request.reason = "a macro names an included file, so the program cannot be kept";
+    request.reason = request.scan.unknown + ", so the program cannot be kept";
     return may_compile ? compile(*slot, request) : nullptr;
   }
 
@@ -67,6 +61,12 @@ ProgramCache::State::ProgramPtr ProgramCache::State::find(const Context& context
     return held;
   }
   if (ProgramPtr program = load(*slot, request)) return program;
+  if (may_compile && disk.is_marked(slot->key)) {
+    trace("wait for", request.identity, "another process is storing it");
+    if (on_waiting) on_waiting();
+    disk.await(slot->key);
+    if (ProgramPtr program = load(*slot, request)) return program;
+  }
   return may_compile ? compile(*slot, request) : nullptr;
 }
 
@@ -109,11 +109,11 @@ ProgramCache::State::ProgramPtr ProgramCache::State::use_held(Slot& slot, const 
   return nullptr;
 }
 
-ProgramCache::State::ProgramPtr ProgramCache::State::load_record(const Slot& slot, const Request& request,
+ProgramCache::State::ProgramPtr ProgramCache::State::load_record(const Request& request,
                                                                  const CacheRecord& record) const {
   const auto from = [&](const std::string& binary) {
     return std::make_shared<const Program>(Program::load(
-        request.context, binary, driver_options(request.source, request.scan, slot.key), record.facts));
+        request.context, binary, with_build_mark(request.source.options, request.scan), record.facts));
   };
   try {
     if (!record.machine_code.empty()) return from(record.machine_code);
@@ -140,7 +140,7 @@ ProgramCache::State::ProgramPtr ProgramCache::State::load(Slot& slot, Request& r
       record = std::make_shared<const CacheRecord>(std::move(*stored));
     }
     fault = "the driver refused the cached binary: ";
-    program = load_record(slot, request, *record);
+    program = load_record(request, *record);
   } catch (const Error& error) {
     request.reason = fault + error.what();
     note(request.identity,
@@ -183,7 +183,7 @@ ProgramCache::State::ProgramPtr ProgramCache::State::compile(Slot& slot, Request
   ProgramPtr program;
   try {
     program = std::make_shared<const Program>(Program::compile(
-        request.context, source.routine, source.source, driver_options(source, request.scan, slot.key),
+        request.context, source.routine, source.source, with_build_mark(source.options, request.scan),
         request.scan.has_directives ? source.folder : "", request.scan.mentions_printf));
   } catch (const BuildError& error) {
     log(error.what());
@@ -194,7 +194,7 @@ ProgramCache::State::ProgramPtr ProgramCache::State::compile(Slot& slot, Request
 
   // An include that was saved during the build would put the new code under the old key.
   const bool keep =
-      request.scan.complete && (!request.scan.has_directives || scan_includes(source) == request.scan);
+      request.scan.complete() && (!request.scan.has_directives || scan_includes(source) == request.scan);
   if (keep) {
     std::error_code ignored;
     hold(slot, request, program,

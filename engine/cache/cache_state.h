@@ -36,6 +36,7 @@ struct ProgramCache::State {
     ProgramPtr unfetched;    // compiled, and not yet asked for its binary
     ProgramPtr unassembled;  // its binary is slow to load, so machine code is to be stored with it
     bool unsaved = false;
+    std::unique_ptr<StoringMark> mark;  // while other processes wait for it
     std::uint64_t hits = 0;
     std::uint64_t hits_taken = 0;  // by take_activity()
     Clock::time_point last_use;
@@ -60,7 +61,7 @@ struct ProgramCache::State {
   ProgramPtr find_unchanged(const Context& context, const ProgramSource& source);
   ProgramPtr use_held(Slot& slot, const Context& context);  // under `mutex`
   ProgramPtr load(Slot& slot, Request& request);
-  ProgramPtr load_record(const Slot& slot, const Request& request, const CacheRecord& record) const;
+  ProgramPtr load_record(const Request& request, const CacheRecord& record) const;
   ProgramPtr compile(Slot& slot, Request& request);
   std::string explain_miss(const BuildIdentity& wanted);
   void hold(Slot& slot, const Request& request, ProgramPtr program, RecordPtr record);
@@ -87,6 +88,8 @@ struct ProgramCache::State {
   std::atomic<std::uint64_t> size_limit;
   std::atomic<bool> verbose;
   std::atomic<std::uint64_t> revision = 0;
+  std::atomic<std::uint64_t> evictions = 0;
+  std::function<void()> on_waiting;
 
   std::mutex disk_mutex;  // so that a store cannot bring back what was just evicted
   std::mutex mutex;

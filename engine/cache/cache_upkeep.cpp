@@ -78,7 +78,8 @@ void ProgramCache::State::assemble(Slot& slot) {
 void ProgramCache::State::save(Slot& slot) {
   const std::lock_guard disk_lock(disk_mutex);
   std::unique_lock lock(mutex);
-  if (!std::exchange(slot.unsaved, false)) return;
+  const std::unique_ptr<StoringMark> mark = std::move(slot.mark);
+  if (!std::exchange(slot.unsaved, false) || (mark && !mark->stands())) return;
   const RecordPtr record = slot.record;
   lock.unlock();
 
@@ -178,6 +179,7 @@ void ProgramCache::State::evict(const std::string& key, std::string_view why) {
   }
   disk.remove(key);
   ++revision;
+  ++evictions;
   if (summary) trace("evict", summary->identity, why);
 }
 

@@ -13,6 +13,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kExtension = ".program";
+constexpr std::string_view kMarkExtension = ".storing";
+constexpr double kLongestStoreSeconds = 300;
 
 // Another process may remove files meanwhile, so nothing here treats a missing one as an error.
 std::vector<std::string> names_in(const fs::path& folder) {
@@ -27,6 +29,10 @@ std::vector<std::string> names_in(const fs::path& folder) {
 
 bool is_entry_name(std::string_view name) {
   return name.ends_with(kExtension) && is_key(name.substr(0, name.size() - kExtension.size()));
+}
+
+bool is_mark_name(std::string_view name) {
+  return name.ends_with(kMarkExtension) && is_key(name.substr(0, name.size() - kMarkExtension.size()));
 }
 
 // A binary is code that the driver will run: only this user's own plain files are read.
@@ -105,6 +111,33 @@ void EntryFolder::mark_used(const std::string& key, std::chrono::system_clock::t
   std::error_code ignored;
   const fs::file_time_type time = std::chrono::file_clock::from_sys(when);
   if (fs::last_write_time(file_of(key), ignored) < time) fs::last_write_time(file_of(key), time, ignored);
+}
+
+std::unique_ptr<StoringMark> EntryFolder::mark(const std::string& key) const {
+  try {
+    create_private_folder(path_);
+  } catch (const Error&) {
+    return nullptr;
+  }
+  auto mark = std::make_unique<StoringMark>(file_of(key).replace_extension(kMarkExtension));
+  return mark->stands() ? std::move(mark) : nullptr;
+}
+
+bool EntryFolder::is_marked(const std::string& key) const {
+  return is_trusted(file_of(key).replace_extension(kMarkExtension));
+}
+
+void EntryFolder::await(std::string_view prefix) const {
+  for (const std::string& name : names_in(path_)) {
+    if (name.starts_with(prefix) && is_mark_name(name)) await_mark(path_ / name, kLongestStoreSeconds);
+  }
+}
+
+void EntryFolder::remove_marks() const {
+  std::error_code ignored;
+  for (const std::string& name : names_in(path_)) {
+    if (is_mark_name(name)) fs::remove(path_ / name, ignored);
+  }
 }
 
 bool EntryFolder::remove(const std::string& key) const {

@@ -1,4 +1,4 @@
-// The cache's level on disk: one file per entry, shared by all processes without a lock.
+// The cache's level on disk: one file per entry, shared by all processes.
 #pragma once
 
 #include <chrono>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/cache/cache_record.h"
+#include "engine/cache/storing_mark.h"
 
 namespace clscope {
 
@@ -32,6 +33,13 @@ class EntryFolder {
   std::vector<EntryFile> files(std::string_view prefix = {}) const;
   // Never moves the last use back.
   void mark_used(const std::string& key, std::chrono::system_clock::time_point when) const;
+
+  // Null where the folder cannot be written, or another process is storing that entry.
+  std::unique_ptr<StoringMark> mark(const std::string& key) const;
+  bool is_marked(const std::string& key) const;
+  // Waits for the processes that are storing entries whose keys start with `prefix`.
+  void await(std::string_view prefix = {}) const;
+  void remove_marks() const;
 
   // Says whether there was one. Throws Error where it has to stay.
   bool remove(const std::string& key) const;

@@ -1,9 +1,20 @@
 #include "engine/cache/include_scan.h"
 
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <climits>
 #include <deque>
-#include <fstream>
+#include <optional>
 #include <set>
-#include <sstream>
+#include <utility>
+
+#include "engine/job/error.h"
+#include "engine/opencl/build_options.h"
+#include "engine/system/limited_read.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {
@@ -11,7 +22,14 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMostFiles = 4096;
+constexpr std::uint64_t kLongestHeader = 64 << 20;
 constexpr std::string_view kBlanks = " \t\r\f\v";
+constexpr std::array<std::string_view, 14> kDirectivesWithoutFiles{
+    "define",   "undef", "if",    "ifdef",  "ifndef", "elif",    "elifdef",
+    "elifndef", "else",  "endif", "pragma", "error",  "warning", "line"};
+// Trigraphs and raw strings change where lines and comments end; the rest bring in a file or the time.
+constexpr std::array<std::string_view, 9> kUnfollowed{
+    "?\?=", "?\?/", "R\"", "incbin", ".include", "clang module", "__DATE__", "__TIME__", "__TIMESTAMP__"};
 constexpr auto kNowhere = std::string_view::npos;
 
 std::string join_continued_lines(std::string_view text) {
@@ -50,116 +68,176 @@ std::string without_comments(std::string_view text) {
   return code;
 }
 
-// Blanks separate the words, except between double quotes.
-std::vector<std::string> split_options(std::string_view options) {
-  std::vector<std::string> words(1);
-  bool quoted = false;
-  for (const char letter : options) {
-    if (letter == '"') {
-      quoted = !quoted;
-    } else if (quoted || (kBlanks.find(letter) == kNowhere && letter != '\n')) {
-      words.back() += letter;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  return words;
+std::string_view leading_word(std::string_view text) {
+  const auto* end = std::ranges::find_if(text, [](char c) { return !is_letter(c) && c != '_'; });
+  return {text.begin(), end};
 }
 
-// The values of options such as "-I x" and "-Ix".
-std::vector<std::string> option_values(const std::vector<std::string>& words,
-                                       std::initializer_list<std::string_view> flags) {
-  std::vector<std::string> values;
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    for (const std::string_view flag : flags) {
-      if (words[index] == flag && index + 1 < words.size()) {
-        values.push_back(words[index + 1]);
-      } else if (words[index].starts_with(flag)) {
-        values.push_back(words[index].substr(flag.size()));
-      }
-    }
-  }
-  return values;
+// The name in "name" or <name>, after any blanks and an opening bracket.
+std::optional<std::string_view> header_name(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t("), text.size()));
+  if (!text.starts_with('"') && !text.starts_with('<')) return std::nullopt;
+  const std::size_t end = text.find_first_of(text[0] == '<' ? ">\n" : "\"\n", 1);
+  if (end == kNowhere || text[end] == '\n') return std::nullopt;
+  return text.substr(1, end - 1);
 }
+
+// A file, and its name as a single folder of all the headers would have it.
+struct Header {
+  fs::path path;
+  fs::path name;
+  auto operator<=>(const Header&) const = default;
+};
 
 class Scanner {
  public:
   explicit Scanner(const ProgramSource& source) {
-    const std::vector<std::string> words = split_options(source.options);
+    const std::string options = source.options + options_of_environment();
     if (!source.folder.empty()) folders_.push_back(source.folder);
-    for (const std::string& folder : option_values(words, {"-I", "-isystem", "-iquote", "-idirafter"})) {
+    for (const std::string& folder : option_values(options, {"-I", "-isystem", "-iquote", "-idirafter"}))
       folders_.emplace_back(folder);
-    }
     folders_.emplace_back(".");  // PoCL and NVIDIA look in the working folder unasked
 
-    scan_.mentions_printf = source.options.find("printf") != kNowhere;
-    for (const std::string& name : option_values(words, {"-include", "-imacros"})) look_up(name, {});
-    read_directives(source.source, {});
+    for (const std::string& word : unusual_options(options)) {
+      if (!is_one_of(word, {"-include", "-imacros", "-isystem", "-iquote", "-idirafter"}))
+        give_up("the option " + word + " may bring in a file");
+    }
+    for (const std::string& name : option_values(options, {"-include", "-imacros"})) require(name, {});
+    read_words(options, {});
+    read_text(source.source, {});
     for (; !waiting_.empty(); waiting_.pop_front()) read_file(waiting_.front());
   }
 
-  IncludeScan result() && { return std::move(scan_); }
+  IncludeScan scan;
+  std::map<std::string, std::string> headers;
 
  private:
-  void read_file(const fs::path& path) {
-    std::ostringstream contents;
-    contents << std::ifstream(path, std::ios::binary).rdbuf();
-    scan_.files.push_back({path.string(), digest(contents.view())});
-    read_directives(contents.view(), path.parent_path());
+  void give_up(const std::string& reason) {
+    scan.has_directives = scan.mentions_printf = true;
+    if (scan.complete()) scan.unknown = reason;
   }
 
-  // Looks at every "include": #include, #include_next and __has_include(...).
-  void read_directives(std::string_view text, const fs::path& beside) {
-    const std::string code = without_comments(join_continued_lines(text));
-    scan_.mentions_printf |= code.find("printf") != kNowhere;
-    constexpr std::string_view kWord = "include";
-    for (std::size_t at = code.find(kWord); at != kNowhere; at = code.find(kWord, at + 1)) {
-      std::string_view before = std::string_view(code).substr(0, at);
-      const bool is_test = before.ends_with("__has_");
-      before = before.substr(0, before.find_last_not_of(kBlanks) + 1);
-      if (!is_test && !before.ends_with('#') && !before.ends_with("%:") && !before.ends_with("?\?="))
-        continue;
+  void read_file(const Header& header) {
+    try {
+      std::string text = read_limited(header.path, kLongestHeader, "an included file");
+      if (std::ranges::count(scan.files, header.path.string(), &IncludedFile::path) == 0)
+        scan.files.push_back({header.path.string(), digest(text)});
+      read_text(text, header);
+      headers.emplace(header.name, std::move(text));
+    } catch (const Error& error) {
+      give_up(error.what());
+      if (access(header.path.c_str(), R_OK) == 0) scan.unreadable = error.what();
+    }
+  }
 
-      std::string_view rest = std::string_view(code).substr(at + kWord.size());
-      if (rest.starts_with("_next")) rest.remove_prefix(5);
-      rest = rest.substr(0, rest.find('\n'));
-      rest.remove_prefix(std::min(rest.find_first_not_of(" \t("), rest.size()));
-      scan_.has_directives = true;
-      if (rest.starts_with('"') || rest.starts_with('<')) {
-        look_up(rest.substr(1, rest.find(rest[0] == '<' ? '>' : '"', 1) - 1), beside);
-      } else {
-        scan_.complete = false;
-        scan_.mentions_printf = true;
+  void read_text(std::string_view text, const Header& within) {
+    take_prefix(text, "\xef\xbb\xbf");
+    const std::string code = without_comments(join_continued_lines(text));
+    if (text.find("?\?/") != kNowhere) give_up("the source has a trigraph");
+    read_words(code, within);
+    for (std::size_t start = 0, end = 0; start < code.size(); start = end + 1) {
+      end = std::min(code.find_first_of("\r\n", start), code.size());
+      std::string_view line = std::string_view(code).substr(start, end - start);
+      const std::size_t sign = std::min(line.find('#'), line.find("%:"));
+      // Only what cannot be code stands before a directive, and a compiler skips more than blanks there.
+      if (sign == kNowhere || std::ranges::any_of(line.substr(0, sign), [](char c) { return c > ' '; }))
+        continue;
+      line.remove_prefix(sign + (line[sign] == '#' ? 1 : 2));
+      read_directive(line.substr(std::min(line.find_first_not_of(kBlanks), line.size())), within);
+    }
+  }
+
+  void read_directive(std::string_view line, const Header& within) {
+    const std::string_view word = leading_word(line);
+    if (line.empty() || is_digit(line[0]) || std::ranges::count(kDirectivesWithoutFiles, word) > 0) return;
+    const auto name = header_name(line.substr(word.size()));
+    if (word != "include" && word != "include_next" && word != "import") {
+      give_up("the directive #" + std::string(word) + " may bring in a file");
+    } else if (name) {
+      require(*name, within);
+    } else {
+      give_up("an included file is not named plainly");
+      // A macro's file is probably among the names that the text has.
+      for (const std::string& candidate : std::exchange(quoted_names_, {})) look_up(candidate, within);
+    }
+  }
+
+  void read_words(std::string_view code, const Header& within) {
+    scan.mentions_printf |= code.find("printf") != kNowhere;
+    for (const std::string_view word : kUnfollowed) {
+      for (std::size_t at = code.find(word); at != kNowhere; at = code.find(word, at + 1)) {
+        const bool is_raw_string = (at == 0 || code[at - 1] != '"') && code.substr(at + 2, 1) == "(";
+        if (word != "R\"" || is_raw_string) give_up("the source has " + std::string(word));
       }
     }
-  }
-
-  void look_up(std::string_view name, const fs::path& beside) {
-    scan_.has_directives = true;
-    if (!beside.empty()) consider(beside / name);
-    for (const fs::path& folder : folders_) consider(folder / name);
-  }
-
-  void consider(const fs::path& candidate) {
-    std::error_code error;
-    if (!fs::is_regular_file(candidate, error)) return;
-    // A linked file's own includes are looked up beside the link, so only the folder is resolved.
-    fs::path path = fs::canonical(candidate.parent_path(), error) / candidate.filename();
-    if (error || seen_.size() >= kMostFiles) {
-      scan_.complete = false;
-    } else if (seen_.insert(path).second) {
-      waiting_.push_back(std::move(path));
+    for (std::size_t at = code.find("__has_"); at != kNowhere; at = code.find("__has_", at + 1)) {
+      const std::string_view word = leading_word(code.substr(at));
+      if (!word.starts_with("__has_include") && word != "__has_embed" && word != "__has_") continue;
+      if (const auto name = header_name(code.substr(at + word.size()))) {
+        look_up(*name, within);
+      } else {
+        give_up("a file that is tested for is not named plainly");
+      }
+    }
+    for (std::size_t at = code.find('"'); at != kNowhere && quoted_names_.size() < kMostFiles;
+         at = code.find('"', at + 1)) {
+      const auto name = header_name(code.substr(at, PATH_MAX));
+      if (name) quoted_names_.emplace(name->substr(0, name->find('\\')));
     }
   }
 
+  // If the build succeeds all the same, the compiler may have looked where this scan does not.
+  void require(std::string_view name, const Header& within) {
+    if (!look_up(name, within)) give_up("the include " + std::string(name) + " is in none of the folders");
+  }
+
+  bool look_up(std::string_view name, const Header& within) {
+    scan.has_directives = true;
+    bool found =
+        !within.path.empty() && consider(within.path.parent_path() / name, within.name.parent_path() / name);
+    for (const fs::path& folder : folders_) found = consider(folder / name, name) || found;
+    return found;
+  }
+
+  bool consider(const fs::path& candidate, const fs::path& name) {
+    std::error_code error;
+    const fs::file_status status = fs::status(candidate, error);
+    if (!fs::exists(status) || fs::is_directory(status)) return false;
+    // A linked file's own includes are looked up beside the link, so only the folder is resolved.
+    Header header{fs::canonical(candidate.parent_path(), error) / candidate.filename(),
+                  name.lexically_normal()};
+    if (!fs::is_regular_file(status)) {
+      scan.unreadable = "the include " + candidate.string() + " is a device or a pipe, not a file";
+    } else if (error || seen_.size() >= kMostFiles) {
+      give_up("there are too many included files");
+    } else if (++names_of_[header.path] <= kMostNames && seen_.insert(header).second) {
+      waiting_.push_back(std::move(header));
+    }
+    return true;
+  }
+
+  static constexpr int kMostNames = 64;  // of one file, which may include itself by ever longer ones
   std::vector<fs::path> folders_;
-  std::set<fs::path> seen_;
-  std::deque<fs::path> waiting_;
-  IncludeScan scan_;
+  std::set<Header> seen_;
+  std::map<fs::path, int> names_of_;
+  std::deque<Header> waiting_;
+  std::set<std::string> quoted_names_;
 };
 
 }  // namespace
 
-IncludeScan scan_includes(const ProgramSource& source) { return Scanner(source).result(); }
+IncludeScan scan_includes(const ProgramSource& source) { return Scanner(source).scan; }
+
+std::string with_build_mark(const std::string& options, const IncludeScan& scan) {
+  if (!scan.has_directives) return options;
+  std::string state;
+  for (const IncludedFile& file : scan.files) state += file.path + file.digest;
+  if (!scan.complete()) state += std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
+  return "-DCLSCOPE_BUILD_" + digest(state) + " " + options;
+}
+
+std::map<std::string, std::string> included_headers(const ProgramSource& source) {
+  return Scanner(source).headers;
+}
 
 }  // namespace clscope

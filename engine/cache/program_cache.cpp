@@ -102,6 +102,21 @@ bool ProgramCache::has_pending() const {
   });
 }
 
+void ProgramCache::announce_pending() {
+  for (const State::SlotPtr& slot : state_->all_slots()) {
+    std::unique_lock lock(state_->mutex);
+    if (slot->mark || (!slot->unfetched && !slot->unsaved)) continue;
+    lock.unlock();
+    std::unique_ptr<StoringMark> mark = state_->disk.mark(slot->key);
+    lock.lock();
+    if (slot->unfetched || slot->unsaved) slot->mark = std::move(mark);
+  }
+}
+
+void ProgramCache::await_stores() const { state_->disk.await(); }
+void ProgramCache::on_waiting(std::function<void()> listener) { state_->on_waiting = std::move(listener); }
+std::uint64_t ProgramCache::evictions() const { return state_->evictions; }
+
 void ProgramCache::drop(const Context& context) {
   State::Released released;
   const std::lock_guard lock(state_->mutex);
@@ -175,9 +190,16 @@ void ProgramCache::evict(const std::string& key) {
 void ProgramCache::clear() {
   const std::lock_guard lock(state_->disk_mutex);
   constexpr std::string_view kWhy = "the cache is cleared";
+  state_->disk.remove_marks();
+  ++state_->evictions;
   for (const State::SlotPtr& slot : state_->all_slots()) state_->evict(slot->key, kWhy);
   for (const EntryFile& file : state_->disk.files()) state_->evict(file.key, kWhy);
   state_->disk.remove_unfinished(std::chrono::seconds(0));
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(state_->folder, ignored)) {
+    if (entry.path().filename().string().starts_with(kHeadersFolderStart))
+      std::filesystem::remove_all(entry.path(), ignored);
+  }
 }
 
 const std::filesystem::path& ProgramCache::folder() const { return state_->folder; }

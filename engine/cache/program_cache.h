@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -29,6 +30,9 @@ void serialize(auto& archive, ProgramCounts& s) {
   archive(s.compiled, s.from_binary, s.from_memory, s.build_ms, s.saved_ms);
 }
 
+// In the cache's folder, the headers that a launch carries are in a folder of this name and their digest.
+inline constexpr std::string_view kHeadersFolderStart = "clscope-headers-";
+
 // Safe from many threads and many processes. No member but get() waits for a build.
 class ProgramCache {
  public:
@@ -47,6 +51,12 @@ class ProgramCache {
   // on any thread.
   void store_pending();
   bool has_pending() const;
+  // Makes other processes wait for what is pending, where they would compile it again.
+  void announce_pending();
+  // Waits for what other processes have announced.
+  void await_stores() const;
+  // Called in get(), before it waits for such an entry. Set it before the first build.
+  void on_waiting(std::function<void()> listener);
 
   // Drops a context's programs now. It also happens, a little later, when its last wrapper is gone.
   void drop(const Context& context);
@@ -63,6 +73,8 @@ class ProgramCache {
   // From both levels. Programs in use stay valid.
   void evict(const std::string& key);
   void clear();
+  // Grows with each of those, after which a child process's programs are out of date.
+  std::uint64_t evictions() const;
 
   const std::filesystem::path& folder() const;
   // Of the folder. It starts at $CLSCOPE_CACHE_LIMIT (bytes), else 1 GiB.

@@ -1,28 +1,56 @@
 #include "engine/child/outline_build.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <map>
 
 #include "engine/child/filler_parameter.h"
+#include "engine/child/source/image_uses.h"
+#include "engine/child/source/preprocessor.h"
+#include "engine/child/type_probe.h"
 #include "engine/launch/text_pieces.h"
+#include "engine/opencl/build_options.h"
+#include "engine/opencl/driver_text.h"
 #include "engine/opencl/handles.h"
 
 namespace clscope {
 namespace {
 
-// What the compiler says a type name stands for.
-struct Alias {
-  std::optional<ClType> type;
-  bool sampler = false;
-};
-using Aliases = std::map<std::string, Alias>;
+// Its major version, or 0 for another driver.
+std::uint64_t pocl_version(const Context& context) {
+  const std::string_view identity = context.driver_identity();
+  const std::size_t at = lower_case(identity).find(" pocl ");
+  if (at == std::string::npos) return 0;
+  const std::string_view version = identity.substr(at + 6);
+  return whole_number(version.substr(0, version.find('.'))).value_or(0);
+}
+
+Symbols driver_macros(const Context& context, const ProgramSource& source) {
+  const auto version = [](std::string_view text) {  // "OpenCL 1.2" or "CL1.2"
+    const std::size_t dot = text.find('.');
+    return dot == std::string_view::npos || dot == 0 || dot + 1 == text.size()
+               ? "120"
+               : std::string{text[dot - 1], text[dot + 1], '0'};
+  };
+  const std::vector<std::string> standards = option_values(source.options, {"-cl-std="});
+  Symbols macros{{"__OPENCL_VERSION__", version(context.device().getInfo<CL_DEVICE_VERSION>())},
+                 {"__OPENCL_C_VERSION__", version(standards.empty() ? "" : standards.back())},
+                 {"__ENDIAN_LITTLE__", "1"},
+                 {"__clang__", "1"}};
+  for (const std::string_view each : {"1_0", "1_1", "1_2", "2_0", "3_0"})
+    macros["CL_VERSION_" + std::string(each)] = std::string{each[0], each[2], '0'};
+  if (context.device().getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE) macros["__IMAGE_SUPPORT__"] = "1";
+  const std::string extensions = trim_driver_text(context.device().getInfo<CL_DEVICE_EXTENSIONS>());
+  for (const std::string_view name : split_at(extensions, " ")) {
+    if (!name.empty()) macros.emplace(name, "1");
+  }
+  return macros;
+}
 
 // The type of a value, or of what a pointer points to.
 std::string element_name(const KernelParameter& parameter) {
   std::string_view name = parameter.type;
-  for (const std::string_view space : {"__global ", "__local ", "__constant "}) take_prefix(name, space);
+  for (const std::string_view space :
+       {"__global ", "__local ", "__constant ", "__read_only ", "__write_only ", "__read_write "})
+    take_prefix(name, space);
   return std::string(without_ends(name, " *"));
 }
 
@@ -30,74 +58,6 @@ bool is_opaque(const KernelParameter& parameter) {
   const std::string name = element_name(parameter);
   return parameter.access != ImageAccess::None || parameter.type.ends_with("**") || name.empty() ||
          name == "void" || name == "sampler_t" || name == "queue_t" || name.starts_with("pipe ");
-}
-
-// An expression for the type's code: 1 for a sampler, scalar * 32 + lanes + 1 for a built-in, else 0.
-std::string code_expression(const Context& context, const std::string& name) {
-  const auto test = [&](std::string_view candidate, std::uint32_t code) {
-    return fmt::format("__builtin_types_compatible_p({}, {}) ? {} : ", name, candidate, code);
-  };
-  std::string expression = test("sampler_t", 1) + test("signed char", 2);
-  for (std::uint32_t scalar = 0; scalar < kScalarCount; ++scalar) {
-    for (const std::uint32_t lanes : {1, 2, 3, 4, 8, 16}) {
-      const ClType type{static_cast<Scalar>(scalar), lanes};
-      if (type.scalar == Scalar::Double && !context.has_extension("cl_khr_fp64")) continue;
-      if (type.scalar == Scalar::Half && lanes > 1 && !context.has_extension("cl_khr_fp16")) continue;
-      expression += test(type.name(), scalar * 32 + lanes + 1);
-    }
-  }
-  return expression + "0";
-}
-
-// Drivers report a typedef by its alias. Only the compiler knows what that is under the macros, includes
-// and options of this build, so it is asked: by a kernel that is added to a copy of the source.
-void resolve(Aliases& aliases, const Context& context, ProgramCache& cache, ProgramSource source) {
-  source.routine += " (argument types)";
-  source.options += " -w";
-  source.source += "\n\n";
-  for (const char* extension : {"cl_khr_fp16", "cl_khr_fp64"}) {
-    if (context.has_extension(extension))
-      source.source += fmt::format("#pragma OPENCL EXTENSION {} : enable\n", extension);
-  }
-  source.source += "__kernel void clscope_types(__global uint* clscope_facts) {\n";
-  for (const auto& [name, alias] : aliases) {
-    source.source += fmt::format("  *clscope_facts++ = sizeof({});\n  *clscope_facts++ = {};\n", name,
-                                 code_expression(context, name));
-  }
-  source.source += "}\n";
-
-  std::vector<cl_uint> facts(2 * aliases.size());
-  const Buffer buffer(context, facts.size() * sizeof(cl_uint));
-  Kernel kernel = cache.get(context, source)->kernel("clscope_types");
-  kernel.set(0, buffer);
-  Queue queue(context);
-  queue.task(kernel);
-  queue.read(buffer, 0, buffer.bytes(), facts.data());
-
-  auto fact = facts.begin();
-  for (auto& [name, alias] : aliases) {
-    const cl_uint bytes = *fact++;
-    const cl_uint code = *fact++;
-    alias.sampler = code == 1;
-    if (code > 1) alias.type = {static_cast<Scalar>((code - 1) / 32), (code - 1) % 32};
-    if (code == 0 && bytes > 0) alias.type = {Scalar::UChar, bytes, true};
-  }
-}
-
-Aliases aliases_in(const Program& program, const Context& context, ProgramCache& cache,
-                   const ProgramSource& source) {
-  Aliases aliases;
-  for (const KernelSignature& kernel : program.kernels()) {
-    for (const KernelParameter& parameter : kernel.parameters) {
-      if (!is_opaque(parameter) && !cl_type_named(element_name(parameter))) aliases[element_name(parameter)];
-    }
-  }
-  try {
-    if (!aliases.empty()) resolve(aliases, context, cache, source);
-  } catch (const BuildError&) {
-    return {};  // an incomplete type has no size: the user then names a type for each such argument
-  }
-  return aliases;
 }
 
 std::string declared_type(const KernelParameter& parameter) {
@@ -111,8 +71,13 @@ Parameter outline_parameter(const KernelParameter& declared, const Aliases& alia
   const Alias alias =
       aliases.contains(name) ? aliases.at(name) : Alias{cl_type_named(name), name == "sampler_t"};
   Parameter parameter{declared.name, declared_type(declared), ParameterKind::Unsupported, alias.type};
-  if (declared.access != ImageAccess::None) {
-    if (name.ends_with("image2d_t")) parameter.kind = ParameterKind::Image;
+  if (declared.space == AddressSpace::Unknown && declared.access == ImageAccess::None) {
+    parameter = {declared.name, "of unknown type", ParameterKind::Untold, std::nullopt, true};
+  } else if (declared.access != ImageAccess::None) {
+    if (const auto type = image_type_named(name)) {
+      parameter.kind = ParameterKind::Image;
+      parameter.image_type = *type;
+    }
     parameter.writable = declared.access != ImageAccess::ReadOnly;
   } else if (alias.sampler) {
     parameter.kind = ParameterKind::Sampler;
@@ -122,7 +87,7 @@ Parameter outline_parameter(const KernelParameter& declared, const Aliases& alia
     parameter.kind = ParameterKind::Value;
   } else if (declared.space == AddressSpace::Local) {
     parameter.kind = ParameterKind::Local;
-  } else if (declared.space != AddressSpace::Unknown) {
+  } else {
     parameter.kind = ParameterKind::Buffer;
     parameter.constant = declared.space == AddressSpace::Constant;
     parameter.writable = !parameter.constant && !declared.is_const;
@@ -137,35 +102,104 @@ DeviceLimits limits_of(const Context& context) {
       .buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
       .global_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
       .constant_bytes = device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>(),
-      .local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()};
+      .local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+      .has_images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE,
+      .prints_whole_buffers = pocl_version(context) > 0 && pocl_version(context) < 7};
   std::vector<std::size_t> sizes = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   sizes.resize(limits.group_sizes.size(), 1);
   std::ranges::copy(sizes, limits.group_sizes.begin());
-  if (device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE) {
-    limits.image_width = device.getInfo<CL_DEVICE_IMAGE2D_MAX_WIDTH>();
-    limits.image_height = device.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>();
-  }
   std::size_t printf_bytes = 0;
   clGetDeviceInfo(device(), CL_DEVICE_PRINTF_BUFFER_SIZE, sizeof printf_bytes, &printf_bytes, nullptr);
   limits.printf_bytes = printf_bytes;
   return limits;
 }
 
+// Each type is asked of the first source that has it, since linked sources need not share their types.
+Aliases aliases_in(const Program& program, const Context& context, const std::vector<ExpandedSource>& sources,
+                   const BuildUnitWith& build_with) {
+  std::set<std::string> names;
+  for (const KernelSignature& kernel : program.kernels()) {
+    for (const KernelParameter& parameter : kernel.parameters) {
+      if (!is_opaque(parameter) && !cl_type_named(element_name(parameter)))
+        names.insert(element_name(parameter));
+    }
+  }
+  Aliases aliases;
+  for (std::size_t unit = 0; unit < sources.size() && !names.empty(); ++unit) {
+    const std::vector<std::string_view> tokens = tokens_of(sources[unit].code);
+    const StructMembers structs(tokens);
+    std::map<std::string, Member> types;
+    std::erase_if(names, [&](const std::string& name) {
+      const bool is_here = sources.size() == 1 || !std::ranges::search(tokens, tokens_of(name)).empty();
+      if (is_here) types[name] = sources[unit].whole ? structs.of(name) : Member();
+      return is_here;
+    });
+    if (!types.empty()) aliases.merge(resolve_aliases(types, context, std::bind_front(build_with, unit)));
+  }
+  return aliases;
+}
+
+bool sees_groups(SourceTokens tokens) {
+  return std::ranges::any_of(tokens, [](std::string_view word) {
+    return word == "local" || word == "__local" || word == "asm" || word.starts_with("__asm") ||
+           word.find("barrier") != std::string_view::npos || word.find("_group") != std::string_view::npos ||
+           word.find("_local_") != std::string_view::npos;
+  });
+}
+
+bool may_print_double(SourceTokens tokens) {
+  const auto prints_float = [](std::string_view text) {
+    for (std::size_t at = text.find('%'); text[0] == '"' && at < text.size(); at = text.find('%', at + 1)) {
+      at = std::min(text.find_first_not_of("-+ #0123456789.vhl", at + 1), text.size() - 1);
+      if (std::string_view("aefg").find(lower_case(text[at])) != std::string_view::npos) return true;
+    }
+    return false;
+  };
+  return std::ranges::any_of(tokens, [](std::string_view word) { return word.starts_with("double"); }) &&
+         std::ranges::any_of(tokens, prints_float);
+}
+
 }  // namespace
 
-ProgramOutline outline_build(const Context& context, ProgramCache& cache, const ProgramSource& source,
-                             const Program& program) {
-  ProgramOutline outline{{}, limits_of(context), context.printf_route(), program.build_log(), cache.counts()};
-  const Aliases aliases = aliases_in(program, context, cache, source);
-  outline.counts.build_ms = cache.counts().build_ms;
+ProgramOutline outline_build(const Context& context, const Program& program,
+                             const std::vector<ProgramSource>& sources, const BuildUnitWith& build_with) {
+  ProgramOutline outline{{}, limits_of(context), context.printf_route(), program.build_log()};
+  std::vector<ExpandedSource> expanded;
+  std::string code;  // of all the sources
+  std::string written;
+  for (const ProgramSource& source : sources) {
+    written += source.source + "\n";
+    if (!build_with) continue;
+    code += expanded.emplace_back(expand_source(source, driver_macros(context, source))).code;
+    outline.macros.merge(expanded.back().macros);
+  }
+  const std::vector<std::string_view> tokens = tokens_of(code);
+  // The text as it was written counts too, in case the driver's macros choose other branches.
+  outline.sees_groups = expanded.empty() || !std::ranges::all_of(expanded, &ExpandedSource::whole) ||
+                        sees_groups(tokens) || sees_groups(tokens_of(written));
+  outline.rounds_printed_doubles =
+      pocl_version(context) > 0 && pocl_version(context) < 4 && may_print_double(tokens);
+
+  const auto own_name = [&](const std::string& name) {
+    const bool renamed = name.starts_with(kDriverPrefix) && written.find(name) == std::string::npos;
+    return renamed ? name.substr(kDriverPrefix.size()) : name;
+  };
+  const Aliases aliases = aliases_in(program, context, expanded, build_with);
+  const ImageUses images(tokens);
   for (const KernelSignature& signature : program.kernels()) {
-    KernelOutline& kernel = outline.kernels.emplace_back(KernelOutline{
-        signature.name, {}, signature.work_group_size, signature.required_work_group, signature.local_bytes});
+    KernelOutline& kernel = outline.kernels.emplace_back(KernelOutline{own_name(signature.name),
+                                                                       {},
+                                                                       signature.work_group_size,
+                                                                       signature.required_work_group,
+                                                                       signature.local_bytes});
     if (kernel.largest_group == 0)
       kernel.largest_group = context.device().getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
-    for (const KernelParameter& parameter : signature.parameters) {
-      if (parameter.name != kFillerParameter)
-        kernel.parameters.push_back(outline_parameter(parameter, aliases));
+    for (const KernelParameter& declared : signature.parameters) {
+      if (declared.name == kFillerParameter) continue;
+      const std::size_t position = kernel.parameters.size();
+      Parameter& parameter = kernel.parameters.emplace_back(outline_parameter(declared, aliases));
+      parameter.name = declared.name.empty() ? "arg" + std::to_string(position) : own_name(declared.name);
+      if (parameter.kind == ParameterKind::Image) parameter.pixels = images.of(kernel.name, position);
     }
   }
   return outline;

@@ -4,42 +4,47 @@
 
 namespace clscope {
 
-void Timeline::add(std::string name, bool is_kernel, const std::function<void(Event&)>& enqueue) {
-  TimedCommand command{std::move(name), is_kernel};
-  command.queued = command.submitted = command.started = clock_.milliseconds();
-  Event event;
-  enqueue(event);
-  queue_.finish();
-  event.wait();
-  command.ended = clock_.milliseconds();
-  by_host_.push_back(command);
-  try {
-    profiles_.push_back(event.profile());
-  } catch (const OpenClError&) {
-    profiles_.emplace_back();
-  }
-}
-
-bool Timeline::needs_host_clock() const {
+bool has_usable_timestamps(const Context& context, Queue& queue) {
   constexpr std::uint64_t kLeastNanoseconds = 10;
-  return std::ranges::any_of(profiles_, [first = profiles_.front().queued](const Profile& times) {
-    return times.queued < first || times.queued > times.submitted || times.submitted > times.started ||
-           times.started > times.ended || times.ended - times.queued < kLeastNanoseconds;
-  });
+  const std::string bytes(64 << 10, '\0');
+  const Buffer buffer(context, bytes.size());
+  Event event;
+  queue.write(buffer, 0, bytes.size(), bytes.data(), Blocking::Yes, {.event = &event});
+  try {
+    const Profile times = event.profile();
+    return times.queued <= times.submitted && times.submitted <= times.started &&
+           times.started <= times.ended && times.ended - times.queued >= kLeastNanoseconds;
+  } catch (const OpenClError&) {
+    return false;
+  }
 }
 
-std::vector<TimedCommand> Timeline::commands() const {
-  std::vector<TimedCommand> commands = by_host_;
-  if (needs_host_clock()) return commands;
-  const auto since = [&](std::uint64_t time) {
-    return static_cast<double>(time - profiles_.front().queued) / 1e6;
+void Timeline::add(std::string name, bool is_kernel, const std::function<void(Event&)>& enqueue) {
+  TimedCommand& command = commands_.emplace_back(TimedCommand{std::move(name), is_kernel});
+  command.queued = command.submitted = command.started = clock_.milliseconds();
+  enqueue(events_.emplace_back());
+  if (host_clock_) settle();
+  command.ended = clock_.milliseconds();
+}
+
+void Timeline::settle() {
+  queue_.finish();
+  if (!events_.empty()) events_.back().wait();
+}
+
+std::vector<TimedCommand> Timeline::commands() {
+  settle();
+  if (host_clock_) return commands_;
+  const std::uint64_t first = events_.front().profile().queued;
+  const auto since = [first](std::uint64_t time) {
+    return static_cast<double>(time - std::min(time, first)) / 1e6;
   };
-  for (std::size_t index = 0; index < commands.size(); ++index) {
-    const Profile& times = profiles_[index];
-    commands[index] = {commands[index].name,   commands[index].is_kernel, since(times.queued),
-                       since(times.submitted), since(times.started),      since(times.ended)};
+  for (std::size_t index = 0; index < commands_.size(); ++index) {
+    const Profile times = events_[index].profile();
+    commands_[index] = {commands_[index].name,  commands_[index].is_kernel, since(times.queued),
+                        since(times.submitted), since(times.started),       since(times.ended)};
   }
-  return commands;
+  return commands_;
 }
 
 }  // namespace clscope

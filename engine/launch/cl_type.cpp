@@ -92,11 +92,28 @@ std::optional<ClNumber> parse_magnitude(Scalar scalar, std::string_view text) {
 }  // namespace
 
 std::string ClType::name() const {
-  if (raw) return fmt::format("{} bytes", lanes);
+  if (raw) return fmt::format("{} bytes", bytes());
   return std::string(facts(scalar).name) + (lanes == 1 ? "" : std::to_string(lanes));
 }
 
-std::size_t ClType::bytes() const { return scalar_bytes(scalar) * (lanes == 3 && !raw ? 4 : lanes); }
+std::size_t ClType::bytes() const {
+  return !fields.empty() ? struct_bytes : scalar_bytes(scalar) * (lanes == 3 && !raw ? 4 : lanes);
+}
+
+std::string ClType::lane_name(std::size_t lane) const {
+  if (raw) return fields.empty() ? "+" + std::to_string(lane) : fields[lane].name;
+  if (lanes == 1) return {};
+  return lanes <= 4 ? std::string(".") + "xyzw"[lane] : std::string(".s") + "0123456789abcdef"[lane];
+}
+
+ClType ClType::without_fields() const {
+  return fields.empty() ? *this : ClType{Scalar::UChar, struct_bytes, true};
+}
+
+ClType struct_type(std::vector<StructField> fields, std::uint32_t bytes) {
+  const auto count = static_cast<std::uint32_t>(fields.size());
+  return {Scalar::UChar, count, true, std::move(fields), bytes};
+}
 
 std::optional<ClType> cl_type_named(std::string_view name) {
   for (int scalar = 0; scalar < kScalarCount; ++scalar) {

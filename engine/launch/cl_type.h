@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace clscope {
 
@@ -15,17 +16,35 @@ constexpr int kScalarCount = 11;
 // Holds every 64-bit integer and every double exactly.
 using ClNumber = long double;
 
+// One number of a struct.
+struct StructField {
+  std::string name;     // as it follows the struct in the source: ".cells[2].pos.x"
+  std::string pointer;  // as JSON nests it: "/cells/2/pos/0"
+  Scalar scalar = Scalar::UChar;
+  std::uint32_t offset = 0;
+
+  bool operator==(const StructField&) const = default;
+};
+
 struct ClType {
   Scalar scalar = Scalar::UChar;
-  std::uint32_t lanes = 1;
-  bool raw = false;  // a struct: `lanes` bytes whose layout is unknown
+  std::uint32_t lanes = 1;          // of a struct, the number of its fields, or without them of its bytes
+  bool raw = false;                 // a struct
+  std::vector<StructField> fields;  // none where its layout is unknown
+  std::uint32_t struct_bytes = 0;   // where it has fields
 
   // "float4", or "12 bytes" for a struct.
   std::string name() const;
   // A vector of three takes the room of four.
   std::size_t bytes() const;
+  // "" for a scalar, ".x" to ".w" for a short vector, ".s0" to ".sf" for a long one, ".mass" for a field,
+  // and "+3" in a struct of unknown layout.
+  std::string lane_name(std::size_t lane) const;
+  ClType without_fields() const;
   bool operator==(const ClType&) const = default;
 };
+
+ClType struct_type(std::vector<StructField> fields, std::uint32_t bytes);
 
 // Nothing unless it is the name of a built-in scalar or vector type.
 std::optional<ClType> cl_type_named(std::string_view name);

@@ -1,16 +1,14 @@
-// One run of a user's kernel, as it is typed: the form, the command line and a saved launch all fill this.
+// A recording as it is typed: the form, the command line and a launch file all fill this.
 #pragma once
 
 #include <filesystem>
 #include <map>
 #include <string>
 
-#include "engine/cache/program_source.h"
-#include "engine/job/error.h"
+#include "engine/launch/launch_error.h"
+#include "engine/launch/recording.h"
 
 namespace clscope {
-
-constexpr double kDefaultTimeLimitSeconds = 30;
 
 // What becomes of sizes and arguments that are left out.
 enum class Gaps : std::uint8_t {
@@ -19,25 +17,34 @@ enum class Gaps : std::uint8_t {
   FollowEdits,  // likewise; and a kernel or an argument that the source no longer has is forgotten
 };
 
-struct Launch {
-  ProgramSource program;
-  std::filesystem::path file;  // where the source is kept; empty for a sample or a cached program
-  std::string kernel;          // empty where the program has only one
-  std::string global;          // "N[,N[,N]]"
-  std::string local;           // empty leaves it to the driver
+using Texts = std::map<std::string, std::string>;
+
+struct LaunchStep {
+  std::string kernel;  // empty where the program has only one
+  std::string global;  // "N[,N[,N]]", each an expression
+  std::string local;   // empty leaves it to the driver
   std::string offset;
-  std::map<std::string, std::string> arguments;  // by name: "2.5", "zeros:64", "@data.csv:fare"
-  std::filesystem::path data_folder;             // where a relative @FILE is looked up; empty for here
+  Texts arguments;  // by name, or by position as "#0": "2.5", "zeros:64", "@data.csv:fare", "buffer:tmp"
+  std::size_t program = 0;
+
+  bool operator==(const LaunchStep&) const = default;
+};
+
+struct Launch {
+  std::vector<ProgramCode> programs = std::vector<ProgramCode>(1);  // at least one, as of steps
+  std::vector<LaunchStep> steps = std::vector<LaunchStep>(1);
+  Texts buffers;   // each named buffer's fill. One called "#3" will be named after its argument.
+  Texts expected;  // fills, by buffer
+  Texts captured;
+  std::optional<double> tolerance;
+  std::map<std::string, double> tolerances;  // of single buffers, over that
+  std::map<std::string, SharedBytes> data;   // what the fill "data:KEY" gives
+  std::optional<CaptureOrigin> origin;
+  std::filesystem::path data_folder;  // where a relative @FILE is looked up; empty for here
   double time_limit_seconds = kDefaultTimeLimitSeconds;
   Gaps gaps = Gaps::Refuse;
 
   bool operator==(const Launch&) const = default;
-};
-
-// A field of a launch that is missing or does not parse.
-class LaunchError : public Error {
- public:
-  using Error::Error;
 };
 
 }  // namespace clscope

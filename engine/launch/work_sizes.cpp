@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/launch/text_pieces.h"
+#include "engine/launch/launch_error.h"
 
 namespace clscope {
 namespace {
@@ -45,44 +45,15 @@ void check_group(const WorkSizes& sizes, const KernelOutline& kernel, const Devi
 
 }  // namespace
 
-Extent parse_extent(std::string_view text, std::string_view what) {
-  Extent extent;
-  if (without_ends(text).empty()) return extent;
-  for (const std::string_view piece : split_at(text, ",x")) {
-    const auto size = whole_number(piece);
-    if (!size || extent.size() == 3 || text.starts_with("0x")) {
-      throw LaunchError(
-          fmt::format("the {} '{}' is not one to three whole numbers, such as 1024 or 64,64", what, text));
-    }
-    extent.push_back(*size);
-  }
-  return extent;
-}
-
-std::string extent_text(const Extent& extent, std::string_view separator) {
-  std::string text;
-  for (const std::uint64_t size : extent)
-    text.append(text.empty() ? "" : separator).append(std::to_string(size));
-  return text;
-}
-
-std::uint64_t volume(const Extent& extent) {
-  std::uint64_t product = 1;
-  for (const std::uint64_t size : extent) {
-    if (__builtin_mul_overflow(product, size, &product)) product = UINT64_MAX;
-  }
-  return product;
-}
-
-WorkSizes checked_sizes(const Launch& launch, const KernelOutline& kernel, const DeviceLimits& limits) {
-  WorkSizes sizes{parse_extent(launch.global, "global size"), parse_extent(launch.local, "local size"),
-                  parse_extent(launch.offset, "offset")};
+WorkSizes checked_sizes(WorkSizes sizes, const KernelOutline& kernel, const DeviceLimits& limits) {
+  const std::string global = extent_text(sizes.global);
   if (sizes.global.empty()) throw LaunchError("the launch has no global size; give one with --global");
-  if (volume(sizes.global) == 0) throw Error("the global size " + launch.global + " has no work-items");
+  if (sizes.global.size() > 3) throw Error("the global size " + global + " has more than three dimensions");
+  if (volume(sizes.global) == 0) throw Error("the global size " + global + " has no work-items");
   if (const Extent required = required_group(kernel, sizes.global.size()); !required.empty()) {
     if (!sizes.local.empty() && sizes.local != required) {
       throw Error(fmt::format("{} requires the local size {} (reqd_work_group_size), not {}", kernel.name,
-                              extent_text(required), launch.local));
+                              extent_text(required), extent_text(sizes.local)));
     }
     sizes.local = required;
   }
@@ -92,7 +63,7 @@ WorkSizes checked_sizes(const Launch& launch, const KernelOutline& kernel, const
     const std::uint64_t offset = sizes.offset.empty() ? 0 : sizes.offset[axis];
     if (volume(sizes.global) >= limits.largest_index || offset > limits.largest_index - sizes.global[axis]) {
       throw Error(fmt::format("the global size {} with its offset exceeds the device's largest index, {}",
-                              launch.global, limits.largest_index));
+                              global, limits.largest_index));
     }
   }
   if (!sizes.local.empty()) check_group(sizes, kernel, limits);
@@ -117,13 +88,13 @@ std::vector<Extent> legal_groups(const Extent& global, const KernelOutline& kern
   return groups;
 }
 
-Extent ordinary_group(const Extent& global, const KernelOutline& kernel, const DeviceLimits& limits) {
-  constexpr std::uint64_t kOrdinaryItems = 64;
+Extent ordinary_group(const Extent& global, const KernelOutline& kernel, const DeviceLimits& limits,
+                      std::uint64_t most_items) {
   Extent best;
   for (const Extent& group : legal_groups(global, kernel, limits)) {
     const bool better =
         best.empty() || volume(group) > volume(best) || std::ranges::max(group) <= std::ranges::max(best);
-    if (best.empty() || (better && volume(group) <= kOrdinaryItems)) best = group;
+    if (best.empty() || (better && volume(group) <= most_items)) best = group;
   }
   return best;
 }

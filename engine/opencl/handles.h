@@ -70,7 +70,7 @@ class Kernel {
 
   void set(cl_uint index, const Buffer& buffer) { pass(index, kBuffer, sizeof(cl_mem), &buffer.handle()()); }
   void set(cl_uint index, LocalBytes local) { pass(index, kLocal, local.bytes, nullptr); }
-  void set(cl_uint index, const cl::Image2D& image) { pass(index, kImage, sizeof(cl_mem), &image()); }
+  void set(cl_uint index, const cl::Image& image) { pass(index, kImage, sizeof(cl_mem), &image()); }
   void set(cl_uint index, const cl::Sampler& sampler) {
     pass(index, kSampler, sizeof(cl_sampler), &sampler());
   }

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "engine/opencl/build_options.h"
 #include "engine/opencl/driver_text.h"
 #include "engine/opencl/handles.h"
 #include "engine/opencl/ptx_assembler.h"
@@ -77,33 +78,117 @@ struct Built {
   ProgramFacts facts;
 };
 
-Built build_source(const Context& context, const std::string& name, const std::string& source,
-                   const std::string& options, const std::filesystem::path& include_folder, bool prints) {
+// Options as a driver takes them. PoCL splits at every blank, quoted or not, and lets through unchecked
+// what follows a tab, so folders get plain names and all white space becomes blanks.
+class DriverOptions {
+ public:
+  DriverOptions(std::string_view options, const std::filesystem::path& include_folder) {
+    if (!include_folder.empty()) add_folder(include_folder);
+    const std::vector<OptionWord> words = split_options(options);
+    for (auto word = words.begin(); word != words.end(); ++word) {
+      if (word->value == "-I" && word + 1 != words.end()) {
+        add_folder((++word)->value);
+      } else if (word->value.starts_with("-I") && word->value != "-I") {
+        add_folder(word->value.substr(2));
+      } else {
+        text_.append(word->text) += ' ';
+      }
+    }
+    std::ranges::replace_if(
+        text_, [](unsigned char letter) { return letter < ' '; }, ' ');
+    text_ = with_parameter_names(text_);
+  }
+
+  const char* text() const { return text_.c_str(); }
+
+  std::string log_of(const cl::Program& program, const Context& context) const {
+    if (program() == nullptr) return {};
+    std::string log = trim_driver_text(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device()));
+    for (const PlainPath& folder : folders_) log = folder.restore(std::move(log));
+    return log;
+  }
+
+ private:
+  void add_folder(const std::filesystem::path& folder) {
+    if (!folder.empty()) text_ += "-I " + folders_.emplace_back(folder).name() + " ";
+  }
+
+  std::vector<PlainPath> folders_;
+  std::string text_;
+};
+
+cl::Program program_of(const Context& context, const std::string& source) {
   cl_int status = CL_SUCCESS;
   // The line end keeps an empty source from being refused as a wrong call.
   cl::Program program(context.handle(), source + "\n", false, &status);
   check_status(status, "creating a program");
-  // PoCL splits its options at every blank, quoted or not.
-  const PlainPath folder(include_folder);
-  const std::string all_options =
-      with_parameter_names(include_folder.empty() ? options : "-I " + folder.name() + " " + options);
-  status = clBuildProgram(program(), 1, &context.device()(), all_options.c_str(), nullptr, nullptr);
-  ProgramFacts facts{.build_log = folder.restore(
-                         trim_driver_text(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device()))),
-                     .prints = prints};
-  if (status != CL_SUCCESS) {
-    throw BuildError(
-        fmt::format("building {} for {} failed: {}", name, context.device_name(), status_name(status)),
-        facts.build_log);
-  }
-  for (const cl::Kernel& kernel : create_kernels(program)) {
-    facts.kernels.push_back(read_signature(kernel, context.device()));
-  }
-  return {program, std::move(facts)};
+  return program;
 }
 
-cl::Program build_binary(const Context& context, const std::string& binary, const std::string& options,
-                         const ProgramFacts& facts) {
+void require_built(cl_int status, const Context& context, const std::string& name, const std::string& log) {
+  if (status == CL_SUCCESS) return;
+  throw BuildError(
+      fmt::format("building {} for {} failed: {}", name, context.device_name(), status_name(status)), log);
+}
+
+Built described(cl::Program program, const Context& context, ProgramFacts facts) {
+  for (const cl::Kernel& kernel : create_kernels(program))
+    facts.kernels.push_back(read_signature(kernel, context.device()));
+  return {std::move(program), std::move(facts)};
+}
+
+Built build(cl::Program program, const Context& context, const std::string& name,
+            const DriverOptions& options, bool prints) {
+  const cl_int status = clBuildProgram(program(), 1, &context.device()(), options.text(), nullptr, nullptr);
+  ProgramFacts facts{.build_log = options.log_of(program, context), .prints = prints};
+  require_built(status, context, name, facts.build_log);
+  return described(std::move(program), context, std::move(facts));
+}
+
+Built compile_and_link(const Context& context, const std::string& name, const std::vector<CompileUnit>& units,
+                       const std::string& link_options) {
+  std::vector<cl::Program> objects;
+  std::vector<cl_program> handles;
+  std::string log;
+  for (const CompileUnit& unit : units) {
+    const DriverOptions options(unit.options, unit.include_folder);
+    handles.push_back(objects.emplace_back(program_of(context, unit.source))());
+    const cl_int status = clCompileProgram(handles.back(), 1, &context.device()(), options.text(), 0, nullptr,
+                                           nullptr, nullptr, nullptr);
+    if (const std::string more = options.log_of(objects.back(), context); !more.empty()) log += more + "\n";
+    require_built(status, context, name, log);
+  }
+  std::string options;
+  for (const OptionWord& word : split_options(link_options)) options.append(word.text) += ' ';
+  cl_int status = CL_SUCCESS;
+  const auto link = [&](const char* text) {
+    return cl::Program(clLinkProgram(context.handle()(), 1, &context.device()(), text,
+                                     static_cast<cl_uint>(handles.size()), handles.data(), nullptr, nullptr,
+                                     &status));
+  };
+  // PoCL tells the parameters' names only if the link asks too, which other drivers refuse.
+  cl::Program program = link(with_parameter_names(options).c_str());
+  if (status != CL_SUCCESS) program = link(options.empty() ? nullptr : options.c_str());
+  log += DriverOptions({}, {}).log_of(program, context);
+  require_built(status, context, name, log);
+  return described(std::move(program), context, {.build_log = log, .prints = true});
+}
+
+// Through the extension, which drivers of every version have where they take SPIR-V at all.
+cl::Program program_of_spirv(const Context& context, const std::string& module) {
+  const cl::Platform platform(context.device().getInfo<CL_DEVICE_PLATFORM>(), true);
+  const auto create = reinterpret_cast<clCreateProgramWithILKHR_fn>(
+      clGetExtensionFunctionAddressForPlatform(platform(), "clCreateProgramWithILKHR"));
+  if (create == nullptr || !context.has_extension("cl_khr_il_program"))
+    throw BuildError(context.device_name() + " does not take SPIR-V", {});
+  cl_int status = CL_SUCCESS;
+  cl::Program program(create(context.handle()(), module.data(), module.size(), &status));
+  if (status != CL_SUCCESS)
+    throw BuildError(context.device_name() + " refuses this SPIR-V: " + status_name(status), {});
+  return program;
+}
+
+cl::Program program_of_binary(const Context& context, const std::string& binary) {
   const std::size_t bytes = binary.size();
   const auto* data = reinterpret_cast<const unsigned char*>(binary.data());
   cl_int status = CL_SUCCESS;
@@ -111,9 +196,16 @@ cl::Program build_binary(const Context& context, const std::string& binary, cons
   cl::Program program(clCreateProgramWithBinary(context.handle()(), 1, &context.device()(), &bytes, &data,
                                                 &binary_status, &status));
   check_status(status != CL_SUCCESS ? status : binary_status, "loading the binary");
-  check_status(clBuildProgram(program(), 1, &context.device()(), with_parameter_names(options).c_str(),
-                              nullptr, nullptr),
-               "building from the binary");
+  return program;
+}
+
+cl::Program build_binary(const Context& context, const std::string& binary, const std::string& options,
+                         const ProgramFacts& facts) {
+  cl::Program program = program_of_binary(context, binary);
+  check_status(
+      clBuildProgram(program(), 1, &context.device()(), DriverOptions(options, {}).text(), nullptr, nullptr),
+      "building from the binary");
+  cl_int status = CL_SUCCESS;
   // By name, since NVIDIA's machine code lists the functions that kernels call among them.
   for (const KernelSignature& signature : facts.kernels) {
     const cl::Kernel kernel(program, signature.name.c_str(), &status);
@@ -144,25 +236,52 @@ struct Program::State {
   ProgramFacts facts;
 };
 
-Program Program::compile(const Context& context, const std::string& name, const std::string& source,
-                         const std::string& options, const std::filesystem::path& include_folder,
-                         bool prints) {
-  Built built = made_on(context.device(),
-                        [=] { return build_source(context, name, source, options, include_folder, prints); });
+Program Program::made_by(const Context& context, const auto& make) {
+  Built built = made_on(context.device(), make);
   return Program(std::make_shared<State>(State{context.handle(),
                                                context.device(),
                                                {std::move(built.program), if_remote(context.device())},
                                                std::move(built.facts)}));
 }
 
+Program Program::compile(const Context& context, const std::string& name, const std::string& source,
+                         const std::string& options, const std::filesystem::path& include_folder,
+                         bool prints) {
+  return made_by(context, [=] {
+    return build(program_of(context, source), context, name, DriverOptions(options, include_folder), prints);
+  });
+}
+
+Program Program::link(const Context& context, const std::string& name, const std::vector<CompileUnit>& units,
+                      const std::string& link_options) {
+  return made_by(context, [=] { return compile_and_link(context, name, units, link_options); });
+}
+
+Program Program::of_spirv(const Context& context, const std::string& name, const std::string& module,
+                          const std::string& options) {
+  return made_by(context, [=] {
+    return build(program_of_spirv(context, module), context, name, DriverOptions(options, {}), true);
+  });
+}
+
+Program Program::of_binary(const Context& context, const std::string& name, const std::string& binary,
+                           const std::string& options) {
+  return made_by(context, [=] {
+    try {
+      return build(program_of_binary(context, binary), context, name, DriverOptions(options, {}), true);
+    } catch (const OpenClError& error) {
+      throw BuildError(fmt::format("{} is a binary, which runs only on the driver that made it; on {}, {}",
+                                   name, context.device_name(), error.what()),
+                       {});
+    }
+  });
+}
+
 Program Program::load(const Context& context, const std::string& binary, const std::string& options,
                       ProgramFacts facts) {
-  cl::Program program =
-      made_on(context.device(), [=] { return build_binary(context, binary, options, facts); });
-  return Program(std::make_shared<State>(State{context.handle(),
-                                               context.device(),
-                                               {std::move(program), if_remote(context.device())},
-                                               std::move(facts)}));
+  return made_by(context, [=, facts = std::move(facts)] {
+    return Built{build_binary(context, binary, options, facts), facts};
+  });
 }
 
 const ProgramFacts& Program::facts() const { return state_->facts; }

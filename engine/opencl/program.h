@@ -23,6 +23,12 @@ struct ProgramFacts {
   bool operator==(const ProgramFacts&) const = default;
 };
 
+struct CompileUnit {
+  std::string source;
+  std::string options;
+  std::filesystem::path include_folder;
+};
+
 // Copies share the program. Safe from many threads.
 class Program {
  public:
@@ -33,6 +39,14 @@ class Program {
   // Throws Error when the driver refuses the binary.
   static Program load(const Context& context, const std::string& binary, const std::string& options,
                       ProgramFacts facts);
+
+  // A user's program in the forms that the cache does not keep. These throw BuildError too.
+  static Program link(const Context& context, const std::string& name, const std::vector<CompileUnit>& units,
+                      const std::string& link_options);
+  static Program of_spirv(const Context& context, const std::string& name, const std::string& module,
+                          const std::string& options);
+  static Program of_binary(const Context& context, const std::string& name, const std::string& binary,
+                           const std::string& options);
 
   // A new kernel object at each call, with no arguments set.
   Kernel kernel(const std::string& name) const;
@@ -49,6 +63,7 @@ class Program {
 
  private:
   struct State;
+  static Program made_by(const Context& context, const auto& make);
   explicit Program(std::shared_ptr<const State> state) : state_(std::move(state)) {}
   std::shared_ptr<const State> state_;
 };

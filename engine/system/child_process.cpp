@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstring>
 #include <deque>
+#include <fstream>
 #include <thread>
 #include <vector>
 
@@ -20,6 +21,7 @@
 #include "engine/system/message_frame.h"
 #include "engine/system/output_spool.h"
 #include "engine/system/own_files.h"
+#include "engine/text/units.h"
 
 namespace clscope {
 namespace {
@@ -116,18 +118,19 @@ struct ChildProcess::State {
   std::string incoming;
   Stopwatch clock;
   double limit_seconds = 0;
+  std::uint64_t memory_limit = 0;
   std::atomic<bool> stopped = false;
   bool garbled = false;
   ChildEnd end;
 
-  void wait_for_traffic() const {
+  void wait_for_traffic(bool takes_output) const {
     if (!link) {  // it is on its way out
       std::this_thread::sleep_for(std::chrono::microseconds(250));
       return;
     }
     const auto link_events = static_cast<short>(outgoing.empty() ? POLLIN : POLLIN | POLLOUT);
     std::array<pollfd, 2> watched{{{link.number(), link_events, 0}, {errors.number(), POLLIN, 0}}};
-    poll(watched.data(), watched.size(), output.unread_bytes() > 0 ? 0 : kPollMilliseconds);
+    poll(watched.data(), watched.size(), takes_output && output.unread_bytes() > 0 ? 0 : kPollMilliseconds);
   }
 
   void send_some() {
@@ -188,11 +191,21 @@ struct ChildProcess::State {
   }
 
   // The link is read before the text, so that the text ahead of each message is already there.
-  void pass_on(const ChildListener& listener, bool all_output = false) {
+  void pass_on(const ChildListener& listener, bool takes_output, bool all_output = false) {
     read_waiting(link, incoming);
-    pass_on_output(listener, all_output || !incoming.empty());
+    all_output = all_output || !incoming.empty();
+    if (all_output || takes_output) pass_on_output(listener, all_output);
+    throttle();
     pass_on_errors(listener);
     pass_on_messages(listener);
+  }
+
+  std::uint64_t own_memory_bytes() const {
+    std::uint64_t all = 0;
+    std::uint64_t resident = 0;
+    std::uint64_t shared = 0;
+    std::ifstream(fmt::format("/proc/{}/statm", id)) >> all >> resident >> shared;
+    return (resident - shared) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
   }
 
   // Leaves it unreaped, so that its id still names its process group.
@@ -256,6 +269,15 @@ void ChildProcess::set_time_limit(double seconds) {
   state_->limit_seconds = seconds;
 }
 
+void ChildProcess::set_memory_limit(std::uint64_t bytes) { state_->memory_limit = bytes; }
+
+bool ChildProcess::is_alive() const { return state_->id != 0 && !state_->has_exited(); }
+
+void ChildProcess::release() {
+  const pid_t child = std::exchange(state_->id, 0);
+  if (child != 0) std::thread([child] { waitpid(child, nullptr, 0); }).detach();
+}
+
 void ChildProcess::stop() { state_->stopped = true; }
 
 ChildEnd ChildProcess::wait(const ChildListener& listener, const Progress& progress) {
@@ -269,9 +291,10 @@ std::optional<ChildEnd> ChildProcess::wait_until(const std::function<bool()>& en
   if (state.id == 0) return state.end;
   std::optional<ChildEnd::Kind> cut_short;
   while (!cut_short && !state.has_exited()) {
-    state.wait_for_traffic();
+    const bool takes_output = !listener.takes_output || listener.takes_output();
+    state.wait_for_traffic(takes_output);
     state.send_some();
-    state.pass_on(listener);
+    state.pass_on(listener, takes_output);
     if (enough()) return std::nullopt;
     if (state.garbled) {
       cut_short = ChildEnd::Kind::Crashed;
@@ -281,10 +304,14 @@ std::optional<ChildEnd> ChildProcess::wait_until(const std::function<bool()>& en
                !state.has_exited()) {
       cut_short = ChildEnd::Kind::TimedOut;
       state.end.seconds = state.limit_seconds;
+    } else if (state.memory_limit > 0 && state.own_memory_bytes() > state.memory_limit) {
+      cut_short = ChildEnd::Kind::Exited;
+      state.end.code = 1;
+      state.end.failure = "it took more than its limit of " + format_bytes(state.memory_limit) + " of memory";
     }
   }
   const int status = state.kill_and_reap();
-  state.pass_on(listener, !cut_short);
+  state.pass_on(listener, true, !cut_short);
   if (cut_short) {
     state.end.kind = *cut_short;
   } else if (WIFSIGNALED(status)) {

@@ -26,6 +26,9 @@ struct ChildListener {
   std::function<void(Message)> on_message;
   std::function<void(std::string_view)> on_output;  // standard output, in pieces of any length
   std::function<void(std::string_view)> on_errors;  // standard error
+  // While it gives false, output waits unless a message follows it; a child that goes on writing is paused.
+  // The time limit runs on, which it could not if on_output blocked.
+  std::function<bool()> takes_output;
 };
 
 struct ChildEnd {
@@ -55,6 +58,13 @@ class ChildProcess {
 
   // Starts the clock again with a new limit (0 for none). Call it before wait() or from a listener.
   void set_time_limit(double seconds);
+
+  // wait() ends a child whose own memory grows past this (0 for no limit), and says so as its failure.
+  void set_memory_limit(std::uint64_t bytes);
+
+  bool is_alive() const;
+  // Lets a child that has called ParentLink::outlive_parent() go on by itself.
+  void release();
 
   // Makes wait() end with Stopped, as cancelling its Progress does. Safe from any thread.
   void stop();

@@ -59,6 +59,8 @@ T unpack(std::string_view bytes) {
   T value{};
   try {
     cereal::BinaryInputArchive{stream}(value);
+  } catch (const Error&) {
+    throw;
   } catch (const std::exception&) {
     throw Error("a message between clscope's processes was cut short or damaged");
   }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -17,6 +18,8 @@
 
 namespace clscope {
 namespace {
+
+std::atomic<bool> outlives_parent = false;
 
 // The child leads its own process group, so this also ends a linker that a driver started.
 [[noreturn]] void die_with_parent() {
@@ -29,12 +32,13 @@ void watch_parent() {
   pollfd link{kLinkDescriptor, POLLRDHUP, 0};
   while (poll(&link, 1, -1) <= 0) {
   }
-  die_with_parent();
+  if (!outlives_parent) die_with_parent();
 }
 
 void send_all(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t sent = ::send(kLinkDescriptor, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR && outlives_parent) return;
     if (sent < 0 && errno != EINTR) die_with_parent();
     if (sent > 0) bytes.remove_prefix(static_cast<std::size_t>(sent));
   }
@@ -70,6 +74,13 @@ Message ParentLink::receive() {
   receive_all(message.kind.data(), message.kind.size());
   receive_all(message.body.data(), message.body.size());
   return message;
+}
+
+void ParentLink::outlive_parent(unsigned seconds) {
+  outlives_parent = true;
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGALRM, SIG_DFL);
+  alarm(seconds);
 }
 
 void serve_child_task(int argc, const char* const* argv, std::span<const ChildTask> tasks) {

@@ -18,6 +18,9 @@ class ParentLink {
   // Waits for the parent's next message.
   Message receive();
 
+  // From now on the parent may end first, and this process then has `seconds` in all to finish.
+  static void outlive_parent(unsigned seconds);
+
  private:
   std::mutex sending_;
 };

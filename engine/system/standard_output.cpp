@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
+#include <climits>
 #include <condition_variable>
 #include <cstdio>
 #include <mutex>
@@ -36,6 +38,24 @@ void write_standard_output(std::string_view text) {
       throw_system_error("cannot write to standard output");
     }
   }
+}
+
+std::size_t offer_standard_output(std::string_view text) {
+  std::size_t done = 0;
+  // A pipe that has any room takes this much without blocking.
+  for (pollfd writable{original_output, POLLOUT, 0}; done < text.size() && poll(&writable, 1, 0) > 0;) {
+    const std::string_view piece = text.substr(done, PIPE_BUF);
+    write_standard_output(piece);
+    done += piece.size();
+  }
+  return done;
+}
+
+bool is_standard_output(const std::filesystem::path& file) {
+  struct stat named {};
+  struct stat own {};
+  return stat(file.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &own) == 0 && named.st_dev == own.st_dev &&
+         named.st_ino == own.st_ino;
 }
 
 struct StandardOutputCapture::State {

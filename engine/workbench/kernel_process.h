@@ -1,68 +1,95 @@
-// The parent's handle on a child process that holds one build of a user's program on one device.
+// The parent's handle on a child process that builds and runs a user's programs on one device.
 #pragma once
 
 #include <functional>
+#include <list>
+#include <mutex>
 
 #include "engine/devices/device_info.h"
 #include "engine/launch/kernel_messages.h"
 #include "engine/system/child_process.h"
-#include "engine/workbench/results/finding.h"
+#include "engine/workbench/kernel_failure.h"
 
 namespace clscope {
 
-// The compiler or the kernel crashed or timed out, or the driver failed. The process is gone.
-class KernelFailure : public Error {
- public:
-  using Error::Error;
-
-  std::vector<Finding> findings;  // what Oclgrind saw before the end
+// What a run says while it lasts. Without `on_printf`, what the kernels print is dropped.
+struct RunListener {
+  std::function<void(std::size_t step)> on_step;
+  std::function<void(std::string_view text)> on_printf;
+  std::function<bool()> takes_printf;                       // see ChildListener::takes_output
+  std::function<void(std::string_view text)> on_simulator;  // its standard error, in place of the console
 };
 
-// The child's console lines and cache events go to the parent's console and cache. Use it from one thread.
+// The child's console lines and cache events go to the parent's console and cache. Use it from one thread
+// at a time. After KernelFailure or Cancelled the process is gone.
 class KernelProcess {
  public:
-  using OnPrintf = std::function<void(std::string_view text)>;
-
   KernelProcess(Console& console, ProgramCache& cache, DeviceInfo device,
-                EnvironmentChanges environment = {});
+                const EnvironmentChanges& environment);
 
-  // Throws BuildError, KernelFailure or Cancelled.
-  ProgramOutline build(const ProgramSource& program, double time_limit_seconds, const Progress& progress);
-
-  void set_arguments(const std::vector<Argument>& arguments);
-
-  // The limit applies to each launch. Without `on_printf`, what the kernel prints is dropped.
-  // Throws KernelFailure or Cancelled.
-  RunReply run(const RunOrder& order, double time_limit_seconds, const OnPrintf& on_printf,
+  // Also throws ProgramBuildError.
+  std::vector<ProgramOutline> build(const std::vector<ProgramCode>& programs, bool outlines,
+                                    double time_limit_seconds, const Progress& progress);
+  Extent group_chosen_by_driver(const Extent& global, double time_limit_seconds, const Progress& progress);
+  // Of the programs that were built last. The limit applies to each step.
+  RunReply run(const RunOrder& order, double time_limit_seconds, const RunListener& listener,
                const Progress& progress);
 
-  // What Oclgrind wrote to standard error during the last run, also one that failed.
-  const std::string& simulator_report() const { return simulator_report_; }
-
-  // Of the last run, where its order asked for them.
-  const std::vector<std::uint64_t>& buffer_addresses() const { return buffer_addresses_; }
-
-  // Lets the child store its new binaries and end. Never throws for the child's sake.
-  void finish(const Progress& progress);
+  bool is_alive() const { return child_.is_alive(); }
+  // Has the child store its new binaries. Neither of these throws for the child's sake.
+  void store(const Progress& progress);
+  // The same, but after `patience_seconds` the child finishes by itself. Other processes wait for its
+  // entries.
+  void leave(double patience_seconds);
 
  private:
-  struct Step {
+  struct Task {
     std::string subject;  // "the kernel scale", as it starts a sentence about a crash
     std::string kernel;
     double time_limit_seconds = 0;
-    bool running = false;
-    OnPrintf on_printf;
+    const RunOrder* order = nullptr;
+    RunListener listener;
   };
-  Message await_reply(const Step& step, const Progress& progress);
-  ChildListener listener_for(const Step& step, std::optional<Message>& reply);
+  Message await_reply(Task task, const Progress& progress);
+  ChildListener listener_for(Task& task, std::optional<Message>& reply);
+  void take_message(Task& task, Message message, std::optional<Message>& reply);
 
   Console& console_;
   ProgramCache& cache_;
   DeviceInfo device_;
   ChildProcess child_;
-  std::string simulator_report_;
-  std::vector<std::uint64_t> buffer_addresses_;
   std::string compiler_errors_;
+};
+
+// The processes that wait between one piece of work and the next. Safe from many threads.
+class KernelProcesses {
+ public:
+  KernelProcesses(Console& console, ProgramCache& cache) : console_(console), cache_(cache) {}
+  ~KernelProcesses() { leave(0); }
+  KernelProcesses(const KernelProcesses&) = delete;
+  KernelProcesses& operator=(const KernelProcesses&) = delete;
+
+  struct Taken {
+    std::string key;
+    std::unique_ptr<KernelProcess> process;
+  };
+  // Two processes with the same key can stand in for each other.
+  std::string key_of(const DeviceInfo& device, const EnvironmentChanges& environment) const;
+  // One that waits, or else a new one.
+  Taken take(const DeviceInfo& device, const EnvironmentChanges& environment);
+  void give_back(Taken taken);
+
+  // Work that comes meanwhile gets a new process, and does not wait.
+  void store_binaries(const Progress& progress = {});
+  void leave(double patience_seconds);
+
+ private:
+  std::list<Taken> take_all();
+
+  Console& console_;
+  ProgramCache& cache_;
+  std::mutex mutex_;
+  std::list<Taken> waiting_;  // the latest first
 };
 
 }  // namespace clscope

@@ -21,6 +21,7 @@ COMMANDS = [
     "describe",
     "query",
     "run",
+    "test",
     "cache list",
     "cache warm",
     "cache clear",

@@ -12,22 +12,23 @@ constexpr std::size_t kMostGridColumns = 16384;
 
 }  // namespace
 
-void ArrayModel::show(std::shared_ptr<const RunResult> result, std::shared_ptr<const Comparison> comparison,
-                      std::optional<std::size_t> only) {
+void ArrayModel::show(std::shared_ptr<const std::vector<NamedArray>> arrays,
+                      std::shared_ptr<const Comparison> comparison, std::optional<std::size_t> only) {
   beginResetModel();
-  result_ = std::move(result);
+  arrays_ = std::move(arrays);
   comparison_ = std::move(comparison);
   columns_.clear();
   grid_width_ = all_rows_ = 0;
-  if (result_ && only) {
-    const NamedArray& array = result_->arrays.at(*only);
-    if (!comparison_ && array.data.width * array.data.type.lanes <= kMostGridColumns)
+  if (arrays_ && only) {
+    const NamedArray& array = arrays_->at(*only);
+    const bool is_compared = comparison_ && comparison_->array(array.name) != nullptr;
+    if (!is_compared && array.data.width * array.data.type.lanes <= kMostGridColumns)
       grid_width_ = array.data.width;
     add_columns(array);
-  } else if (result_) {
-    for (const bool outputs : {true, false}) {
-      for (const NamedArray& array : result_->arrays) {
-        if (array.output == outputs) add_columns(array);
+  } else if (arrays_) {
+    for (const int rank : {2, 1, 0}) {
+      for (const NamedArray& array : *arrays_) {
+        if ((array.changed() ? 2 : array.output ? 1 : 0) == rank) add_columns(array);
       }
     }
   }
@@ -36,11 +37,8 @@ void ArrayModel::show(std::shared_ptr<const RunResult> result, std::shared_ptr<c
 }
 
 void ArrayModel::add_columns(const NamedArray& array) {
-  const DataArray* expected = nullptr;
-  if (comparison_) {
-    const auto found = std::ranges::find(comparison_->arrays, array.name, &ArrayComparison::name);
-    if (found != comparison_->arrays.end()) expected = &found->expected;
-  }
+  const ArrayComparison* expected = comparison_ ? comparison_->array(array.name) : nullptr;
+  if (expected != nullptr && expected->expected.numbers() != array.data.numbers()) expected = nullptr;
   const std::size_t width = std::max<std::size_t>(grid_width_, 1);
   for (std::size_t lane = 0; lane < std::min(width * array.data.type.lanes, kMostGridColumns); ++lane) {
     columns_.push_back({&array, expected, lane, false});
@@ -68,12 +66,12 @@ int ArrayModel::widest_cell() const {
   qsizetype widest = 0;
   const bool measures = all_rows_ * columns_.size() <= kMostMeasuredCells;
   for (int column = 0; column < columnCount(); ++column) {
+    widest = std::max(widest, headerData(column, Qt::Horizontal, Qt::DisplayRole).toString().size());
     if (!measures) {
-      widest =
-          std::max<qsizetype>(widest, scalar_bytes(columns_[column].array->data.type.scalar) == 8 ? 22 : 13);
+      widest = std::max<qsizetype>(
+          widest, scalar_bytes(columns_[column].array->data.scalar(columns_[column].lane)) == 8 ? 22 : 13);
       continue;
     }
-    widest = std::max(widest, headerData(column, Qt::Horizontal, Qt::DisplayRole).toString().size());
     for (int row = 0; row < rowCount(); ++row)
       widest = std::max(widest, index(row, column).data().toString().size());
   }
@@ -96,12 +94,13 @@ QVariant ArrayModel::data(const QModelIndex& index, int role) const {
   const std::size_t at =
       (first_row_ + index.row()) * std::max<std::size_t>(grid_width_, 1) * actual.type.lanes + column.lane;
   if (at >= actual.numbers()) return {};
-  if (role == Qt::DisplayRole) return to_qt((column.shows_expected ? *column.expected : actual).text(at));
+  if (role == Qt::DisplayRole)
+    return to_qt((column.shows_expected ? column.compared->expected : actual).text(at));
   if (role == Qt::ToolTipRole)
     return theme::plain_tooltip(to_qt(column.array->name + actual.place(at) + " = " + actual.text(at)));
   const bool differs =
-      column.expected != nullptr &&
-      !agree(actual.type.scalar, actual.number(at), column.expected->number(at), comparison_->tolerance);
+      column.compared != nullptr &&
+      !column.compared->tolerance.allows(at, actual.number(at), column.compared->expected.number(at));
   if (role == Qt::BackgroundRole && differs) return theme::background(theme::Tone::Error);
   if (role == Qt::ForegroundRole && differs) return theme::text(theme::Tone::Error);
   if (role == Qt::ForegroundRole && !column.array->output) return theme::muted_text();
@@ -122,7 +121,8 @@ QVariant ArrayModel::headerData(int section, Qt::Orientation orientation, int ro
   if (role != Qt::DisplayRole) return {};
   const std::string name =
       grid_width_ > 0 ? std::to_string(column.lane / data.type.lanes) : column.array->name;
-  return column.shows_expected ? tr("expected") : to_qt(name + data.lane_name(column.lane % data.type.lanes));
+  return column.shows_expected ? tr("expected")
+                               : to_qt(name + data.type.lane_name(column.lane % data.type.lanes));
 }
 
 }  // namespace clscope

@@ -18,9 +18,9 @@ class ArrayModel : public QAbstractTableModel {
 
   using QAbstractTableModel::QAbstractTableModel;
 
-  // `only` is an index into the result's arrays; without it all are shown, the outputs first.
-  void show(std::shared_ptr<const RunResult> result, std::shared_ptr<const Comparison> comparison,
-            std::optional<std::size_t> only);
+  // `only` is an index into the arrays; without it all are shown, those that changed first.
+  void show(std::shared_ptr<const std::vector<NamedArray>> arrays,
+            std::shared_ptr<const Comparison> comparison, std::optional<std::size_t> only);
 
   // The cell of an element of the first array shown, after moving the stretch to it.
   QModelIndex reach(std::size_t element, std::size_t lane = 0);
@@ -38,13 +38,13 @@ class ArrayModel : public QAbstractTableModel {
  private:
   struct Column {
     const NamedArray* array;
-    const DataArray* expected;  // null without a comparison
-    std::size_t lane;           // in a grid, the number's place in its row
+    const ArrayComparison* compared;  // null without a comparison
+    std::size_t lane;                 // in a grid, the number's place in its row
     bool shows_expected;
   };
   void add_columns(const NamedArray& array);
 
-  std::shared_ptr<const RunResult> result_;
+  std::shared_ptr<const std::vector<NamedArray>> arrays_;
   std::shared_ptr<const Comparison> comparison_;
   std::vector<Column> columns_;
   std::size_t grid_width_ = 0;  // elements to a row; 0 for a list

@@ -8,8 +8,13 @@
 
 #include "engine/import/import.h"
 #include "engine/job/parallel.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/limited_read.h"
+#include "engine/system/pages.h"
+#include "engine/text/ascii.h"
 #include "engine/text/units.h"
+#include "engine/workbench/arguments/struct_text.h"
+#include "engine/workbench/files/npy_array.h"
+#include "engine/workbench/files/picture.h"
 
 namespace clscope {
 namespace {
@@ -43,7 +48,7 @@ std::string first_text(const Table& table, std::size_t column) {
   return {};
 }
 
-DataArray from_table(const Table& table, const std::vector<std::size_t>& columns, ClType type,
+DataArray from_table(const Table& table, const std::vector<std::size_t>& columns, const ClType& type,
                      const std::string& origin, ArraySources& sources) {
   if (table.rows == 0) throw Error(origin + " has no rows");
   for (const std::size_t index : columns) {
@@ -51,7 +56,7 @@ DataArray from_table(const Table& table, const std::vector<std::size_t>& columns
     if (column.type == Type::Text)
       throw Error(fmt::format("column {} of {} holds text, not numbers{}", column.name, origin,
                               first_text(table, index)));
-    if (column.nulls > 0 && is_floating(type.scalar)) {
+    if (column.nulls > 0 && (is_floating(type.scalar) || type.raw)) {
       sources.warnings.push_back(fmt::format("column {} of {} has {}, read as NaN", column.name, origin,
                                              format_count(column.nulls, "empty cell")));
     }
@@ -66,7 +71,8 @@ DataArray from_table(const Table& table, const std::vector<std::size_t>& columns
          ++row) {
       for (const std::size_t column : columns) {
         try {
-          array.set_number(index++, number_of(table.cell(row, column), type.scalar));
+          array.set_number(index, number_of(table.cell(row, column), array.scalar(index)));
+          ++index;
         } catch (const Error& error) {
           throw Error(fmt::format("row {} of column {} in {}: {}", row + 1, table.columns[column].name,
                                   origin, error.what()));
@@ -75,18 +81,6 @@ DataArray from_table(const Table& table, const std::vector<std::size_t>& columns
     }
   });
   return array;
-}
-
-// A name may hold colons itself, so the file is the longest beginning that exists.
-std::pair<fs::path, std::string> file_and_column(std::string_view text, const fs::path& folder) {
-  std::error_code ignored;
-  for (std::size_t end = text.size(); end != std::string_view::npos && end > 0;
-       end = text.rfind(':', end - 1)) {
-    fs::path file = folder / text.substr(0, end);
-    if (fs::exists(file, ignored))
-      return {std::move(file), std::string(text.substr(std::min(end + 1, text.size())))};
-  }
-  throw Error("there is no file " + (folder / text.substr(0, text.rfind(':'))).string());
 }
 
 std::vector<std::size_t> chosen_columns(const ImportedTable& imported, const std::string& name,
@@ -109,26 +103,69 @@ std::vector<std::size_t> chosen_columns(const ImportedTable& imported, const std
                           file, names));
 }
 
-}  // namespace
-
-DataArray array_from_file(std::string_view text, ClType type, ArraySources& sources) {
-  const auto [file, column] = file_and_column(text, sources.folder);
-  const std::string name = file.filename();
-  if (type.raw || file.extension() == ".bin" || file.extension() == ".raw") {
-    if (!column.empty()) throw Error(name + " is read as raw bytes, which have no columns");
-    std::error_code unknown;
-    if (const std::uintmax_t bytes = fs::file_size(file, unknown); !unknown && bytes > sources.most_bytes) {
-      throw Error(fmt::format("{} exceeds the device's limit of {} for one buffer", name,
-                              format_bytes(sources.most_bytes)));
-    }
-    return array_of_bytes(read_file(file), type);
+// A struct's fields come from the columns of their names, as an export has them, or else in their order.
+std::vector<std::size_t> in_order_of_fields(std::vector<std::size_t> columns, const Table& table,
+                                            const ClType& type) {
+  std::vector<std::size_t> ordered;
+  for (const StructField& field : type.fields) {
+    const auto named = std::ranges::find_if(columns, [&](std::size_t column) {
+      return ("." + table.columns[column].name).ends_with(field.name) &&
+             std::ranges::count(ordered, column) == 0;
+    });
+    if (named != columns.end()) ordered.push_back(*named);
   }
-  const ImportedTable imported = import_table({file}, {}, sources.progress);
-  for (const ImportWarning& warning : imported.report.warnings) sources.warnings.push_back(warning.message);
-  return from_table(*imported.table, chosen_columns(imported, column, name, type.lanes), type, name, sources);
+  return ordered.size() == columns.size() ? ordered : columns;
 }
 
-DataArray array_from_column(std::string_view name, ClType type, ArraySources& sources) {
+}  // namespace
+
+std::string extension_of(const fs::path& file) { return lower_case(file.extension().string()); }
+
+// A name may hold colons itself, so the file is the longest beginning that exists.
+std::pair<fs::path, std::string> file_and_column(std::string_view text, const fs::path& folder) {
+  std::error_code ignored;
+  for (std::size_t end = text.size(); end != std::string_view::npos && end > 0;
+       end = text.rfind(':', end - 1)) {
+    fs::path file = folder / text.substr(0, end);
+    if (fs::exists(file, ignored))
+      return {std::move(file), std::string(text.substr(std::min(end + 1, text.size())))};
+  }
+  throw Error("there is no file " + (folder / text.substr(0, text.rfind(':'))).string());
+}
+
+DataArray array_from_file(std::string_view text, const ClType& type, ArraySources& sources) {
+  const auto [file, column] = file_and_column(text, sources.folder);
+  const std::string name = file.filename();
+  const std::string extension = extension_of(file);
+  const auto bytes = [&, &file = file] {
+    const std::uint64_t most = std::min<std::uint64_t>(sources.most_bytes, physical_memory_bytes() / 4);
+    return read_limited(file, most, "one buffer here");
+  };
+  if (column.empty() && is_picture(file)) return array_from_picture(file, type, sources);
+  if (column.empty() && extension == ".json" && type.raw) return structs_from_json(bytes(), type, sources);
+  if ((column.empty() || column == "*") && extension == ".npy") {
+    if (const auto numbers = NpyArray::open(file)) {
+      DataArray array = numbers->as_array(sources.format ? type : type.without_fields(), sources);
+      array.type = type;
+      return array;
+    }
+  }
+  const bool has_fields = !type.fields.empty() && (extension == ".csv" || extension == ".tsv");
+  if ((type.raw && !has_fields) || extension == ".bin" || extension == ".raw") {
+    if (!column.empty()) throw Error(name + " is read as raw bytes, which have no columns");
+    return array_of_bytes(SharedBytes(bytes()), type);
+  }
+  std::error_code ignored;
+  if (fs::is_character_file(file, ignored))
+    throw Error("cannot read " + name + ": it is a device, not a file");
+  const ImportedTable imported = import_table({file}, {}, sources.progress);
+  for (const ImportWarning& warning : imported.report.warnings) sources.warnings.push_back(warning.message);
+  const std::vector<std::size_t> columns =
+      in_order_of_fields(chosen_columns(imported, column, name, type.lanes), *imported.table, type);
+  return from_table(*imported.table, columns, type, name, sources);
+}
+
+DataArray array_from_column(std::string_view name, const ClType& type, ArraySources& sources) {
   const auto found = std::ranges::find(sources.columns, name, &LoadedColumn::name);
   if (found == sources.columns.end()) {
     throw Error(fmt::format("no loaded table has the column {}; open its file, or write @FILE:COLUMN", name));
@@ -136,11 +173,16 @@ DataArray array_from_column(std::string_view name, ClType type, ArraySources& so
   return from_table(*found->table, {found->index}, type, "the loaded table", sources);
 }
 
-DataArray array_of_bytes(std::string bytes, ClType type) {
+DataArray array_of_bytes(SharedBytes bytes, const ClType& type) {
   if (bytes.empty() || bytes.size() % type.bytes() != 0) {
     throw Error(fmt::format("an element takes {} bytes, but there are {}", type.bytes(), bytes.size()));
   }
   return {type, std::move(bytes)};
+}
+
+ClType type_that_fits(const ClType& type, std::size_t bytes) {
+  if (bytes % type.bytes() == 0) return type;
+  return bytes % scalar_bytes(type.scalar) == 0 ? ClType{type.scalar} : ClType{};
 }
 
 }  // namespace clscope

@@ -1,10 +1,10 @@
 #include "engine/workbench/arguments/defaults.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "engine/launch/text_pieces.h"
-#include "engine/launch/work_sizes.h"
+#include "engine/workbench/arguments/argument_names.h"
+#include "engine/workbench/arguments/recording_of.h"
 
 namespace clscope {
 namespace {
@@ -24,8 +24,8 @@ bool is_named(const Parameter& parameter, std::string_view words) {
 }
 
 // A comment's "--kernel NAME" confines the flags after it to that kernel.
-Launch from_comments(std::string_view source, const std::string& kernel) {
-  Launch hints;
+LaunchStep from_comments(std::string_view source, const std::string& kernel) {
+  LaunchStep hints;
   bool applies = true;
   for (const std::string_view whole_line : split_at(source, "\n")) {
     std::string_view line = without_ends(whole_line);
@@ -96,18 +96,18 @@ std::string guessed_text(const Parameter& parameter, const KernelOutline& kernel
   if (parameter.kind == ParameterKind::Value) return guessed_value(parameter, global);
   if (parameter.kind == ParameterKind::Local) return "local:group";
   if (parameter.kind == ParameterKind::Sampler) return "nearest,clamp_to_edge";
-  if (parameter.kind == ParameterKind::Unsupported) return {};
+  if (parameter.kind >= ParameterKind::Unsupported) return {};
   const bool image = parameter.kind == ParameterKind::Image;
-  if (image) global.resize(2, 1);
+  if (image) global.resize(dimensions_of(parameter.image_type), 1);
   const bool zeros = is_output(parameter, kernel) || (parameter.type && parameter.type->raw);
   return std::string(parameter.type || image ? "" : "int:") + (zeros ? "zeros:" : "range:") +
          extent_text(global, "x");
 }
 
 // Half-typed sizes count as none.
-Extent extent_or_none(std::string_view text) {
+Extent extent_or_none(std::string_view text, const Symbols& symbols) {
   try {
-    return parse_extent(text, "size");
+    return parse_extent(text, "size", symbols);
   } catch (const LaunchError&) {
     return {};
   }
@@ -115,11 +115,17 @@ Extent extent_or_none(std::string_view text) {
 
 }  // namespace
 
-Launch default_launch(const Launch& launch, const KernelOutline& kernel) {
-  const Launch hints = from_comments(launch.program.source, kernel.name);
-  const Extent guess = guessed_global(launch.program.source, kernel, extent_or_none(launch.local));
-  Launch defaults{.global = hints.global.empty() ? extent_text(guess) : hints.global, .local = hints.local};
-  Extent global = extent_or_none(launch.global.empty() ? defaults.global : launch.global);
+LaunchStep default_step(const Launch& launch, const LaunchStep& step, const ProgramOutline& outline) {
+  const KernelOutline& kernel = outline.kernel(step.kernel);
+  const ProgramCode& code = launch.programs.at(step.program);
+  const std::string_view source = code.form == ProgramForm::Source ? code.main.source : std::string_view();
+  const LaunchStep hints = from_comments(source, kernel.name);
+  Symbols symbols = symbols_of(launch, step, outline);
+  symbols.merge(symbols_of(launch, hints, outline));
+  const Extent guess = guessed_global(source, kernel, extent_or_none(step.local, symbols));
+  LaunchStep defaults{.global = hints.global.empty() ? extent_text(guess) : hints.global,
+                      .local = hints.local};
+  Extent global = extent_or_none(step.global.empty() ? defaults.global : step.global, symbols);
   if (global.empty()) global = guess;
   for (const Parameter& parameter : kernel.parameters) {
     const auto hint = hints.arguments.find(parameter.name);
@@ -129,32 +135,32 @@ Launch default_launch(const Launch& launch, const KernelOutline& kernel) {
   return defaults;
 }
 
-Launch settled(Launch launch, const ProgramOutline& outline) {
+Launch settled(Launch launch, const std::vector<ProgramOutline>& outlines) {
+  launch = with_names(std::move(launch), outlines);
   const bool follows = launch.gaps == Gaps::FollowEdits;
-  if (follows && !outline.kernels.empty() &&
-      std::ranges::count(outline.kernels, launch.kernel, &KernelOutline::name) == 0) {
-    launch.kernel = outline.kernels.front().name;
-  }
-  const KernelOutline& kernel = outline.kernel(launch.kernel);
-  launch.kernel = kernel.name;
-  if (launch.gaps == Gaps::Refuse) return launch;
+  for (LaunchStep& step : launch.steps) {
+    const ProgramOutline& outline = outlines.at(step.program);
+    if (follows && !outline.kernels.empty() &&
+        std::ranges::count(outline.kernels, step.kernel, &KernelOutline::name) == 0) {
+      step.kernel = outline.kernels.front().name;
+    }
+    step.kernel = outline.kernel(step.kernel).name;
+    if (launch.gaps == Gaps::Refuse) continue;
 
-  Launch defaults = default_launch(launch, kernel);
-  if (launch.global.empty()) launch.global = defaults.global;
-  if (launch.local.empty()) launch.local = defaults.local;
-  if (follows)
-    std::erase_if(launch.arguments,
-                  [&](const auto& given) { return !defaults.arguments.contains(given.first); });
-  launch.arguments.merge(defaults.arguments);
+    LaunchStep defaults = default_step(launch, step, outline);
+    if (step.global.empty()) step.global = defaults.global;
+    if (step.local.empty()) step.local = defaults.local;
+    if (follows)
+      std::erase_if(step.arguments,
+                    [&](const auto& given) { return !defaults.arguments.contains(given.first); });
+    for (const auto& [name, text] : defaults.arguments) {
+      if (text.empty()) continue;
+      std::string_view given = step.arguments.try_emplace(name, text).first->second;
+      if (take_prefix(given, "buffer:") && !text.starts_with("buffer:")) launch.buffers.emplace(given, text);
+    }
+  }
   launch.gaps = Gaps::Refuse;
   return launch;
-}
-
-ClType default_pixel(std::string_view source, const std::string& image) {
-  std::string text(source);
-  std::erase_if(text, [](unsigned char letter) { return std::isspace(letter) != 0; });
-  if (contains(text, "_imageui(" + image + ",")) return {Scalar::UInt, 4};
-  return {contains(text, "_imagei(" + image + ",") ? Scalar::Int : Scalar::Float, 4};
 }
 
 }  // namespace clscope

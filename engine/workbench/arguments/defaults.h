@@ -2,19 +2,15 @@
 #pragma once
 
 #include "engine/launch/launch.h"
-#include "engine/launch/program_outline.h"
 
 namespace clscope {
 
-// The texts that stand in for the sizes and for every argument, given what `launch` does say. They come
+// The texts that stand in for the sizes and for every argument, given what the step does say. They come
 // from the source's "// clscope: --global 64 --arg n=64" comments, else from types, names and sizes.
-Launch default_launch(const Launch& launch, const KernelOutline& kernel);
+LaunchStep default_step(const Launch& launch, const LaunchStep& step, const ProgramOutline& outline);
 
-// `launch` with its kernel named, and its gaps dealt with as it asks. Throws Error where there is no such
-// kernel.
-Launch settled(Launch launch, const ProgramOutline& outline);
-
-// float4, or int4 or uint4 where the source reads or writes that image as integers.
-ClType default_pixel(std::string_view source, const std::string& image);
+// `launch` with its kernels and arguments named, and its gaps dealt with as it asks. Throws Error where
+// there is no such kernel.
+Launch settled(Launch launch, const std::vector<ProgramOutline>& outlines);
 
 }  // namespace clscope

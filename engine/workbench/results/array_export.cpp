@@ -2,55 +2,100 @@
 
 #include <fmt/core.h>
 
+#include "engine/launch/launch_error.h"
 #include "engine/system/file_replacement.h"
+#include "engine/text/ascii.h"
+#include "engine/text/units.h"
+#include "engine/workbench/arguments/array_file.h"
+#include "engine/workbench/arguments/struct_text.h"
+#include "engine/workbench/files/npy_array.h"
+#include "engine/workbench/files/picture.h"
 
 namespace clscope {
 namespace {
 
 constexpr std::size_t kBytesPerWrite = 1 << 20;
 
-std::string npy_header(const DataArray& data) {
-  const std::size_t row = std::max<std::size_t>(data.width, 1) * data.type.lanes;
-  const Extent shape = row == 1 ? Extent{data.numbers()} : Extent{data.numbers() / row, row};
-  const Scalar scalar = data.type.scalar;
-  std::string text = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({},), }}",
-                                 is_floating(scalar) ? 'f'
-                                 : is_signed(scalar) ? 'i'
-                                                     : 'u',
-                                 scalar_bytes(scalar), extent_text(shape, ", "));
-  constexpr std::size_t kTextBytes = 118;  // the data then starts at byte 128
-  text.resize(kTextBytes - 1, ' ');
-  return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(kTextBytes) + '\0' + text + '\n';
+class Sink {
+ public:
+  Sink(const std::filesystem::path& file, const Progress& progress) : progress_(progress), file_(file) {}
+
+  void write(std::string_view bytes) { file_.write(bytes); }
+
+  template <class Append>
+  void write_elements(std::string text, std::size_t count, Append append) {
+    for (std::size_t element = 0; element < count; ++element) {
+      append(text, element);
+      if (text.size() < kBytesPerWrite) continue;
+      progress_.report("Writing", static_cast<double>(element) / static_cast<double>(count));
+      write(std::exchange(text, {}));
+    }
+    write(text);
+  }
+
+  void commit() { file_.commit(); }
+
+ private:
+  const Progress& progress_;
+  FileReplacement file_;
+};
+
+// A buffer's name may come from a launch file, and must stay one cell and no formula.
+std::string column_name(std::string name) {
+  std::ranges::replace_if(
+      name, [](char c) { return !is_letter(c) && !is_digit(c) && (c & 0x80) == 0; }, '_');
+  return name;
+}
+
+void write_table(Sink& sink, const NamedArray& array, char separator) {
+  const DataArray& data = array.data;
+  const std::size_t lanes = data.type.lanes;
+  const auto end_of = [&](std::size_t lane) { return lane + 1 < lanes ? separator : '\n'; };
+  std::string header;
+  for (std::size_t lane = 0; lane < lanes; ++lane)
+    header += column_name(array.name) + data.type.lane_name(lane) + end_of(lane);
+  sink.write_elements(header, data.elements(), [&](std::string& text, std::size_t element) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) text += data.text(element * lanes + lane) + end_of(lane);
+  });
 }
 
 }  // namespace
 
-void export_array(const NamedArray& array, const std::filesystem::path& file, const Progress& progress) {
-  const DataArray& data = array.data;
-  if (file.extension() == ".bin" || file.extension() == ".raw") {
-    replace_file(file, data.bytes);
+void require_export_format(const std::filesystem::path& file) {
+  if (is_one_of(extension_of(file), {"", ".csv", ".txt", ".tsv", ".json", ".npy", ".png", ".bin", ".raw"}))
     return;
+  throw LaunchError(fmt::format(
+      "cannot write {}: a buffer is written as .csv, .tsv, .json, .npy, .png or .bin", file.string()));
+}
+
+std::string export_array(const NamedArray& array, const std::filesystem::path& file,
+                         const Progress& progress) {
+  require_export_format(file);
+  const std::string extension = extension_of(file);
+  const std::size_t count = array.data.elements();
+  const PngFile png = extension == ".png" ? png_of(array.data) : PngFile();
+  Sink sink(file, progress);
+  if (extension == ".png") {
+    sink.write(png.bytes);
+  } else if (extension == ".bin" || extension == ".raw") {
+    sink.write(array.data.bytes.view());
+  } else if (extension == ".json") {
+    sink.write_elements("[", count, [&](std::string& text, std::size_t element) {
+      text += element_json(array.data, element) + (element + 1 < count ? ",\n " : "]\n");
+    });
+  } else if (extension == ".npy") {
+    const DataArray data = array.data.image ? array.data : array.data.without_fields();
+    const std::size_t used = data.type.lanes * scalar_bytes(data.scalar(0));
+    sink.write_elements(npy_header(data), count, [&](std::string& text, std::size_t element) {
+      text += data.bytes.view().substr(element * data.type.bytes(), used);
+    });
+  } else {
+    write_table(sink, array, extension == ".tsv" ? '\t' : ',');
   }
-  const bool npy = file.extension() == ".npy";
-  const std::size_t lanes = data.type.lanes;
-  std::string text = npy ? npy_header(data) : "";
-  for (std::size_t lane = 0; lane < lanes && !npy; ++lane) {
-    text += array.name + data.lane_name(lane) + (lane + 1 < lanes ? ',' : '\n');
-  }
-  FileReplacement replacement(file);
-  const std::size_t elements = data.elements();
-  for (std::size_t element = 0; element < elements; ++element) {
-    if (npy) text.append(data.bytes, element * data.type.bytes(), lanes * scalar_bytes(data.type.scalar));
-    for (std::size_t lane = 0; lane < lanes && !npy; ++lane) {
-      text += data.text(element * lanes + lane) + (lane + 1 < lanes ? ',' : '\n');
-    }
-    if (text.size() < kBytesPerWrite) continue;
-    progress.report("Writing", static_cast<double>(element) / static_cast<double>(elements));
-    replacement.write(text);
-    text.clear();
-  }
-  replacement.write(text);
-  replacement.commit();
+  sink.commit();
+  if (png.clipped == 0) return {};
+  return fmt::format("in {} of {} a value lies outside what a PNG holds, and is clipped; .npy keeps it",
+                     format_count(png.clipped, "pixel"), array.name);
 }
 
 }  // namespace clscope

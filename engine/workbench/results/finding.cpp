@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "engine/launch/program_code.h"
 #include "engine/launch/text_pieces.h"
 #include "engine/text/units.h"
 
@@ -67,7 +68,7 @@ std::vector<Finding> findings_in_build_log(std::string_view log, const ProgramSo
     const std::size_t warning = line.find("warning: ");
     auto location = find_source_location(line);
     if (!location || (error == kNowhere && warning == kNowhere)) continue;
-    if (location->file == program.routine) location->file.clear();
+    location->file = location->file == program.routine ? "" : header_name_of(location->file);
     findings.push_back({*location, message_of(line, *location), warning < error});
   }
   return findings;

@@ -1,39 +1,46 @@
-// What a run, a check or a sweep of a user's kernel gives.
+// What a run, a check or a sweep of a recording gives.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "engine/launch/data_array.h"
-#include "engine/launch/program_outline.h"
 #include "engine/launch/timed_command.h"
-#include "engine/launch/work_sizes.h"
+#include "engine/workbench/results/comparison.h"
 #include "engine/workbench/results/finding.h"
 
 namespace clscope {
 
-struct NamedArray {
-  std::string name;
-  DataArray data;
-  bool output = false;     // the kernel may write it
-  bool unchanged = false;  // an output that holds just what it held before
+struct StepResult {
+  std::string kernel;
+  WorkSizes sizes;                 // without a local size only where none could change the result
+  std::vector<double> kernel_ms;   // of each round
+  std::vector<NamedArray> arrays;  // after this step, if the run was asked to keep them
 };
 
 struct RunResult {
   std::string device;
-  std::string kernel;
-  ProgramOutline outline;
-  WorkSizes sizes;
-  std::vector<NamedArray> arrays;  // every buffer and image, after the run
+  std::vector<ProgramOutline> outlines;
+  std::vector<StepResult> steps;
+  std::vector<NamedArray> arrays;  // the recording's buffers, after the last step
   std::vector<TimedCommand> timeline;
   bool host_clock = false;  // the driver's timestamps were unusable
-  double kernel_ms = 0;
   std::uint64_t printed_lines = 0;
-  bool simulated = false;         // by Oclgrind; otherwise canaries gave the findings
+  bool simulated = false;         // Oclgrind gave the findings; otherwise canaries did
+  std::string coverage;           // what Oclgrind left out: "8 of 4,096 work-groups"; empty for nothing
   std::vector<Finding> findings;  // faults of the run, not of the build
   std::vector<std::string> warnings;
 
-  // Throws a LaunchError that lists the arrays.
+  std::optional<Comparison> expected;  // with the recording's expected outputs
+  std::optional<Comparison> compared;  // with another device
+  std::optional<Comparison> captured;
+  std::vector<std::string> varying;  // outputs that differ from run to run; sought only after a difference
+
+  // No fault, and no difference from the expected outputs or the other device.
+  bool passed() const;
+  std::string kernel_names() const;  // "blur_rows, blur_columns"
+  double kernel_ms() const;          // of all the steps, in the last round
+  ProgramCounts counts() const;
+  // By its own name or an argument's. Throws a LaunchError that lists the arrays.
   const NamedArray& array(const std::string& name) const;
 };
 
@@ -41,7 +48,7 @@ struct SweepPoint {
   Extent group;
   double median_ms = 0, least_ms = 0, most_ms = 0;
   bool other_outputs = false;  // than the launch's own work-group size gives
-  std::string failure;         // why it has no time
+  std::string failure;         // why it has no time, or what Check found at this size
 };
 
 struct SweepResult {
@@ -49,8 +56,9 @@ struct SweepResult {
   std::string kernel;
   std::vector<SweepPoint> points;
   std::size_t legal_sizes = 0;  // of which `points` may be a selection
+  bool finished = false;
 
-  // The fastest size that ran, among those with the launch's own outputs if there are any.
+  // Of a finished sweep, the fastest size without a failure and with the launch's own outputs.
   const SweepPoint* fastest() const;
 };
 

@@ -67,9 +67,10 @@ TEST_F(Cache, EightProcessesRaceOnAnEmptyFolderAndLeaveOneWholeEntry) {
 
 TEST_F(Cache, AWriterKilledMidwayLeavesNoEntryAndItsRemainsAreSweptUp) {
   EXPECT_EQ(Builder(folder.path(), "die-writing").output(), "killed");
-  ASSERT_THAT(files(), SizeIs(1));
-  const fs::path remains = files()[0];
-  EXPECT_EQ(fs::file_size(remains), 1000);
+  EXPECT_THAT(files(), IsEmpty());
+  // As a writer leaves them where files cannot be without a name.
+  const fs::path remains = folder.write(
+      "programs/." + std::string(8, 'a') + "-" + std::string(32, 'b') + ".program.partial-01", "");
   EXPECT_THAT(cache().list().entries, IsEmpty());
 
   fs::last_write_time(remains, fs::file_time_type::clock::now() - std::chrono::hours(1));

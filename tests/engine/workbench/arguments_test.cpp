@@ -3,12 +3,15 @@
 
 #include <cmath>
 
+#include "engine/opencl/build_options.h"
 #include "engine/system/mapped_file.h"
-#include "engine/workbench/arguments/arguments.h"
 #include "engine/workbench/arguments/defaults.h"
-#include "engine/workbench/launch_file.h"
+#include "engine/workbench/arguments/recording_of.h"
+#include "engine/workbench/files/launch_file.h"
+#include "engine/workbench/files/source_file.h"
 #include "engine/workbench/results/array_export.h"
 #include "engine/workbench/results/comparison.h"
+#include "engine/workbench/results/finding.h"
 #include "tests/support/places.h"
 
 namespace clscope {
@@ -47,6 +50,8 @@ TEST(ArrayText, GivesTheNumbersOfEachFill) {
   const std::vector<std::array<std::string, 3>> cases{
       {"zeros:2", "float2", "0 0 0 0"},
       {"range:2", "int3", "0 1 2 3 4 5"},
+      {"fill:2:-1.5", "float2", "-1.5 -1.5 -1.5 -1.5"},
+      {"fill:(1+1):3,4", "int2", "3 4 3 4"},
       {"short:range:2x2", "float", "0 1 2 3"},
       {"[1, 2.5f, -0.1, 1e3]", "float", "1 2.5 -0.1 1000"},
       {"nan,inf,-inf,-0,0.1", "double", "NaN Infinity -Infinity -0 0.1"},
@@ -107,7 +112,7 @@ TEST(Half, EveryValueComesBackAndTiesGoToEven) {
     store_number(Scalar::Half, value, reinterpret_cast<char*>(&again));
     ASSERT_TRUE(again == bits || std::isnan(value)) << bits;
   }
-  EXPECT_EQ(array_of("1,-2,65504", "half").bytes, std::string("\x00\x3c\x00\xc0\xff\x7b", 6));
+  EXPECT_EQ(array_of("1,-2,65504", "half").bytes.view(), std::string("\x00\x3c\x00\xc0\xff\x7b", 6));
   EXPECT_EQ(numbers_of("2049,2051", "half"), "2048 2052");
 }
 
@@ -131,8 +136,9 @@ TEST(WorkSizes, AreCheckedAgainstTheDeviceAndTheKernel) {
   const auto local_of = [](const char* global, const char* local,
                            std::array<std::uint64_t, 3> required = {}) {
     return outcome_of([&] {
-      return extent_text(
-          checked_sizes({.global = global, .local = local}, {"k", {}, 128, required}, kLimits).local);
+      return extent_text(checked_sizes({parse_extent(global, "size"), parse_extent(local, "size")},
+                                       {"k", {}, 128, required}, kLimits)
+                             .local);
     });
   };
   EXPECT_EQ(local_of("64x64", "16, 8"), "16,8");
@@ -160,7 +166,10 @@ TEST(Arguments, StayWithinTheDevicesMemory) {
     ArraySources sources;
     return outcome_of([&] {
       return std::to_string(
-          make_arguments({.arguments = {{"a", a}, {"b", b}, {"c", c}}}, kernel, kLimits, sources).size());
+          recording_of({.steps = {{.global = "1", .arguments = {{"a", a}, {"b", b}, {"c", c}}}}},
+                       {{{kernel}, kLimits}}, sources)
+              .steps[0]
+              .arguments.size());
     });
   };
   EXPECT_EQ(made("zeros:256", "null", "zeros:16"), "3");
@@ -178,19 +187,16 @@ TEST(Defaults, FollowTheSizesTheNamesAndTheSourcesComments) {
                               {"height", "", ParameterKind::Value, integer},
                               {"gain", "", ParameterKind::Value, integer}}};
   const Launch launch{
-      .program = {.source = "// clscope: --arg gain=7\n// clscope: --kernel other --arg gain=9\n"},
-      .global = "8,4"};
-  EXPECT_EQ(default_launch(launch, kernel).arguments,
+      .programs = {{{.source = "// clscope: --arg gain=7\n// clscope: --kernel other --arg gain=9\n"}}}};
+  EXPECT_EQ(default_step(launch, {.global = "8,4"}, {{kernel}}).arguments,
             (std::map<std::string, std::string>{
                 {"a", "range:8x4"}, {"b", "zeros:8x4"}, {"height", "4"}, {"gain", "7"}}));
 }
 
 std::string compared(const char* type, const char* actual, const char* expected, double tolerance) {
-  ArraySources sources;
-  const RunResult run{.arrays = {{"out", array_of(actual, type), true}}};
-  return outcome_of([&] {
-    return compare_with_expected(run, {{"out", expected}}, tolerance, sources).arrays.at(0).summary();
-  });
+  return compare_with({{"out", array_of(actual, type), true}}, {{0, array_of(expected, type)}}, tolerance, {})
+      .arrays.at(0)
+      .summary();
 }
 
 TEST(Comparison, NamesTheFirstAndTheLargestDifference) {
@@ -201,7 +207,7 @@ TEST(Comparison, NamesTheFirstAndTheLargestDifference) {
   EXPECT_THAT(compared("float", "nan,1", "1,inf", 1e9), HasSubstr("2 of 2 values differ"));
   EXPECT_THAT(compared("long", "9223372036854775807", "9223372036854775806", 1e-5),
               HasSubstr("1 of 1 value differs"));
-  EXPECT_EQ(compared("int", "1,2", "1", 0), "out has 2 values, but 1 are expected");
+  EXPECT_EQ(compared("int", "1,2", "1", 0), "out: 2 in place of 1 value");
 }
 
 TEST(Findings, AreReadFromEachDriversLog) {
@@ -221,13 +227,15 @@ TEST(Findings, AreReadFromEachDriversLog) {
 
 TEST(LaunchFile, OpensVersionOneAndWritesItAgain) {
   const Launch launch = open_launch(fixtures() / "version1.cllaunch");
-  EXPECT_EQ(launch.program.source, read_file(fixtures() / "scale.cl"));
-  EXPECT_EQ(launch.arguments.at("in"), "@fares.csv:fare");
-  EXPECT_EQ(launch_json(launch, fixtures()), read_file(fixtures() / "version1.cllaunch"));
+  EXPECT_EQ(launch.programs[0].main.source, read_file(fixtures() / "scale.cl"));
+  EXPECT_EQ(launch.steps[0].arguments.at("in"), "@fares.csv:fare");
+  EXPECT_EQ(launch.programs[0].main.options, "-DBIAS=1");
+  EXPECT_EQ(launch.steps[0].local + " " + launch.steps[0].kernel, "2 scale");
+  EXPECT_EQ(launch.time_limit_seconds, 120);
 
   const test::ScratchFolder elsewhere;
   Launch edited = launch;
-  edited.program.source += "// unsaved\n";
+  edited.programs[0].main.source += "// unsaved\n";
   save_launch(edited, elsewhere.path() / "a.cllaunch");
   EXPECT_TRUE(open_launch(elsewhere.path() / "a.cllaunch") == edited);
 }
@@ -235,9 +243,9 @@ TEST(LaunchFile, OpensVersionOneAndWritesItAgain) {
 TEST(LaunchFile, RefusesNewerDamagedAndBinaryFiles) {
   const test::ScratchFolder folder;
   const auto source_of = [&](const std::string& name, std::string_view content) {
-    return outcome_of([&] { return open_launch(folder.write(name, content)).program.source; });
+    return outcome_of([&] { return open_launch(folder.write(name, content)).programs[0].main.source; });
   };
-  EXPECT_THAT(source_of("a.cllaunch", R"({"format": "clscope-launch", "version": 2})"),
+  EXPECT_THAT(source_of("a.cllaunch", R"({"format": "clscope-launch", "version": 3})"),
               HasSubstr("newer clscope"));
   EXPECT_THAT(source_of("a.cllaunch", R"({"format": "clscope-launch", "vers)"), HasSubstr("line 1"));
   EXPECT_THAT(source_of("a.cllaunch", "[]"), HasSubstr("not a saved launch"));
@@ -246,6 +254,51 @@ TEST(LaunchFile, RefusesNewerDamagedAndBinaryFiles) {
   EXPECT_THAT(source_of("a.cl", std::string("\177ELF\2\1\0\0\0\0\3\4", 12)), HasSubstr("binary file"));
   EXPECT_EQ(source_of("a.cl", "\xef\xbb\xbf// caf\xe9"), "// café");
   EXPECT_EQ(source_of("a.cl", std::string("\xff\xfe/\0/\0", 6)), "//");
+}
+
+TEST(LaunchFile, ASourceGoesByItsFilesName) {
+  const char* const json =
+      R"({"format": "clscope-launch", "version": 1, "name": "blur.cl", "file": "notes.txt", "source": ""})";
+  EXPECT_EQ(launch_from_json(json, "/").programs[0].main.routine, "notes.txt");
+}
+
+TEST(SourceFile, BytesThatWereNotEditedStayAsTheyWere) {
+  using std::string_literals::operator""s;
+  const auto saved = [](const std::string& bytes) {
+    std::string text = source_text(bytes, "k.cl");
+    EXPECT_EQ(encoded_like(text, bytes), bytes);
+    return encoded_like(text.replace(text.find('1'), 1, "2"), bytes);
+  };
+  // Shift-JIS, with bytes that Windows-1252 lacks; Latin-1 beside UTF-8; a byte-order mark; UTF-16.
+  EXPECT_EQ(saved("int a = 1; // \x93\xfa\x96\x7b\x81\x8d\r\n// \x90\x9d"),
+            "int a = 2; // \x93\xfa\x96\x7b\x81\x8d\r\n// \x90\x9d");
+  EXPECT_EQ(saved("// caf\xe9\n1 // caf\xc3\xa9\n// caf\xc3\xa9\n"),
+            "// caf\xe9\n2 // caf\xc3\xa9\n// caf\xc3\xa9\n");
+  EXPECT_EQ(saved("\xef\xbb\xbf"
+                  "1"),
+            "\xef\xbb\xbf"
+            "2");
+  EXPECT_EQ(saved("\xff\xfe"
+                  "1\0\xe5\x65"s),
+            "\xff\xfe"
+            "2\0\xe5\x65"s);
+}
+
+TEST(BuildOptions, AreUnusualWhereverADriverMightSplitThem) {
+  EXPECT_THAT(unusual_options("-D A=-1 -I \"my headers\"\n-cl-std=CL2.0 -cl-nv-verbose -w -DB='a b'"),
+              testing::IsEmpty());
+  for (const char* options : {"-DX\t-dependency-file\tv", "-DX\n-MD", "-DX=\"a -o v\"", "-I -load", "@more",
+                              "\"-Xclang\"", "-D\"X\v-o\"", "-cl-std=CL1.2\f-o", "\\-o", "-save-temps"})
+    EXPECT_THAT(unusual_options(options), testing::Not(testing::IsEmpty())) << options;
+}
+
+TEST(Expression, HasThePrecedenceOfC) {
+  const Symbols symbols{{"N", "100u"}, {"TS", "1 << 4"}, {"nx", "3"}, {"A", "A+1"}};
+  EXPECT_EQ(evaluate_integer("(N+TS-1)/TS*TS", symbols), 112);
+  EXPECT_EQ(evaluate_integer("1 + 2*3 == 7 && !0 ? max(-2, N % 7) : 1/0", symbols), 2);
+  EXPECT_EQ(parse_extent("nxxTS, min(2, 3)", "size", symbols), (Extent{3, 16, 2}));
+  for (const char* wrong : {"A", "1 1", "(1", "1<<62<<2", "B", ""})
+    EXPECT_THROW(evaluate_integer(wrong, symbols), LaunchError) << wrong;
 }
 
 }  // namespace

@@ -1,17 +1,13 @@
 // Real kernels in real child processes.
-#include "engine/workbench/workbench.h"
-
-#include <gmock/gmock.h>
-
 #include <algorithm>
 #include <thread>
 
 #include "engine/child/filler_parameter.h"
 #include "engine/devices/device_directory.h"
-#include "engine/workbench/kernel_process.h"
-#include "engine/workbench/launch_file.h"
-#include "tests/support/places.h"
-#include "tests/support/test_context.h"
+#include "engine/workbench/files/samples.h"
+#include "engine/workbench/simulator.h"
+#include "engine/workbench/sweep.h"
+#include "tests/engine/workbench/kernel_run.h"
 #include "tests/support/test_drivers.h"
 
 namespace clscope {
@@ -21,55 +17,10 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-using Arguments = std::map<std::string, std::string>;
 
-constexpr double kPatientSeconds = 600;
-
-std::vector<double> numbers(const RunResult& result, const std::string& name) {
-  const DataArray& data = result.array(name).data;
-  std::vector<double> values;
-  for (std::size_t index = 0; index < data.numbers(); ++index)
-    values.push_back(static_cast<double>(data.number(index)));
-  return values;
+SweepResult swept(Workbench& bench, const Launch& launch) {
+  return sweep(bench, bench.prepare(launch, test::test_device()).recording, test::test_device(), {});
 }
-
-Launch fault(const std::string& kernel, const Arguments& arguments, const std::string& global = "4",
-             const std::string& local = "4") {
-  return {open_launch(test::source_folder() / "tests/engine/workbench/fixtures/faults.cl").program,
-          {},
-          kernel,
-          global,
-          local,
-          {},
-          arguments,
-          {},
-          kPatientSeconds};
-}
-
-class KernelRun : public testing::Test {
- protected:
-  RunResult run(Launch launch) {
-    if (launch.time_limit_seconds == kDefaultTimeLimitSeconds) launch.time_limit_seconds = kPatientSeconds;
-    return bench.run(launch, test::test_device());
-  }
-  RunResult run_source(const std::string& source, const Arguments& arguments,
-                       const std::string& options = "") {
-    return run({.program = {.routine = "test.cl", .source = source, .options = options},
-                .global = "1",
-                .arguments = arguments});
-  }
-  void expect_failure(const Launch& launch, const std::string& message) {
-    EXPECT_THAT([&] { run(launch); }, ThrowsMessage<Error>(HasSubstr(message)));
-  }
-  void expect_next_run_to_work() {
-    EXPECT_THAT(numbers(run(fault("shifted", {{"out", "zeros:5"}, {"shift", "1"}})), "out"),
-                ElementsAre(0, 7, 7, 7, 7));
-  }
-
-  Console console;
-  ProgramCache cache{&console};
-  Workbench bench{console, cache};
-};
 
 TEST_F(KernelRun, TheSamplesRunAsTheyAreAndAreRight) {
   const std::vector<KernelSample> all = samples();
@@ -95,9 +46,13 @@ TEST_F(KernelRun, TheSamplesRunAsTheyAreAndAreRight) {
 
   Launch image = all.at(4).launch;
   EXPECT_EQ(run(image).array("result").data.width, 96U);
-  image.arguments = {{"source", "float:2x1:0,8"}, {"result", "float:zeros:4x1"}};
-  image.global = "4,1";
+  image.steps[0].arguments = {{"source", "float:2x1:0,8"}, {"result", "float:zeros:4x1"}};
+  image.steps[0].global = "4,1";
   EXPECT_THAT(numbers(run(image), "result"), ElementsAre(0, 2, 6, 8));
+
+  const RunResult blur = run(all.at(5).launch);
+  EXPECT_LT(std::ranges::max(numbers(blur, "result")), std::ranges::max(numbers(blur, "rows")));
+  EXPECT_GT(std::ranges::min(numbers(blur, "result")), std::ranges::min(numbers(blur, "rows")));
 }
 
 TEST_F(KernelRun, TheCompilerResolvesTypedefsAndSizesStructs) {
@@ -113,13 +68,13 @@ kernel void k(global real* out, real x, triple t, Item item, constant Item* item
   spare[2] = x;
   out[0] = spare[2]; out[1] = t.z; out[2] = item.count; out[3] = items[1].count; out[4] = pair.y;
 })";
-  Arguments arguments{{"out", "zeros:5"},
-                      {"x", "9007199254740993"},
-                      {"t", "1,2,-3"},
-                      {"item", "bytes:01000000 00010000"},
-                      {"items", "int:0,5,0,6"},
-                      {"spare", "local:3"},
-                      {"pair", "8"}};
+  Texts arguments{{"out", "zeros:5"},
+                  {"x", "9007199254740993"},
+                  {"t", "1,2,-3"},
+                  {"item", "bytes:01000000 00010000"},
+                  {"items", "int:0,5,0,6"},
+                  {"spare", "local:3"},
+                  {"pair", "8"}};
   const RunResult result = run_source(source, arguments, "-DWIDE");
   EXPECT_EQ(result.array("out").data.text(0), "9007199254740993");
   EXPECT_THAT(numbers(result, "out"), ElementsAre(testing::_, -3, 256, 6, 8));
@@ -147,13 +102,13 @@ TEST_F(KernelRun, TheChildsBuildsReachTheParentsCacheAndConsole) {
   Launch launch = open_launch(folder.write(
       "the includes/k.cl", "#include \"value.h\"\nkernel void k(global int* out) { *out = VALUE; }"));
   launch.gaps = Gaps::Fill;
-  launch.global = "1";
+  launch.steps[0].global = "1";
   cache.set_verbose(true);
-  EXPECT_EQ(run(launch).outline.counts.compiled, 1U);
-  bench.store_binaries();
+  EXPECT_EQ(run(launch).counts().compiled, 1U);
+  bench.leave(kPatientSeconds);
   const RunResult again = run(launch);
   EXPECT_THAT(numbers(again, "out"), ElementsAre(41));
-  EXPECT_EQ(again.outline.counts.compiled, 0U);
+  EXPECT_EQ(again.counts().compiled, 0U);
   EXPECT_EQ(cache.counts().compiled, 1U);
   EXPECT_EQ(cache.counts().from_binary, 1U);
   EXPECT_THAT(console.text(LineKind::Build), HasSubstr("mind this"));
@@ -166,11 +121,10 @@ TEST_F(KernelRun, TheArmCallbacksTextReachesTheParent) {
   const DeviceInfo mali = DeviceDirectory({drivers.folder(), std::chrono::minutes(5)}).select({}).front();
   std::string printed;
   bench.on_printf = [&](std::string_view text) { printed += text; };
-  const Launch launch{
-      .program = {.routine = "greet.cl", .source = R"(kernel void greet() { printf("%d €\nno end", 41); })"},
-      .global = "1",
-      .time_limit_seconds = kPatientSeconds};
-  EXPECT_EQ(bench.run(launch, mali).outline.printf_route, PrintfRoute::Callback);
+  const Launch launch =
+      launch_of({.routine = "greet.cl", .source = R"(kernel void greet() { printf("%d €\nno end", 41); })"},
+                {.global = "1"});
+  EXPECT_EQ(run(launch, mali).outlines[0].printf_route, PrintfRoute::Callback);
   EXPECT_EQ(printed, "41 €\nno end");
   EXPECT_EQ(console.text(LineKind::Printf), printed);
 }
@@ -186,11 +140,10 @@ TEST_F(KernelRun, OnNvidiaAKernelWithoutParametersGetsAHiddenOne) {
   const test::TestDrivers drivers;
   drivers.add("nv", "device Green\nextensions cl_nv_device_attribute_query");
   const DeviceInfo device = DeviceDirectory({drivers.folder(), std::chrono::minutes(5)}).select({}).front();
-  const Launch launch{
-      .program = {.routine = "bare.cl", .source = R"(kernel void k() { printf("%d\n", clscope_unused); })"},
-      .global = "1",
-      .time_limit_seconds = kPatientSeconds};
-  EXPECT_TRUE(bench.run(launch, device).outline.kernel("k").parameters.empty());
+  const Launch launch =
+      launch_of({.routine = "bare.cl", .source = R"(kernel void k() { printf("%d\n", clscope_unused); })"},
+                {.global = "1"});
+  EXPECT_TRUE(run(launch, device).outlines[0].kernel("k").parameters.empty());
   EXPECT_EQ(console.text(LineKind::Printf), "0\n");
 }
 
@@ -215,8 +168,8 @@ TEST_F(KernelRun, AnEndlessOrCrashingKernelEndsOnlyItsChild) {
 
 TEST_F(KernelRun, ASweepGoesOnAfterASizeThatCrashes) {
   if (test::test_device().type != DeviceType::Cpu) GTEST_SKIP() << "it could take the display down";
-  const SweepResult sweep =
-      bench.sweep(fault("fragile", {{"out", "0"}, {"far", "0x100000000000000"}}), test::test_device());
+  const Launch launch = fault("fragile", {{"out", "0"}, {"far", "0x100000000000000"}});
+  const SweepResult sweep = swept(bench, launch);
   ASSERT_EQ(sweep.points.size(), 3U);
   EXPECT_THAT(sweep.points[1].failure, HasSubstr("crashed"));
   EXPECT_EQ(sweep.points[0].failure + sweep.points[2].failure, "");
@@ -227,20 +180,20 @@ TEST_F(KernelRun, ARefusedBufferAndALostDeviceAreReportedWithTheirStatus) {
     const test::TestDrivers drivers;
     drivers.add("bad", std::string("device Bad\n") + fault_line);
     const DeviceInfo device = DeviceDirectory({drivers.folder(), std::chrono::minutes(5)}).select({}).front();
-    EXPECT_THAT([&] { bench.run(samples().front().launch, device); },
+    EXPECT_THAT([&] { run(samples().front().launch, device); },
                 ThrowsMessage<KernelFailure>(HasSubstr("CL_")))
         << fault_line;
   }
 }
 
 TEST_F(KernelRun, AWrongLaunchIsRefusedByName) {
-  expect_failure(fault("cube", {}), "argument volume of cube is of type read_only image3d_t");
+  expect_failure(fault("cube", {}), "missing a value for read_only image3d_t volume");
   expect_failure(fault("", {}), "several kernels");
   expect_failure(fault("shifted", {{"out", "0"}}), "missing a value for int shift");
   expect_failure(fault("shifted", {{"output", "0"}}), "no argument called output");
   expect_failure(fault("racy", {{"out", "0"}}, "1048576", "1048576"), "exceeds the limit");
   Launch greedy = samples().at(2).launch;
-  greedy.arguments["partial"] = "local:1000000000";
+  greedy.steps[0].arguments["partial"] = "local:1000000000";
   expect_failure(greedy, "of local memory, but the device's limit is");
 }
 
@@ -249,8 +202,7 @@ TEST_F(KernelRun, CanariesReportWritesOnBothSidesOfABuffer) {
     return result.findings.size() == 1 ? result.findings[0].message : "";
   };
   const auto checked = [&](const char* shift) {
-    return bench.check(fault("shifted", {{"out", "zeros:4"}, {"shift", shift}}), test::test_device(),
-                       std::nullopt);
+    return run_checked(fault("shifted", {{"out", "zeros:4"}, {"shift", shift}}), std::nullopt);
   };
   EXPECT_EQ(message(run(fault("shifted", {{"out", "zeros:4"}, {"shift", "1"}}))),
             "the kernel wrote past the end of out, which has 4 elements: out[4]");
@@ -266,17 +218,16 @@ TEST_F(KernelRun, OclgrindPutsRacesAndBadAccessesOnTheirLines) {
   if (!find_oclgrind()) GTEST_SKIP() << "Oclgrind is not installed";
   const auto findings = [&](const Launch& launch) {
     std::string text;
-    for (const Finding& finding : bench.check(launch, test::test_device(), find_oclgrind()).findings)
+    for (const Finding& finding : run_checked(launch, find_oclgrind()).findings)
       text += finding.text("f") + "\n";
-    bench.store_binaries();
     return text;
   };
   EXPECT_THAT(findings(fault("shifted", {{"out", "zeros:4"}, {"shift", "2"}})),
               testing::MatchesRegex("f:10:[0-9]+: error: Invalid write of size 4 at out\\[4\\] \\(out has 4 "
                                     "elements\\), by work-item 2 \\(2 times\\)\n"));
   EXPECT_THAT(findings(fault("racy", {{"out", "zeros:4"}}, "4", "")),
-              AllOf(HasSubstr("f:15:"), HasSubstr("f:16:"), HasSubstr("data race at local memory")));
-  for (const KernelSample& sample : {samples().at(2), samples().at(4)})
+              AllOf(HasSubstr("f:15:"), HasSubstr("f:16:"), HasSubstr("data race at shared[")));
+  for (const KernelSample& sample : {samples().at(2), samples().at(4), samples().at(5)})
     EXPECT_EQ(findings(sample.launch), "") << sample.title;
 }
 
@@ -291,15 +242,12 @@ TEST_F(KernelRun, OclgrindsAddressesBecomeElementsAndItsLowestWorkItemIsNamed) {
         "  const int i = get_global_id(0);\n"
         "  if (zero) printf(\"%d\", table[zero]);\n  " +
         statement + "\n}";
-    const Arguments arguments{
+    const Texts arguments{
         {"zero", "0"}, {"in", "range:64"}, {"none", "null"}, {"out", "zeros:64"}, {"scratch", "local:group"}};
-    const RunResult result = bench.check({.program = {.routine = "k.cl", .source = source},
-                                          .global = global,
-                                          .local = global == "1,2" ? "1,1" : "2",
-                                          .arguments = arguments,
-                                          .time_limit_seconds = kPatientSeconds},
-                                         test::test_device(), find_oclgrind());
-    bench.store_binaries();
+    const RunResult result =
+        run_checked(launch_of({.routine = "k.cl", .source = source},
+                              {{}, global, global == "1,2" ? "1,1" : "2", {}, arguments}),
+                    find_oclgrind());
     std::string text;
     for (const Finding& finding : result.findings) text += finding.message;
     for (const std::string& warning : result.warnings) text += "; " + warning;
@@ -314,7 +262,7 @@ TEST_F(KernelRun, OclgrindsAddressesBecomeElementsAndItsLowestWorkItemIsNamed) {
   EXPECT_THAT(check("none[i + 1] = 1;"), HasSubstr("byte offset 4 from a null pointer"));
   EXPECT_EQ(check("scratch[zero + 1] = i;"),
             "Write-write data race at scratch[1], between work-items 0 and 1");
-  EXPECT_THAT(check("out[i] = 1;", "2048"), HasSubstr("other faults may be hidden"));
+  EXPECT_THAT(check("out[i] = 1;", "2048"), HasSubstr("Invalid write of size 2 at out[64]"));
 }
 
 TEST_F(KernelRun, ACompilerThatHangsIsStoppedOrTimesOut) {
@@ -332,14 +280,13 @@ TEST_F(KernelRun, ACompilerThatHangsIsStoppedOrTimesOut) {
   EXPECT_THROW(Workbench(console, cache, progress).build(launch, device), Cancelled);
 
   launch.time_limit_seconds = 1;
-  EXPECT_THAT([&] { bench.run(launch, device); },
+  EXPECT_THAT([&] { run(launch, device); },
               ThrowsMessage<KernelFailure>(testing::StrEq("the compiler of Stuck timed out after 30 s")));
   expect_next_run_to_work();
 }
 
 TEST_F(KernelRun, ASweepTimesEachLegalSizeAndMarksThoseThatChangeTheOutputs) {
-  const SweepResult sweep =
-      bench.sweep(fault("group_size", {{"out", "zeros:6"}}, "6", "3"), test::test_device());
+  const SweepResult sweep = swept(bench, fault("group_size", {{"out", "zeros:6"}}, "6", "3"));
   std::string text;
   for (const SweepPoint& point : sweep.points) {
     text += extent_text(point.group) + (point.other_outputs ? "! " : " ");

@@ -13,10 +13,13 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMessageBox>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSettings>
 #include <QTableView>
 #include <QTest>
+#include <QToolButton>
+#include <QTreeWidget>
 #include <fstream>
 
 #include "engine/console/console.h"
@@ -24,11 +27,11 @@
 #include "engine/query/query_engine.h"
 #include "engine/system/file_replacement.h"
 #include "engine/system/mapped_file.h"
-#include "engine/workbench/launch_file.h"
-#include "engine/workbench/workbench.h"
+#include "engine/workbench/simulator.h"
 #include "tests/support/places.h"
 #include "ui/engine_link.h"
 #include "ui/panels/cache/cache_page.h"
+#include "ui/panels/kernel/picture_view.h"
 #include "ui/panels/kernel/result_tabs.h"
 #include "ui/panels/kernel/source_pane.h"
 #include "ui/widgets/chart_view.h"
@@ -89,6 +92,7 @@ class KernelWindow : public testing::Test {
   }
   void type(const QString& field, const QString& text) const { named<QLineEdit>(field).setText(text); }
   void click(const QString& text) const {
+    QApplication::processEvents();  // a new button shows with the next event
     const QList<QPushButton*> buttons = page->findChildren<QPushButton*>();
     const auto found = std::ranges::find_if(
         buttons, [&](const QPushButton* button) { return button->text() == text && button->isVisible(); });
@@ -106,11 +110,13 @@ class KernelWindow : public testing::Test {
     window->pages().open_files({to_qt(file.native())});
     settle();
   }
-  void choose_kernel(const QString& name) const {
-    auto& kernels = named<QComboBox>("Kernel");
-    kernels.setCurrentText(name);
-    Q_EMIT kernels.activated(kernels.currentIndex());
+  void choose(const QString& list, const QString& entry) const {
+    auto& box = named<QComboBox>(list);
+    box.setCurrentText(entry);
+    Q_EMIT box.activated(box.currentIndex());
+    settle();
   }
+  void choose_kernel(const QString& name) const { choose("Kernel", name); }
   std::string message() const { return page->findChild<MessageBar*>("run messages")->text().toStdString(); }
   std::string printed() const { return first_column("Printed by the last run"); }
   ResultTabs& tabs() const { return *page->findChild<ResultTabs*>(); }
@@ -220,15 +226,14 @@ TEST_F(KernelWindow, AnErrorInAnIncludedFileIsOneProblemAndIsMendedInPlace) {
   EXPECT_THAT(message(), testing::StartsWith("value.h:2:26: error: use of undeclared identifier 'y'"));
   EXPECT_EQ(editor->markers().at(0).line, 3);
 
-  QTimer::singleShot(100, [] {
-    auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
-    ASSERT_NE(dialog, nullptr);
-    auto* included = dialog->findChild<CodeEditor*>();
-    EXPECT_EQ(included->current_line(), 2);
-    included->replace_text(included->text().replace("y;", "41;"));
-    dialog->accept();
-  });
   finish("Edit the file…");
+  auto* dialog = page->findChild<QDialog*>();
+  ASSERT_NE(dialog, nullptr);
+  auto* included = dialog->findChild<CodeEditor*>();
+  EXPECT_TRUE(QTest::qWaitFor([&] { return included->current_line() == 2; }, kPatience));
+  included->replace_text(included->text().replace("y;", "41;"));
+  dialog->accept();
+  settle();
   EXPECT_EQ(read_file(header), "\nint value(void) { return 41; }\n");
   EXPECT_TRUE(editor->markers().isEmpty());
   type("Global size", "1");
@@ -389,7 +394,8 @@ TEST_F(KernelWindow, ACachedProgramOpensAndIsComparedAndSwept) {
       .open_in_kernel_page({"twice", "i32", kTwice, "-DUNUSED"});
   settle();
   EXPECT_EQ(window->pages().current(), PageId::Kernel);
-  EXPECT_EQ(named<QLineEdit>("Build options").text(), "-DUNUSED");
+  EXPECT_THAT(named<QLabel>("Open source").toolTip().toStdString(), HasSubstr("copy from the cache"));
+  EXPECT_EQ(named<QPlainTextEdit>("Build options").toPlainText(), "-DUNUSED");
   type("Global size", "4");
   type("Expected values", "0,3,4,9");
   finish("Compare");
@@ -404,6 +410,155 @@ TEST_F(KernelWindow, ACachedProgramOpensAndIsComparedAndSwept) {
             (QStringList{"1", "2", "4"}));
   click("Use the fastest");
   EXPECT_THAT(named<QLineEdit>("Local size").text().toInt(), testing::AnyOf(1, 2, 4));
+}
+
+TEST_F(KernelWindow, OpeningALaunchWithUnusualOptionsBuildsNothingUntilTheUserAgrees) {
+  folder.write("twice.cl", kTwice);
+  open(folder.write("a.cllaunch", R"({"format": "clscope-launch", "version": 1, "file": "twice.cl",
+                                      "options": "-DX\t-dependency-file\tvictim\t-MT\tx"})"));
+  EXPECT_THAT(message(), HasSubstr("-dependency-file -MT"));
+  replace_file(folder.path() / "twice.cl", std::string("// changed\n") + kTwice);
+  ASSERT_TRUE(QTest::qWaitFor([&] { return editor->text().startsWith("// changed"); }, kPatience));
+  settle();
+  EXPECT_EQ(kernel_processes(), 0);
+  finish("Build anyway");
+  EXPECT_EQ(kernel_processes(), 1);
+}
+
+TEST_F(KernelWindow, TheQuestionAboutUnsavedTextNamesTheFileThatWouldBeWritten) {
+  const std::filesystem::path notes = folder.write("notes.txt", "precious");
+  open(folder.write("a.cllaunch", R"({"format": "clscope-launch", "version": 1, "name": "blur.cl",
+                                      "file": "notes.txt", "source": "// other"})"));
+  QTimer::singleShot(0, [&] {
+    auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+    EXPECT_THAT(question->text().toStdString(), HasSubstr(notes.string()));
+    question->button(QMessageBox::Discard)->click();
+  });
+  EXPECT_TRUE(window->close());
+  EXPECT_EQ(read_file(notes), "precious");
+}
+
+TEST_F(KernelWindow, SavingKeepsTheBytesOfCommentsInAnotherEncoding) {
+  const std::string original = "// \x93\xfa\x96\x7b\x8c\xea\x81\x8d\n";
+  const std::filesystem::path file = folder.write("k.cl", original);
+  open(file);
+  click("Save");
+  EXPECT_EQ(read_file(file), original);
+  editor->insert_text("/* new */ ");
+  click("Save");
+  EXPECT_EQ(read_file(file), "/* new */ " + original);
+}
+
+TEST_F(KernelWindow, TheFormIsRememberedForEachFileAndBetweenWindows) {
+  const std::filesystem::path file = folder.write("twice.cl", kTwice);
+  open(file);
+  type("Global size", "2");
+  type("Argument in", "5,6");
+  open(fixture("scale.cl"));
+  EXPECT_EQ(named<QLineEdit>("Argument in").text(), "");
+  QSettings settings(to_qt((folder.path() / "settings.ini").native()), QSettings::IniFormat);
+  page->save_state(settings);
+
+  SetUp();
+  page->restore_state(settings);
+  open(file);
+  finish("Run");
+  EXPECT_EQ(first_column(), "10 12");
+}
+
+TEST_F(KernelWindow, WhatCheckFoundStaysUntilTheNextCheck) {
+  if (!find_oclgrind()) GTEST_SKIP() << "Oclgrind is not installed";
+  open(folder.write("k.cl", "kernel void k(global int* out, int step) {\n  out[0] = out[step];\n}\n"));
+  type("Global size", "1");
+  type("Argument step", "7");
+  finish("Check");
+  const auto& problems = named<QListWidget>("Problems");
+  type("Expected values", "0");
+  finish("Compare");
+  ASSERT_EQ(problems.count(), 1);
+  EXPECT_THAT(problems.item(0)->text().toStdString(), HasSubstr("out[7]"));
+  EXPECT_EQ(editor->markers().size(), 1);
+  editor->replace_text(editor->text().replace("out[step]", "0"));
+  finish("Run");
+  EXPECT_THAT(problems.item(0)->text().toStdString(), HasSubstr("before your last edit"));
+  finish("Check");
+  EXPECT_EQ(problems.count(), 0);
+  editor->mark_saved();
+}
+
+TEST_F(KernelWindow, APipelineIsMadeInTheFormAndAnyStepsBuffersAreShown) {
+  open(folder.write(
+      "k.cl", std::string(kTwice) + "\n\n\nkernel void add(global int* x) { x[get_global_id(0)] += 1; }"));
+  choose_kernel("twice");
+  type("Global size", "3");
+  type("Argument out", "buffer:b");
+  named<QToolButton>("Add a step after this one").click();
+  choose_kernel("add");
+  EXPECT_EQ(editor->current_line(), 7);
+  type("Argument x", "buffer:b");
+  finish("Run");
+  EXPECT_EQ(first_column(), "1 3 5") << message();
+  choose("After step", "After step 1");
+  EXPECT_EQ(first_column(), "0 2 4");
+}
+
+TEST_F(KernelWindow, AStructIsTypedByFieldAndTheHintNamesTheBufferThatChanged) {
+  open(folder.write("k.cl",
+                    "typedef struct { char tag; float mass; } P;\n"
+                    "kernel void k(global float* in, P p, global float* out) { *out = *in + p.mass; }"));
+  type("Global size", "1");
+  QTest::keyClicks(&named<QLineEdit>("Argument p.mass"), "2.5");
+  finish("Run");
+  EXPECT_EQ(first_column(), "2.5") << message();
+  EXPECT_EQ(named<QLabel>("About the buffer").text(), "out: 1 × float, all 2.5");
+}
+
+TEST_F(KernelWindow, TheHistoryComparesAnyTwoRunsAndThePictureShowsWhereTheyDiffer) {
+  open(folder.write("k.cl",
+                    "kernel void k(write_only image2d_t out, float red) {\n"
+                    "  write_imagef(out, (int2)(1, 0), (float4)(red, 0, 0, 1));\n}"));
+  type("Global size", "1");
+  type("Argument out", "zeros:2x2");
+  for (const char* red : {"1", "0.5", "1"}) {
+    type("Argument red", red);
+    finish("Run");
+  }
+  const auto& picture = named<PictureView>("Picture of the buffer");
+  EXPECT_EQ(picture.image().pixel(1, 0), qRgb(255, 0, 0));
+  Q_EMIT const_cast<PictureView&>(picture).pointed({1, 0});
+  EXPECT_EQ(named<QLabel>("About the buffer").text(), "out at (1, 0): [1, 0, 0, 1]");
+
+  tabs().setCurrentIndex(ResultTabs::kHistory);
+  auto& runs = named<QTreeWidget>("Runs");
+  EXPECT_EQ(runs.topLevelItem(0)->text(2) + " " + runs.topLevelItem(0)->text(3), "different red");
+  finish("Show values");
+  choose("View", "Difference");
+  EXPECT_EQ(picture.image().pixel(1, 0), qRgb(255, 255, 255));
+  EXPECT_EQ(picture.image().pixel(0, 0), qRgb(0, 0, 0));
+  runs.topLevelItem(2)->setSelected(true);
+  settle();
+  EXPECT_THAT(named<QLabel>("Verdict on the runs").text().toStdString(),
+              HasSubstr("run 1. Its outputs are the same."));
+}
+
+TEST_F(KernelWindow, ALaunchWithoutFilesRunsAtOnceAndItsCarriedHeaderCanBeEdited) {
+  const Launch launch{
+      .programs = {{.main = {.routine = "k",
+                             .source = "#include \"v.h\"\nkernel void k(global int* out) { *out = V; }"},
+                    .headers = {{"v.h", "#define V 4"}}}},
+      .steps = {{.kernel = "k", .global = "1", .arguments = {{"#0", "buffer:#0"}}}},
+      .buffers = {{"#0", "bytes:00000000"}},
+      .captured = {{"#0", "4"}}};
+  window->pages().show_page(PageId::Kernel);
+  page->open_launch(launch, "launch 1", true);
+  settle();
+  EXPECT_EQ(message(), "The outputs match the capture.");
+  choose("Source", "v.h (carried by the launch)");
+  CodeEditor& header = page->findChild<ProgramPane*>()->current().editor();
+  header.replace_text("#define V 5");
+  finish("Run");
+  EXPECT_THAT(message(), HasSubstr("differ from the capture"));
+  header.mark_saved();
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 #include <QPushButton>
 
 #include "engine/import/import.h"
-#include "engine/workbench/workbench.h"
+#include "engine/workbench/simulator.h"
 #include "ui/device_choice.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/icon.h"
@@ -32,7 +32,7 @@ ComparePane::ComparePane(DeviceChoice& devices, QWidget* parent)
       reference_(new QComboBox),
       output_(new QComboBox),
       expected_(new QLineEdit),
-      tolerance_(new QLineEdit(QString::number(kDefaultTolerance))),
+      tolerance_(new QLineEdit),
       differences_(new QListWidget) {
   reference_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   reference_->setAccessibleName(tr("Compare with"));
@@ -42,15 +42,23 @@ ComparePane::ComparePane(DeviceChoice& devices, QWidget* parent)
   QAction* browse = expected_->addAction(line_icon("open"), QLineEdit::TrailingPosition);
   browse->setToolTip(tr("Choose a file"));
   connect(browse, &QAction::triggered, this, [this] {
-    const QString path =
-        QFileDialog::getOpenFileName(this, tr("Expected values"), {},
-                                     tr("Data (%1 *.bin);;All files (*)").arg(to_qt(data_file_patterns())));
+    const QString path = QFileDialog::getOpenFileName(
+        this, tr("Expected values"), {},
+        tr("Data (%1 *.bin *.png);;All files (*)").arg(to_qt(data_file_patterns())));
     if (!path.isEmpty()) expected_->setText("@" + path);
   });
   tolerance_->setAccessibleName(tr("Tolerance"));
   tolerance_->setToolTip(
       tr("Floats may differ by this share of the expected value, or by this much below 1.\nIntegers may "
-         "differ by this much."));
+         "differ by this much.\nLeft empty, it follows each buffer's type and magnitude."));
+  tolerance_->setPlaceholderText(tr("automatic"));
+  expected_->setMaxLength(1 << 24);
+  connect(tolerance_, &QLineEdit::textEdited, this, [this] { Q_EMIT tolerance_changed(tolerance()); });
+  connect(output_, &QComboBox::activated, this, &ComparePane::show_expected);
+  connect(expected_, &QLineEdit::textChanged, this, [this](const QString& text) {
+    expected_texts_[output_->currentText().toStdString()] = text.toStdString();
+    if (output_->count() > 0) Q_EMIT expected_changed(output_->currentText(), text);
+  });
   auto* button = new QPushButton(tr("Compare"));
   button->setToolTip(tr("Run the kernel and compare its outputs"));
   connect(button, &QPushButton::clicked, this, &ComparePane::compare_requested);
@@ -104,35 +112,63 @@ void ComparePane::show_fields() {
   form_->setRowVisible(expected_, reference_->currentIndex() == 0);
 }
 
-void ComparePane::set_outputs(const QStringList& names) {
-  const QString chosen = output_->currentText();
+void ComparePane::set_outputs(const QStringList& names, const Texts& expected) {
+  const QString chosen = names.contains(output_->currentText()) || expected.empty()
+                             ? output_->currentText()
+                             : to_qt(expected.begin()->first);
+  expected_texts_ = expected;
   output_->clear();
   output_->addItems(names);
   output_->setCurrentText(chosen);
+  show_expected();
 }
 
-CompareRequest ComparePane::request() const {
+void ComparePane::show_expected() {
+  const QSignalBlocker quiet(expected_);
+  const QString text = to_qt(expected_texts_[output_->currentText().toStdString()]);
+  if (text != expected_->text().trimmed()) expected_->setText(text);
+}
+
+void ComparePane::set_tolerance(std::optional<double> tolerance) {
+  tolerance_->setText(tolerance ? QString::number(*tolerance) : QString());
+}
+
+std::optional<double> ComparePane::tolerance() const {
   bool valid = false;
-  CompareRequest request{.tolerance = tolerance_->text().toDouble(&valid)};
-  if (!valid || !(request.tolerance >= 0))
-    throw Error("The tolerance must be a number from 0 up, such as 1e-5.");
-  if (reference_->currentIndex() > 0) {
-    request.device = references_.at(reference_->currentIndex() - 1);
-  } else if (output_->count() == 0) {
-    throw Error("The kernel has no output to compare.");
-  } else if (expected_->text().trimmed().isEmpty()) {
-    expected_->setFocus();
-    throw Error("To compare, give the expected values or choose another device.");
-  } else {
-    request.expected[output_->currentText().toStdString()] = expected_->text().toStdString();
-  }
-  return request;
+  const double number = tolerance_->text().toDouble(&valid);
+  return valid && number >= 0 ? std::optional(number) : std::nullopt;
 }
 
-void ComparePane::show_comparison(const Comparison* comparison) {
+void ComparePane::require_tolerance() const {
+  if (!tolerance() && !tolerance_->text().trimmed().isEmpty())
+    throw Error("The tolerance on the Compare tab must be empty or a number from 0 up, such as 1e-5.");
+}
+
+std::optional<DeviceInfo> ComparePane::reference(const Launch& launch) const {
+  if (reference_->currentIndex() > 0) return references_.at(reference_->currentIndex() - 1);
+  if (output_->count() == 0) throw Error("The kernel has no output to compare.");
+  if (!launch.expected.empty() || !launch.captured.empty()) return std::nullopt;
+  expected_->setFocus();
+  throw Error("To compare, give the expected values or choose another device.");
+}
+
+void ComparePane::show_comparisons(const RunResult* result) {
   differences_->clear();
-  if (comparison == nullptr) return;
-  for (const ArrayComparison& array : comparison->arrays) {
+  if (result == nullptr) return;
+  const std::array all{&result->compared, &result->expected, &result->captured};
+  const bool several = std::ranges::count_if(all, [](const auto* each) { return each->has_value(); }) > 1;
+  for (const auto* comparison : all) {
+    if (!*comparison) continue;
+    if (several || comparison == &result->captured)
+      differences_->addItem(tr("Compared with %1").arg(to_qt((*comparison)->reference)));
+    add_comparison(**comparison);
+  }
+}
+
+void ComparePane::add_comparison(const Comparison& comparison) {
+  for (const std::string& caveat : comparison.caveats)
+    (new QListWidgetItem(to_qt(caveat), differences_))->setForeground(theme::text(theme::Tone::Warning));
+  for (const ArrayComparison& array : comparison.arrays) {
     const QStringList lines = to_qt(array.summary()).split('\n');
     auto* verdict = new QListWidgetItem(lines.front(), differences_);
     verdict->setFont(theme::heading_font());

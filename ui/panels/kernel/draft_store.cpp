@@ -7,7 +7,7 @@
 #include "engine/system/file_replacement.h"
 #include "engine/system/mapped_file.h"
 #include "engine/system/paths.h"
-#include "engine/workbench/launch_file.h"
+#include "engine/workbench/files/launch_file.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {

@@ -7,17 +7,19 @@
 #include <QShortcut>
 
 #include "engine/system/file_replacement.h"
-#include "engine/workbench/launch_file.h"
+#include "engine/workbench/files/source_file.h"
+#include "ui/engine_link.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
 
-IncludeDialog::IncludeDialog(std::filesystem::path file, const QList<CodeMarker>& markers, int line,
-                             QWidget* parent)
+IncludeDialog::IncludeDialog(EngineLink& link, std::filesystem::path file, SavedSource source,
+                             const QList<CodeMarker>& markers, int line, QWidget* parent)
     : QDialog(parent),
+      link_(link),
       file_(std::move(file)),
-      on_disk_(read_source(file_)),
+      on_disk_(std::move(source)),
       editor_(new CodeEditor(CodeEditor::Language::OpenClC)),
       messages_(new MessageBar) {
   setWindowTitle(to_qt(file_.native()));
@@ -34,7 +36,7 @@ IncludeDialog::IncludeDialog(std::filesystem::path file, const QList<CodeMarker>
   layout->addWidget(messages_);
   layout->addWidget(buttons);
   resize(760, 480);
-  editor_->set_text(to_qt(on_disk_));
+  editor_->set_text(to_qt(on_disk_.text));
   editor_->setFocus();
   // Messages are wrapped to the editor's width, which is known once the dialog shows.
   QMetaObject::invokeMethod(
@@ -47,20 +49,22 @@ IncludeDialog::IncludeDialog(std::filesystem::path file, const QList<CodeMarker>
 }
 
 void IncludeDialog::accept() {
-  try {
-    if (editor_->is_modified()) {
-      const std::string now = read_source(file_);
-      if (std::exchange(on_disk_, now) != now) {
+  if (!editor_->is_modified()) return QDialog::accept();
+  link_.run(
+      this, {.tag = "kernel include", .aside = true},
+      [file = file_, known = on_disk_, text = editor_->text().toStdString()](Session&, const Progress&) {
+        std::optional<SavedSource> now = SavedSource::read(file);
+        if (now && now->bytes != known.bytes) return now;
+        replace_file(file, encoded_like(text, known.bytes));
+        return std::optional<SavedSource>();
+      },
+      [this](const std::optional<SavedSource>& changed) {
+        if (!changed) return QDialog::accept();
+        on_disk_ = *changed;
         messages_->show_message(theme::Tone::Warning,
                                 tr("The file changed on disk. Save again to overwrite it."));
-        return;
-      }
-      replace_file(file_, editor_->text().toStdString());
-    }
-    QDialog::accept();
-  } catch (const Error& error) {
-    messages_->show_error(to_qt(error.what()));
-  }
+      },
+      [this](const Failure& failure) { messages_->show_error(failure.message); });
 }
 
 void IncludeDialog::reject() {

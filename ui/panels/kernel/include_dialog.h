@@ -4,6 +4,7 @@
 #include <QDialog>
 #include <filesystem>
 
+#include "ui/panels/kernel/source_pane.h"
 #include "ui/widgets/code_editor.h"
 
 namespace clscope {
@@ -15,15 +16,16 @@ class IncludeDialog : public QDialog {
   Q_OBJECT
 
  public:
-  // Throws Error where the file cannot be read.
-  IncludeDialog(std::filesystem::path file, const QList<CodeMarker>& markers, int line, QWidget* parent);
+  IncludeDialog(EngineLink& link, std::filesystem::path file, SavedSource source,
+                const QList<CodeMarker>& markers, int line, QWidget* parent);
 
   void accept() override;
   void reject() override;  // asks before edits are lost
 
  private:
+  EngineLink& link_;
   std::filesystem::path file_;
-  std::string on_disk_;  // as last seen
+  SavedSource on_disk_;  // as last seen
   CodeEditor* editor_;
   MessageBar* messages_;
 };

@@ -4,15 +4,20 @@
 
 #include "engine/query/query_engine.h"
 #include "engine/workbench/arguments/defaults.h"
-#include "engine/workbench/launch_file.h"
+#include "engine/workbench/arguments/launch_of.h"
+#include "engine/workbench/arguments/recording_of.h"
+#include "engine/workbench/files/launch_file.h"
+#include "engine/workbench/kernel_process.h"
 #include "engine/workbench/results/printed_text.h"
-#include "engine/workbench/workbench.h"
+#include "engine/workbench/simulator.h"
+#include "engine/workbench/sweep.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
 namespace {
 
 const char* const kTag = "kernel";
+constexpr int kPauseMilliseconds = 5000;
 
 std::vector<LoadedColumn> loaded_columns(Session& session, const Progress& /*progress*/) {
   std::vector<LoadedColumn> columns;
@@ -25,78 +30,91 @@ std::vector<LoadedColumn> loaded_columns(Session& session, const Progress& /*pro
   return columns;
 }
 
-KernelOutcome perform(KernelWork work, Workbench& bench, const Launch& launch, const DeviceInfo& device,
-                      const CompareRequest& compare, const Progress& progress) {
-  KernelOutcome outcome{work};
-  if (work == KernelWork::Build) {
-    bench.build(launch, device);
-  } else if (work == KernelWork::Sweep) {
-    bench.sweep(launch, device);
-  } else {
-    outcome.run = std::make_shared<RunResult>(
-        work == KernelWork::Check ? bench.check(launch, device, find_oclgrind()) : bench.run(launch, device));
+KernelOutcome carry_out(const KernelRequest& request, Workbench& bench, const DeviceInfo& device,
+                        const std::function<void(const SweepResult&)>& on_point) {
+  if (request.work == KernelWork::Build) {
+    bench.build(request.launch, device);
+    return {request.work};
   }
-  if (work != KernelWork::Compare) return outcome;
-  bench.on_built = {};
-  bench.on_launch = {};
-  bench.on_printf = {};
-  ArraySources sources{.folder = launch.data_folder, .columns = bench.columns, .progress = progress};
-  outcome.comparison = std::make_shared<Comparison>(
-      compare.device ? compare_runs(*outcome.run, bench.run(launch, *compare.device), compare.tolerance)
-                     : compare_with_expected(*outcome.run, compare.expected, compare.tolerance, sources));
-  std::ranges::copy(sources.warnings, std::back_inserter(outcome.run->warnings));
+  const Workbench::Prepared prepared = bench.prepare(request.launch, device);
+  KernelOutcome outcome{request.work, prepared.launch, nullptr, files_read_by(prepared.launch)};
+  if (request.work == KernelWork::Sweep) {
+    sweep(bench, prepared.recording, device, {request.step, find_oclgrind(), on_point});
+    return outcome;
+  }
+  RunRequest run{.compare = request.compare, .every_step = true};
+  if (request.work == KernelWork::Check) run.check = {find_oclgrind(), request.groups};
+  outcome.run = std::make_shared<RunResult>(perform(bench, prepared.recording, device, run));
+  std::ranges::copy(prepared.warnings, std::back_inserter(outcome.run->warnings));
   return outcome;
 }
 
-QString title_of(KernelWork work, const Launch& launch) {
+// A launch that does not run yet is saved as it stands, unless that would lose a part of it.
+Launch ready_to_save(Launch launch, const std::vector<ProgramOutline>& outlines, bool self_contained,
+                     ArraySources sources) {
+  bool needs_data = self_contained;
+  for_each_text(launch, [&](const std::string& text) { needs_data = needs_data || reads_column(text); });
+  try {
+    if (outlines.empty()) throw Error("the launch's data can be saved with it only once its source builds");
+    launch = settled(launch, outlines);
+    return embedded(launch, recording_of(launch, outlines, sources),
+                    self_contained ? Embed::Everything : Embed::WhatWouldBeLost);
+  } catch (const Error&) {
+    if (needs_data || sources.progress.cancelled()) throw;
+    return launch;
+  }
+}
+
+QString title_of(const KernelRequest& request) {
   // The stage beside the title already says "Building" or "Running".
   const std::array titles{QStringLiteral("%1"), QStringLiteral("%1"), KernelJobs::tr("Checking %1"),
                           KernelJobs::tr("Sweeping %1"), KernelJobs::tr("Comparing %1")};
-  return titles.at(static_cast<std::size_t>(work)).arg(to_qt(launch.program.routine));
+  return titles.at(static_cast<std::size_t>(request.work))
+      .arg(to_qt(request.launch.programs[0].main.routine));
 }
 
 }  // namespace
 
-KernelJobs::KernelJobs(EngineLink& link, QObject* parent) : QObject(parent), link_(link) {}
+KernelJobs::KernelJobs(EngineLink& link, QObject* parent)
+    : QObject(parent),
+      link_(link),
+      processes_(std::make_shared<KernelProcesses>(link.session().console(), link.session().cache())) {
+  pause_.setSingleShot(true);
+  pause_.setInterval(kPauseMilliseconds);
+  connect(&pause_, &QTimer::timeout, this, &KernelJobs::store_binaries);
+}
 
-void KernelJobs::start(KernelWork work, const Launch& launch, const CompareRequest& compare) {
+void KernelJobs::start(const KernelRequest& request) {
   set_running(true);
-  Launch asked = launch;
-  for (const auto& [name, text] : compare.expected) asked.arguments["expected " + name] = text;
-  with_columns(asked, kTag, [=, this](const Columns& columns) {
-    const auto bench = std::make_shared<std::optional<Workbench>>();
-    // Storing a binary takes about as long as its build, so it waits until the result is shown.
-    const auto end = [this, bench] {
-      if (*bench)
-        link_.run(
-            this, {.aside = true},
-            [bench](Session&, const Progress& progress) { (*bench)->store_binaries(progress); }, [] {},
-            [](const Failure&) {});
-      set_running(false);
-    };
-    const auto job = [=, this, link = &link_](Session& session, const Progress& progress) {
+  with_columns(request.launch, kTag, [=, this](const Columns& columns) {
+    const auto job = [=, this, link = &link_, processes = processes_](Session& session,
+                                                                      const Progress& progress) {
       const DeviceInfo device = session.active_devices(progress).front();
-      Workbench& workbench = bench->emplace(session.console(), session.cache(), progress);
-      workbench.columns = columns;
-      const auto text = std::make_shared<PrintedText>();
-      workbench.on_printf = [text](std::string_view more) { text->append(more); };
-      workbench.on_launch = [&] { link->post(progress, [this, text] { Q_EMIT launched(text); }); };
-      workbench.on_built = [&](const ProgramOutline& outline) {
-        link->post(progress, [this, outline, program = launch.program] { Q_EMIT built(outline, program); });
+      Workbench bench(session.console(), session.cache(), progress, processes);
+      bench.columns = columns;
+      std::shared_ptr<PrintedText> text;
+      bench.on_printf = [&text](std::string_view more) { text->append(more); };
+      bench.on_launch = [&] {
+        text = std::make_shared<PrintedText>();
+        link->post(progress, [this, text] { Q_EMIT launched(text); });
       };
-      workbench.on_sweep_point = [&](const SweepResult& so_far) {
+      bench.on_built = [&](const std::vector<ProgramOutline>& outlines) {
+        link->post(progress, [this, outlines, programs = request.launch.programs] {
+          Q_EMIT built(outlines, programs);
+        });
+      };
+      return carry_out(request, bench, device, [&](const SweepResult& so_far) {
         link->post(progress, [this, so_far] { Q_EMIT swept(so_far); });
-      };
-      return perform(work, workbench, launch, device, compare, progress);
+      });
     };
     link_.run(
-        this, {kTag, title_of(work, launch), true}, job,
-        [this, end](const KernelOutcome& outcome) {
-          end();
+        this, {kTag, title_of(request), true}, job,
+        [this](const KernelOutcome& outcome) {
+          set_running(false);
           Q_EMIT finished(outcome);
         },
-        [this, end](const Failure& failure) {
-          end();
+        [this](const Failure& failure) {
+          set_running(false);
           Q_EMIT failed(failure);
         });
   });
@@ -109,21 +127,26 @@ void KernelJobs::abandon() {
   set_running(false);
 }
 
-void KernelJobs::save_launch(const Launch& launch, const std::optional<ProgramOutline>& outline,
-                             const QString& path) {
+void KernelJobs::store_binaries() {
+  if (sender() != &pause_ && !pause_.isActive()) return;
+  pause_.stop();
+  link_.run(
+      this, {.aside = true},
+      [processes = processes_](Session&, const Progress& progress) { processes->store_binaries(progress); },
+      [] {}, [](const Failure&) {});
+}
+
+void KernelJobs::save_launch(const Launch& launch, const std::vector<ProgramOutline>& outlines,
+                             const QString& path, bool self_contained) {
   with_columns(launch, {}, [=, this](const Columns& columns) {
-    const auto job = [launch, outline, columns, file = path.toStdString()](Session&,
-                                                                           const Progress& progress) {
-      Launch whole = launch;
-      if (outline && !outline->kernels.empty()) {
-        whole = settled(launch, *outline);
-        ArraySources sources{.columns = columns, .progress = progress};
-        whole = with_columns_in_files(whole, outline->kernel(whole.kernel), sources, file);
-      }
-      clscope::save_launch(whole, file);
+    const auto job = [=, file = path.toStdString()](Session&, const Progress& progress) {
+      const ArraySources sources{
+          .folder = launch.data_folder, .columns = columns, .data = launch.data, .progress = progress};
+      clscope::save_launch(ready_to_save(launch, outlines, self_contained, sources), file);
     };
     link_.run(
-        this, {.aside = true}, job, [this, path] { Q_EMIT launch_saved(path); },
+        this, {.title = tr("Saving the launch"), .aside = true}, job,
+        [this, path, launch] { Q_EMIT launch_saved(path, launch); },
         [this](const Failure& failure) { Q_EMIT save_failed(failure.message); });
   });
 }
@@ -138,10 +161,9 @@ void KernelJobs::list_columns() {
 
 void KernelJobs::with_columns(const Launch& launch, const QString& tag,
                               const std::function<void(Columns)>& then) {
-  const auto names_column = [](const auto& argument) {
-    return argument.second.find("column:") != std::string::npos;
-  };
-  if (std::ranges::none_of(launch.arguments, names_column)) {
+  bool names_column = false;
+  for_each_text(launch, [&](const std::string& text) { names_column = names_column || reads_column(text); });
+  if (!names_column) {
     then({});
     return;
   }
@@ -152,7 +174,9 @@ void KernelJobs::with_columns(const Launch& launch, const QString& tag,
 }
 
 void KernelJobs::set_running(bool running) {
-  if (std::exchange(running_, running) != running) Q_EMIT running_changed(running);
+  if (std::exchange(running_, running) == running) return;
+  running ? pause_.stop() : pause_.start();
+  Q_EMIT running_changed(running);
 }
 
 }  // namespace clscope

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <QObject>
+#include <QTimer>
 #include <memory>
 
-#include "engine/workbench/results/comparison.h"
+#include "engine/workbench/perform.h"
 #include "ui/engine_link.h"
-#include "ui/panels/kernel/compare_pane.h"
 
 namespace clscope {
 
@@ -14,10 +14,19 @@ class PrintedText;
 
 enum class KernelWork : std::uint8_t { Build, Run, Check, Sweep, Compare };
 
+struct KernelRequest {
+  KernelWork work = KernelWork::Build;
+  Launch launch;
+  std::size_t step = 0;               // to sweep
+  std::string groups;                 // to check
+  std::optional<DeviceInfo> compare;  // without it, Compare has only the launch's expected values
+};
+
 struct KernelOutcome {
   KernelWork work = KernelWork::Build;
+  Launch launch;                   // settled; but for Build
   std::shared_ptr<RunResult> run;  // but for Build and Sweep
-  std::shared_ptr<Comparison> comparison;
+  std::vector<std::filesystem::path> inputs;
 };
 
 class KernelJobs : public QObject {
@@ -27,22 +36,26 @@ class KernelJobs : public QObject {
   KernelJobs(EngineLink& link, QObject* parent);
 
   // Takes the place of a job that is still running.
-  void start(KernelWork work, const Launch& launch, const CompareRequest& compare = {});
+  void start(const KernelRequest& request);
   void stop();     // failed() follows
   void abandon();  // nothing follows
   bool is_running() const { return running_; }
+  // Otherwise this happens after a pause in the work: on PoCL it takes longer than the build.
+  void store_binaries();
 
-  void save_launch(const Launch& launch, const std::optional<ProgramOutline>& outline, const QString& path);
+  // With the outlines of a build, its defaults are filled in and its columns and expected values put inside.
+  void save_launch(const Launch& launch, const std::vector<ProgramOutline>& outlines, const QString& path,
+                   bool self_contained);
   void list_columns();
 
  Q_SIGNALS:
   void running_changed(bool running);
-  void built(const ProgramOutline& outline, const ProgramSource& program);
+  void built(const std::vector<ProgramOutline>& outlines, const std::vector<ProgramCode>& programs);
   void launched(const std::shared_ptr<const PrintedText>& text);  // which grows until the job ends
   void swept(const SweepResult& so_far);
   void finished(const KernelOutcome& outcome);
   void failed(const Failure& failure);
-  void launch_saved(const QString& path);
+  void launch_saved(const QString& path, const Launch& launch);
   void save_failed(const QString& message);
   void columns_listed(const QStringList& names);
 
@@ -53,6 +66,8 @@ class KernelJobs : public QObject {
   void set_running(bool running);
 
   EngineLink& link_;
+  std::shared_ptr<KernelProcesses> processes_;
+  QTimer pause_;
   bool running_ = false;
 };
 

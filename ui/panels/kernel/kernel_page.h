@@ -1,10 +1,12 @@
-// The Kernel page: edit an OpenCL kernel, give it arguments, and run, check, sweep or compare it.
+// The Kernel page: edit a launch's sources and arguments, and run, check, sweep or compare it.
 #pragma once
 
 #include <QTimer>
 
 #include "engine/workbench/results/finding.h"
 #include "ui/panels/kernel/draft_store.h"
+#include "ui/panels/kernel/form_memory.h"
+#include "ui/panels/kernel/program_pane.h"
 #include "ui/panels/page.h"
 
 class QLabel;
@@ -13,15 +15,15 @@ class QSplitter;
 
 namespace clscope {
 
-class BuildError;
 class EngineLink;
 class KernelJobs;
 class LaunchForm;
 class MessageBar;
+class ProgramBuildError;
 class ResultTabs;
-class SourcePane;
 struct Failure;
 struct KernelOutcome;
+struct RunResult;
 enum class KernelWork : std::uint8_t;
 
 class KernelPage : public Page {
@@ -30,10 +32,15 @@ class KernelPage : public Page {
  public:
   explicit KernelPage(EngineLink& link, QWidget* parent = nullptr);
 
-  // Each asks first if there is unsaved text. Opening builds, and never runs.
-  void open_program(const ProgramSource& program);
+  // Each asks first if there is unsaved text. Opening builds, and runs only where `run` says so; a launch
+  // whose build could do harm waits for the user instead.
+  void open_program(const ProgramSource& program);  // of the cache
+  void open_launch(const Launch& launch, const QString& origin, bool run = false);
   void open_files(const QStringList& paths) override;
-  void save_launch(const QString& path);
+  void save_launch(const QString& path, bool self_contained = false);
+
+  // As the editor and the form hold it now.
+  Launch launch() const;
 
   // Where the console's line is about the program that is open, goes there and gives true.
   bool show_location(const QString& file, int line, int column, const QString& routine);
@@ -54,17 +61,35 @@ class KernelPage : public Page {
 
  protected:
   void showEvent(QShowEvent* event) override;
+  void hideEvent(QHideEvent* event) override;
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
+  struct Opened {
+    Launch launch;
+    QString origin;  // of a source without a file: "sample", "copy from the cache"
+    QString path;    // that was opened
+    bool unsaved = false;
+    bool run = false;
+    bool as_it_is = false;  // rather than with the form that was last typed for it
+    SavedSources saved;
+  };
+
   // In kernel_page_layout.cpp.
   void make_actions();
   QMenu* make_samples_menu();
   QLayout* make_button_row();
   void make_layout();
   void connect_parts();
+  void show_title();
 
-  Launch launch() const;
-  void load(const Launch& launch, bool unsaved = false);
+  // `read` runs off the GUI thread.
+  void open(const std::function<Opened()>& read, const std::function<void(const QString&)>& on_failure = {});
+  void load(Opened opened);
+  void load_form(const Launch& launch);
+  void build_if_harmless(bool run = false);
+  QString memory_key() const;
+  void remember_form(FormMemory& forms) const;
   void ask_to_save_launch();
   void keep_draft();
   void offer_recovery();
@@ -72,18 +97,21 @@ class KernelPage : public Page {
 
   // In kernel_page_runs.cpp.
   void start(KernelWork work);
+  QString routine() const;
   void log(const QString& text);
   void show_error(const QString& message);
   void offer_check();
-  void show_findings(const std::vector<Finding>& of_the_run, const QString& verdict = {});
+  void show_findings(const QString& verdict = {});
+  void show_built(const std::vector<ProgramOutline>& outlines, const std::vector<ProgramCode>& programs);
   void show_outcome(const KernelOutcome& outcome);
+  void show_verdicts(const RunResult& run, bool checked);
   void show_failure(const Failure& failure);
-  void show_build_error(const BuildError& error);
+  void show_build_error(const ProgramBuildError& error);
   void show_unfinished_run(const Failure& failure);
 
   EngineLink& link_;
   KernelJobs* jobs_;
-  SourcePane* source_;
+  ProgramPane* source_;
   LaunchForm* form_;
   ResultTabs* results_;
   MessageBar* messages_;
@@ -98,12 +126,21 @@ class KernelPage : public Page {
   QAction* clears_console_ = nullptr;
   DraftStore drafts_;
   QTimer draft_timer_;
+  FormMemory forms_;
+  Opened opened_;  // without its saved sources
+  std::optional<Launch> form_as_loaded_;
+
   std::vector<Finding> build_findings_;
-  std::vector<Finding> findings_;  // as listed: the run's, then the build's
-  KernelWork work_{};              // the latest
-  bool launched_ = false;          // it got as far as the kernel
+  std::vector<Finding> run_findings_;
+  std::vector<Finding> check_findings_;        // they stay until the next Check
+  std::vector<ProgramCode> checked_programs_;  // as they were then
+  std::vector<ProgramCode> started_programs_;  // of the latest work
+  KernelWork work_{};
+  std::size_t swept_step_ = 0;
+  bool launched_ = false;  // the latest work got as far as the kernel
   bool has_values_ = false;
   bool needs_build_ = false;  // once the page is shown
+  bool has_consent_ = false;  // the user has started a build of what is open
   int runs_ = 0;
 };
 

@@ -1,19 +1,21 @@
 // The Kernel page's actions and widgets, and the connections between its parts.
 #include <QAction>
 #include <QBoxLayout>
+#include <QEvent>
+#include <QFileInfo>
 #include <QLabel>
 #include <QMenu>
 #include <QPushButton>
 #include <QSplitter>
 
-#include "engine/workbench/launch_file.h"
+#include "engine/workbench/files/samples.h"
 #include "ui/device_choice.h"
+#include "ui/panels/kernel/compare_pane.h"
 #include "ui/panels/kernel/kernel_jobs.h"
 #include "ui/panels/kernel/kernel_page.h"
 #include "ui/panels/kernel/launch_form.h"
 #include "ui/panels/kernel/printed_pane.h"
 #include "ui/panels/kernel/result_tabs.h"
-#include "ui/panels/kernel/source_pane.h"
 #include "ui/panels/kernel/values_pane.h"
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/code_editor.h"
@@ -32,15 +34,15 @@ void KernelPage::make_actions() {
     return made;
   };
   const auto starts = [this](KernelWork work) { return [this, work] { start(work); }; };
-  file_actions_ = {
-      action(tr("&Save kernel"), QKeySequence::Save, tr("Save the source"), [this] { source_->save(); }),
-      action(tr("Save kernel &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, tr("Save the source under a new name"),
-             [this] { source_->save_as(); }),
-      action(tr("Save &launch…"), {},
-             tr("Save the sizes and arguments, to open here or to give to clscope-cli run"),
-             [this] { ask_to_save_launch(); }),
-      action(tr("&New kernel"), QKeySequence::New, tr("Start an empty source"),
-             [this] { open_program({.routine = "untitled.cl"}); })};
+  file_actions_ = {action(tr("&Save kernel"), QKeySequence::Save, tr("Save the source"),
+                          [this] { source_->current().save(); }),
+                   action(tr("Save kernel &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S,
+                          tr("Save the source under a new name"), [this] { source_->current().save_as(); }),
+                   action(tr("Save &launch…"), {},
+                          tr("Save the sizes and arguments, to open here or to give to clscope-cli run"),
+                          [this] { ask_to_save_launch(); }),
+                   action(tr("&New kernel"), QKeySequence::New, tr("Start an empty source"),
+                          [this] { open_launch({.programs = {{{.routine = "untitled.cl"}}}}, tr("new")); })};
   file_actions_[0]->setIconText(tr("Save"));
   file_actions_[2]->setIconText(tr("Save launch…"));
 
@@ -54,14 +56,14 @@ void KernelPage::make_actions() {
   button_actions_ = {
       run, stop,
       action(tr("&Check"), Qt::Key_F6,
-             tr("Look for races and bad accesses with Oclgrind, or else for writes outside the buffers"),
+             tr("Look for races, bad accesses and uninitialised values with Oclgrind"),
              starts(KernelWork::Check)),
       action(tr("S&weep"), Qt::Key_F7, tr("Time the legal work-group sizes"), starts(KernelWork::Sweep)),
       action(tr("Co&mpare"), Qt::Key_F9,
              tr("Compare the outputs with another device's or with expected values"),
              starts(KernelWork::Compare))};
   QAction* find = action(tr("&Find…"), QKeySequence::Find, tr("Find in the source"),
-                         [this] { source_->editor().show_find(); });
+                         [this] { source_->current().editor().show_find(); });
   find->setShortcutContext(Qt::WidgetWithChildrenShortcut);  // the console has a search of its own
   addAction(find);
   clears_console_ = action(tr("C&lear console before each run"), {}, {}, [] {});
@@ -74,7 +76,7 @@ void KernelPage::make_actions() {
                       find,
                       action(tr("C&omment lines out or in"), Qt::CTRL | Qt::Key_Slash,
                              tr("Put // before the selected lines, or take it away"),
-                             [this] { source_->editor().toggle_comment(); }),
+                             [this] { source_->current().editor().toggle_comment(); }),
                       action(tr("&Next problem"), Qt::Key_F8, tr("Go to the next problem's line"),
                              [this] { results_->activate_next_finding(); }),
                       nullptr,
@@ -84,9 +86,8 @@ void KernelPage::make_actions() {
 QMenu* KernelPage::make_samples_menu() {
   auto* menu = new QMenu(tr("Samples"), this);
   for (const KernelSample& sample : samples()) {
-    menu->addAction(to_qt(sample.title), this, [this, launch = sample.launch] {
-      if (source_->confirm_discard()) load(launch);
-    });
+    menu->addAction(to_qt(sample.title), this,
+                    [this, launch = sample.launch] { open_launch(launch, tr("sample")); });
   }
   return menu;
 }
@@ -101,6 +102,8 @@ QLayout* KernelPage::make_button_row() {
   row->addWidget(button_for(file_actions_[2]));
   row->addSpacing(theme::kSpacing);
   title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  title_->setAccessibleName(tr("Open source"));
+  title_->installEventFilter(this);
   row->addWidget(title_, 1);
   for (QAction* action : button_actions_) {
     QPushButton* button = button_for(action);
@@ -117,7 +120,7 @@ void KernelPage::make_layout() {
   splitter_->addWidget(results_);
   splitter_->setStretchFactor(0, 1);
   splitter_->setStretchFactor(2, 1);
-  splitter_->setSizes({550, 230, 480});
+  splitter_->setSizes({500, 250, 510});
   auto* footer = new QHBoxLayout;
   status_->setAccessibleName(tr("Last run"));
   status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -136,47 +139,63 @@ void KernelPage::make_layout() {
   setFocusProxy(source_);
 }
 
+void KernelPage::show_title() {
+  const SourcePane& pane = source_->current();
+  QStringList notes;
+  if (!QFileInfo(pane.title()).isAbsolute() && !opened_.origin.isEmpty()) notes << opened_.origin;
+  if (pane.document().file.empty() && !opened_.path.isEmpty()) notes << tr("in %1").arg(opened_.path);
+  if (pane.editor().is_modified()) notes << tr("unsaved");
+  const QString whole = pane.title() + (notes.isEmpty() ? "" : " (" + notes.join(", ") + ")");
+  title_->setText(title_->fontMetrics().elidedText(whole, Qt::ElideMiddle, title_->width() - 2));
+  title_->setToolTip(theme::plain_tooltip(whole));
+}
+
+bool KernelPage::eventFilter(QObject* watched, QEvent* event) {
+  if (watched == title_ && event->type() == QEvent::Resize) show_title();
+  return Page::eventFilter(watched, event);
+}
+
 void KernelPage::connect_parts() {
   const auto run = [this] { start(KernelWork::Run); };
   const auto note_saved = [this](const QString& path) { Q_EMIT status_message(tr("Saved %1").arg(path)); };
-  connect(source_, &SourcePane::submitted, this, run);
-  connect(source_, &SourcePane::saved, this, note_saved);
-  connect(source_, &SourcePane::saved, this, &Page::file_opened);
-  connect(source_, &SourcePane::reloaded, this, [this] {
-    Q_EMIT status_message(tr("Reloaded %1, which changed on disk").arg(source_->name()));
-    if (!jobs_->is_running()) start(KernelWork::Build);
+  connect(source_, &ProgramPane::submitted, this, run);
+  connect(source_, &ProgramPane::saved, this, note_saved);
+  connect(source_, &ProgramPane::saved, this, &Page::file_opened);
+  connect(source_, &ProgramPane::reloaded, this, [this](const QString& title) {
+    Q_EMIT status_message(tr("Reloaded %1, which changed on disk").arg(title));
+    if (!jobs_->is_running()) build_if_harmless();
   });
-  connect(source_, &SourcePane::include_saved, this, [this] { start(KernelWork::Build); });
-  connect(source_, &SourcePane::title_changed, this, [this] {
-    const bool modified = source_->editor().is_modified();
-    title_->setText(modified ? tr("%1 (unsaved)").arg(source_->name()) : source_->name());
-    title_->setToolTip(theme::plain_tooltip(to_qt(source_->file().native())));
-    if (!modified) drafts_.discard();
+  connect(source_, &ProgramPane::include_saved, this, [this] { build_if_harmless(); });
+  connect(source_, &ProgramPane::title_changed, this, [this] {
+    show_title();
+    if (!source_->is_modified()) drafts_.discard();
   });
   draft_timer_.setSingleShot(true);
   draft_timer_.setInterval(500);
   connect(&draft_timer_, &QTimer::timeout, this, &KernelPage::keep_draft);
-  connect(&source_->editor(), &CodeEditor::text_changed, this, [this] {
+  connect(source_, &ProgramPane::text_changed, this, [this] {
     if (!draft_timer_.isActive()) draft_timer_.start();
   });
 
+  ComparePane* compare = &results_->compare();
   connect(form_, &LaunchForm::submitted, this, run);
   connect(form_, &LaunchForm::kernel_changed, this,
-          [this] { results_->compare().set_outputs(form_->outputs()); });
+          [this, compare] { compare->set_outputs(form_->outputs(), form_->launch().expected); });
+  connect(form_, &LaunchForm::kernel_chosen, source_, &ProgramPane::show_kernel);
   connect(form_, &LaunchForm::columns_wanted, jobs_, &KernelJobs::list_columns);
-  connect(results_, &ResultTabs::location_activated, source_, &SourcePane::go_to);
-  connect(results_, &ResultTabs::local_size_chosen, form_, &LaunchForm::set_local_size);
-  connect(&results_->compare(), &ComparePane::compare_requested, this,
-          [this] { start(KernelWork::Compare); });
+  connect(results_, &ResultTabs::location_activated, source_, &ProgramPane::go_to);
+  connect(results_, &ResultTabs::local_size_chosen, this,
+          [this](const QString& size) { form_->set_local_size(swept_step_, size); });
+  connect(results_, &ResultTabs::check_requested, this, [this] { start(KernelWork::Check); });
+  connect(compare, &ComparePane::compare_requested, this, [this] { start(KernelWork::Compare); });
+  connect(compare, &ComparePane::expected_changed, form_, &LaunchForm::set_expected);
+  connect(compare, &ComparePane::tolerance_changed, form_, &LaunchForm::set_tolerance);
   connect(&results_->values(), &ValuesPane::exported, this, note_saved);
   connect(&results_->values(), &ValuesPane::export_failed, messages_, &MessageBar::show_error);
 
-  connect(jobs_, &KernelJobs::built, this,
-          [this](const ProgramOutline& outline, const ProgramSource& program) {
-            form_->set_outline(outline, program);
-            build_findings_ = findings_in_build_log(outline.build_log, program);
-            show_findings({});
-          });
+  connect(jobs_, &KernelJobs::built, this, &KernelPage::show_built);
+  connect(jobs_, &KernelJobs::launch_saved, this,
+          [this](const QString&, const Launch& saved) { source_->mark_saved_in_launch(saved.programs); });
   connect(jobs_, &KernelJobs::launched, this, [this](const std::shared_ptr<const PrintedText>& text) {
     launched_ = true;
     results_->printed().follow(text);

@@ -3,13 +3,15 @@
 #include <QLabel>
 
 #include "engine/console/console.h"
-#include "engine/workbench/kernel_process.h"
-#include "engine/workbench/workbench.h"
+#include "engine/workbench/simulator.h"
+#include "ui/panels/kernel/compare_pane.h"
+#include "ui/panels/kernel/history_pane.h"
 #include "ui/panels/kernel/kernel_jobs.h"
 #include "ui/panels/kernel/kernel_page.h"
+#include "ui/panels/kernel/launch_form.h"
 #include "ui/panels/kernel/printed_pane.h"
 #include "ui/panels/kernel/result_tabs.h"
-#include "ui/panels/kernel/source_pane.h"
+#include "ui/panels/kernel/values_pane.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/units.h"
 
@@ -19,48 +21,66 @@ namespace {
 QString sentence(const QString& text) { return text.left(1).toUpper() + text.mid(1); }
 
 QString summary_of(const RunResult& run, bool checked) {
-  const QString what = checked
-                           ? KernelPage::tr("%1 was checked on %2").arg(to_qt(run.kernel), to_qt(run.device))
-                           : KernelPage::tr("%1 ran in %2 on %3")
-                                 .arg(to_qt(run.kernel), time_text(run.kernel_ms), to_qt(run.device));
-  QString text = what + ": " + count_text(volume(run.sizes.global), "work-item");
-  if (!run.sizes.local.empty())
-    text += KernelPage::tr(" in groups of %1").arg(to_qt(extent_text(run.sizes.local, "×")));
+  const QString subject =
+      run.steps.size() > 1 ? count_text(run.steps.size(), "step") : to_qt(run.kernel_names());
+  QString text =
+      checked
+          ? KernelPage::tr("Checked %1 on %2").arg(subject, run.simulated ? "Oclgrind" : to_qt(run.device))
+          : KernelPage::tr("%1 ran in %2 on %3").arg(subject, time_text(run.kernel_ms()), to_qt(run.device));
+  const WorkSizes& sizes = run.steps.back().sizes;
+  if (run.steps.size() == 1) text += ": " + count_text(volume(sizes.global), "work-item");
+  if (run.steps.size() == 1 && !sizes.local.empty())
+    text += KernelPage::tr(" in groups of %1").arg(to_qt(extent_text(sizes.local, "×")));
   if (run.printed_lines > 0)
     text += KernelPage::tr(", %1 printed").arg(count_text(run.printed_lines, "line"));
   return text;
 }
 
+// Any program's but the first's have their file's name.
+std::vector<Finding> findings_of_build(const std::string& log, const std::vector<ProgramCode>& programs,
+                                       std::size_t program) {
+  std::vector<Finding> findings = findings_in_build_log(log, programs.at(program).main);
+  for (Finding& finding : findings) {
+    if (program > 0 && finding.location.file.empty()) finding.location.file = programs[program].main.routine;
+  }
+  return findings;
+}
+
 }  // namespace
 
 void KernelPage::start(KernelWork work) {
-  CompareRequest compare;
+  KernelRequest request{work, launch(), form_->current_step(), results_->groups_to_check().toStdString()};
   if (work == KernelWork::Sweep) results_->setCurrentIndex(ResultTabs::kSweep);
-  if (work == KernelWork::Compare) {
-    results_->setCurrentIndex(ResultTabs::kCompare);
-    try {
-      compare = results_->compare().request();
-    } catch (const Error& error) {
-      messages_->show_message(theme::Tone::Note, to_qt(error.what()));
-      return;
-    }
+  if (work == KernelWork::Compare) results_->setCurrentIndex(ResultTabs::kCompare);
+  try {
+    if (work != KernelWork::Build) results_->compare().require_tolerance();
+    if (work == KernelWork::Compare) request.compare = results_->compare().reference(request.launch);
+  } catch (const Error& error) {
+    messages_->show_message(theme::Tone::Note, to_qt(error.what()));
+    return;
   }
   work_ = work;
+  started_programs_ = request.launch.programs;
+  has_consent_ = true;
   needs_build_ = launched_ = false;
   keep_draft();  // a kernel can take the display, and so this window, down with it
   messages_->clear();
   const std::array doing{tr("Building…"), tr("Running…"), tr("Checking…"), tr("Sweeping…"), tr("Comparing…")};
   status_->setText(doing.at(static_cast<std::size_t>(work)));
-  if (work == KernelWork::Sweep) results_->show_sweep({});
-  if (work != KernelWork::Build && work != KernelWork::Sweep) {
+  if (work == KernelWork::Sweep) {
+    swept_step_ = request.step;
+    results_->show_sweep({});
+  } else if (work != KernelWork::Build) {
     if (clears_console_->isChecked()) link_.session().console().clear();
     log(tr("--- run %1%2 ---").arg(++runs_).arg(work == KernelWork::Check ? tr(", a check") : QString()));
   }
-  jobs_->start(work, launch(), compare);
+  jobs_->start(request);
 }
 
+QString KernelPage::routine() const { return to_qt(source_->programs().front().main.routine); }
+
 void KernelPage::log(const QString& text) {
-  link_.session().console().write(LineKind::Build, "", source_->name().toStdString(), text.toStdString());
+  link_.session().console().write(LineKind::Build, "", routine().toStdString(), text.toStdString());
 }
 
 void KernelPage::show_error(const QString& message) { messages_->show_error(sentence(message)); }
@@ -69,22 +89,52 @@ void KernelPage::offer_check() {
   messages_->add_button(tr("Check"), [this] { start(KernelWork::Check); });
 }
 
-void KernelPage::show_findings(const std::vector<Finding>& of_the_run, const QString& verdict) {
-  findings_ = of_the_run;
-  findings_.insert(findings_.end(), build_findings_.begin(), build_findings_.end());
-  const std::string folder = source_->program().folder / "";
-  for (Finding& finding : findings_) {
+// Only another Check can tell that a fault is gone. After an edit its lines may have moved, so it is no
+// longer marked.
+void KernelPage::show_findings(const QString& verdict) {
+  std::vector<Finding> listed = build_findings_;
+  const bool built = std::ranges::all_of(build_findings_, &Finding::warning);
+  listed.insert(built ? listed.begin() : listed.end(), run_findings_.begin(), run_findings_.end());
+  const bool current = checked_programs_ == started_programs_;
+  if (current)
+    listed.insert(built ? listed.begin() : listed.end(), check_findings_.begin(), check_findings_.end());
+  const std::string folder = source_->programs().front().main.folder / "";
+  const auto shorten = [&](Finding& finding) {
     if (finding.location.file.starts_with(folder)) finding.location.file.erase(0, folder.size());
+  };
+  std::ranges::for_each(listed, shorten);
+  source_->mark(listed);
+  for (Finding finding : current ? std::vector<Finding>() : check_findings_) {
+    finding.message += tr("; found before your last edit, so check again").toStdString();
+    finding.warning = true;
+    shorten(listed.emplace_back(std::move(finding)));
   }
-  source_->mark(findings_);
-  results_->show_findings(findings_, source_->name(), verdict);
+  results_->show_findings(listed, routine(), verdict);
+}
+
+void KernelPage::show_built(const std::vector<ProgramOutline>& outlines,
+                            const std::vector<ProgramCode>& programs) {
+  const bool is_first = form_->outlines().empty();
+  const bool is_unedited = FormMemory::same_form(launch(), form_as_loaded_.value());
+  form_->set_outlines(outlines, programs);
+  if (is_unedited) form_as_loaded_ = launch();  // which now has its kernels' and arguments' names
+  const LaunchStep step = form_->launch().steps.at(form_->current_step());
+  if (is_first && !opened_.launch.steps.front().kernel.empty() && !source_->is_modified() &&
+      outlines.at(step.program).kernels.size() > 1)
+    source_->show_kernel(step.program, to_qt(step.kernel));
+  build_findings_.clear();
+  run_findings_.clear();
+  for (std::size_t index = 0; index < outlines.size(); ++index)
+    std::ranges::move(findings_of_build(outlines[index].build_log, programs, index),
+                      std::back_inserter(build_findings_));
+  show_findings();
 }
 
 void KernelPage::show_outcome(const KernelOutcome& outcome) {
   if (outcome.work == KernelWork::Build || outcome.work == KernelWork::Sweep) {
     status_->setText(outcome.work == KernelWork::Build ? tr("Built. Press Run (F5).")
                                                        : tr("Sweep finished."));
-    if (outcome.work == KernelWork::Build && build_findings_.empty() &&
+    if (outcome.work == KernelWork::Build && build_findings_.empty() && check_findings_.empty() &&
         results_->currentIndex() == ResultTabs::kProblems) {
       results_->setCurrentIndex(ResultTabs::kValues);
     }
@@ -93,27 +143,58 @@ void KernelPage::show_outcome(const KernelOutcome& outcome) {
   const RunResult& run = *outcome.run;
   const bool checked = outcome.work == KernelWork::Check;
   has_values_ = !run.arrays.empty();
-  results_->show_run(outcome.run, outcome.comparison);
-  const QString verdict =
-      run.simulated
-          ? tr("Oclgrind saw no race, no bad access and no divergent barrier in this launch.")
-          : tr("Nothing was written next to a buffer. Install Oclgrind to find races and bad reads too.");
-  show_findings(run.findings, checked ? verdict : QString());
+  std::vector<std::filesystem::path> inputs = outcome.inputs;
+  inputs.emplace_back(opened_.path.toStdString());
+  results_->values().protect(std::move(inputs));
+  results_->show_run(outcome.run);
+  if (!checked) results_->history().add(outcome.launch, outcome.run);
+  (checked ? check_findings_ : run_findings_) = run.findings;
+  if (checked) checked_programs_ = started_programs_;
+  QString verdict = run.simulated
+                        ? tr("Oclgrind saw no race, bad access, uninitialised value or divergent barrier")
+                        : tr("Nothing was written next to a buffer");
+  verdict += run.coverage.empty() ? tr(" in this launch.") : tr(", but %1.").arg(to_qt(run.coverage));
+  show_findings(checked ? verdict : QString());
   status_->setText(summary_of(run, checked));
   if (!checked && run.arrays.empty() && run.printed_lines > 0)
     results_->setCurrentIndex(ResultTabs::kPrinted);
+  const int tab = results_->currentIndex();
   if (checked) {
     results_->setCurrentIndex(ResultTabs::kProblems);
     if (!run.findings.empty()) results_->activate_next_finding();
-  } else if (outcome.work == KernelWork::Run && results_->currentIndex() > ResultTabs::kTimeline) {
+  } else if (outcome.work == KernelWork::Run && (tab == ResultTabs::kProblems || tab == ResultTabs::kSweep)) {
     results_->setCurrentIndex(results_->last_output_tab());
   }
-  QStringList warnings;
-  if (!checked && !run.findings.empty()) warnings << sentence(to_qt(run.findings.front().message));
-  for (const std::string& warning : run.warnings) warnings << to_qt(warning);
-  if (!warnings.isEmpty()) messages_->show_message(theme::Tone::Warning, warnings.join('\n'));
-  if (!checked && !run.findings.empty()) offer_check();
+  show_verdicts(run, checked);
   if (run.printed_lines > 0) Q_EMIT console_wanted();
+}
+
+void KernelPage::show_verdicts(const RunResult& run, bool checked) {
+  QStringList lines;
+  theme::Tone tone = theme::Tone::Success;
+  const auto say = [&](theme::Tone its_tone, const QString& text) {
+    tone = std::max(tone, its_tone);
+    lines << text;
+  };
+  if (!checked && !run.findings.empty())
+    say(theme::Tone::Error, sentence(to_qt(run.findings.front().message)));
+  for (const auto* comparison : {&run.captured, &run.expected, &run.compared}) {
+    if (!*comparison) continue;
+    const bool matches = (*comparison)->matches();
+    say(matches                       ? theme::Tone::Success
+        : comparison == &run.captured ? theme::Tone::Warning
+                                      : theme::Tone::Error,
+        (matches ? tr("The outputs match %1.") : tr("The outputs differ from %1; see Compare."))
+            .arg(to_qt((*comparison)->reference)));
+    for (const std::string& caveat : (*comparison)->caveats)
+      say(theme::Tone::Warning, tr("But %1.").arg(to_qt(caveat)));
+  }
+  for (const std::string& name : run.varying)
+    say(theme::Tone::Warning, tr("%1 varies from run to run.").arg(to_qt(name)));
+  if (!run.coverage.empty()) say(theme::Tone::Warning, sentence(to_qt(run.coverage)) + '.');
+  for (const std::string& warning : run.warnings) say(theme::Tone::Warning, to_qt(warning));
+  if (!lines.isEmpty()) messages_->show_message(tone, lines.mid(0, 6).join('\n'));
+  if (!checked && (!run.findings.empty() || !run.varying.empty())) offer_check();
 }
 
 void KernelPage::show_failure(const Failure& failure) {
@@ -121,7 +202,7 @@ void KernelPage::show_failure(const Failure& failure) {
                          : failure.as<BuildError>() != nullptr ? tr("The build failed.")
                                                                : tr("Failed.");
   status_->setText(has_values_ ? tr("%1 The values are from an earlier run.").arg(ending) : ending);
-  if (const auto* error = failure.as<BuildError>()) {
+  if (const auto* error = failure.as<ProgramBuildError>()) {
     show_build_error(*error);
   } else if (launched_ && (failure.cancelled || failure.as<KernelFailure>() != nullptr)) {
     show_unfinished_run(failure);
@@ -134,14 +215,15 @@ void KernelPage::show_failure(const Failure& failure) {
   if (!failure.cancelled) Q_EMIT failed(failure.message);
 }
 
-void KernelPage::show_build_error(const BuildError& error) {
-  build_findings_ = findings_in_build_log(error.log(), source_->program());
+void KernelPage::show_build_error(const ProgramBuildError& error) {
+  build_findings_ = findings_of_build(error.log(), started_programs_, error.program);
+  run_findings_.clear();
   std::ranges::stable_partition(build_findings_, [](const Finding& finding) { return !finding.warning; });
-  show_findings({});
-  if (findings_.empty() || findings_.front().warning) {
+  show_findings();
+  if (build_findings_.empty() || build_findings_.front().warning) {
     show_error(to_qt(error.what()).section('\n', 0, 3));
   } else {
-    messages_->show_error(to_qt(findings_.front().text(source_->name().toStdString())));
+    messages_->show_error(results_->first_finding());
     results_->setCurrentIndex(ResultTabs::kProblems);
     results_->activate_next_finding();
   }
@@ -155,7 +237,7 @@ void KernelPage::show_unfinished_run(const Failure& failure) {
   log(ending);
   const bool check_helps = work_ == KernelWork::Run && find_oclgrind();
   QString message = sentence(ending) + '.';
-  if (work_ == KernelWork::Run && source_->program().source.find("printf") != std::string::npos) {
+  if (work_ == KernelWork::Run && started_programs_.front().main.source.find("printf") != std::string::npos) {
     message += tr(" Drivers hold printf back until the work ends, so lines may be missing.");
     if (check_helps) message += tr(" Check shows each line as it comes.");
   }
@@ -164,7 +246,9 @@ void KernelPage::show_unfinished_run(const Failure& failure) {
 
   const auto* crash = failure.as<KernelFailure>();
   if (crash != nullptr && !crash->findings.empty()) {
-    show_findings(crash->findings);
+    check_findings_ = crash->findings;
+    checked_programs_ = started_programs_;
+    show_findings();
     results_->setCurrentIndex(ResultTabs::kProblems);
     results_->activate_next_finding();
   } else if (results_->printed().lines() > 0) {

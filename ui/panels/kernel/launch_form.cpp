@@ -2,104 +2,63 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QDir>
 #include <QDoubleSpinBox>
-#include <QFileDialog>
 #include <QFormLayout>
-#include <QKeyEvent>
 #include <QLabel>
-#include <QLineEdit>
 #include <QMenu>
 #include <QPointer>
-#include <QRegularExpression>
 #include <QToolButton>
 
-#include "engine/import/import.h"
+#include "engine/text/ascii.h"
+#include "engine/workbench/arguments/argument_names.h"
 #include "engine/workbench/arguments/defaults.h"
+#include "engine/workbench/arguments/recording_of.h"
+#include "ui/panels/kernel/argument_row.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
 namespace {
 
-// In an empty field, Right or End turns the grey default into text to edit.
-class DefaultedField : public QLineEdit {
- protected:
-  void keyPressEvent(QKeyEvent* event) override {
-    const bool takes = event->key() == Qt::Key_Right || event->key() == Qt::Key_End;
-    const bool is_value = placeholderText().contains(QRegularExpression("[0-9:,]"));  // not "automatic"
-    if (takes && is_value && text().isEmpty()) setText(placeholderText());
-    QLineEdit::keyPressEvent(event);
-  }
-};
+constexpr int kProgramRole = Qt::UserRole;
+constexpr int kNameRole = Qt::UserRole + 1;
 
-// "global real* (float)"
-QString type_text(const Parameter& parameter) {
-  const QString declared = to_qt(parameter.declared_type);
-  const QString resolved = parameter.type ? to_qt(parameter.type->name()) : QString();
-  const bool same = QString(declared).remove('*').section(' ', -1) == resolved;
-  return resolved.isEmpty() || same ? declared : declared + " (" + resolved + ")";
-}
-
-QString syntax_of(const Parameter& parameter) {
-  switch (parameter.kind) {
-    case ParameterKind::Value:
-      if (!parameter.type || parameter.type->raw)
-        return LaunchForm::tr("zeros, bytes:HEX, or numbers of one type, such as int:1,2");
-      return parameter.type->lanes > 1 ? LaunchForm::tr("A list, or one number for every lane")
-                                       : LaunchForm::tr("A number");
-    case ParameterKind::Buffer:
-      return LaunchForm::tr(
-          "zeros:N, range:N, random:N[:SEED], a list, bytes:HEX, @FILE[:COLUMN], column:NAME or null.\n"
-          "N counts elements and may be WxH. A prefix such as float: sets the type.");
-    case ParameterKind::Local:
-      return LaunchForm::tr("local:N for N elements, or local:group for one to each work-item");
-    case ParameterKind::Image:
-      return LaunchForm::tr(
-          "zeros:WxH, range:WxH, random:WxH or WxH:@FILE.\nA prefix such as float: or uchar4: sets the "
-          "pixel's type.");
-    case ParameterKind::Sampler:
-      return LaunchForm::tr(
-          "nearest or linear; none, clamp_to_edge, clamp, repeat or mirrored_repeat; normalized");
-    case ParameterKind::Unsupported:
-      break;
-  }
-  return LaunchForm::tr("clscope cannot supply this type");
-}
-
-// The "64x48" of "random:64x48", from what is typed or else from the default.
-QString count_in(const QLineEdit& field) {
-  for (const QString& text : {field.text(), field.placeholderText()}) {
-    const QStringList pieces = text.split(':');
-    for (const char* fill : {"zeros", "range", "random"}) {
-      if (pieces.contains(fill)) return pieces.value(pieces.indexOf(fill) + 1);
-    }
-  }
-  return "256";
+QToolButton* tool_button(const QString& text, const QString& name) {
+  auto* button = new QToolButton;
+  button->setText(text);
+  button->setAccessibleName(name);
+  button->setToolTip(name);
+  return button;
 }
 
 }  // namespace
 
 LaunchForm::LaunchForm(QWidget* parent)
     : QScrollArea(parent),
+      steps_(new QComboBox),
+      remove_step_(tool_button("−", tr("Remove this step"))),
       kernels_(new QComboBox),
-      global_(make_field(tr("Global size"), tr("Work-items in each dimension, such as 1024 or 64,64"))),
-      local_(make_field(tr("Local size"), tr("Work-items in a work-group. It must divide the global size."))),
-      offset_(make_field(tr("Offset"), tr("The first global id in each dimension"))),
+      global_(make_size_field(tr("Global size"),
+                              tr("Work-items in each dimension, such as 1024, 64,64 or N/4"),
+                              &LaunchStep::global)),
+      local_(make_size_field(tr("Local size"),
+                             tr("Work-items in a work-group. It must divide the global size."),
+                             &LaunchStep::local)),
+      offset_(
+          make_size_field(tr("Offset"), tr("The first global id in each dimension"), &LaunchStep::offset)),
       time_limit_(new QDoubleSpinBox),
       rows_(new QVBoxLayout),
       note_(theme::caption()) {
   kernels_->setAccessibleName(tr("Kernel"));
   kernels_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   connect(kernels_, &QComboBox::activated, this, [this] {
-    typed_.kernel = kernels_->currentText().toStdString();
-    make_argument_rows();
+    typed_.steps[step_].program = kernels_->currentData(kProgramRole).toULongLong();
+    typed_.steps[step_].kernel = kernels_->currentData(kNameRole).toString().toStdString();
+    choose_step(step_);
   });
-  for (QLineEdit* field : {global_, local_})
-    connect(field, &QLineEdit::textChanged, this, &LaunchForm::show_defaults);
   offset_->setPlaceholderText("0");
   time_limit_->setAccessibleName(tr("Time limit"));
-  time_limit_->setToolTip(tr("A kernel that runs longer is stopped"));
+  time_limit_->setToolTip(tr("A step that runs longer is stopped"));
   time_limit_->setRange(0, 86400);
   time_limit_->setDecimals(1);
   time_limit_->setSuffix(tr(" s"));
@@ -107,6 +66,7 @@ LaunchForm::LaunchForm(QWidget* parent)
 
   auto* sizes = new QFormLayout;
   sizes->setVerticalSpacing(4);
+  sizes->addRow(tr("Step"), make_step_row());
   sizes->addRow(tr("Kernel"), kernels_);
   for (QWidget* field : std::initializer_list<QWidget*>{global_, local_, offset_, time_limit_})
     sizes->addRow(field->accessibleName(), field);
@@ -123,79 +83,188 @@ LaunchForm::LaunchForm(QWidget* parent)
   setWidgetResizable(true);
   setFrameShape(QFrame::NoFrame);
   setFocusPolicy(Qt::NoFocus);
-  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  setMinimumWidth(230);
+  setMinimumWidth(250);
 }
 
-QLineEdit* LaunchForm::make_field(const QString& name, const QString& tip) {
-  auto* field = new DefaultedField;
-  field->setAccessibleName(name);
-  field->setToolTip(tip + tr("\nGrey is the default; press Right to edit it."));
-  field->setMaxLength(1 << 20);
+QLayout* LaunchForm::make_step_row() {
+  steps_->setAccessibleName(tr("Step"));
+  steps_->setToolTip(tr("The steps run in turn, and share the named buffers"));
+  steps_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  QToolButton* add = tool_button("+", tr("Add a step after this one"));
+  connect(steps_, &QComboBox::activated, this, &LaunchForm::choose_step);
+  connect(add, &QToolButton::clicked, this, [this] {
+    LaunchStep next = typed_.steps[step_];
+    next.arguments.clear();
+    typed_.steps.insert(typed_.steps.begin() + static_cast<std::ptrdiff_t>(step_ + 1), next);
+    choose_step(step_ + 1);
+  });
+  connect(remove_step_, &QToolButton::clicked, this, [this] {
+    typed_.steps.erase(typed_.steps.begin() + static_cast<std::ptrdiff_t>(step_));
+    shown_signature_.clear();
+    choose_step(std::min(step_, typed_.steps.size() - 1));
+  });
+  auto* row = new QHBoxLayout;
+  row->setSpacing(2);
+  row->addWidget(steps_, 1);
+  row->addWidget(add);
+  row->addWidget(remove_step_);
+  return row;
+}
+
+QLineEdit* LaunchForm::make_size_field(const QString& name, const QString& tip,
+                                       std::string LaunchStep::*size) {
+  auto* field = new DefaultedField(name, tip);
   connect(field, &QLineEdit::returnPressed, this, &LaunchForm::submitted);
+  connect(field, &QLineEdit::textChanged, this, [this, size](const QString& text) {
+    typed_.steps[step_].*size = text.trimmed().toStdString();
+    show_defaults();
+  });
   return field;
 }
 
 void LaunchForm::set_launch(const Launch& launch) {
   typed_ = launch;
-  outline_.reset();
-  kernels_->clear();
-  make_argument_rows();
-  global_->setText(to_qt(launch.global));
-  local_->setText(to_qt(launch.local));
-  offset_->setText(to_qt(launch.offset));
+  outlines_.clear();
+  step_ = 0;
+  shown_signature_.clear();
   time_limit_->setValue(launch.time_limit_seconds);
+  show_step();
 }
 
-void LaunchForm::set_outline(const ProgramOutline& outline, const ProgramSource& program) {
-  outline_ = outline;
-  typed_.program = program;
-  kernels_->clear();
-  for (const KernelOutline& each : outline.kernels) kernels_->addItem(to_qt(each.name));
-  kernels_->setCurrentText(to_qt(typed_.kernel));
-  typed_.kernel = kernels_->currentText().toStdString();
-  make_argument_rows();
+void LaunchForm::set_outlines(const std::vector<ProgramOutline>& outlines,
+                              const std::vector<ProgramCode>& programs) {
+  outlines_ = outlines;
+  typed_.programs = programs;
+  typed_ = with_names(std::move(typed_), outlines);
+  for (LaunchStep& step : typed_.steps) {
+    const std::vector<KernelOutline>& kernels = outlines.at(step.program).kernels;
+    if (kernel_of(step) == nullptr && !kernels.empty()) step.kernel = kernels.front().name;
+  }
+  show_step();
 }
 
-const KernelOutline* LaunchForm::kernel() const {
-  return outline_ && kernels_->currentIndex() >= 0 ? &outline_->kernels.at(kernels_->currentIndex())
-                                                   : nullptr;
+const KernelOutline* LaunchForm::kernel_of(const LaunchStep& step) const {
+  if (outlines_.empty()) return nullptr;
+  const std::vector<KernelOutline>& kernels = outlines_.at(step.program).kernels;
+  const auto found = std::ranges::find(kernels, step.kernel, &KernelOutline::name);
+  return found == kernels.end() ? nullptr : &*found;
 }
 
 Launch LaunchForm::launch() const {
   Launch launch = typed_;
-  launch.global = global_->text().trimmed().toStdString();
-  launch.local = local_->text().trimmed().toStdString();
-  launch.offset = offset_->text().trimmed().toStdString();
   launch.time_limit_seconds = time_limit_->value();
   launch.gaps = Gaps::FollowEdits;
-  if (launch.data_folder.empty()) launch.data_folder = launch.program.folder;
-  std::erase_if(launch.arguments, [](const auto& argument) { return argument.second.empty(); });
+  if (launch.data_folder.empty()) launch.data_folder = launch.programs.front().main.folder;
+  const auto is_empty = [](const auto& entry) { return entry.second.empty(); };
+  for (LaunchStep& step : launch.steps) std::erase_if(step.arguments, is_empty);
+  std::erase_if(launch.buffers, is_empty);
+  std::erase_if(launch.expected, is_empty);
   return launch;
 }
 
 QStringList LaunchForm::outputs() const {
   QStringList names;
-  if (kernel() == nullptr) return names;
-  for (const Parameter& parameter : kernel()->parameters) {
-    if (parameter.writable) names << to_qt(parameter.name);
+  for (const LaunchStep& step : typed_.steps) {
+    const KernelOutline* kernel = kernel_of(step);
+    for (const Parameter& parameter : kernel != nullptr ? kernel->parameters : std::vector<Parameter>()) {
+      const auto given = step.arguments.find(parameter.name);
+      std::string_view text = given == step.arguments.end() ? std::string_view() : given->second;
+      if (parameter.writable) names << to_qt(take_prefix(text, "buffer:") ? text : parameter.name);
+    }
   }
+  for (const auto& [name, text] : typed_.expected) names << to_qt(name);
+  names.removeDuplicates();
   return names;
 }
 
-void LaunchForm::set_local_size(const QString& size) { local_->setText(size); }
+void LaunchForm::set_local_size(std::size_t step, const QString& size) {
+  if (step >= typed_.steps.size()) return;
+  typed_.steps[step].local = size.toStdString();
+  choose_step(step);
+}
+
+void LaunchForm::set_expected(const QString& buffer, const QString& text) {
+  typed_.expected[buffer.toStdString()] = text.trimmed().toStdString();
+  typed_.tolerances.erase(buffer.toStdString());
+}
+
+void LaunchForm::set_tolerance(std::optional<double> tolerance) {
+  typed_.tolerance = tolerance;
+  typed_.tolerances.clear();
+}
 
 void LaunchForm::set_loaded_columns(const QStringList& names) {
   if (list_columns_) list_columns_(names);
 }
 
+void LaunchForm::choose_step(std::size_t step) {
+  step_ = step;
+  show_step();
+  Q_EMIT kernel_chosen(typed_.steps[step].program, to_qt(typed_.steps[step].kernel));
+}
+
+void LaunchForm::show_step() {
+  const LaunchStep step = typed_.steps[step_];
+  steps_->clear();
+  for (std::size_t number = 1; number <= typed_.steps.size(); ++number) {
+    steps_->addItem(tr("%1 of %2").arg(number).arg(typed_.steps.size()));
+    steps_->setItemData(steps_->count() - 1, to_qt(typed_.steps[number - 1].kernel), Qt::ToolTipRole);
+  }
+  steps_->setCurrentIndex(static_cast<int>(step_));
+  remove_step_->setEnabled(typed_.steps.size() > 1);
+  kernels_->clear();
+  for (std::size_t program = 0; program < outlines_.size(); ++program) {
+    for (const KernelOutline& kernel : outlines_[program].kernels) {
+      const QString name = to_qt(kernel.name);
+      kernels_->addItem(
+          outlines_.size() == 1 ? name : name + " (" + to_qt(typed_.programs[program].main.routine) + ")",
+          static_cast<qulonglong>(program));
+      kernels_->setItemData(kernels_->count() - 1, name, kNameRole);
+      if (program == step.program && kernel.name == step.kernel)
+        kernels_->setCurrentIndex(kernels_->count() - 1);
+    }
+  }
+  kernels_->setEnabled(kernels_->count() > 0);
+  for (const auto& [field, text] :
+       {std::pair(global_, step.global), {local_, step.local}, {offset_, step.offset}}) {
+    const QSignalBlocker quiet(field);
+    if (field->text().trimmed() == to_qt(text)) continue;
+    field->setText(to_qt(text));
+    field->setCursorPosition(0);
+  }
+  make_rows();
+}
+
+// Those that the step uses, and their parents, each with the parameter that takes it.
+std::vector<Parameter> LaunchForm::named_buffers() const {
+  std::vector<Parameter> buffers;
+  const LaunchStep& step = typed_.steps[step_];
+  const KernelOutline* kernel = kernel_of(step);
+  for (Parameter parameter : kernel != nullptr ? kernel->parameters : std::vector<Parameter>()) {
+    const auto given = step.arguments.find(parameter.name);
+    std::string_view text = given == step.arguments.end() ? std::string_view() : given->second;
+    parameter.name = take_prefix(text, "buffer:") ? text : parent_in(text).value_or("");
+    parameter.declared_type = tr("named buffer").toStdString();
+    while (!parameter.name.empty() && std::ranges::count(buffers, parameter.name, &Parameter::name) == 0) {
+      buffers.push_back(parameter);
+      const auto fill = typed_.buffers.find(parameter.name);
+      parameter.name = fill == typed_.buffers.end() ? "" : parent_in(fill->second).value_or("");
+    }
+  }
+  return buffers;
+}
+
 // The rows stay while the signature does, so that a run does not take the focus from a field.
-void LaunchForm::make_argument_rows() {
-  const std::vector<Parameter> parameters =
-      kernel() != nullptr ? kernel()->parameters : std::vector<Parameter>();
-  QString signature;
-  for (const Parameter& parameter : parameters)
+void LaunchForm::make_rows() {
+  const KernelOutline* kernel = kernel_of(typed_.steps[step_]);
+  std::vector<Parameter> parameters = kernel != nullptr ? kernel->parameters : std::vector<Parameter>();
+  const std::size_t arguments = parameters.size();
+  std::ranges::move(named_buffers(), std::back_inserter(parameters));
+  QString signature = QString::number(step_);
+  for (const Parameter& parameter : parameters) {
     signature += type_text(parameter) + to_qt(parameter.name) + ';';
+    for (const StructField& field : parameter.type.value_or(ClType{}).fields) signature += to_qt(field.name);
+  }
   if (signature != std::exchange(shown_signature_, signature)) {
     fields_.clear();
     while (const auto row = std::unique_ptr<QLayoutItem>(rows_->takeAt(0))) {
@@ -203,126 +272,89 @@ void LaunchForm::make_argument_rows() {
       row->widget()->deleteLater();
     }
     QWidget* previous = time_limit_;
-    for (const Parameter& parameter : parameters) {
-      QWidget* row = make_argument_row(parameter);
+    for (std::size_t index = 0; index < parameters.size(); ++index) {
+      QWidget* row = make_row(parameters[index], index >= arguments);
       rows_->addWidget(row);
       for (QWidget* control : row->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
         if (control->focusPolicy() != Qt::NoFocus) setTabOrder(std::exchange(previous, control), control);
       }
     }
   }
-  note_->setText(!outline_             ? tr("The arguments appear once the source builds.")
-                 : kernel() == nullptr ? tr("The source has no kernel.")
-                                       : tr("The kernel takes no arguments."));
+  note_->setText(outlines_.empty()   ? tr("The arguments appear once the source builds.")
+                 : kernel == nullptr ? tr("The source has no kernel.")
+                                     : tr("The kernel takes no arguments."));
   note_->setVisible(parameters.empty());
-  kernels_->setEnabled(kernels_->count() > 0);
   show_defaults();
   Q_EMIT kernel_changed();
 }
 
-QWidget* LaunchForm::make_argument_row(const Parameter& parameter) {
-  const QString name = to_qt(parameter.name);
-  QLineEdit* field = fields_[parameter.name] = make_field(tr("Argument %1").arg(name), syntax_of(parameter));
-  field->setText(to_qt(typed_.arguments[parameter.name]));
-  field->setEnabled(parameter.kind != ParameterKind::Unsupported);
-  connect(field, &QLineEdit::textChanged, this, [this, key = parameter.name](const QString& text) {
-    typed_.arguments[key] = text.trimmed().toStdString();
+ArgumentRow* LaunchForm::make_row(const Parameter& parameter, bool is_buffer) {
+  const auto text = [this, is_buffer, name = parameter.name]() -> std::string& {
+    return (is_buffer ? typed_.buffers : typed_.steps[step_].arguments)[name];
+  };
+  auto* row = new ArgumentRow(parameter, is_buffer ? tr("Named buffer") : tr("Argument"), to_qt(text()));
+  row->data_folder = [this] { return to_qt(launch().data_folder.native()); };
+  row->extend_menu = [this, row, name = is_buffer ? "" : parameter.name](QMenu& menu) {
+    extend_menu(menu, *row, name);
+  };
+  connect(row, &ArgumentRow::submitted, this, &LaunchForm::submitted);
+  connect(&row->field(), &QLineEdit::textChanged, this, [this, text, row](const QString& typed) {
+    text() = typed.trimmed().toStdString();
+    // What is picked from the menu is whole at once; what is typed, only when the field is left.
+    if (!row->field().isModified())
+      QMetaObject::invokeMethod(this, &LaunchForm::make_rows, Qt::QueuedConnection);
   });
-  QLabel* type = theme::caption(type_text(parameter));
-  type->setWordWrap(false);
-  type->setToolTip(theme::plain_tooltip(type->text()));
-  type->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  auto* title = new QHBoxLayout;
-  title->addWidget(theme::heading(name));
-  title->addSpacing(theme::kSpacing);
-  title->addWidget(type, 1);
-  auto* entry = new QHBoxLayout;
-  entry->setSpacing(4);
-  entry->addWidget(field);
-  if (parameter.kind != ParameterKind::Value && parameter.kind != ParameterKind::Unsupported) {
-    auto* button = new QToolButton;
-    auto* menu = new QMenu(button);
-    button->setText(tr("Pick") + "  ");  // room for the menu's arrow
-    button->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
-    button->setAccessibleName(tr("Choices for %1").arg(name));
-    button->setToolTip(tr("Choose what fills it"));
-    button->setPopupMode(QToolButton::InstantPopup);
-    button->setMenu(menu);
-    connect(menu, &QMenu::aboutToShow, this,
-            [this, menu, parameter, field] { fill_menu(*menu, parameter, field); });
-    entry->addWidget(button);
+  connect(&row->field(), &QLineEdit::editingFinished, this, &LaunchForm::make_rows, Qt::QueuedConnection);
+  if (is_buffer) {
+    row->field().setPlaceholderText(tr("as its first argument's default"));
+  } else {
+    fields_[parameter.name] = &row->field();
   }
-  auto* row = new QWidget;
-  auto* layout = new QVBoxLayout(row);
-  layout->setContentsMargins({});
-  layout->setSpacing(1);
-  layout->addLayout(title);
-  layout->addLayout(entry);
   return row;
 }
 
-void LaunchForm::fill_menu(QMenu& menu, const Parameter& parameter, QLineEdit* field) {
-  menu.clear();
-  qDeleteAll(menu.findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
-  const auto offer = [field](QMenu& in, const QString& title, const QString& text) {
-    in.addAction(title, field, [field, text] {
-      field->setText(text);
-      field->setFocus();
-    });
-  };
-  offer(menu, tr("Default"), {});
-  if (parameter.kind == ParameterKind::Local) {
-    offer(menu, tr("One element to each work-item"), "local:group");
-    offer(menu, tr("A fixed number of elements"), "local:256");
-    return;
-  }
-  if (parameter.kind == ParameterKind::Sampler) {
-    offer(menu, tr("Nearest pixel, edges continued"), "nearest,clamp_to_edge");
-    offer(menu, tr("Nearest pixel, zero outside"), "nearest,clamp");
-    offer(menu, tr("Interpolated, coordinates from 0 to 1"), "linear,clamp_to_edge,normalized");
-    offer(menu, tr("Interpolated and repeating"), "linear,repeat,normalized");
-    return;
-  }
-  const QString count = count_in(*field);
-  const QString shape = parameter.kind == ParameterKind::Image ? count + ":" : QString();
-  offer(menu, tr("Zeros"), "zeros:" + count);
-  offer(menu, tr("0, 1, 2, …"), "range:" + count);
-  offer(menu, tr("Random, from a seed"), "random:" + count + ":1");
-  if (shape.isEmpty()) offer(menu, tr("A list"), "1,2,3,4");
-  menu.addAction(tr("A file…"), this, [this, field, shape] { choose_file(shape, field); });
+// `argument` is empty in the row of a named buffer.
+void LaunchForm::extend_menu(QMenu& menu, ArgumentRow& row, const std::string& argument) {
   const QPointer<QMenu> columns = menu.addMenu(tr("A column of a loaded table"));
-  list_columns_ = [columns, offer, shape](const QStringList& names) {
+  list_columns_ = [columns, &row](const QStringList& names) {
     if (!columns) return;
     columns->clear();
-    for (const QString& name : names)
-      offer(*columns, QString(name).replace('&', "&&"), shape + "column:" + name);
+    for (const QString& name : names) row.offer(*columns, name, row.shape_prefix() + "column:" + name);
     if (names.isEmpty())
       columns->addAction(tr("Open a data file on the Query page first"))->setEnabled(false);
   };
   Q_EMIT columns_wanted();
-}
-
-void LaunchForm::choose_file(const QString& prefix, QLineEdit* field) {
-  const QPointer<QLineEdit> target(field);
-  const QString folder = to_qt(launch().data_folder.native());
-  QString path =
-      QFileDialog::getOpenFileName(this, field->accessibleName(), folder,
-                                   tr("Data (%1 *.bin);;All files (*)").arg(to_qt(data_file_patterns())));
-  if (!folder.isEmpty() && path.startsWith(folder + '/')) path = QDir(folder).relativeFilePath(path);
-  if (target && !path.isEmpty()) target->setText(prefix + "@" + path);
+  if (argument.empty()) return;
+  menu.addSeparator();
+  for (const auto& [name, fill] : typed_.buffers)
+    row.offer(menu, tr("The buffer %1").arg(to_qt(name)), "buffer:" + to_qt(name));
+  QLineEdit* field = &row.field();
+  if (field->text().startsWith("buffer:")) return;
+  menu.addAction(tr("Name it, to share it with other steps"), field,
+                 [this, field, name = argument]() mutable {
+                   while (typed_.buffers.contains(name)) name += "_" + std::to_string(step_ + 1);
+                   typed_.buffers[name] =
+                       (field->text().isEmpty() ? field->placeholderText() : field->text()).toStdString();
+                   field->setText("buffer:" + to_qt(name));
+                 });
 }
 
 void LaunchForm::show_defaults() {
-  const Launch defaults = kernel() != nullptr ? default_launch(launch(), *kernel()) : Launch();
+  const LaunchStep& step = typed_.steps[step_];
+  const KernelOutline* kernel = kernel_of(step);
+  LaunchStep defaults;
+  if (kernel != nullptr) {
+    const Launch whole = launch();
+    defaults = default_step(whole, whole.steps[step_], outlines_.at(step.program));
+  }
   global_->setPlaceholderText(to_qt(defaults.global));
-  const bool required = kernel() != nullptr && kernel()->required_group[0] > 0;
+  const bool required = kernel != nullptr && kernel->required_group[0] > 0;
   local_->setPlaceholderText(!defaults.local.empty() ? to_qt(defaults.local)
                              : required              ? tr("as required")
                                                      : tr("automatic"));
-  for (const auto& [name, field] : fields_) {
-    field->setPlaceholderText(field->isEnabled() ? to_qt(defaults.arguments.at(name))
+  for (const auto& [name, field] : fields_)
+    field->setPlaceholderText(field->isEnabled() ? to_qt(defaults.arguments[name])
                                                  : tr("cannot be supplied"));
-  }
 }
 
 }  // namespace clscope

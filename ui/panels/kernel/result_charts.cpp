@@ -48,7 +48,7 @@ Chart line_chart(const NamedArray& array) {
               .y = {.title = to_qt(array.name)},
               .empty_text = QObject::tr("No value is finite.")};
   for (std::size_t lane = 0; lane < std::min<std::size_t>(data.type.lanes, kMostLines); ++lane) {
-    chart.series.push_back({to_qt(array.name + data.lane_name(lane)),
+    chart.series.push_back({to_qt(array.name + data.type.lane_name(lane)),
                             data.elements() > 1 ? SeriesStyle::Line : SeriesStyle::Scatter,
                             lane_points(data, lane)});
   }
@@ -63,7 +63,7 @@ Chart heat_map_chart(const NamedArray& array, std::size_t width, std::size_t lan
   const std::size_t down = divided_up(height, kMostCellsPerSide);
   HeatMap map{.columns = static_cast<int>(divided_up(width, across)),
               .rows = static_cast<int>(divided_up(height, down)),
-              .title = to_qt(array.name + data.lane_name(lane))};
+              .title = to_qt(array.name + data.type.lane_name(lane))};
   map.values.resize(static_cast<std::size_t>(map.columns) * map.rows);
   std::vector<double> counts(map.values.size());
   for (std::size_t element = 0; element < elements; ++element) {

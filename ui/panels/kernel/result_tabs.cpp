@@ -1,13 +1,16 @@
 #include "ui/panels/kernel/result_tabs.h"
 
 #include <QBoxLayout>
+#include <QFormLayout>
 #include <QLabel>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
 #include <QStyle>
 
 #include "ui/engine_link.h"
 #include "ui/panels/kernel/compare_pane.h"
+#include "ui/panels/kernel/history_pane.h"
 #include "ui/panels/kernel/printed_pane.h"
 #include "ui/panels/kernel/result_charts.h"
 #include "ui/panels/kernel/values_pane.h"
@@ -39,7 +42,9 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
       sweep_chart_(new ChartView),
       sweep_note_(theme::caption()),
       use_fastest_(new QPushButton(tr("Use the fastest"))),
-      compare_(new ComparePane(link.devices())) {
+      compare_(new ComparePane(link.devices())),
+      history_(new HistoryPane(link)),
+      groups_(new QLineEdit) {
   setAccessibleName(tr("Results"));
   timeline_->setAccessibleName(tr("Timeline of the transfers and the kernel"));
   problems_->setAccessibleName(tr("Problems"));
@@ -52,9 +57,10 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
                                    "Only Running is the device's work. Queued is the wait in the host's "
                                    "queue; while Submitted, the driver may be compiling for this size."))}),
          tr("Timeline"));
-  addTab(column_of({problems_}), {});
+  addTab(make_problems_tab(), {});
   addTab(make_sweep_tab(), tr("Sweep"));
   addTab(compare_, tr("Compare"));
+  addTab(history_, tr("History"));
   for (int tab = 0; tab < count(); ++tab) widget(tab)->layout()->setContentsMargins(0, theme::kSpacing, 0, 0);
 
   const auto activate = [this](const QModelIndex& index) { activate_finding(index.row()); };
@@ -63,6 +69,10 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
   connect(compare_, &ComparePane::number_activated, this, [this](const QString& array, std::size_t index) {
     setCurrentIndex(kValues);
     values_->show_number(array, index);
+  });
+  connect(history_, &HistoryPane::values_wanted, this, [this](const auto& result, const auto& comparison) {
+    setCurrentIndex(kValues);
+    values_->show_result(result, comparison);
   });
   connect(this, &QTabWidget::currentChanged, this, [this](int tab) {
     if (tab <= kPrinted) last_output_tab_ = static_cast<Tab>(tab);
@@ -75,6 +85,23 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
   show_findings({}, {});
   show_sweep({});
 }
+
+QWidget* ResultTabs::make_problems_tab() {
+  groups_->setAccessibleName(tr("Work-groups to check"));
+  groups_->setPlaceholderText(tr("all, or some of a large launch"));
+  groups_->setToolTip(tr("all, or their numbers, such as 0,5-7,middle,last"));
+  connect(groups_, &QLineEdit::returnPressed, this, &ResultTabs::check_requested);
+  auto* row = new QFormLayout;
+  row->addRow(groups_->accessibleName(), groups_);
+  QWidget* tab = column_of({problems_});
+  static_cast<QVBoxLayout*>(tab->layout())->addLayout(row);
+  return tab;
+}
+
+QString ResultTabs::first_finding() const {
+  return problems_->count() > 0 ? problems_->item(0)->text() : QString();
+}
+QString ResultTabs::groups_to_check() const { return groups_->text().trimmed(); }
 
 QWidget* ResultTabs::make_sweep_tab() {
   sweep_chart_->setAccessibleName(tr("Kernel time by work-group size"));
@@ -91,11 +118,17 @@ QWidget* ResultTabs::make_sweep_tab() {
   return tab;
 }
 
-void ResultTabs::show_run(const std::shared_ptr<const RunResult>& result,
-                          const std::shared_ptr<const Comparison>& comparison) {
+void ResultTabs::show_run(const std::shared_ptr<const RunResult>& result) {
   if (!result) printed_->clear();
+  std::shared_ptr<const Comparison> comparison;
+  if (result) {
+    const auto& first = result->compared   ? result->compared
+                        : result->expected ? result->expected
+                                           : result->captured;
+    if (first) comparison = {result, &*first};
+  }
   values_->show_result(result, comparison);
-  compare_->show_comparison(comparison.get());
+  compare_->show_comparisons(result.get());
   timeline_->set_chart(
       result ? timeline_chart(*result)
              : Chart{.empty_text = tr("Press Run to see when each transfer and the kernel ran.")});
@@ -138,6 +171,7 @@ void ResultTabs::show_sweep(const SweepResult& sweep) {
     notes << tr("Fastest of %1: %2, at %3.")
                  .arg(timed, to_qt(extent_text(fastest->group, "×")), time_text(fastest->median_ms));
   }
+  if (fastest == nullptr && sweep.finished) notes << tr("No size is both free of faults and right.");
   if (std::ranges::any_of(sweep.points, &SweepPoint::other_outputs)) notes << tr("≠ gives other outputs.");
   const auto failed =
       std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return !point.failure.empty(); });

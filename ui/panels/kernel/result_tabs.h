@@ -1,12 +1,13 @@
-// Everything that a run gives: values, printf, timeline, problems, sweep and comparison.
+// Everything that a run gives: values, printf, timeline, problems, sweep, comparison and history.
 #pragma once
 
 #include <QTabWidget>
 #include <memory>
 
-#include "engine/workbench/results/comparison.h"
+#include "engine/workbench/results/run_result.h"
 
 class QLabel;
+class QLineEdit;
 class QListWidget;
 class QPushButton;
 
@@ -16,6 +17,7 @@ class ChartView;
 class ComparePane;
 class EmptyState;
 class EngineLink;
+class HistoryPane;
 class PrintedPane;
 class ValuesPane;
 
@@ -23,30 +25,34 @@ class ResultTabs : public QTabWidget {
   Q_OBJECT
 
  public:
-  enum Tab : std::uint8_t { kValues, kPrinted, kTimeline, kProblems, kSweep, kCompare };
+  enum Tab : std::uint8_t { kValues, kPrinted, kTimeline, kProblems, kSweep, kCompare, kHistory };
 
   explicit ResultTabs(EngineLink& link, QWidget* parent = nullptr);
 
   ValuesPane& values() const { return *values_; }
   PrintedPane& printed() const { return *printed_; }
   ComparePane& compare() const { return *compare_; }
+  HistoryPane& history() const { return *history_; }
 
   // Null clears the values, the timeline and the comparison.
-  void show_run(const std::shared_ptr<const RunResult>& result,
-                const std::shared_ptr<const Comparison>& comparison = {});
+  void show_run(const std::shared_ptr<const RunResult>& result);
   // `verdict` stands in their place where there are none.
   void show_findings(const std::vector<Finding>& findings, const QString& source_name,
                      const QString& verdict = {});
   void show_sweep(const SweepResult& sweep);
   void activate_next_finding();
+  QString first_finding() const;
+  QString groups_to_check() const;
   // Values or printf, whichever was looked at last.
   Tab last_output_tab() const { return last_output_tab_; }
 
  Q_SIGNALS:
   void location_activated(const QString& file, int line, int column);
+  void check_requested();
   void local_size_chosen(const QString& size);
 
  private:
+  QWidget* make_problems_tab();
   QWidget* make_sweep_tab();
   void activate_finding(int row);
 
@@ -59,6 +65,8 @@ class ResultTabs : public QTabWidget {
   QLabel* sweep_note_;
   QPushButton* use_fastest_;
   ComparePane* compare_;
+  HistoryPane* history_;
+  QLineEdit* groups_;
   std::vector<Finding> findings_;
   SweepResult sweep_;
   Tab last_output_tab_ = kValues;

@@ -1,35 +1,55 @@
-// The kernel's text and its file: editing, saving, and following changes on disk.
+// One text of a program and its file: editing, saving, and following changes on disk.
 #pragma once
 
 #include <QFileSystemWatcher>
 #include <QTimer>
 #include <QWidget>
+#include <filesystem>
+#include <optional>
 
-#include "engine/launch/launch.h"
 #include "engine/workbench/results/finding.h"
-
-class QLineEdit;
 
 namespace clscope {
 
 class CodeEditor;
+class EngineLink;
 class MessageBar;
+
+// A source as its file holds it.
+struct SavedSource {
+  std::string bytes;
+  std::string text;
+
+  // Reads the file, so not on the GUI thread. Nothing unless it is a plain file of text.
+  static std::optional<SavedSource> read(const std::filesystem::path& file);
+};
+
+struct SourceDocument {
+  std::string name;
+  std::string text;
+  std::filesystem::path file;    // empty where it has none
+  std::filesystem::path folder;  // of its includes
+  std::optional<SavedSource> saved;
+  bool unsaved = false;  // it is an edit, even if there is no file
+  bool read_only = false;
+};
 
 class SourcePane : public QWidget {
   Q_OBJECT
 
  public:
-  explicit SourcePane(QWidget* parent = nullptr);
+  explicit SourcePane(EngineLink& link, QWidget* parent = nullptr);
 
   CodeEditor& editor() const { return *editor_; }
   // For what concerns the text rather than a run.
   MessageBar& notices() const { return *notices_; }
 
-  // The text counts as unsaved where `unsaved` says so, or where its file holds another.
-  void load(const ProgramSource& program, const std::filesystem::path& file, bool unsaved = false);
-  ProgramSource program() const;
-  const std::filesystem::path& file() const { return file_; }
-  QString name() const;
+  // The text counts as unsaved also where its file holds another.
+  void load(const SourceDocument& document);
+  // With the text as it is now.
+  SourceDocument document() const;
+  // The file's whole path, or without a file the name.
+  QString title() const;
 
   // Each gives false where the user cancelled or the file could not be written.
   bool save();
@@ -37,6 +57,7 @@ class SourcePane : public QWidget {
   bool save_to(const QString& path);
   bool confirm_discard();
 
+  // A finding without a file is of this text. Any other is marked on the line that includes its file.
   void mark(const std::vector<Finding>& findings);
   // A place in an included file leads to the line that includes it, and to an offer to edit that file.
   void go_to(const QString& file, int line, int column);
@@ -49,19 +70,20 @@ class SourcePane : public QWidget {
   void title_changed();
 
  private:
-  void edit_include(const std::filesystem::path& file, int line);
+  void edit_include(const std::filesystem::path& file, const SavedSource& source, int line);
+  void read_then(const std::filesystem::path& file, const char* purpose,
+                 const std::function<void(const SavedSource&)>& then);
   void watch();
-  void look_at_disk();
+  void take_from_disk(const SavedSource& now);
   void reload();
 
+  EngineLink& link_;
   CodeEditor* editor_;
-  QLineEdit* options_;
   MessageBar* notices_;
   MessageBar* elsewhere_;  // says that a place is in an included file
   std::vector<Finding> findings_;
-  ProgramSource program_;  // as it was loaded
-  std::filesystem::path file_;
-  std::string on_disk_;  // as last seen
+  SourceDocument document_;  // `saved` as last seen
+  int generation_ = 0;       // grows with each load and save, after which an earlier read is out of date
   QFileSystemWatcher watcher_;
   QTimer settle_;  // other editors save in several steps
 };

@@ -1,10 +1,10 @@
-// A run's buffers as a table, a chart or a heat map, with export.
+// A run's buffers as a table, a chart, a heat map or a picture, with export.
 #pragma once
 
 #include <QWidget>
 #include <memory>
 
-#include "engine/workbench/results/comparison.h"
+#include "engine/workbench/results/run_result.h"
 
 class QComboBox;
 class QLabel;
@@ -19,6 +19,7 @@ namespace clscope {
 class ArrayModel;
 class ChartView;
 class EngineLink;
+class PictureView;
 
 class ValuesPane : public QWidget {
   Q_OBJECT
@@ -31,6 +32,8 @@ class ValuesPane : public QWidget {
                    std::shared_ptr<const Comparison> comparison = {});
   void show_number(const QString& array, std::size_t index);
   void export_to(const QString& path);
+  // The files that no export may replace.
+  void protect(std::vector<std::filesystem::path> inputs) { inputs_ = std::move(inputs); }
 
  Q_SIGNALS:
   void exported(const QString& path);
@@ -40,9 +43,13 @@ class ValuesPane : public QWidget {
   QLayout* make_choices();
   QLayout* make_footer();
   void make_table();
-  // The chosen array; where all are chosen, the first output.
+  // The chosen array; where all are chosen, the last that changed.
   const NamedArray* current() const;
+  void choose_step();
   void choose_array();
+  void draw_picture(bool difference);
+  void show_pixel(QPoint pixel);
+  void show_summary();
   void refresh();
   void describe();
   void go_to(std::size_t element, std::size_t lane);
@@ -52,10 +59,17 @@ class ValuesPane : public QWidget {
   EngineLink& link_;
   std::shared_ptr<const RunResult> result_;
   std::shared_ptr<const Comparison> comparison_;
+  std::shared_ptr<const std::vector<NamedArray>> shown_;  // after the chosen step
+  std::shared_ptr<const Comparison> shown_comparison_;    // which is of the last step alone
+  std::vector<std::filesystem::path> inputs_;
+  QString description_, picture_note_;
+  bool view_was_chosen_ = false;
   ArrayModel* model_;
   QTableView* table_;
   ChartView* chart_;
+  PictureView* picture_;
   QStackedWidget* views_;
+  QComboBox* steps_;
   QComboBox* arrays_;
   QComboBox* view_choice_;
   QComboBox* lanes_;

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 CLI = Path(sys.argv[1]).resolve() / "clscope-cli"
-FIXTURES = Path(__file__).resolve().parents[1] / "engine/workbench/fixtures"
+FIXTURES = Path(__file__).resolve().parents[2] / "engine/workbench/fixtures"
 SCALE = "scale.cl --global 4 --arg in=range:4 --arg out=zeros:4 --arg factor=2 "
 DRIVERS = {
     "PoCL": "/etc/OpenCL/vendors/pocl.icd",
@@ -142,4 +142,4 @@ class RunTest(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main(argv=sys.argv[:1])
+    unittest.main(argv=[sys.argv[0], *sys.argv[2:]])

@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "app/cli/command.h"
+#include "app/cli/commands.h"
 #include "app/cli/parser.h"
 #include "app/cli/terminal.h"
 #include "engine/cache/program_cache.h"
@@ -37,7 +37,7 @@ int run(Invocation& call, int argc, const char* const* argv) {
 
   const int status = command->run(call);
   clear_progress();
-  session.store_pending_programs();
+  session.cache().leave_pending(store_patience_seconds(call));
   return status;
 }
 

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 #include <utility>
 
 #include "engine/cache/cache_listing.h"
 #include "engine/cache/cache_state.h"
 #include "engine/console/console.h"
 #include "engine/opencl/handles.h"
+#include "engine/system/detached_work.h"
 #include "engine/system/messages.h"
 #include "engine/system/paths.h"
 
@@ -82,7 +84,14 @@ std::shared_ptr<const Program> ProgramCache::get_if_built(const Context& context
 }
 
 void ProgramCache::store_pending() {
-  for (const State::SlotPtr& slot : state_->all_slots()) {
+  // The quickest first, since another process may be waiting for any of them.
+  std::vector<State::SlotPtr> slots = state_->all_slots();
+  {
+    const std::lock_guard lock(state_->mutex);
+    std::ranges::sort(slots, {},
+                      [](const auto& slot) { return slot->record ? slot->record->summary.build_ms : 0; });
+  }
+  for (const State::SlotPtr& slot : slots) {
     std::unique_lock lock(state_->mutex);
     const bool unfetched = slot->unfetched != nullptr;
     lock.unlock();
@@ -110,6 +119,41 @@ void ProgramCache::announce_pending() {
     std::unique_ptr<StoringMark> mark = state_->disk.mark(slot->key);
     lock.lock();
     if (slot->unfetched || slot->unsaved) slot->mark = std::move(mark);
+  }
+}
+
+void ProgramCache::leave_pending(double patience_seconds) {
+  // PoCL's processor devices compile every kernel again for a binary, on the calling thread alone. Other
+  // drivers give theirs at once, and may not work in a copy.
+  const auto is_slow = [](const auto& item) {
+    const BuildIdentity& identity = item.second->record->summary.identity;
+    return identity.driver.starts_with("Portable Computing Language") &&
+           (identity.device.starts_with("pthread") || identity.device.starts_with("cpu")) &&
+           identity.driver.find("remote") == std::string::npos;
+  };
+  std::unique_lock lock(state_->mutex);
+  auto pending =
+      state_->slots | std::views::filter([](const auto& item) { return item.second->unfetched != nullptr; });
+  const bool goes_apart = !state_->verbose && !pending.empty() && std::ranges::all_of(pending, is_slow);
+  lock.unlock();
+  if (goes_apart) announce_pending();
+  lock.lock();
+  const bool announced = goes_apart && std::ranges::all_of(pending, [](const auto& item) {
+                           return item.second->mark != nullptr;
+                         });
+  lock.unlock();
+  const auto store = [this] {
+    state_->console = nullptr;
+    store_pending();
+  };
+  if (!announced || !run_detached(store, patience_seconds)) return store_pending();
+  // Never released: with its own cache off, PoCL would delete the files that the copy is reading.
+  static auto* const kept = new State::Released;
+  lock.lock();
+  for (const auto& [key, slot] : state_->slots) {
+    if (slot->mark) slot->mark->disown();
+    kept->push_back(std::exchange(slot->unfetched, nullptr));
+    slot->unsaved = false;
   }
 }
 

@@ -53,6 +53,9 @@ class ProgramCache {
   bool has_pending() const;
   // Makes other processes wait for what is pending, where they would compile it again.
   void announce_pending();
+  // For a process that is about to end: as store_pending(), but where that is slow a copy of the process
+  // goes on with it after `patience_seconds`. No other thread may be building.
+  void leave_pending(double patience_seconds);
   // Waits for what other processes have announced.
   void await_stores() const;
   // Called in get(), before it waits for such an entry. Set it before the first build.

@@ -18,6 +18,8 @@ class StoringMark {
 
   // False once the cache has been cleared or removed, which calls the store off.
   bool stands() const;
+  // Leaves the file and the lock to a copy of this process.
+  void disown() { lock_.close(); }
 
  private:
   std::filesystem::path file_;

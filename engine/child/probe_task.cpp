@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "engine/child/device_memory.h"
 #include "engine/devices/drivers/icd_loader.h"
 #include "engine/devices/drivers/probe_messages.h"
 #include "engine/devices/properties/property_query.h"
@@ -11,12 +12,22 @@
 namespace clscope {
 namespace {
 
-std::string context_failure(cl_device_id device) {
+DeviceVerdict verdict_on(cl_device_id device) {
   cl_int status = CL_SUCCESS;
   cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
-  if (context == nullptr) return "creating a context failed with " + status_name(status);
+  if (context == nullptr) return {"creating a context failed with " + status_name(status)};
+  DeviceVerdict verdict;
+  cl_bool has_images = CL_FALSE;
+  clGetDeviceInfo(device, CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, nullptr);
+  for (const auto& [name, type] : {std::pair("CL_MEM_OBJECT_IMAGE1D", ImageType::Line),
+                                   {"CL_MEM_OBJECT_IMAGE2D", ImageType::Flat},
+                                   {"CL_MEM_OBJECT_IMAGE3D", ImageType::Volume}}) {
+    const std::string formats =
+        has_images == CL_TRUE ? image_formats_of(context, type, CL_MEM_READ_ONLY) : "";
+    if (!formats.empty()) verdict.properties.push_back({name, formats});
+  }
   clReleaseContext(context);
-  return {};
+  return verdict;
 }
 
 void probe(ParentLink& parent) {
@@ -38,7 +49,7 @@ void probe(ParentLink& parent) {
     }
   }
   parent.send(encode(ProbedPlatforms{platforms}));
-  for (cl_device_id device : devices) parent.send(encode(DeviceVerdict{context_failure(device)}));
+  for (cl_device_id device : devices) parent.send(encode(verdict_on(device)));
 }
 
 }  // namespace

@@ -1,15 +1,28 @@
 """What a person does with the window, step by step as docs/qa.md lists it."""
 
+import json
 import os
+import subprocess
 
 from sample_data import HEADER, readings
-from stage import Stage
+from stage import SOURCE, Stage
 
 PRINTING_KERNEL = """kernel void average(global const float* in, global float* out) {
   const size_t i = get_global_id(0);
   const size_t last = get_global_size(0) - 1;
   out[i] = (in[i] + in[min(i + 1, last)]) / 2;
   if (i < 3) printf("item %d: %.3f\\n", (int)i, out[i]);
+}
+"""
+STRUCT_KERNEL = """typedef struct { float mass; float2 pull; } particle_settings;
+typedef float a_rather_long_name_for_a_real;
+
+kernel void step_all(global const a_rather_long_name_for_a_real* in,
+                     global float* out, particle_settings p) {
+  local float nearest[1];
+  nearest[0] = in[get_global_id(0)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_global_id(0)] = nearest[0] * p.mass + p.pull.y;
 }
 """
 
@@ -140,6 +153,49 @@ def kernel(stage: Stage) -> None:
         stage.picture(program, "40-cache", "1 program")
 
 
+def pipeline(stage: Stage) -> None:
+    stage.write("blur.cl", (SOURCE / "resources/samples/blur.cl").read_text())
+    subprocess.run(["convert", "rose:", "-resize", "300%", stage.home / "rose.png"], check=True)
+    size = "source_width,source_height"
+    steps = [
+        {"kernel": kernel, "global": size, "arguments": {"source": source, "result": result}}
+        for kernel, source, result in [
+            ("blur_rows", "@rose.png", "buffer:rows"),
+            ("blur_columns", "buffer:rows", "zeros:210x138"),
+        ]
+    ]
+    launch = {"format": "clscope-launch", "version": 2, "file": "blur.cl", "options": "-DRADIUS=2", **steps[0]}
+    launch |= {"then": steps[1:], "buffers": {"rows": "zeros:210x138"}}
+    with stage.program(stage.write("blur.cllaunch", json.dumps(launch))) as program:
+        program.press("F5")
+        stage.picture(program, "35-blur", "2 steps ran in", "result: 210 × 138", "After step 2")
+        program.click("Build options", "Options")
+        program.press("End", "BackSpace", "6", "Return")
+        program.wait_until_idle()
+        program.click("^History$", "tab")
+        stage.picture(program, "36-history", "Its outputs are different")
+        program.click("^Show values$")
+        program.choose("^View$", "^Difference$")
+        stage.picture(program, "37-difference", "orange beyond it")
+        program.press("ctrl+4")
+        program.find("blur.cl", "cell")
+
+
+def checked_kernel(stage: Stage) -> None:
+    source = stage.write("particles_with_a_long_name.cl", STRUCT_KERNEL)
+    options = " ".join(f"-DUNUSED_SETTING_{number}=1" for number in range(5)) + " -save-temps"
+    launch = {"format": "clscope-launch", "version": 2, "file": source.name, "options": options, "local": "8"}
+    with stage.program(stage.write("a.cllaunch", json.dumps(launch))) as program:
+        stage.picture(program, "38-unusual-options", "unusual build options", "^Build anyway$")
+        program.click("Build options", "Options")
+        program.press("ctrl+End", *["BackSpace"] * len("-save-temps"), "Return")
+        program.wait_until_idle()
+        program.press("F6")
+        stage.picture(program, "39-check", "data race at nearest", r"^\.pull\.y$")
+        program.press("ctrl+4")
+        stage.picture(program, "42-cache-names", "argument types")
+
+
 def stopped_kernel(stage: Stage) -> None:
     source = stage.write(
         "endless.cl", "kernel void spin(volatile global int* out) {\n  while (out[0] >= 0) out[1]++;\n}\n"
@@ -164,6 +220,8 @@ SCENARIOS = {
         dropped_file,
         queries,
         kernel,
+        pipeline,
+        checked_kernel,
         stopped_kernel,
     )
 }

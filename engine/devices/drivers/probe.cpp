@@ -119,7 +119,9 @@ ProbeResult probe_driver(const Driver& driver, double time_limit_seconds, const 
       listed(result);
     } else if (verdicts < result.devices.size()) {
       DeviceInfo& device = result.devices[verdicts++];
-      if (device.unusable.empty()) device.unusable = expect<DeviceVerdict>(message).failure;
+      const auto verdict = expect<DeviceVerdict>(message);
+      if (device.unusable.empty()) device.unusable = verdict.failure;
+      device.properties.insert(device.properties.end(), verdict.properties.begin(), verdict.properties.end());
       // A server's many GPUs may take longer together than the limit allows one.
       child.set_time_limit(time_limit_seconds);
     }

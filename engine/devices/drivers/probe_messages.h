@@ -30,13 +30,14 @@ struct ProbedPlatforms {
 
 struct DeviceVerdict {
   static constexpr std::string_view kKind = "verdict";
-  std::string failure;  // why no context can be made on it; empty where one can
+  std::string failure;               // why no context can be made on it; empty where one can
+  std::vector<Property> properties;  // that only a context tells
 };
 
 void serialize(auto& archive, ProbeOrder& s) { archive(s.library); }
 void serialize(auto& archive, Property& s) { archive(s.name, s.value, s.failed); }
 void serialize(auto& archive, ProbedPlatform& s) { archive(s.properties, s.devices, s.failure); }
 void serialize(auto& archive, ProbedPlatforms& s) { archive(s.platforms); }
-void serialize(auto& archive, DeviceVerdict& s) { archive(s.failure); }
+void serialize(auto& archive, DeviceVerdict& s) { archive(s.failure, s.properties); }
 
 }  // namespace clscope

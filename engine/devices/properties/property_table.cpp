@@ -226,6 +226,13 @@ constexpr PropertySpec kImages[] = {
      "The most write-only image arguments of a kernel."},
     {"CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS", 0x104C, Count, "2.0", "Images read and written",
      "The most read-write image arguments of a kernel."},
+    // These are no device queries: the probe asks a context, with clGetSupportedImageFormats.
+    {"CL_MEM_OBJECT_IMAGE1D", 0, Words, "context", "1D formats",
+     "Channel orders and types that can be read."},
+    {"CL_MEM_OBJECT_IMAGE2D", 0, Words, "context", "2D formats",
+     "Channel orders and types that can be read."},
+    {"CL_MEM_OBJECT_IMAGE3D", 0, Words, "context", "3D formats",
+     "Channel orders and types that can be read."},
 };
 
 constexpr PropertySpec kQueues[] = {

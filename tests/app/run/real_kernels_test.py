@@ -217,6 +217,28 @@ class ImageTest(InFolder):
                 result = self.document(f"k.cl --global 1 --arg src=range:{shape} --arg dst=zeros:{shape}")["buffers"]
                 self.assertEqual(result["dst"], [0] * (len(result["src"]) - 4) + result["src"][-4:])
 
+    def test_every_format_that_the_device_lists_can_be_given(self) -> None:
+        device = json.loads(self.cli("devices --json").stdout)["devices"][0]
+        formats = device["properties"]["CL_MEM_OBJECT_IMAGE2D"].split()
+        self.assertIn("rgba/unorm_int8", formats)
+        kinds = {"f": "", "i": "", "ui": ""}
+        for kind in kinds:
+            kinds[kind] = (
+                f"kernel void {kind}(read_only image2d_t a, write_only image2d_t b) {{"
+                f" write_image{kind}(b, (int2)(1, 0), read_image{kind}(a, (int2)(1, 0))); }}\n"
+            )
+        self.write("k.cl", "".join(kinds.values()))
+        steps = []
+        for name in formats:
+            kind = "ui" if "unsigned" in name else "i" if "signed" in name else "f"
+            steps.append(f"--kernel {kind} --global 1 --arg a={name}:fill:2x1:3 --arg b={name}:fill:2x1:2")
+        buffers = list(self.document(f"k.cl --device {device['position']} " + " --then ".join(steps))["buffers"].values())
+        for name, given, copied in zip(formats, buffers[::2], buffers[1::2], strict=True):
+            lanes = len(given) // 2
+            self.assertEqual((given, copied[:lanes]), ([3] * 2 * lanes, [2] * lanes), name)
+            if lanes == 4:  # PoCL 3.1 mishandles some formats of fewer channels
+                self.assertEqual(copied[lanes:], [3] * lanes, name)
+
     def test_an_array_of_height_width_and_channels_is_an_image_of_any_width(self) -> None:
         self.write("k.cl", IMAGES)
         self.write("wide.npy", npy((1, 3000, 3), [float(value) for value in range(9000)]))

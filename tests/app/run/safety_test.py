@@ -117,6 +117,15 @@ class SafetyTest(InFolder):
             fcntl.flock(mark, fcntl.LOCK_SH | fcntl.LOCK_NB)
         self.assertEqual(self.document(launch, **environment)["programs"]["compiled"], 0)
 
+    def test_a_query_leaves_its_binaries_to_be_stored_and_the_next_one_compiles_nothing(self) -> None:
+        query = "query 'SELECT sum(x * x) FROM t WHERE x > 1' in.csv --device cpu"
+        environment = {"CLSCOPE_CACHE_DIR": str(self.folder / "cache"), "POCL_KERNEL_CACHE": "0"}
+        self.cli(query, **environment)
+        self.assertTrue(list(self.folder.glob("cache/programs/*.storing")))
+        log = self.cli(query + " --verbose", **environment).stderr
+        self.assertIn("cache: hit", log)
+        self.assertNotIn("cache: miss", log)
+
 
 if __name__ == "__main__":
     main()

@@ -24,6 +24,7 @@ ProgramTable::ProgramTable(QWidget* parent)
   setShowGrid(false);
   setAlternatingRowColors(true);
   setWordWrap(false);
+  setTextElideMode(Qt::ElideMiddle);
   setTabKeyNavigation(false);
   setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
   verticalHeader()->hide();
@@ -35,14 +36,16 @@ ProgramTable::ProgramTable(QWidget* parent)
 // The two columns of long text share the room that the others leave.
 void ProgramTable::fit_columns() {
   QHeaderView* header = horizontalHeader();
-  header->setResizeContentsPrecision(50);
+  header->setMinimumSectionSize(fontMetrics().averageCharWidth() * 6);
+  header->setResizeContentsPrecision(500);
   for (int column = 0; column < CacheModel::ColumnCount; ++column) {
     if (column == CacheModel::Device || column == CacheModel::Options) {
       header->setSectionResizeMode(column, QHeaderView::Stretch);
     } else {
       resizeColumnToContents(column);
-      header->resizeSection(column,
-                            std::min(header->sectionSize(column), fontMetrics().averageCharWidth() * 24));
+      const int most_letters = column == CacheModel::Routine ? 64 : 24;
+      header->resizeSection(
+          column, std::min(header->sectionSize(column), fontMetrics().averageCharWidth() * most_letters));
     }
   }
   header->resizeSection(CacheModel::Held,

@@ -77,13 +77,17 @@ void DeviceMemory::place_image(const Context& context, bool writable) {
                                  : type == ImageType::FlatArray ? depth
                                                                 : 0;
   description.buffer = seen_();
-  const cl_mem_flags flags = writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
-  const std::string known = image_formats_of(context.handle()(), type, flags);
+  const auto known_for = [&, type = type](cl_mem_flags use) {
+    return " " + image_formats_of(context.handle()(), type, use) + " ";
+  };
+  const std::string own = " " + format.name() + " ";
+  cl_mem_flags flags = writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+  if (writable && known_for(flags).find(own) == std::string::npos) flags = CL_MEM_WRITE_ONLY;
   const std::string subject = fmt::format("{}, an {} of {}x{}x{} pixels of {}", buffer_.name, name_of(type),
                                           width, height, depth, format.name());
-  if ((" " + known + " ").find(" " + format.name() + " ") == std::string::npos) {
-    throw OrderRefused(fmt::format("{} has no such format as that of {}; it has {}", context.device_name(),
-                                   subject, known.empty() ? "none" : known));
+  if (known_for(flags).find(own) == std::string::npos) {
+    throw OrderRefused(fmt::format("{} cannot {} {}; `clscope-cli devices --properties` lists its formats",
+                                   context.device_name(), writable ? "write" : "read", subject));
   }
   cl_int status = CL_SUCCESS;
   image_() = clCreateImage(context.handle()(), flags, &channels, &description, nullptr, &status);

@@ -7,6 +7,7 @@
 #include "engine/opencl/build_options.h"
 #include "engine/opencl/driver_text.h"
 #include "engine/opencl/handles.h"
+#include "engine/opencl/line_directives.h"
 #include "engine/opencl/ptx_assembler.h"
 #include "engine/opencl/remote_device.h"
 #include "engine/system/plain_path.h"
@@ -105,7 +106,8 @@ class DriverOptions {
     if (program() == nullptr) return {};
     std::string log = trim_driver_text(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device()));
     for (const PlainPath& folder : folders_) log = folder.restore(std::move(log));
-    return log;
+    if (log.find(kNvidiaSourceName) == std::string::npos) return log;
+    return with_line_directives(std::move(log), program.getInfo<CL_PROGRAM_SOURCE>());
   }
 
  private:
@@ -269,7 +271,7 @@ Program Program::of_binary(const Context& context, const std::string& name, cons
   return made_by(context, [=] {
     try {
       return build(program_of_binary(context, binary), context, name, DriverOptions(options, {}), true);
-    } catch (const OpenClError& error) {
+    } catch (const Error& error) {
       throw BuildError(fmt::format("{} is a binary, which runs only on the driver that made it; on {}, {}",
                                    name, context.device_name(), error.what()),
                        {});

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/opencl/build_options.h"
+#include "engine/opencl/line_directives.h"
 #include "engine/system/mapped_file.h"
 #include "engine/workbench/arguments/defaults.h"
 #include "engine/workbench/arguments/recording_of.h"
@@ -225,6 +226,12 @@ TEST(Findings, AreReadFromEachDriversLog) {
   EXPECT_EQ(include_line("\n\n\n#include \"h.h\"\n", findings.back().location.file), 4);
 }
 
+TEST(Findings, InJoinedSourcesAreOnTheirOwnLinesAlsoWhereTheDriverCountsThemAll) {
+  const char* const source = "a\n#line 1 \"lib.cl\"\nb\nc\n#line 1 \"input.cl\"\nd";
+  EXPECT_EQ(with_line_directives("<kernel>:1:2: x\n<kernel>:4:26: y\n<kernel>:6:1: z <kernel>", source),
+            "<kernel>:1:2: x\nlib.cl:2:26: y\ninput.cl:1:1: z <kernel>");
+}
+
 TEST(LaunchFile, OpensVersionOneAndWritesItAgain) {
   const Launch launch = open_launch(fixtures() / "version1.cllaunch");
   EXPECT_EQ(launch.programs[0].main.source, read_file(fixtures() / "scale.cl"));
@@ -248,6 +255,15 @@ TEST(LaunchFile, RefusesNewerDamagedAndBinaryFiles) {
   EXPECT_THAT(source_of("a.cllaunch", R"({"format": "clscope-launch", "version": 3})"),
               HasSubstr("newer clscope"));
   EXPECT_THAT(source_of("a.cllaunch", R"({"format": "clscope-launch", "vers)"), HasSubstr("line 1"));
+  EXPECT_THAT(
+      source_of("a.cllaunch", R"({"format": "clscope-launch", "version": 2, "source": "", "timeout": -1})"),
+      HasSubstr("timeout is negative"));
+  EXPECT_THAT(source_of("a.cllaunch",
+                        R"({"format": "clscope-launch", "version": 2, "source": "", "data": {"a": "KLUv"}})"),
+              HasSubstr("data are damaged"));
+  EXPECT_THAT(
+      source_of("a.cllaunch", R"({"format": "clscope-launch", "version": 2, "source": "", "program": 1})"),
+      HasSubstr("names a program"));
   EXPECT_THAT(source_of("a.cllaunch", "[]"), HasSubstr("not a saved launch"));
   EXPECT_THAT(source_of("a.cllaunch", R"({"format": "clscope-launch", "version": 1, "file": "gone.cl"})"),
               HasSubstr("gone.cl"));

@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t kMostItemsInWhole = 1 << 17;
 constexpr double kSecondsForWhole = 10;
 constexpr std::uint64_t kRaceBytesPerByte = 64;  // what Oclgrind remembers of each byte of a buffer
-constexpr const char* kUninitialisedLeftOut = "Oclgrind cannot follow uninitialised values in this kernel";
+constexpr const char* kUninitialisedLeftOut = "uninitialised values cannot be followed in this kernel";
 
 void add_coverage(std::string& coverage, const std::string& more) {
   if (!more.empty() && coverage.find(more) == std::string::npos)

@@ -27,6 +27,7 @@ class RunAssembly {
   const KernelOutline& kernel_of(const RecordedStep& step) const;
   void note_uses(std::vector<NamedArray>& arrays, const RecordedStep& step) const;
   void take_outputs(std::vector<NamedArray>& arrays, const StepReply& reply) const;
+  void find_writes_beside_parts();
   void judge_printf(std::size_t step, const StepReply& reply);
 
   const Recording& recording_;

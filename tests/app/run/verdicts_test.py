@@ -60,6 +60,8 @@ class RunFaultTest(InFolder):
         self.write("k.cl", "kernel void k(global int* out, int at) { out[0] = 1; out[at] = 1; }")
         for at, words in [(1, "past the end of out"), (-1, "before the start of out")]:
             self.assertIn(words, self.refusal(f"k.cl --global 1 --arg out=0 --arg at={at} --expect out=1"))
+        told = self.refusal("k.cl --global 1 --buffer all=zeros:64 --arg out=sub:all:0:8 --arg at=2")
+        self.assertIn("outside the sub-buffers that it was given: all[2]", told)
 
     def test_only_printf_that_lost_lines_fails(self) -> None:
         self.write("k.cl", 'kernel void k(int n) { for (int i = 0; i < n; ++i) printf("%0999d\\n", i); }')

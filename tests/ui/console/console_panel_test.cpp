@@ -136,6 +136,17 @@ TEST_F(ConsoleWindow, CopiesAndSavesWithBadBytesAndMarkupAsHarmlessText) {
       [&] { return panel.findChild<MessageBar*>()->text().contains("inside a file"); }, kPatience));
 }
 
+TEST_F(ConsoleWindow, ASavedLogHoldsNoFormulaForASpreadsheet) {
+  console.write(LineKind::Printf, "GPU", "k", "=1+1\t@SUM(A1)\t\t-2.5");
+  settle();
+  const test::ScratchFolder folder;
+  QFile file(folder.path() / "console.log");
+  QSignalSpy saved(&panel, &ConsolePanel::saved);
+  panel.save(file.fileName());
+  ASSERT_TRUE(saved.wait(kPatience) && file.open(QIODevice::ReadOnly));
+  EXPECT_THAT(file.readAll().toStdString(), HasSubstr("\tk\t'=1+1\t'@SUM(A1)\t\t-2.5\n"));
+}
+
 TEST_F(ConsoleWindow, AClickOnABuildErrorNamesItsPlace) {
   console.write(LineKind::Printf, "GPU", "k", "<kernel>:1:2: only looks like one");
   console.write(LineKind::Build, "GPU", "saxpy.cl", "<kernel>:12:5: error: expected ';'");

@@ -19,7 +19,9 @@
 #include <QToolButton>
 #include <algorithm>
 
+#include "engine/launch/text_pieces.h"
 #include "engine/system/file_replacement.h"
+#include "engine/text/csv_cell.h"
 #include "engine/text/utf8.h"
 #include "ui/models/console_model.h"
 #include "ui/widgets/empty_state.h"
@@ -34,14 +36,22 @@ constexpr int kPollMilliseconds = 50;
 constexpr int kCatchUpMilliseconds = 5;
 constexpr const char* kBufferSetting = "console/printf_buffer_bytes";
 
+// A spreadsheet must not run what a kernel printed. A negative number or a rule of dashes can do nothing.
+std::string as_cell(std::string_view text) {
+  const std::string cell = printable_line(text);
+  const std::string_view start = without_ends(cell, " \"");
+  const bool is_formula = needs_guard(start) && start.find_first_of("=@(|!") != std::string_view::npos;
+  return (is_formula ? "\t'" : "\t") + cell;
+}
+
 std::string as_log(const std::vector<LinePtr>& lines) {
   std::string log;
   for (const LinePtr& line : lines) {
     log += line_time_text(*line, true).toStdString();
-    for (const std::string_view field : {kind_name(line->kind), {line->device}, {line->kernel}}) {
-      log += '\t' + printable_line(field);
-    }
-    log += '\t' + printable(line->text) + '\n';
+    for (const std::string_view field : {kind_name(line->kind), {line->device}, {line->kernel}})
+      log += as_cell(field);
+    for (const std::string_view cell : split_at(line->text, "\t")) log += as_cell(cell);
+    log += '\n';
   }
   return log;
 }

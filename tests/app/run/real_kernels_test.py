@@ -63,6 +63,32 @@ def npy(shape: tuple[int, ...], values: list[float], column_major: bool = False)
     return b"\x93NUMPY\x01\x00v\x00" + header.encode() + struct.pack(f"<{len(values)}f", *values)
 
 
+def spirv_that_writes(number: int) -> bytes:
+    """`kernel void k(global uint* out) { *out = number; }`, as opcodes with their operands."""
+    void, uint, pointer, signature, constant, kernel, out, block = range(1, 9)
+    instructions = [
+        (17, 4),  # OpCapability Addresses
+        (17, 6),  # OpCapability Kernel
+        (14, 2, 2),  # OpMemoryModel Physical64 OpenCL
+        (15, 6, kernel, ord("k")),  # OpEntryPoint
+        (19, void),
+        (21, uint, 32, 0),
+        (32, pointer, 5, uint),
+        (33, signature, void, pointer),
+        (43, uint, constant, number),
+        (54, void, kernel, 0, signature),  # OpFunction
+        (55, pointer, out),
+        (248, block),
+        (62, out, constant),  # OpStore
+        (253,),  # OpReturn
+        (56,),
+    ]
+    words = [0x07230203, 0x10000, 0, block + 1, 0]
+    for opcode, *operands in instructions:
+        words += [(1 + len(operands)) << 16 | opcode, *operands]
+    return struct.pack(f"<{len(words)}I", *words)
+
+
 class PipelineTest(InFolder):
     def setUp(self) -> None:
         super().setUp()
@@ -99,8 +125,8 @@ class PipelineTest(InFolder):
         arguments = {"_cl_length": "0", "_cl_step": "7"}
         launch = {"format": "clscope-launch", "version": 1, "file": "dot.cl", "kernel": "_cl_dot", "global": "1"}
         self.write("a.cllaunch", json.dumps(launch | {"arguments": arguments}))
-        self.assertEqual(self.document("a.cllaunch --device cpu")["buffers"], {"length": [7]})
-        self.assertEqual(self.document("a.cllaunch --device cpu --arg step=1")["buffers"], {"length": [1]})
+        self.assertEqual(self.document("a.cllaunch")["buffers"], {"length": [7]})
+        self.assertEqual(self.document("a.cllaunch --arg step=1")["buffers"], {"length": [1]})
 
 
 class ProgramTest(InFolder):
@@ -130,6 +156,15 @@ class ProgramTest(InFolder):
         (self.folder / "c.h").unlink()
         self.assertNotIn(str(self.folder), (self.folder / "a.cllaunch").read_text())
         self.assertEqual(self.document("a.cllaunch")["buffers"]["out"], [5, 6])
+
+    def test_spirv_runs_and_is_saved_where_the_driver_takes_it(self) -> None:
+        self.write("k.spv", spirv_that_writes(42))
+        launch = "k.spv --global 1 --arg arg0=uint:zeros:2"
+        if "cl_khr_il_program" not in self.cli("devices --device 1 --properties").stdout:
+            self.skipTest("no driver takes SPIR-V")
+        self.assertEqual(self.document(f"{launch} --save a.cllaunch --self-contained")["buffers"], {"arg0": [42, 0]})
+        (self.folder / "k.spv").unlink()
+        self.assertEqual(self.document("a.cllaunch")["buffers"], {"arg0": [42, 0]})
 
     def test_spirv_and_a_binary_that_the_driver_does_not_take_are_refused_by_name(self) -> None:
         self.write("k.spv", b"\x03\x02\x23\x07" + bytes(16))
@@ -219,15 +254,15 @@ class ImageTest(InFolder):
 
     def test_every_format_that_the_device_lists_can_be_given(self) -> None:
         device = json.loads(self.cli("devices --json").stdout)["devices"][0]
-        formats = device["properties"]["CL_MEM_OBJECT_IMAGE2D"].split()
+        listed = device["properties"]["CL_MEM_OBJECT_IMAGE2D"].split()
+        formats = [name for name in listed if not name.startswith(("depth", "s"))]  # those may be only read
         self.assertIn("rgba/unorm_int8", formats)
-        kinds = {"f": "", "i": "", "ui": ""}
-        for kind in kinds:
-            kinds[kind] = (
-                f"kernel void {kind}(read_only image2d_t a, write_only image2d_t b) {{"
-                f" write_image{kind}(b, (int2)(1, 0), read_image{kind}(a, (int2)(1, 0))); }}\n"
-            )
-        self.write("k.cl", "".join(kinds.values()))
+        kernels = (
+            f"kernel void {kind}(read_only image2d_t a, write_only image2d_t b) {{"
+            f" write_image{kind}(b, (int2)(1, 0), read_image{kind}(a, (int2)(1, 0))); }}\n"
+            for kind in ("f", "i", "ui")
+        )
+        self.write("k.cl", "".join(kernels))
         steps = []
         for name in formats:
             kind = "ui" if "unsigned" in name else "i" if "signed" in name else "f"

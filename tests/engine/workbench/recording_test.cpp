@@ -70,6 +70,13 @@ TEST_F(KernelRun, ASavedReplayHoldsEverythingAndAnEditShowsAsADifferenceButNoFai
   EXPECT_THAT(edited.varying, testing::IsEmpty());
 }
 
+TEST_F(KernelRun, ACheckedInLaunchOfVersionTwoRunsAndMatches) {
+  const RunResult result =
+      run(open_launch(test::source_folder() / "tests/engine/workbench/fixtures/version2.cllaunch"));
+  EXPECT_THAT(numbers(result, "sums"), ElementsAre(12, 14));
+  EXPECT_TRUE(result.expected.value().matches());
+}
+
 TEST_F(KernelRun, OutputsThatVaryFromRunToRunAreNamed) {
   const char* const source = "kernel void k(global ulong* out) { *out = __builtin_readcyclecounter(); }";
   if (test::test_device().type != DeviceType::Cpu) GTEST_SKIP() << "it reads a processor's clock";

@@ -27,3 +27,5 @@ if(CLSCOPE_WINDOW)
 endif()
 
 add_subdirectory(arrow_importer)
+add_subdirectory(recorder)
+add_subdirectory(sample)

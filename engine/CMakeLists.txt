@@ -6,6 +6,7 @@ find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(simdjson REQUIRED)
 find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
+find_library(DW_LIBRARY dw REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
@@ -43,7 +44,7 @@ add_library(clscope_engine STATIC ${sources})
 add_library(clscope::engine ALIAS clscope_engine)
 target_link_libraries(clscope_engine
   PUBLIC clscope_core
-  PRIVATE TBB::tbb ZLIB::ZLIB simdjson::simdjson ${STB_LIBRARY} ${PG_QUERY_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY})
+  PRIVATE TBB::tbb ZLIB::ZLIB simdjson::simdjson ${STB_LIBRARY} ${PG_QUERY_LIBRARY} ${DW_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY})
 precompile_headers(clscope_engine)
 file(RELATIVE_PATH libdir_to_bindir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_source_files_properties(system/own_files.cpp PROPERTIES COMPILE_DEFINITIONS

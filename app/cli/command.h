@@ -58,6 +58,8 @@ struct Command {
   // Owns the options' targets, through a captured shared_ptr. Returns the exit status.
   std::function<int(Invocation&)> run;
   std::string details;  // further paragraphs and examples, for --help and the manual page
+  // It gives the standard streams and the signals to another program, so it gets them untouched.
+  bool hands_over = false;
 };
 
 std::vector<Command> all_commands();

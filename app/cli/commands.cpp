@@ -12,6 +12,10 @@ std::string Option::value_text() const {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(capture_command());
+  commands.push_back(inspect_command());
+  for (Command& command : recording_commands()) commands.push_back(std::move(command));
+
   commands.push_back(devices_command());
   commands.push_back(doctor_command());
   commands.push_back(bench_device_command());

@@ -7,6 +7,9 @@ namespace clscope::cli {
 
 Command devices_command();
 Command doctor_command();
+Command capture_command();
+std::vector<Command> recording_commands();
+Command inspect_command();
 Command describe_command();
 Command query_command();
 Command run_command();

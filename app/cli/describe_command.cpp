@@ -5,6 +5,7 @@
 #include "app/cli/json_writer.h"
 #include "app/cli/terminal.h"
 #include "app/cli/text_table.h"
+#include "engine/capture/views/sheets.h"
 #include "engine/text/units.h"
 #include "engine/text/utf8.h"
 
@@ -16,10 +17,9 @@ struct DescribeArguments {
   ImportFlags import;
 };
 
-void print_json(const ImportedTable& imported) {
+void add_json(JsonWriter& json, const ImportedTable& imported) {
   const Table& table = *imported.table;
-  JsonWriter json;
-  json.begin_object().field("rows", table.rows).key("columns").begin_array();
+  json.field("rows", table.rows).key("columns").begin_array();
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     const Column& column = table.columns[i];
     json.begin_object()
@@ -37,7 +37,7 @@ void print_json(const ImportedTable& imported) {
   if (!imported.report.compression.empty()) json.field("compression", imported.report.compression);
   json.end_object().key("warnings").begin_array();
   for (const ImportWarning& warning : imported.report.warnings) json.value(warning.text_with_flags());
-  json.end_array().end_object().print();
+  json.end_array();
 }
 
 std::string short_text(const Value& value) {
@@ -64,6 +64,39 @@ void print_for_people(const ImportedTable& imported) {
       text_table({{"column"}, {"type"}, {"nulls", true}, {"min"}, {"max"}, {"bits", true}}, std::move(rows)));
 }
 
+// Of a capture without --table, each one; the JSON's own keys then describe the first.
+void describe(const DescribeArguments& arguments, Invocation& call) {
+  const std::vector<std::filesystem::path> files(arguments.files.begin(), arguments.files.end());
+  ImportOptions options = arguments.import.options();
+  const capture::CapturePtr held = !options.table && capture::is_capture(files.front())
+                                       ? capture::read_capture(files.front(), call.progress)
+                                       : nullptr;
+  std::vector<ImportedTable> tables{import_and_warn(files, options, call.progress)};
+  for (std::size_t index = 1; held != nullptr && index < capture::kSheetNames.size(); ++index) {
+    options.table = capture::kSheetNames[index];
+    tables.push_back(import_and_warn(files, options, call.progress));
+  }
+  if (!call.json) {
+    for (const ImportedTable& table : tables) {
+      if (held != nullptr)
+        print(fmt::format("{}{}: ", &table == tables.data() ? "" : "\n", *table.report.detected.table));
+      print_for_people(table);
+    }
+    return;
+  }
+  JsonWriter json;
+  add_json(json.begin_object(), tables.front());
+  if (held != nullptr) {
+    json.key("tables").begin_array();
+    for (const ImportedTable& table : tables) {
+      add_json(json.begin_object().field("name", table.report.detected.table), table);
+      json.end_object();
+    }
+    json.end_array();
+  }
+  json.end_object().print();
+}
+
 }  // namespace
 
 Command describe_command() {
@@ -73,9 +106,7 @@ Command describe_command() {
                       &arguments->files, true}};
   arguments->import.add_to(command.options);
   command.run = [arguments](Invocation& call) {
-    const ImportedTable imported = import_and_warn({arguments->files.begin(), arguments->files.end()},
-                                                   arguments->import.options(), call.progress);
-    (call.json ? print_json : print_for_people)(imported);
+    describe(*arguments, call);
     return 0;
   };
   command.details =

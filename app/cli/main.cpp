@@ -27,6 +27,7 @@ int run(Invocation& call, int argc, const char* const* argv) {
   const std::vector<Command> commands = all_commands();
   const Command* command = parse_arguments(commands, shared_options(call), argc, argv);
   if (command == nullptr) return 0;
+  if (command->hands_over) return command->run(call);
 
   Session& session = call.session;
   session.console().capture_standard_output();

@@ -26,7 +26,11 @@ Number parse_number(const Option& option, const std::string& text) {
   return number;
 }
 
-void store(const Option& option, const std::string& text) {
+// CLI11 would read "[a,b]" as a list even after "--", so each word there gets this in front for a while.
+constexpr char kLiteralMark = '\x1f';
+
+void store(const Option& option, const std::string& marked) {
+  const std::string text = marked.substr(marked.starts_with(kLiteralMark) ? 1 : 0);
   if (!option.choices.empty() && std::ranges::count(option.choices, text) == 0) {
     throw UsageError(
         fmt::format("{} takes one of {}, not \"{}\"", option.name, fmt::join(option.choices, ", "), text));
@@ -103,8 +107,12 @@ const Command* parse_arguments(const std::vector<Command>& commands,
     by_app[app] = &command;
   }
 
+  std::vector<std::string> words(argv + 1, argv + argc);
+  for (auto word = std::ranges::find(words, "--"); word != words.end() && ++word != words.end();)
+    word->insert(0, 1, kLiteralMark);
+  std::ranges::reverse(words);
   try {
-    program.parse(argc, argv);
+    program.parse(words);
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     program.exit(request, text);

@@ -6,26 +6,11 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/query_execution.h"
+#include "app/cli/size_argument.h"
 #include "engine/text/ascii.h"
 
 namespace clscope::cli {
 namespace {
-
-// "512M", "1.5 GiB"; the units are powers of 1,024.
-std::uint64_t parse_size(const std::string& text) {
-  double number = 0;
-  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
-  std::string unit = lower_case(end);
-  std::erase(unit, ' ');
-  if (unit.ends_with('b')) unit.resize(unit.size() - (unit.size() == 3 && unit[1] == 'i' ? 2 : 1));
-  const std::size_t power = unit.empty() ? 0 : std::string_view(" kmgt").find(unit);
-  const bool readable = status == std::errc() && unit.size() <= 1 && power != std::string_view::npos;
-  const double bytes = readable ? std::ldexp(number, static_cast<int>(10 * power)) : 0;
-  if (!(bytes >= 1 && bytes < 1e18)) {
-    throw UsageError(fmt::format("--memory-budget takes a size such as 512M or 4G, not \"{}\"", text));
-  }
-  return static_cast<std::uint64_t>(bytes);
-}
 
 QuerySettings settings_from(const QueryOptions& options) {
   QuerySettings settings{.hide_fp64 = options.hide_fp64, .trace = options.trace, .profile = options.explain};
@@ -33,7 +18,7 @@ QuerySettings settings_from(const QueryOptions& options) {
   // A single run would end before a kernel built in the background is of use.
   settings.fusion = options.repeat && options.fusion == "auto" ? Fusion::Wait : Fusion::Never;
   if (options.fusion == "always") settings.fusion = Fusion::Always;
-  if (options.memory_budget) settings.memory_budget = parse_size(*options.memory_budget);
+  if (options.memory_budget) settings.memory_budget = parse_size(*options.memory_budget, "--memory-budget");
   return settings;
 }
 

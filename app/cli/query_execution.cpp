@@ -9,6 +9,7 @@
 #include "app/cli/table_arguments.h"
 #include "app/cli/terminal.h"
 #include "engine/cache/program_cache.h"
+#include "engine/capture/capture.h"
 #include "engine/console/console.h"
 #include "engine/devices/device_directory.h"
 #include "engine/export/csv_export.h"
@@ -74,8 +75,14 @@ class Execution {
     call_.session.devices().start();
 
     const Stopwatch importing;
+    capture::CapturePtr held;  // so that it is read once for all its tables
     for (const TableArgument& table : tables) {
-      engine_.add_table(table.name, import_and_warn(table.files, reading, call_.progress).table);
+      ImportOptions own = reading;
+      if (table.part) {
+        held = capture::read_capture(table.files.front(), call_.progress);
+        own.table = table.part;
+      }
+      engine_.add_table(table.name, import_and_warn(table.files, own, call_.progress).table);
     }
     load_ms_ = importing.milliseconds();
     call_.session.queries(call_.progress);

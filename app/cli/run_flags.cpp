@@ -4,7 +4,11 @@
 
 #include <utility>
 
+#include "engine/capture/replay/recording_of.h"
+#include "engine/capture/views/wording.h"
+#include "engine/launch/text_pieces.h"
 #include "engine/workbench/arguments/array_text.h"
+#include "engine/workbench/arguments/launch_of.h"
 #include "engine/workbench/files/launch_file.h"
 
 namespace clscope::cli {
@@ -26,6 +30,28 @@ void apply(const StepFlags& flags, LaunchStep& step, Launch& launch) {
   step.offset = flags.offset.value_or(step.offset);
   if (flags.options) launch.programs.at(step.program).main.options = *flags.options;
   put_over(step.arguments, by_name(flags.arguments, "--arg"), launch);
+}
+
+Launch captured_launch(const LaunchFlags& flags) {
+  const capture::CapturePtr capture = capture::read_capture(flags.files.back());
+  if (!flags.captured)
+    throw UsageError("--launch says which launch of the capture to replay: its id, or a kernel's name");
+  capture::LaunchRange range;
+  try {
+    range = capture::find_launches(*capture, *flags.captured);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  try {
+    return launch_of(capture::recording_of(*capture, range.first, range.count));
+  } catch (const capture::NoSnapshot& error) {
+    std::string choices;
+    const std::string all = capture::snapshot_choices(*capture, range.first, range.count);
+    for (const std::string_view choice : split_at(all, " "))
+      choices += " --snapshot " + capture::command_text({std::string(choice)});
+    throw Error(fmt::format("{}. To record it again with one:\n  clscope-cli capture{} -- {}", error.what(),
+                            choices, capture::command_text(capture->command)));
+  }
 }
 
 }  // namespace
@@ -57,8 +83,11 @@ std::vector<Option> launch_options(LaunchFlags& flags) {
   of_steps.back().when_given = [&flags] { flags.earlier_steps.push_back(std::exchange(flags.step, {})); };
 
   std::vector<Option> options{
-      {"FILE", "", "OpenCL C sources, joined in this order; or SPIR-V, a binary, or a saved .cllaunch",
+      {"FILE", "",
+       "OpenCL C sources, joined in this order; or SPIR-V, a binary, a saved .cllaunch or a capture",
        &flags.files, true},
+      {"--launch", "ID|NAME[:K]", "The launch of a capture to replay; FIRST..LAST for a pipeline",
+       &flags.captured},
       {"--link", "FILE", "A source to compile by itself and link with the first", &flags.linked},
       {"--buffer", "NAME=FILL", "A buffer that outlives a step; an argument takes it as buffer:NAME",
        &flags.buffers},
@@ -79,7 +108,8 @@ std::vector<Option> launch_options(LaunchFlags& flags) {
 }
 
 Launch launch_from(const LaunchFlags& flags) {
-  Launch launch = open_launch(flags.files.back());
+  Launch launch = flags.captured || capture::is_capture(flags.files.back()) ? captured_launch(flags)
+                                                                            : open_launch(flags.files.back());
   if (flags.files.size() > 1 && !flags.linked.empty())
     throw UsageError("sources are either joined or linked: give one FILE with --link");
   std::vector<std::string> others = flags.linked;

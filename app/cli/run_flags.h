@@ -17,6 +17,7 @@ struct LaunchFlags {
   StepFlags step;
   std::vector<std::string> buffers, expected;
   std::optional<double> timeout, tolerance;
+  std::optional<std::string> captured;  // which launches of a capture
   bool has_steps = false;
   bool defaults = false;
 };

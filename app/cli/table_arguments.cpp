@@ -7,6 +7,7 @@
 #include <map>
 
 #include "app/cli/command.h"
+#include "engine/capture/views/sheets.h"
 #include "engine/import/import.h"
 #include "engine/text/ascii.h"
 
@@ -45,6 +46,16 @@ std::vector<TableArgument> table_arguments(const std::vector<std::string>& argum
   };
   std::vector<TableArgument> tables;
   std::map<std::string, Seen> seen;
+  const auto add = [&](const TableArgument& table, bool named) {
+    const auto [place, is_new] = seen.try_emplace(lower_case(table.name), Seen{tables.size(), named});
+    if (is_new) return tables.push_back(table);
+    if (!named || !place->second.named) {
+      throw UsageError(fmt::format(
+          "two tables would be called {}; write NAME=FILE, with the same NAME to read them as one",
+          table.name));
+    }
+    std::ranges::copy(table.files, std::back_inserter(tables[place->second.index].files));
+  };
   int standard_inputs = 0;
   for (const std::string& argument : arguments) {
     const std::size_t length = name_length(argument);
@@ -52,15 +63,19 @@ std::vector<TableArgument> table_arguments(const std::vector<std::string>& argum
     if (path.empty()) throw UsageError(fmt::format("\"{}\" names no file", argument));
     if (path == "-" && ++standard_inputs > 1) throw UsageError("standard input can be read only once");
     const std::vector<std::filesystem::path> files = expand(path);
-    const std::string name = length == 0 ? table_name_of(files.front()) : argument.substr(0, length);
-    const auto [place, is_new] = seen.try_emplace(lower_case(name), Seen{tables.size(), length > 0});
-    if (is_new) {
-      tables.push_back({name, {}});
-    } else if (length == 0 || !place->second.named) {
-      throw UsageError(fmt::format(
-          "two tables would be called {}; write NAME=FILE, with the same NAME to read them as one", name));
+    const std::string name = argument.substr(0, length);
+    if (!capture::is_capture(files.front())) {
+      add({length == 0 ? table_name_of(files.front()) : name, files}, length > 0);
+      continue;
     }
-    std::ranges::copy(files, std::back_inserter(tables[place->second.index].files));
+    for (const std::string_view part : capture::kSheetNames) {
+      const bool is_first = part == capture::kSheetNames.front();
+      add({length == 0 ? std::string(part)
+           : is_first  ? name
+                       : fmt::format("{}_{}", name, part),
+           files, std::string(part)},
+          length > 0);
+    }
   }
   return tables;
 }

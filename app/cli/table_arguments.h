@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,9 +11,11 @@ namespace clscope::cli {
 struct TableArgument {
   std::string name;
   std::vector<std::filesystem::path> files;
+  std::optional<std::string> part;  // which table of a capture
 };
 
 // Files that are given the same NAME make one table, and so do the matches of a quoted pattern.
+// A capture gives each of its tables under its own name; with a NAME, as NAME, NAME_calls and so on.
 // Throws UsageError where two tables would have one name, or standard input would be read twice.
 std::vector<TableArgument> table_arguments(const std::vector<std::string>& arguments);
 

@@ -4,8 +4,10 @@
 
 #include <set>
 
+#include "engine/capture/views/sheets.h"
 #include "engine/import/binary/array_columns.h"
 #include "engine/import/binary/arrow_columns.h"
+#include "engine/import/binary/capture_columns.h"
 #include "engine/import/cells/typed_columns.h"
 #include "engine/import/input/file_kind.h"
 #include "engine/import/limits.h"
@@ -40,6 +42,7 @@ class Import {
   TablePtr run(const std::vector<std::filesystem::path>& paths) {
     if (paths.empty()) refuse("No file was given.");
     files_.reserve(paths.size());
+    first_path_ = paths.front();
     for (const std::filesystem::path& path : paths) open(path);
     // A file that is cut short meanwhile looks damaged in any number of ways.
     try {
@@ -55,7 +58,11 @@ class Import {
  private:
   TablePtr read_table() {
     const FileFormat format = formats_.front();
-    LoadedColumns loaded = is_text(format) ? read_text() : read_binary(format);
+    if (options_.table && format != FileFormat::Capture)
+      refuse(files_[0].name() + " holds one table, so there is none to choose by name.");
+    LoadedColumns loaded = format == FileFormat::Capture ? read_capture()
+                           : is_text(format)             ? read_text()
+                                                         : read_binary(format);
     name_columns(loaded);
     report.warnings = std::move(loaded.warnings);
     if (loaded.columns.empty()) {
@@ -63,7 +70,9 @@ class Import {
                          report.warnings.empty() ? "" : " " + report.warnings[0].message));
     }
     TablePtr table = encode_table(loaded.rows, loaded.columns, progress_);
-    for (const InputFile& file : files_) file.require_unchanged();
+    // A capture may be read while it grows.
+    for (std::size_t i = 0; format != FileFormat::Capture && i < files_.size(); ++i)
+      files_[i].require_unchanged();
     if (is_text(format)) warn_of_day_numbers(*table);
     return table;
   }
@@ -161,6 +170,14 @@ class Import {
     return names;
   }
 
+  LoadedColumns read_capture() {
+    if (files_.size() > 1)
+      refuse("Captures cannot be one table, since their ids and times would be mixed up.");
+    report.detected.table = options_.table.value_or(std::string(capture::kSheetNames.front()));
+    return capture_columns(capture::is_capture(first_path_) ? first_path_ : files_[0].reopenable_path(),
+                           *report.detected.table, progress_);
+  }
+
   LoadedColumns read_binary(FileFormat format) {
     const bool is_array = format == FileFormat::Npy || format == FileFormat::Raw;
     LoadedColumns loaded = is_array ? array_columns(files_, format, options_)
@@ -223,6 +240,7 @@ class Import {
 
   const ImportOptions& options_;
   const Progress& progress_;
+  std::filesystem::path first_path_;
   std::vector<InputFile> files_;
   std::vector<ImportOptions> file_options_;
   std::vector<FileFormat> formats_;
@@ -264,7 +282,7 @@ std::string data_file_patterns() {
 std::string ImportReport::summary() const {
   std::vector<std::string> parts;
   for (const auto& [name, value] : settings_of(detected)) {
-    if (name == "format" || name == "encoding" || name == "element-type")
+    if (name == "format" || name == "encoding" || name == "element-type" || name == "table")
       parts.push_back(value == "delimited" ? "delimited text" : value);
     if (name == "separator") parts.push_back(value == "none" ? "one column" : "separator " + value);
     if (name == "header-line") parts.push_back(value == "0" ? "no header" : "header on line " + value);

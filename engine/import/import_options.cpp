@@ -120,10 +120,18 @@ const std::vector<Definition>& definitions() {
   using Options = ImportOptions;
   constexpr std::uint64_t kAny = std::uint64_t{1} << 62;
   static const std::vector<Definition> all{
-      choice({"format", "NAME", "The file's format", {"delimited", "json", "npy", "raw", "parquet", "arrow"}},
+      choice({"format",
+              "NAME",
+              "The file's format",
+              {"delimited", "json", "npy", "raw", "parquet", "arrow", "capture"}},
              &Options::format,
              {FileFormat::Delimited, FileFormat::Json, FileFormat::Npy, FileFormat::Raw, FileFormat::Parquet,
-              FileFormat::Arrow}),
+              FileFormat::Arrow, FileFormat::Capture}),
+      word({"table",
+            "NAME",
+            "Which table of a capture",
+            {"launches", "calls", "builds", "transfers", "buffers"}},
+           &Options::table, [](std::string_view name) { return !name.empty(); }),
       word({"encoding",
             "NAME",
             "The text's encoding, by any name that iconv knows",

@@ -12,7 +12,7 @@
 
 namespace clscope {
 
-enum class FileFormat : std::uint8_t { Delimited, Json, Npy, Raw, Parquet, Arrow };
+enum class FileFormat : std::uint8_t { Delimited, Json, Npy, Raw, Parquet, Arrow, Capture };
 enum class DateOrder : std::uint8_t { DayFirst, MonthFirst, YearFirst };
 
 // What becomes of a row with too many or too few cells.
@@ -30,6 +30,7 @@ constexpr char kWideBlanks = '\2';  // a tab, or two or more blanks
 // What is left unset is detected, or has its default.
 struct ImportOptions {
   std::optional<FileFormat> format;
+  std::optional<std::string> table;     // of a file that holds several
   std::optional<std::string> encoding;  // a name that iconv knows, in lower case
   std::optional<char> separator;
   std::optional<char> quote;                 // 0 for none

@@ -1,7 +1,7 @@
 _clscope() {
   local current=${COMP_WORDS[COMP_CWORD]} words=
   case ${COMP_WORDS[COMP_CWORD-1]} in
-    --page) words='devices query kernel cache' ;;
+    --page) words='devices query kernel cache capture' ;;
     --colours) words='system light dark' ;;
     --device) words='gpu cpu' ;;
     *) [[ $current == -* ]] && words='--query --device --page --colours --size --screenshot --help --version' ;;

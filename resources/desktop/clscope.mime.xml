@@ -1,5 +1,9 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-clscope-capture">
+    <comment>clscope capture</comment>
+    <glob pattern="*.clcapture"/>
+  </mime-type>
   <mime-type type="application/x-npy">
     <comment>NumPy array</comment>
     <glob pattern="*.npy"/>

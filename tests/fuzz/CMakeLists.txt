@@ -32,13 +32,20 @@ function(fuzz_target name code)
   target_link_libraries(${name}_fuzz PRIVATE ${code})
 endfunction()
 
+fuzzed_code(capture_code
+  SOURCES engine/capture/*.cpp engine/capture/findings/*.cpp engine/capture/read/*.cpp engine/capture/replay/*.cpp
+          engine/capture/views/*.cpp engine/launch/cl_type.cpp engine/launch/data_array.cpp engine/launch/image_format.cpp
+          engine/capture/record/capture_options.cpp engine/opencl/status.cpp engine/text/*.cpp engine/system/*.cpp
+  LIBRARIES xxhash zstd)
+fuzz_target(capture capture_code)
+
 fuzzed_code(import_code
   SOURCES engine/import/*.cpp engine/import/*/*.cpp engine/table/*.cpp engine/job/*.cpp engine/text/*.cpp
           engine/system/environment.cpp engine/system/own_files.cpp
           engine/system/child_process.cpp engine/system/free_memory.cpp engine/system/mapped_file.cpp
           engine/system/output_spool.cpp engine/system/pages.cpp engine/system/parent_link.cpp engine/system/paths.cpp
           tests/fuzz/fuzzed_import.cpp
-  LIBRARIES tbb utf8proc z zstd)
+  LIBRARIES capture_code tbb utf8proc z zstd)
 fuzz_target(array import_code)
 fuzz_target(cell import_code)
 fuzz_target(delimited import_code)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 
+from capture_scenarios import capture_live, capture_sample
 from sample_data import HEADER, readings
 from stage import SOURCE, Stage
 
@@ -223,5 +224,7 @@ SCENARIOS = {
         pipeline,
         checked_kernel,
         stopped_kernel,
+        capture_sample,
+        capture_live,
     )
 }

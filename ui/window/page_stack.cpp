@@ -6,6 +6,7 @@
 
 #include "ui/engine_link.h"
 #include "ui/panels/cache/cache_page.h"
+#include "ui/panels/capture/capture_page.h"
 #include "ui/panels/console/console_panel.h"
 #include "ui/panels/devices/devices_page.h"
 #include "ui/panels/kernel/kernel_page.h"
@@ -28,6 +29,17 @@ PageStack::PageStack(EngineLink& link) {
     show_page(PageId::Cache);
   });
 
+  auto* capture = new CapturePage(link);
+  connect(capture, &CapturePage::open_in_kernel_page, this,
+          [this, kernel](const Launch& launch, const QString& origin, bool run) {
+            show_page(PageId::Kernel);
+            kernel->open_launch(launch, origin, run);
+          });
+  connect(capture, &CapturePage::tables_wanted, this, [this, query](const QString& path) {
+    show_page(PageId::Query);
+    query->open_capture(path);
+  });
+
   auto* console = new ConsolePanel(link.session().console());
   console_ = console;
   console->setFocusProxy(nullptr);
@@ -43,7 +55,7 @@ PageStack::PageStack(EngineLink& link) {
             if (kernel->show_location(file, line, column, routine)) show_page(PageId::Kernel);
           });
 
-  for (Page* page : std::initializer_list<Page*>{devices, query, kernel, cache}) {
+  for (Page* page : std::initializer_list<Page*>{devices, query, kernel, cache, capture}) {
     // Tab would jump to a focus proxy and pass over the controls before it.
     first_focus_[static_cast<std::size_t>(count())] = page->focusProxy();
     page->setFocusProxy(nullptr);

@@ -1,4 +1,4 @@
-// The four pages and the console, and the ways in which each leads to the others.
+// The pages and the console, and the ways in which each leads to the others.
 #pragma once
 
 #include <QStackedWidget>
@@ -11,7 +11,7 @@ namespace clscope {
 class EngineLink;
 class Page;
 
-enum class PageId : std::uint8_t { Devices, Query, Kernel, Cache };
+enum class PageId : std::uint8_t { Devices, Query, Kernel, Cache, Capture };
 
 struct PageName {
   PageId id;
@@ -20,11 +20,12 @@ struct PageName {
   const char* purpose;
 };
 
-constexpr std::array<PageName, 4> kPageNames{{
+constexpr std::array<PageName, 5> kPageNames{{
     {PageId::Devices, "devices", "Devices", "What this machine's OpenCL devices are and can do"},
     {PageId::Query, "query", "Query", "Explore a data file with SQL and charts, on the active device"},
     {PageId::Kernel, "kernel", "Kernel", "Edit and run an OpenCL kernel"},
     {PageId::Cache, "cache", "Cache", "Every program that has been compiled"},
+    {PageId::Capture, "capture", "Capture", "Record any OpenCL program, and see what it does"},
 }};
 
 class PageStack : public QStackedWidget {

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "engine/capture/format/layout.h"
 #include "engine/import/problems.h"
 #include "engine/text/ascii.h"
 
@@ -95,6 +96,7 @@ std::string_view compression_of(std::string_view start) {
 }
 
 std::optional<FileFormat> binary_format_of(std::string_view start, const std::string& name) {
+  if (start.starts_with(capture::kFileMagic)) return FileFormat::Capture;
   if (start.starts_with("\x93NUMPY")) return FileFormat::Npy;
   if (start.starts_with("PAR1") &&
       (start.size() == 4 || start[4] < '\t' || start[4] == '\x15' || is_binary(start))) {

@@ -8,6 +8,7 @@
 #include <QStackedWidget>
 #include <algorithm>
 
+#include "engine/capture/views/sheets.h"
 #include "ui/device_choice.h"
 #include "ui/panels/query/state/exploration.h"
 #include "ui/panels/query/state/row_feed.h"
@@ -151,6 +152,15 @@ void QueryPage::open_files(const QStringList& paths) {
       return open_workspace(paths[i], paths.mid(i + 1));
     tables_->load({.files = {absolute_path(paths[i])}});
   }
+}
+
+void QueryPage::open_capture(const QString& path) {
+  notices_->clear();
+  for (const std::string_view name : capture::kSheetNames)
+    tables_->load({std::string(name), {absolute_path(path)}, {.table = std::string(name)}});
+  run_query(
+      "SELECT kernel, count(*) AS launches, sum(duration_ns) / 1e6 AS device_ms\nFROM launches GROUP BY "
+      "kernel ORDER BY device_ms DESC");
 }
 
 void QueryPage::open_sample() { tables_->load({}); }

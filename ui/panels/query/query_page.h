@@ -31,6 +31,8 @@ class QueryPage : public Page {
   bool claims_file(const QString& path, const QByteArray& head) const override;
   // Each file becomes a table; a workspace replaces them all.
   void open_files(const QStringList& paths) override;
+  // Its tables replace those of an earlier capture.
+  void open_capture(const QString& path);
   void open_sample();
   // Once the files that are loading have loaded.
   void run_query(const QString& sql);

@@ -1,0 +1,10 @@
+add_executable(capture_benchmark ${CMAKE_CURRENT_LIST_DIR}/loops.cpp)
+target_include_directories(capture_benchmark PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(capture_benchmark PRIVATE OpenCL::OpenCL)
+target_compile_options(capture_benchmark PRIVATE -O2)
+
+if(CLSCOPE_WINDOW)
+  add_executable(timeline_frames ${CMAKE_CURRENT_LIST_DIR}/timeline_frames.cpp)
+  target_link_libraries(timeline_frames PRIVATE clscope_ui)
+  add_dependencies(capture_benchmark timeline_frames)
+endif()

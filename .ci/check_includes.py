@@ -34,6 +34,8 @@ MAY_USE = {
         "engine/export",
     },
     "engine/rerun": {"engine"},
+    "engine/profile": {"engine"},
+    "engine/tune": {"engine"},
     "ui/widgets": {"engine", "ui", "ui/models"},
     "ui/models": {"engine", "ui", "ui/widgets"},
     "ui": {"engine"},

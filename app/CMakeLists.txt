@@ -10,6 +10,7 @@ target_link_libraries(clscope-child PRIVATE clscope_core)
 target_link_options(clscope-child PRIVATE LINKER:--export-dynamic-symbol=write)
 add_dependencies(clscope-cli clscope-child)
 add_subdirectory(oclgrind_plugin)
+add_subdirectory(oclgrind_counter)
 
 if(CLSCOPE_WINDOW)
   file(GLOB window_sources CONFIGURE_DEPENDS window/*.cpp)

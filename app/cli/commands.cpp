@@ -25,6 +25,7 @@ std::vector<Command> all_commands() {
   commands.push_back(query_command());
 
   commands.push_back(run_command());
+  commands.push_back(tune_command());
   commands.push_back(test_command());
 
   commands.push_back(cache_list_command());

@@ -13,6 +13,7 @@ Command inspect_command();
 Command describe_command();
 Command query_command();
 Command run_command();
+Command tune_command();
 Command test_command();
 Command cache_list_command();
 Command cache_warm_command();

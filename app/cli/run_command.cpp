@@ -5,18 +5,20 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/printf_stream.h"
+#include "app/cli/profile_report.h"
 #include "app/cli/run_flags.h"
 #include "app/cli/run_report.h"
 #include "app/cli/terminal.h"
+#include "app/cli/tune_report.h"
 #include "engine/devices/device_directory.h"
 #include "engine/export/csv_export.h"
 #include "engine/system/standard_output.h"
+#include "engine/tune/tune.h"
 #include "engine/workbench/arguments/launch_of.h"
 #include "engine/workbench/files/launch_file.h"
 #include "engine/workbench/perform.h"
 #include "engine/workbench/results/array_export.h"
 #include "engine/workbench/simulator.h"
-#include "engine/workbench/sweep.h"
 
 namespace clscope::cli {
 namespace {
@@ -25,6 +27,7 @@ constexpr std::size_t kMostKeptPrintf = 256 << 20;
 
 struct RunOptions {
   LaunchFlags launch;
+  ProfileFlags profile;
   std::optional<std::string> compare, save, groups;
   std::optional<int> after;
   std::vector<std::string> outputs;
@@ -41,6 +44,7 @@ void require_sound_flags(const Invocation& call, const RunOptions& options) {
   if (options.compare && expects) throw UsageError("give --compare or --expect, not both");
   if (options.sweep && (options.check || options.compare || expects || !options.outputs.empty()))
     throw UsageError("--sweep only times; it goes with none of --check, --compare, --expect and --output");
+  if (options.sweep && options.profile.wanted) throw UsageError("give --sweep or --profile, not both");
   if (options.groups && !options.check) throw UsageError("--groups goes with --check");
   if (options.self_contained && !options.save) throw UsageError("--self-contained goes with --save");
   if (options.after && options.save)
@@ -132,11 +136,14 @@ int run(Invocation& call, const RunOptions& options) {
 
   bool passed = true;
   if (options.sweep) {
-    const SweepResult result = sweep(bench, recording, device, {recording.steps.size() - 1, find_oclgrind()});
+    const TuneRequest request{sweep_plan(recording.steps.size() - 1), find_oclgrind()};
+    const TuneResult result = tune(bench, call.session.cache(), prepared.launch, device, request).result;
     print_sweep(result, call.json);
-    passed = result.fastest() != nullptr;
+    passed = result.best.has_value();
   } else {
-    const RunReport report = run_once(call, options, bench, recording, device, !call.json && !output_is_data);
+    RunReport report = run_once(call, options, bench, recording, device, !call.json && !output_is_data);
+    const auto profile = profile_if_wanted(call, options.profile, bench, prepared, device);
+    if (profile) report.more_json = [&](JsonWriter& json) { write_profile(json, *profile); };
     const Texts outputs = by_name(options.outputs, "--output");
     for (const auto& [name, file] : outputs) report.result.array(name);
     for (const auto& [name, file] : outputs) {
@@ -144,6 +151,8 @@ int run(Invocation& call, const RunOptions& options) {
       if (!warning.empty()) warn(warning);
     }
     print_run(report, call.json ? ReportForm::Json : output_is_data ? ReportForm::Notes : ReportForm::Text);
+    if (profile && !call.json)
+      (output_is_data ? print_note : print)(profile_text(*profile, options.profile.request.wants_code));
     passed = report.result.passed();
   }
   bench.leave(store_patience_seconds(call));
@@ -173,6 +182,7 @@ Command run_command() {
        {"--save", "FILE", "Save the launch as a .cllaunch file, with its expected values", &options->save},
        {"--self-contained", "", "Save the sources, headers and data inside the launch",
         &options->self_contained}});
+  std::ranges::move(profile_options(options->profile), std::back_inserter(all));
   return {
       .name = "run",
       .summary = "Build and run a kernel or a pipeline in a child process",

@@ -6,7 +6,6 @@
 
 #include "app/cli/json_writer.h"
 #include "app/cli/terminal.h"
-#include "app/cli/text_table.h"
 #include "engine/text/units.h"
 #include "engine/text/utf8.h"
 #include "engine/workbench/arguments/struct_text.h"
@@ -220,45 +219,6 @@ void print_run(const RunReport& report, ReportForm form) {
   if (form == ReportForm::Json) print_json(report);
   if (form == ReportForm::Text) print(printable(text_of(report)));
   if (form == ReportForm::Notes) print_note(text_of(report));
-}
-
-void print_sweep(const SweepResult& sweep, bool json) {
-  const SweepPoint* fastest = sweep.fastest();
-  if (json) {
-    JsonWriter writer;
-    writer.begin_object()
-        .field("device", sweep.device)
-        .field("kernel", sweep.kernel)
-        .field("legal_sizes", sweep.legal_sizes);
-    writer.field("fastest", fastest != nullptr ? std::optional(fastest->group) : std::nullopt)
-        .key("sweep")
-        .begin_array();
-    for (const SweepPoint& point : sweep.points) {
-      writer.begin_object().field("local", point.group);
-      if (point.failure.empty()) {
-        writer.field("median_ms", point.median_ms)
-            .field("least_ms", point.least_ms)
-            .field("most_ms", point.most_ms);
-        writer.field("other_outputs", point.other_outputs).end_object();
-      } else {
-        writer.field("failure", point.failure).end_object();
-      }
-    }
-    writer.end_array().end_object().print();
-    return;
-  }
-  std::vector<std::vector<std::string>> rows;
-  for (const SweepPoint& point : sweep.points) {
-    const auto time = [&](double value) { return point.failure.empty() ? format_milliseconds(value) : ""; };
-    const char* note = &point == fastest ? "fastest" : point.other_outputs ? "other outputs" : "";
-    rows.push_back({extent_text(point.group), time(point.median_ms), time(point.least_ms),
-                    time(point.most_ms), point.failure.empty() ? note : point.failure});
-  }
-  print(text_table({{"local size", true}, {"median", true}, {"least", true}, {"most", true}, {"note"}},
-                   std::move(rows)));
-  print(printable(fmt::format("{} of {} legal sizes of {} on {}\n", sweep.points.size(), sweep.legal_sizes,
-                              sweep.kernel, sweep.device)));
-  if (fastest == nullptr) warn("no size runs without a fault and with the launch's own outputs");
 }
 
 }  // namespace clscope::cli

@@ -21,6 +21,5 @@ struct RunReport {
 enum class ReportForm : std::uint8_t { Text, Json, Notes };
 
 void print_run(const RunReport& report, ReportForm form);
-void print_sweep(const SweepResult& sweep, bool json);
 
 }  // namespace clscope::cli

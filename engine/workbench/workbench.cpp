@@ -97,7 +97,8 @@ Workbench::Held& Workbench::built(const std::vector<ProgramCode>& programs, doub
   progress_.report("Building for " + device.name);
   held->programs.clear();
   // A simulator that is given settings runs what has been outlined already.
-  held->outlines = held->taken.process->build(programs, environment.empty(), time_limit_seconds, progress_);
+  held->outlines = held->taken.process->build(programs, full_outlines && environment.empty(),
+                                              time_limit_seconds, progress_);
   held->programs = programs;
   return *held;
 }

@@ -42,6 +42,7 @@ class Workbench {
   std::function<void()> on_launch;                                   // once nothing is left to refuse
   std::function<void(std::string_view)> on_printf;  // the exact text; the console gets it too
   std::function<bool()> takes_printf;               // while false, the text waits and the time limit runs on
+  bool full_outlines = true;                        // without types and macros, a build may take half as long
 
   const Progress& progress() const { return progress_; }
   Console& console() const { return console_; }

@@ -1,0 +1,15 @@
+if(NOT TARGET clscope-oclgrind)
+  message(STATUS "No headers of Oclgrind and its LLVM: Profile will not count bytes and operations")
+  return()
+endif()
+
+# Like the plugin of Check, it takes its symbols from the Oclgrind that loads it.
+add_library(clscope-counter MODULE counter.cpp instruction_cost.cpp)
+get_target_property(headers clscope-oclgrind INCLUDE_DIRECTORIES)
+list(REMOVE_ITEM headers ${PROJECT_SOURCE_DIR})
+target_include_directories(clscope-counter PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(clscope-counter SYSTEM PRIVATE ${headers})
+target_compile_options(clscope-counter PRIVATE -fno-rtti)
+set_target_properties(clscope-counter PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+add_dependencies(clscope-child clscope-counter)
+install(TARGETS clscope-counter DESTINATION lib/clscope COMPONENT cli)

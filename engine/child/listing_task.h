@@ -1,0 +1,10 @@
+// The child process that builds a recording afresh, to get the compiler's report and the generated code.
+#pragma once
+
+#include "engine/system/parent_link.h"
+
+namespace clscope {
+
+ChildTask listing_task();
+
+}  // namespace clscope

@@ -44,7 +44,7 @@ def capture_live(stage: Stage) -> None:
         program.press("ctrl+5")
         stage.desktop.xdotool("type", "sh")
         program.press("Tab", "Tab")
-        stage.desktop.xdotool("type", f'-c "while {sample}; do sleep 0.2; done"')
+        stage.desktop.xdotool("type", "--", f'-c "while {sample}; do sleep 0.2; done"')
         program.press("Return")
         program.find("Recording .* 6[0-9] launches|Recording .* [1-9][0-9]{2} launches")
         program.click("^Pause$")

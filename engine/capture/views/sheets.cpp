@@ -67,8 +67,6 @@ class SheetMaker {
         [](const Command& c) { return c.timed() ? c.end - c.start : kUnknown; });
     add("queued_ns", "", Kind::Instant, [](const Command& c) { return c.queued; });
     add("submitted_ns", "", Kind::Instant, [](const Command& c) { return c.submitted; });
-    add("", "Waited", Kind::Duration,
-        [](const Command& c) { return c.timed() ? std::max<Time>(c.start - c.queued, 0) : kUnknown; });
     add("call", "", Kind::Id, [](const Command& c) { return id_of(c.call); });
   }
 

@@ -68,31 +68,43 @@ CapturePage::CapturePage(EngineLink& link, QWidget* parent)
     stack_->setCurrentIndex(1);
     update_controls();
   });
-  connect(form_, &RecordPane::open_wanted, this, [this] { open_files(QFileDialog::getOpenFileNames(this, tr("Open a capture"), {}, capture_patterns())); });
+  connect(form_, &RecordPane::open_wanted, this, [this] {
+    open_files(QFileDialog::getOpenFileNames(this, tr("Open a capture"), {}, capture_patterns()));
+  });
   connect_recording();
   update_controls();
 }
 
 void CapturePage::make_actions() {
-  const auto make = [this](const QString& text, const QString& short_text, const QString& tooltip, const std::function<void()>& work) {
+  const auto make = [this](const QString& text, const QString& short_text, const QString& tooltip,
+                           const std::function<void()>& work) {
     auto* action = new QAction(text, this);
     action->setIconText(short_text);
     action->setToolTip(tooltip);
     connect(action, &QAction::triggered, this, work);
     return action;
   };
-  new_ = make(tr("&Record a program…"), tr("Record…"), tr("Record this program again, or another (Ctrl+R)"), [this] { show_form(request_of_capture()); });
+  new_ = make(tr("&Record a program…"), tr("Record…"), tr("Record this program again, or another (Ctrl+R)"),
+              [this] { show_form(request_of_capture()); });
   new_->setShortcut(Qt::CTRL | Qt::Key_R);
   pause_ = make(tr("&Pause or resume"), tr("Pause"), tr("The program runs on meanwhile"),
                 [this] { recording_->set_paused(view_->study()->capture->state != capture::State::Paused); });
-  stop_ = make(tr("&Stop the program"), tr("Stop"), tr("End the program, and keep what was recorded"), [this] { recording_->stop(); });
-  query_ = make(tr("&Query its tables"), tr("Query"), tr("Open its launches, calls, builds, transfers and buffers on the Query page"),
+  stop_ = make(tr("&Stop the program"), tr("Stop"), tr("End the program, and keep what was recorded"),
+               [this] { recording_->stop(); });
+  query_ = make(tr("&Query its tables"), tr("Query"),
+                tr("Open its launches, calls, builds, transfers and buffers on the Query page"),
                 [this] { Q_EMIT tables_wanted(to_qt(view_->study()->capture->path.string())); });
-  compare_ = make(tr("&Compare with…"), tr("Compare…"), tr("Put another capture's kernels beside these"),
-                  [this] { compare_with(QFileDialog::getOpenFileName(this, tr("Compare with"), QFileInfo(path_).path(), capture_patterns())); });
-  export_ = make(tr("&Export a trace…"), tr("Export…"), tr("Write Chrome's trace format, which Perfetto opens"), [this] {
-    export_trace(QFileDialog::getSaveFileName(this, tr("Export a trace"), QFileInfo(path_).completeBaseName() + ".json", tr("Traces (*.json)")));
-  });
+  compare_ =
+      make(tr("&Compare with…"), tr("Compare…"), tr("Put another capture's kernels beside these"), [this] {
+        compare_with(QFileDialog::getOpenFileName(this, tr("Compare with"), QFileInfo(path_).path(),
+                                                  capture_patterns()));
+      });
+  export_ = make(tr("&Export a trace…"), tr("Export…"),
+                 tr("Write Chrome's trace format, which Perfetto opens"), [this] {
+                   export_trace(QFileDialog::getSaveFileName(this, tr("Export a trace"),
+                                                             QFileInfo(path_).completeBaseName() + ".json",
+                                                             tr("Traces (*.json)")));
+                 });
 }
 
 QWidget* CapturePage::make_header() {
@@ -142,7 +154,8 @@ bool CapturePage::claims_file(const QString& path, const QByteArray& head) const
 
 void CapturePage::open_files(const QStringList& paths) {
   if (paths.isEmpty()) return;
-  if (recording_->is_running()) return messages_->show_message(theme::Tone::Note, tr("Stop the program first, to open another capture."));
+  if (recording_->is_running())
+    return messages_->show_message(theme::Tone::Note, tr("Stop the program first, to open another capture."));
   to_compare_ = paths.value(1);
   view_->start_output(false);
   load(QFileInfo(paths.front()).absoluteFilePath(), false);
@@ -150,7 +163,9 @@ void CapturePage::open_files(const QStringList& paths) {
 
 void CapturePage::record(const RecordRequest& request) {
   messages_->clear();
-  to_compare_ = request.replacements.isEmpty() || view_->study() == nullptr ? QString() : to_qt(view_->study()->capture->path.string());
+  to_compare_ = request.replacements.isEmpty() || view_->study() == nullptr
+                    ? QString()
+                    : to_qt(view_->study()->capture->path.string());
   recording_->start(request);
   update_controls();
 }
@@ -171,7 +186,8 @@ void CapturePage::load(const QString& path, bool same_capture) {
         show_study(study, same_capture);
       },
       [this](const Failure& failure) {
-        if (recording_->is_running()) return reload_.start(kReloadMilliseconds);  // the file may not be there yet
+        if (recording_->is_running())
+          return reload_.start(kReloadMilliseconds);  // the file may not be there yet
         if (failure.cancelled) return;
         messages_->show_error(failure.message);
         update_controls();
@@ -186,11 +202,16 @@ void CapturePage::show_study(const CaptureStudyPtr& study, bool same_capture) {
   view_->show_study(study, same_capture);
   std::vector<std::string> command = capture.command;
   if (!command.empty()) command.front() = std::filesystem::path(command.front()).filename();
-  title_->setText(title_->fontMetrics().elidedText(to_qt(printable_line(capture::command_text(command))), Qt::ElideRight, width() / 2));
-  title_->setToolTip(theme::plain_tooltip(tr("%1\n\nin %2").arg(to_qt(printable_line(capture::command_text(capture.command))), path_)));
-  const QString state = capture.live && capture.state == capture::State::Paused ? tr("Paused") : capture.live ? tr("Recording")
-                                                                                  : tr("The program %1").arg(to_qt(capture::exit_text(capture)));
-  summary_->setText(QStringLiteral("%1  ·  %2  ·  %3").arg(state, to_qt(capture::format_time(capture.end)), to_qt(capture::counts_text(capture))));
+  title_->setText(title_->fontMetrics().elidedText(to_qt(printable_line(capture::command_text(command))),
+                                                   Qt::ElideRight, width() / 2));
+  title_->setToolTip(theme::plain_tooltip(
+      tr("%1\n\nin %2").arg(to_qt(printable_line(capture::command_text(capture.command))), path_)));
+  const QString state = capture.live && capture.state == capture::State::Paused ? tr("Paused")
+                        : capture.live                                          ? tr("Recording")
+                                       : tr("The program %1").arg(to_qt(capture::exit_text(capture)));
+  summary_->setText(
+      QStringLiteral("%1  ·  %2  ·  %3")
+          .arg(state, to_qt(capture::format_time(capture.end)), to_qt(capture::counts_text(capture))));
 
   std::vector<std::string> notes = capture.notes;
   for (const capture::Finding& finding : study->findings) {
@@ -216,7 +237,8 @@ void CapturePage::update_controls() {
   const bool running = recording_->is_running();
   const capture::Capture* shown = stack_->currentIndex() == 1 ? view_->study()->capture.get() : nullptr;
   pause_->setEnabled(running && shown != nullptr && shown->state < capture::State::Stopped);
-  pause_->setIconText(shown != nullptr && shown->state == capture::State::Paused ? tr("Resume") : tr("Pause"));
+  pause_->setIconText(shown != nullptr && shown->state == capture::State::Paused ? tr("Resume")
+                                                                                 : tr("Pause"));
   stop_->setEnabled(running);
   for (QAction* action : {new_, query_, compare_, export_}) action->setEnabled(shown != nullptr && !running);
   form_->setEnabled(!running);
@@ -244,7 +266,8 @@ void CapturePage::show_form(const RecordRequest& request) {
 }
 
 void CapturePage::offer_replacement(const QString& launch_file) {
-  if (recording_->is_running()) return messages_->show_message(theme::Tone::Note, tr("Stop the program first, to record it again."));
+  if (recording_->is_running())
+    return messages_->show_message(theme::Tone::Note, tr("Stop the program first, to record it again."));
   RecordRequest request = request_of_capture();
   request.replacements << launch_file;
   show_form(request);
@@ -254,12 +277,16 @@ void CapturePage::compare_with(const QString& path) {
   if (path.isEmpty()) return;
   link_.run(
       this, {"capture.compare", tr("Opening %1").arg(QFileInfo(path).fileName()), true},
-      [file = path.toStdString()](Session&, const Progress& progress) { return capture::read_capture(file, progress); },
+      [file = path.toStdString()](Session&, const Progress& progress) {
+        return capture::read_capture(file, progress);
+      },
       [this, path](const capture::CapturePtr& other) {
         view_->compare_with(other);
         QStringList lines{tr("The Kernels tab compares this capture, of %1, with %2, of %3.")
-                              .arg(to_qt(capture::format_time(view_->study()->capture->end)), QFileInfo(path).fileName(), to_qt(capture::format_time(other->end)))};
-        for (const std::string& line : capture::replacement_lines(*view_->study()->capture)) lines << to_qt(printable_line(line));
+                              .arg(to_qt(capture::format_time(view_->study()->capture->end)),
+                                   QFileInfo(path).fileName(), to_qt(capture::format_time(other->end)))};
+        for (const std::string& line : capture::replacement_lines(*view_->study()->capture))
+          lines << to_qt(printable_line(line));
         messages_->show_message(theme::Tone::Note, lines.mid(0, 4).join('\n'));
         messages_->add_button(tr("End the comparison"), [this] { view_->compare_with(nullptr); });
       },
@@ -270,13 +297,19 @@ void CapturePage::export_trace(const QString& path) {
   if (path.isEmpty()) return;
   link_.run(
       this, {"capture.export", tr("Exporting the trace"), true},
-      [capture = view_->study()->capture, file = path.toStdString()](Session&, const Progress& progress) { capture::write_chrome_trace(*capture, file, progress); },
-      [this, path] { Q_EMIT status_message(tr("Saved %1").arg(path)); }, [this](const Failure& failure) { messages_->show_error(failure.message); });
+      [capture = view_->study()->capture, file = path.toStdString()](Session&, const Progress& progress) {
+        capture::write_chrome_trace(*capture, file, progress);
+      },
+      [this, path] { Q_EMIT status_message(tr("Saved %1").arg(path)); },
+      [this](const Failure& failure) { messages_->show_error(failure.message); });
 }
 
 void CapturePage::open(Pick pick, std::size_t count) {
+  if (messages_->tone() != theme::Tone::Warning) messages_->clear();
   const bool is_build = pick.kind == Pick::Kind::Build;
-  const QString which = is_build ? tr("build %1").arg(pick.index + 1) : count == 1 ? tr("launch %1").arg(pick.index + 1) : tr("launches %1 to %2").arg(pick.index + 1).arg(pick.index + count);
+  const QString which = is_build     ? tr("build %1").arg(pick.index + 1)
+                        : count == 1 ? tr("launch %1").arg(pick.index + 1)
+                                     : tr("launches %1 to %2").arg(pick.index + 1).arg(pick.index + count);
   link_.run(
       this, {"capture.open", tr("Reading %1").arg(which), true},
       [capture = view_->study()->capture, pick, count, is_build](Session&, const Progress&) {
@@ -285,7 +318,8 @@ void CapturePage::open(Pick pick, std::size_t count) {
         launch.programs = {capture::code_of(*capture, pick.index)};
         return launch;
       },
-      [this, is_build, origin = tr("%1 of %2").arg(which, QFileInfo(path_).fileName())](const Launch& launch) { Q_EMIT open_in_kernel_page(launch, origin, !is_build); },
+      [this, is_build, origin = tr("%1 of %2").arg(which, QFileInfo(path_).fileName())](
+          const Launch& launch) { Q_EMIT open_in_kernel_page(launch, origin, !is_build); },
       [this, pick, count](const Failure& failure) {
         if (failure.as<capture::NoSnapshot>() == nullptr) return messages_->show_error(failure.message);
         offer_snapshots(failure.message, pick.index, count);
@@ -304,9 +338,13 @@ bool CapturePage::is_busy() const { return recording_->is_running(); }
 
 bool CapturePage::confirm_close() {
   if (!recording_->is_running() && !link_.is_running("capture.export")) return true;
-  const QString question = recording_->is_running() ? tr("A program is being recorded. End it and quit? What was recorded stays in %1.").arg(recording_->file())
-                                                    : tr("A trace is being exported. Quit without it?");
-  return QMessageBox::question(this, tr("Quit"), question, QMessageBox::Yes | QMessageBox::Cancel) == QMessageBox::Yes;
+  const QString question =
+      recording_->is_running()
+          ? tr("A program is being recorded. End it and quit? What was recorded stays in %1.")
+                .arg(recording_->file())
+          : tr("A trace is being exported. Quit without it?");
+  return QMessageBox::question(this, tr("Quit"), question, QMessageBox::Yes | QMessageBox::Cancel) ==
+         QMessageBox::Yes;
 }
 
 // Arguments may hold secrets, so they are not kept.

@@ -18,10 +18,11 @@ FindingsTable::FindingsTable() : model_(new QStandardItemModel(this)) {
   horizontalHeader()->setSectionsClickable(false);
   setVerticalScrollMode(ScrollPerPixel);
   empty_ = EmptyState::over(this, {}, {});
-  connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& current) {
-    const Pick pick{Pick::Kind::Finding, static_cast<capture::Index>(current.row())};
-    if (current.isValid() && std::exchange(picked_, pick) != pick) Q_EMIT picked(pick);
-  });
+  connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+          [this](const QModelIndex& current) {
+            const Pick pick{Pick::Kind::Finding, static_cast<capture::Index>(current.row())};
+            if (current.isValid() && std::exchange(picked_, pick) != pick) Q_EMIT picked(pick);
+          });
   connect(this, &QTableView::activated, this, [this] { Q_EMIT opened(picked_); });
 }
 
@@ -34,10 +35,15 @@ void FindingsTable::show_study(const CaptureStudy& study) {
     model_->appendRow({new QStandardItem(finding.cost_ns > 0 ? time_text(finding.cost_ns / 1e6) : "–"), title,
                        new QStandardItem(to_qt(printable_line(finding.message)))});
   }
-  empty_->set_text(tr("No findings"), study.capture->calls.empty() ? tr("No OpenCL call has been recorded.")
-                                                                   : tr("No call failed, nothing piles up or is repeated, and the device is kept busy."));
+  empty_->set_text(tr("No findings"),
+                   study.capture->calls.empty()
+                       ? tr("No OpenCL call has been recorded.")
+                       : tr("No call failed, nothing piles up or is repeated, and the device is kept busy."));
   fit_columns(*this);
-  resizeRowsToContents();
+  setColumnWidth(1,
+                 QFontMetrics(theme::heading_font()).horizontalAdvance("The same bytes are uploaded again") +
+                     2 * theme::kMargin);
+  fit_rows();
 }
 
 void FindingsTable::set_picked(Pick pick) {
@@ -47,7 +53,11 @@ void FindingsTable::set_picked(Pick pick) {
 
 void FindingsTable::resizeEvent(QResizeEvent* event) {
   QTableView::resizeEvent(event);
-  resizeRowsToContents();
+  fit_rows();
+}
+
+void FindingsTable::fit_rows() {
+  for (int row = 0; row < model_->rowCount(); ++row) setRowHeight(row, sizeHintForRow(row) + theme::kMargin);
 }
 
 }  // namespace clscope

@@ -28,6 +28,8 @@ class FindingsTable : public QTableView {
   void resizeEvent(QResizeEvent* event) override;
 
  private:
+  void fit_rows();
+
   QStandardItemModel* model_;
   EmptyState* empty_;
   Pick picked_;

@@ -18,7 +18,9 @@ constexpr double kLeastTickPixels = 110;
 
 // With the digits that the step needs: "1.2505 s", "35 ms".
 QString tick_text(double time, double step, double last) {
-  const auto [unit, name] = last >= 1e9 ? std::pair(1e9, "s") : last >= 1e6 ? std::pair(1e6, "ms") : std::pair(1e3, "µs");
+  const auto [unit, name] = last >= 1e9   ? std::pair(1e9, "s")
+                            : last >= 1e6 ? std::pair(1e6, "ms")
+                                          : std::pair(1e3, "µs");
   const int digits = std::max(0, static_cast<int>(std::ceil(std::log10(unit / step) - 1e-9)));
   return QString::number(time / unit, 'f', digits) + " " + name;
 }
@@ -35,8 +37,10 @@ class TimelinePainter {
         plain_(theme::mix(palette.base().color(), palette.text().color(), 0.42F)),
         waiting_(theme::mix(palette.base().color(), palette.text().color(), 0.2F)),
         failed_(theme::text(theme::Tone::Error)) {
-    for (std::size_t index = 0; index < series_.size(); ++index) series_[index] = theme::series(static_cast<int>(index));
-    waits_ = functions_where(capture_, [](std::string_view name) { return name == "clFinish" || name == "clWaitForEvents"; });
+    for (std::size_t index = 0; index < series_.size(); ++index)
+      series_[index] = theme::series(static_cast<int>(index));
+    waits_ = functions_where(
+        capture_, [](std::string_view name) { return name == "clFinish" || name == "clWaitForEvents"; });
     queries_ = functions_where(capture_, [](std::string_view name) { return name.starts_with("clGet"); });
   }
 
@@ -46,7 +50,8 @@ class TimelinePainter {
     const double step = decade * (least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
     painter_.fillRect(0, 0, layout_.size.width(), area_.top(), palette_.window());
     painter_.setPen(theme::muted_text());
-    painter_.drawText(QRect(kPadding, 0, area_.left(), area_.top()), Qt::AlignVCenter, QObject::tr("Time since the start"));
+    painter_.drawText(QRect(kPadding, 0, area_.left(), area_.top()), Qt::AlignVCenter,
+                      QObject::tr("Time since the start"));
     for (auto tick = static_cast<std::int64_t>(std::ceil(layout_.from / step));; ++tick) {
       const double time = static_cast<double>(tick) * step;
       const auto x = static_cast<int>(layout_.x_of(static_cast<Time>(time)));
@@ -61,7 +66,8 @@ class TimelinePainter {
   void paint_lanes() {
     const std::vector<Lane>& lanes = layout_.study.lanes;
     int top = layout_.lane_top(0);
-    for (std::size_t lane = 0; lane < lanes.size() && top < area_.bottom(); top += layout_.lane_height(lanes[lane++])) {
+    for (std::size_t lane = 0; lane < lanes.size() && top < area_.bottom();
+         top += layout_.lane_height(lanes[lane++])) {
       const int height = layout_.lane_height(lanes[lane]);
       if (top + height < area_.top()) continue;
       painter_.setClipRect(area_.adjusted(-area_.left(), 0, 0, 0));
@@ -79,10 +85,13 @@ class TimelinePainter {
     const int top = area_.bottom() + 1, height = layout_.memory_height();
     const std::uint64_t peak = std::max<std::uint64_t>(layout_.study.memory_peak, 1);
     painter_.fillRect(0, top, layout_.size.width(), 1, line_);
-    paint_label(top, height, QObject::tr("Device memory"), QObject::tr("up to %1").arg(bytes_text(layout_.study.memory_peak)));
+    paint_label(top, height, QObject::tr("Device memory"),
+                QObject::tr("up to %1").arg(bytes_text(layout_.study.memory_peak)));
     const QColor fill = theme::mix(palette_.base().color(), series_[0], 0.45F);
     const auto after = [&](auto first, int x) {
-      return std::upper_bound(first, steps.end(), layout_.time_at(x), [](double time, const MemoryStep& step) { return time < static_cast<double>(step.time); });
+      return std::upper_bound(
+          first, steps.end(), layout_.time_at(x),
+          [](double time, const MemoryStep& step) { return time < static_cast<double>(step.time); });
     };
     auto next = after(steps.begin(), area_.left());
     for (int x = area_.left(); x <= area_.right(); ++x) {
@@ -90,7 +99,8 @@ class TimelinePainter {
       const auto end = after(next, x + 1);
       for (int looked = 0; next != end && looked < 32; ++looked) bytes = std::max(bytes, next++->bytes);
       next = end;
-      const auto filled = static_cast<int>(std::ceil(static_cast<double>(bytes) / static_cast<double>(peak) * (height - 5)));
+      const auto filled =
+          static_cast<int>(std::ceil(static_cast<double>(bytes) / static_cast<double>(peak) * (height - 5)));
       if (filled > 0) painter_.fillRect(x, top + height - filled, 1, filled, fill);
     }
   }
@@ -100,7 +110,8 @@ class TimelinePainter {
       const QRectF box = band(gap, area_.top());
       painter_.fillRect(box, QBrush(plain_, Qt::BDiagPattern));
       if (box.width() < 8 * layout_.line) continue;
-      QRectF text = painter_.boundingRect(box, Qt::AlignCenter, QObject::tr("Not recorded")).adjusted(-4, -2, 4, 2);
+      QRectF text =
+          painter_.boundingRect(box, Qt::AlignCenter, QObject::tr("Not recorded")).adjusted(-4, -2, 4, 2);
       painter_.fillRect(text, palette_.base());
       painter_.setPen(palette_.text().color());
       painter_.drawText(text, Qt::AlignCenter, QObject::tr("Not recorded"));
@@ -111,7 +122,8 @@ class TimelinePainter {
     QColor tint = palette_.highlight().color();
     const QRectF box = band(stretch, 0);
     if (box.isEmpty()) return;
-    for (const double x : {box.left(), box.right() - 1}) painter_.fillRect(QRectF(x, 0, 1, box.height()), tint);
+    for (const double x : {box.left(), box.right() - 1})
+      painter_.fillRect(QRectF(x, 0, 1, box.height()), tint);
     tint.setAlphaF(0.18F);
     painter_.fillRect(box, tint);
   }
@@ -122,7 +134,8 @@ class TimelinePainter {
     painter_.setPen(QPen(palette_.text().color(), 1.5));
     std::vector<QRectF> boxes;
     for (const Item item : {picked, counterpart_of(capture_, picked)}) {
-      if (const auto place = layout_.place_of(item)) painter_.drawRect(boxes.emplace_back(layout_.box_of(*place).adjusted(-1, -1, 1, 1)));
+      if (const auto place = layout_.place_of(item))
+        painter_.drawRect(boxes.emplace_back(layout_.box_of(*place).adjusted(-1, -1, 1, 1)));
     }
     if (boxes.size() < 2) return;
     if (boxes[0].top() > boxes[1].top()) std::swap(boxes[0], boxes[1]);
@@ -131,7 +144,9 @@ class TimelinePainter {
 
  private:
   QRectF band(Span span, int top) const {
-    const auto x = [&](Time time) { return std::clamp<double>(layout_.x_of(time), area_.left(), area_.right() + 1); };
+    const auto x = [&](Time time) {
+      return std::clamp<double>(layout_.x_of(time), area_.left(), area_.right() + 1);
+    };
     return {QPointF(x(span.start), top), QPointF(x(span.end), layout_.size.height())};
   }
 
@@ -140,7 +155,8 @@ class TimelinePainter {
     painter_.setPen(palette_.text().color());
     painter_.drawText(QRect(kPadding, middle - layout_.line, width, layout_.line), Qt::AlignVCenter, title);
     painter_.setPen(theme::muted_text());
-    painter_.drawText(QRect(kPadding, middle, width, layout_.line), Qt::AlignVCenter, painter_.fontMetrics().elidedText(subtitle, Qt::ElideRight, width));
+    painter_.drawText(QRect(kPadding, middle, width, layout_.line), Qt::AlignVCenter,
+                      painter_.fontMetrics().elidedText(subtitle, Qt::ElideRight, width));
   }
 
   // Transfers and builds have a colour each, and kernels share the rest.
@@ -148,7 +164,8 @@ class TimelinePainter {
     constexpr std::array kKernelColours{0, 2, 4, 5, 6};
     if (work != Work::Launch) return series_[work == Work::Transfer ? 1 : 3];
     const Index kernel = capture_.launches[index].kernel;
-    return series_[kKernelColours[kernel == kNone ? 0 : layout_.study.kernel_colours[kernel] % kKernelColours.size()]];
+    return series_
+        [kKernelColours[kernel == kNone ? 0 : layout_.study.kernel_colours[kernel] % kKernelColours.size()]];
   }
 
   // Invalid for clscope's own time.
@@ -158,7 +175,9 @@ class TimelinePainter {
     if (item.kind != Item::Kind::Call) return {};
     const Call& call = capture_.calls[item.index];
     if (call.status != 0 && !queries_[call.function]) return failed_;
-    return call.work != Work::None ? colour_of(call.work, call.index) : waits_[call.function] ? waiting_ : plain_;
+    return call.work != Work::None ? colour_of(call.work, call.index)
+           : waits_[call.function] ? waiting_
+                                   : plain_;
   }
 
   void paint_item(const QRectF& box, Item item) {
@@ -168,14 +187,17 @@ class TimelinePainter {
       painter_.fillRect(shown, colour);
     } else {
       painter_.fillRect(shown, theme::background(theme::Tone::Warning));
-      painter_.fillRect(shown, QBrush(theme::mix(palette_.base().color(), theme::text(theme::Tone::Warning), 0.45F), Qt::BDiagPattern));
+      painter_.fillRect(shown,
+                        QBrush(theme::mix(palette_.base().color(), theme::text(theme::Tone::Warning), 0.45F),
+                               Qt::BDiagPattern));
     }
     const QRectF room = shown.intersected(area_).adjusted(3, 0, -2, 0);
     if (room.width() < 2 * layout_.line) return;
     const QColor ground = colour.isValid() ? colour : palette_.base().color();
     painter_.setPen(qGray(ground.rgb()) > 135 ? Qt::black : Qt::white);
     painter_.drawText(room, Qt::AlignVCenter,
-                      painter_.fontMetrics().elidedText(to_qt(printable_line(label_of(capture_, item))), Qt::ElideRight, static_cast<int>(room.width())));
+                      painter_.fontMetrics().elidedText(to_qt(printable_line(label_of(capture_, item))),
+                                                        Qt::ElideRight, static_cast<int>(room.width())));
   }
 
   // Of the items that start within one pixel, only the first and the last are drawn: the last may be long.
@@ -183,14 +205,16 @@ class TimelinePainter {
     const Lane& own = layout_.study.lanes[lane];
     const std::vector<Item>& items = own.rows[row];
     const double top = layout_.row_top(lane, row) + 1;
-    for (std::size_t index = std::max<std::size_t>(layout_.first_from(own, row, layout_.from), 1) - 1; index < items.size();) {
+    for (std::size_t index = std::max<std::size_t>(layout_.first_from(own, row, layout_.from), 1) - 1;
+         index < items.size();) {
       const Span span = span_of(capture_, own, items[index]);
       const double left = std::floor(std::max<double>(layout_.x_of(span.start), area_.left() - 2));
       if (left > area_.right()) break;
       const double right = std::min<double>(std::round(layout_.x_of(span.end)), area_.right() + 3);
       paint_item({left, top, std::max(right - left, 1.0), layout_.row_height() - 2.0}, items[index]);
       index = std::max(index + 1, layout_.first_from(own, row, layout_.time_at(left + 1), index) - 1);
-      if (index < items.size() && layout_.x_of(span_of(capture_, own, items[index]).end) < left + 1.5) ++index;
+      if (index < items.size() && layout_.x_of(span_of(capture_, own, items[index]).end) < left + 1.5)
+        ++index;
     }
   }
 
@@ -206,7 +230,8 @@ class TimelinePainter {
 
 }  // namespace
 
-void paint_timeline(QPainter& painter, const QPalette& palette, const TimelineLayout& layout, std::optional<Span> stretch, Item picked) {
+void paint_timeline(QPainter& painter, const QPalette& palette, const TimelineLayout& layout,
+                    std::optional<Span> stretch, Item picked) {
   painter.fillRect(QRect({}, layout.size), palette.base());
   if (layout.lanes_area().width() < 1) return;
   TimelinePainter timeline(painter, palette, layout);
@@ -214,6 +239,10 @@ void paint_timeline(QPainter& painter, const QPalette& palette, const TimelineLa
   timeline.paint_gaps();
   timeline.paint_lanes();
   timeline.paint_memory();
+  if (layout.study.lanes.empty() && layout.study.capture->gaps.empty()) {
+    painter.setPen(theme::muted_text());
+    painter.drawText(layout.lanes_area(), Qt::AlignCenter, QObject::tr("No calls have been recorded."));
+  }
   if (stretch) timeline.paint_stretch(*stretch);
   timeline.paint_pick(picked);
 }

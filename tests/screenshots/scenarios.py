@@ -165,7 +165,13 @@ def pipeline(stage: Stage) -> None:
             ("blur_columns", "buffer:rows", "zeros:210x138"),
         ]
     ]
-    launch = {"format": "clscope-launch", "version": 2, "file": "blur.cl", "options": "-DRADIUS=2", **steps[0]}
+    launch = {
+        "format": "clscope-launch",
+        "version": 2,
+        "file": "blur.cl",
+        "options": "-DRADIUS=2",
+        **steps[0],
+    }
     launch |= {"then": steps[1:], "buffers": {"rows": "zeros:210x138"}}
     with stage.program(stage.write("blur.cllaunch", json.dumps(launch))) as program:
         program.press("F5")

@@ -39,7 +39,12 @@ def png(rows: list[list[Pixel]]) -> bytes:
 
     head = struct.pack(">IIBBBBB", len(rows[0]), len(rows), 8, 2, 0, 0, 0)
     data = b"".join(b"\0" + bytes(value for pixel in row for value in pixel) for row in rows)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", head) + chunk(b"IDAT", zlib.compress(data)) + chunk(b"IEND", b"")
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", head)
+        + chunk(b"IDAT", zlib.compress(data))
+        + chunk(b"IEND", b"")
+    )
 
 
 def rgba_rows(file: bytes) -> list[list[int]]:
@@ -101,13 +106,17 @@ class PipelineTest(InFolder):
         )
         result = self.document(launch + " --save p.cllaunch")
         self.assertEqual(result["buffers"], {"in": [0, 1, 2, 3], "b": [16, 18, 4, 6]})
-        self.assertEqual([(step["kernel"], step["global"]) for step in result["steps"]], [("twice", [4]), ("add", [2])])
+        self.assertEqual(
+            [(step["kernel"], step["global"]) for step in result["steps"]], [("twice", [4]), ("add", [2])]
+        )
         self.assertEqual(self.document("p.cllaunch --then --arg step=1")["buffers"]["b"], [1, 3, 4, 6])
         self.assertEqual(self.document("p.cllaunch --after 1")["buffers"]["b"], [0, 2, 4, 6])
 
     def test_aliases_and_sub_buffers_at_any_offset_are_the_same_memory(self) -> None:
         twice = "k.cl --kernel twice --global 2 --buffer b=range:128 "
-        self.assertEqual(self.document(twice + "--arg in=buffer:b --arg out=buffer:b")["buffers"]["b"][:3], [0, 2, 2])
+        self.assertEqual(
+            self.document(twice + "--arg in=buffer:b --arg out=buffer:b")["buffers"]["b"][:3], [0, 2, 2]
+        )
         for offset in (256, 12):
             result = self.document(twice + f"--arg in=sub:b:4:8 --arg out=sub:b:{offset}:8")["buffers"]
             self.assertEqual((result["out"], result["b"][offset // 4 :][:2]), ([2, 4], [2, 4]))
@@ -115,15 +124,27 @@ class PipelineTest(InFolder):
 
     def test_sizes_follow_scalar_arguments_and_the_sources_macros(self) -> None:
         self.write("k.cl", "#define TS (1 << 2)\n" + STEPS)
-        result = self.document("k.cl --kernel add --arg step=6 --global (step+TS-1)/TS*TS --local TS --arg x=fill:TSx2:-1")
+        result = self.document(
+            "k.cl --kernel add --arg step=6 --global (step+TS-1)/TS*TS --local TS --arg x=fill:TSx2:-1"
+        )
         self.assertEqual((result["local"], result["buffers"]["x"]), ([4], [5] * 8))
-        for size, words in [("M", "M is neither a macro"), ("4/0", "divides by zero"), ("1-2", "comes to -1")]:
+        for size, words in [
+            ("M", "M is neither a macro"),
+            ("4/0", "divides by zero"),
+            ("1-2", "comes to -1"),
+        ]:
             self.assertIn(words, self.refusal(f"k.cl --kernel add --arg step=6 --arg x=0 --global {size}", 2))
 
     def test_a_launch_of_version_one_has_the_drivers_names_for_builtins(self) -> None:
         self.write("dot.cl", "kernel void dot(global int* length, int step) { *length = step; }")
         arguments = {"_cl_length": "0", "_cl_step": "7"}
-        launch = {"format": "clscope-launch", "version": 1, "file": "dot.cl", "kernel": "_cl_dot", "global": "1"}
+        launch = {
+            "format": "clscope-launch",
+            "version": 1,
+            "file": "dot.cl",
+            "kernel": "_cl_dot",
+            "global": "1",
+        }
         self.write("a.cllaunch", json.dumps(launch | {"arguments": arguments}))
         self.assertEqual(self.document("a.cllaunch")["buffers"], {"length": [7]})
         self.assertEqual(self.document("a.cllaunch --arg step=1")["buffers"], {"length": [1]})
@@ -143,7 +164,9 @@ class ProgramTest(InFolder):
         self.write("my headers/w.h", "#define W 4\n")
         self.write("k.cl", "#include <w.h>\nkernel void k(global int* out) { *out = W; }")
         for options in ["'-I \"my headers\"'", "'-I\"my headers\"'", "\"-I 'my headers'\""]:
-            self.assertEqual(self.document(f"k.cl --global 1 --arg out=0 --options {options}")["buffers"]["out"], [4])
+            self.assertEqual(
+                self.document(f"k.cl --global 1 --arg out=0 --options {options}")["buffers"]["out"], [4]
+            )
 
     def test_a_self_contained_launch_needs_none_of_its_files(self) -> None:
         self.write("own/inc/a.h", '#include "b.h"\n#include "../../c.h"\n')
@@ -151,7 +174,9 @@ class ProgramTest(InFolder):
         self.write("c.h", "\n")
         self.write("own/k.cl", '#include "inc/a.h"\n' + COPY)
         self.write("own/in.csv", "x\n5\n6\n")
-        self.cli("run own/k.cl --global 2 --arg in=@own/in.csv --arg out=0,0 --save a.cllaunch --self-contained")
+        self.cli(
+            "run own/k.cl --global 2 --arg in=@own/in.csv --arg out=0,0 --save a.cllaunch --self-contained"
+        )
         shutil.rmtree(self.folder / "own")
         (self.folder / "c.h").unlink()
         self.assertNotIn(str(self.folder), (self.folder / "a.cllaunch").read_text())
@@ -162,7 +187,9 @@ class ProgramTest(InFolder):
         launch = "k.spv --global 1 --arg arg0=uint:zeros:2"
         if "cl_khr_il_program" not in self.cli("devices --device 1 --properties").stdout:
             self.skipTest("no driver takes SPIR-V")
-        self.assertEqual(self.document(f"{launch} --save a.cllaunch --self-contained")["buffers"], {"arg0": [42, 0]})
+        self.assertEqual(
+            self.document(f"{launch} --save a.cllaunch --self-contained")["buffers"], {"arg0": [42, 0]}
+        )
         (self.folder / "k.spv").unlink()
         self.assertEqual(self.document("a.cllaunch")["buffers"], {"arg0": [42, 0]})
 
@@ -193,14 +220,19 @@ class StructTest(InFolder):
         self.assertIn("out[0].mass = 5, expected 0", self.cli(f"run {launch} --expect out=zeros:1", 1).stdout)
 
     def test_a_wrong_field_is_refused_by_name(self) -> None:
-        for given, words in [('{"mas": 1}', "no field mas; it has tag, mass"), ('{"tag": 300}', "field tag: 300")]:
+        for given, words in [
+            ('{"mas": 1}', "no field mas; it has tag, mass"),
+            ('{"tag": 300}', "field tag: 300"),
+        ]:
             self.assertIn(words, self.refusal(f"k.cl --global 1 --arg 'p={given}' --arg out=zeros:1", 2))
 
 
 class ImageTest(InFolder):
     def test_a_separable_blur_takes_a_png_through_two_steps_to_a_png(self) -> None:
         width, height, weights = 12, 9, [1, 2, 3, 4, 3, 2, 1]
-        rows: list[list[Pixel]] = [[(20 * x, 255 * (y == 4), x * y * 37 % 256) for x in range(width)] for y in range(height)]
+        rows: list[list[Pixel]] = [
+            [(20 * x, 255 * (y == 4), x * y * 37 % 256) for x in range(width)] for y in range(height)
+        ]
         self.write("in.png", png(rows))
         launch = (
             f"{SOURCE}/resources/samples/blur.cl --buffer rows=zeros:12x9 "
@@ -215,7 +247,9 @@ class ImageTest(InFolder):
                     for dy, down in enumerate(weights, -3)
                     for dx, across in enumerate(weights, -3)
                 ]
-                wanted = [sum(weight * pixel[channel] for weight, pixel in near) / 256 for channel in range(3)]
+                wanted = [
+                    sum(weight * pixel[channel] for weight, pixel in near) / 256 for channel in range(3)
+                ]
                 for got, value in zip(row[4 * x : 4 * x + 4], [*wanted, 255], strict=True):
                     self.assertAlmostEqual(got, value, delta=0.51)
         self.cli(f"run {launch} --expect result=@out.png")
@@ -249,7 +283,9 @@ class ImageTest(InFolder):
                     f"kernel void k(read_only {kind}_t src, write_only {kind}_t dst) {{"
                     f" write_imagef(dst, {place}, read_imagef(src, {place})); }}",
                 )
-                result = self.document(f"k.cl --global 1 --arg src=range:{shape} --arg dst=zeros:{shape}")["buffers"]
+                result = self.document(f"k.cl --global 1 --arg src=range:{shape} --arg dst=zeros:{shape}")[
+                    "buffers"
+                ]
                 self.assertEqual(result["dst"], [0] * (len(result["src"]) - 4) + result["src"][-4:])
 
     def test_every_format_that_the_device_lists_can_be_given(self) -> None:
@@ -267,7 +303,9 @@ class ImageTest(InFolder):
         for name in formats:
             kind = "ui" if "unsigned" in name else "i" if "signed" in name else "f"
             steps.append(f"--kernel {kind} --global 1 --arg a={name}:fill:2x1:3 --arg b={name}:fill:2x1:2")
-        buffers = list(self.document(f"k.cl --device {device['position']} " + " --then ".join(steps))["buffers"].values())
+        buffers = list(
+            self.document(f"k.cl --device {device['position']} " + " --then ".join(steps))["buffers"].values()
+        )
         for name, given, copied in zip(formats, buffers[::2], buffers[1::2], strict=True):
             lanes = len(given) // 2
             self.assertEqual((given, copied[:lanes]), ([3] * 2 * lanes, [2] * lanes), name)
@@ -279,7 +317,9 @@ class ImageTest(InFolder):
         self.write("wide.npy", npy((1, 3000, 3), [float(value) for value in range(9000)]))
         self.write("turned.npy", npy((1, 2, 4), [0, 4, 1, 5, 2, 6, 3, 7], column_major=True))
         launch = "k.cl --kernel real --global src_width --arg src=@{} --arg out=zeros:src_width --output src=back.npy"
-        self.assertEqual(self.document(launch.format("wide.npy"))["buffers"]["out"][-4:], [8997, 8998, 8999, 1])
+        self.assertEqual(
+            self.document(launch.format("wide.npy"))["buffers"]["out"][-4:], [8997, 8998, 8999, 1]
+        )
         self.assertEqual(self.document(launch.format("turned.npy"))["buffers"]["out"], list(range(8)))
         self.assertIn(b"'shape': (1, 2, 4,)", (self.folder / "back.npy").read_bytes())
 
@@ -288,7 +328,9 @@ class TestCommandTest(InFolder):
     def test_launches_keep_their_expected_values_and_fail_when_the_kernel_changes(self) -> None:
         self.write("deep/k.cl", "kernel void k(global float* out) { *out = 1.01f; }")
         self.write("want.csv", "x\n1\n")
-        self.cli("run deep/k.cl --global 1 --arg out=0 --expect out=@want.csv --tolerance 0.1 --save 'deep/a<&.cllaunch'")
+        self.cli(
+            "run deep/k.cl --global 1 --arg out=0 --expect out=@want.csv --tolerance 0.1 --save 'deep/a<&.cllaunch'"
+        )
         (self.folder / "want.csv").unlink()
         self.assertIn("1 of 1 test passed", self.cli("test .").stdout)
 

@@ -27,7 +27,9 @@ def cap_memory() -> None:
 
 class InFolder(unittest.TestCase):
     def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))).resolve()
+        self.folder = Path(
+            self.enterContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        ).resolve()
 
     def write(self, name: str, content: str | bytes) -> Path:
         file = self.folder / name

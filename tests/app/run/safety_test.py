@@ -58,7 +58,11 @@ class SafetyTest(InFolder):
 
     def test_a_carried_header_cannot_name_a_file_outside_its_folder(self) -> None:
         victim = self.write("victim", "precious")
-        headers = {str(victim): "#define A 1", "../" * 20 + str(victim)[1:]: "#define B 2", "../up.h": "#define C 4"}
+        headers = {
+            str(victim): "#define A 1",
+            "../" * 20 + str(victim)[1:]: "#define B 2",
+            "../up.h": "#define C 4",
+        }
         source = "".join(f'#include "{name}"\n' for name in headers)
         source += "kernel void k(global int* in, global int* out) { *out = A + B + C; }"
         self.launch_file(version=2, headers=headers, source=source)
@@ -96,7 +100,19 @@ class SafetyTest(InFolder):
 
     def test_the_time_limit_holds_while_nobody_reads_standard_output(self) -> None:
         self.write("p.cl", 'kernel void k() { printf("%0999d\\n", 1); }')
-        command = [str(CLI), "run", "p.cl", "--device", "cpu", "--global", str(1 << 30), "--local", "1", "--timeout", "2"]
+        command = [
+            str(CLI),
+            "run",
+            "p.cl",
+            "--device",
+            "cpu",
+            "--global",
+            str(1 << 30),
+            "--local",
+            "1",
+            "--timeout",
+            "2",
+        ]
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=self.folder, preexec_fn=cap_memory
         ) as process:
@@ -113,7 +129,10 @@ class SafetyTest(InFolder):
         launch = "many.cl --device cpu --kernel k0 --global 1 --arg out=0"
         environment = {"CLSCOPE_CACHE_DIR": str(self.folder / "cache"), "POCL_KERNEL_CACHE": "0"}
         self.assertEqual(self.document(launch, **environment)["programs"]["compiled"], 1)
-        with next(self.folder.glob("cache/programs/*.storing")).open() as mark, self.assertRaises(BlockingIOError):
+        with (
+            next(self.folder.glob("cache/programs/*.storing")).open() as mark,
+            self.assertRaises(BlockingIOError),
+        ):
             fcntl.flock(mark, fcntl.LOCK_SH | fcntl.LOCK_NB)
         self.assertEqual(self.document(launch, **environment)["programs"]["compiled"], 0)
 

@@ -173,10 +173,15 @@ class SweepTest(InFolder):
         self.assertIsNone(self.document("bad.cl --global 2 --arg out=0 --sweep", 1)["fastest"])
 
     def test_it_heeds_the_tolerance(self) -> None:
-        self.write("k.cl", "kernel void k(global float* out) { out[get_global_id(0)] = 1 + 1e-4f * get_local_size(0); }")
+        self.write(
+            "k.cl",
+            "kernel void k(global float* out) { out[get_global_id(0)] = 1 + 1e-4f * get_local_size(0); }",
+        )
         launch = "k.cl --global 2 --local 1 --arg out=zeros:2 --sweep"
         for more, marked in [("", [False, True]), (" --tolerance 1e-3", [False, False])]:
-            self.assertEqual([point["other_outputs"] for point in self.document(launch + more)["sweep"]], marked)
+            self.assertEqual(
+                [point["other_outputs"] for point in self.document(launch + more)["sweep"]], marked
+            )
 
 
 class CacheTest(InFolder):
@@ -193,7 +198,9 @@ class CacheTest(InFolder):
             for value in (1, 2):
                 with self.subTest(line):
                     self.write(header, f"#define VALUE {value}\n")
-                    result = self.document("k.cl --device cpu --global 1 --arg out=0 --verbose", **environment)
+                    result = self.document(
+                        "k.cl --device cpu --global 1 --arg out=0 --verbose", **environment
+                    )
                     self.assertEqual(result["buffers"]["out"], [value])
 
 

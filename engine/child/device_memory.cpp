@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/child/fenced_buffer.h"
+
 namespace clscope {
 namespace {
 
@@ -39,10 +41,13 @@ DeviceMemory::DeviceMemory(const Context& context, const RecordedBuffer& buffer,
 void DeviceMemory::place_whole(const Context& context, bool guarded) {
   const std::size_t bytes = buffer_.data.bytes.size();
   after_ = std::clamp(bytes, kLeastCanaryBytes, kMostCanaryBytes);
+  after_ += -(bytes + after_) % kLeastCanaryBytes;  // up to a page's end, where the fence begins
   start_ = context.is_remote() ? 0 : kLeastCanaryBytes;
   if (!guarded || start_ + bytes + after_ > context.device().getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>())
     start_ = after_ = 0;
-  whole_ = Buffer(context, start_ + bytes + after_);
+  const std::optional<Buffer> fenced =
+      after_ > 0 ? fenced_buffer(context, start_ + bytes + after_) : std::nullopt;
+  whole_ = fenced ? *fenced : Buffer(context, start_ + bytes + after_);
   if (start_ > 0 && cut_out(bytes + after_)) return;
   after_ += std::exchange(start_, 0);  // for a driver without sub-buffers
   seen_ = whole_.handle();

@@ -63,6 +63,16 @@ class RunFaultTest(InFolder):
         told = self.refusal("k.cl --global 1 --buffer all=zeros:64 --arg out=sub:all:0:8 --arg at=2")
         self.assertIn("outside the sub-buffers that it was given: all[2]", told)
 
+    def test_a_write_beyond_the_canaries_fails_on_a_cpu(self) -> None:
+        self.write(
+            "k.cl", "kernel void k(global int* out, global int* other, int at) { out[0] = out[at] = 1; }"
+        )
+        for at in (20_000, 32_767, 40_000, 100_000, 3_000_000, -16_385, -100_000, -3_000_000):
+            told = self.refusal(
+                f"k.cl --device cpu --global 1 --arg out=0 --arg other=zeros:4000000 --arg at={at}"
+            )
+            self.assertRegex(told, "past the end of out|crashed")
+
     def test_only_printf_that_lost_lines_fails(self) -> None:
         self.write("k.cl", 'kernel void k(int n) { for (int i = 0; i < n; ++i) printf("%0999d\\n", i); }')
         launch = "run k.cl --device cpu --global 1 --arg n="

@@ -9,6 +9,7 @@
 
 #include "engine/cache/cache_listing.h"
 #include "engine/cache/cache_state.h"
+#include "engine/cache/header_folders.h"
 #include "engine/console/console.h"
 #include "engine/opencl/handles.h"
 #include "engine/system/detached_work.h"
@@ -239,11 +240,7 @@ void ProgramCache::clear() {
   for (const State::SlotPtr& slot : state_->all_slots()) state_->evict(slot->key, kWhy);
   for (const EntryFile& file : state_->disk.files()) state_->evict(file.key, kWhy);
   state_->disk.remove_unfinished(std::chrono::seconds(0));
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(state_->folder, ignored)) {
-    if (entry.path().filename().string().starts_with(kHeadersFolderStart))
-      std::filesystem::remove_all(entry.path(), ignored);
-  }
+  trim_header_folders(state_->folder, 0, std::chrono::seconds(0));
 }
 
 const std::filesystem::path& ProgramCache::folder() const { return state_->folder; }

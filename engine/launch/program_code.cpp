@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/cache/header_folders.h"
 #include "engine/cache/include_scan.h"
 #include "engine/cache/program_cache.h"
 #include "engine/job/error.h"
@@ -20,6 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kDigestDigits = 32;
 constexpr std::ptrdiff_t kMostParentSteps = 32;
+constexpr std::uint64_t kMostHeaderBytes = 64 << 20;
 constexpr std::string_view kAbsolute = "absolute";
 
 fs::path relative_name(const std::string& name) {
@@ -65,6 +67,9 @@ fs::path write_headers(const ProgramCode& code, const fs::path& parent) {
     all += fmt::format("{}:{}{}", name.size(), name, digest(text));
   }
   fs::path folder = fs::absolute(parent) / (std::string(kHeadersFolderStart) + digest(all));
+  std::error_code is_new;
+  fs::last_write_time(folder, fs::file_time_type::clock::now(), is_new);
+  if (is_new) trim_header_folders(parent, kMostHeaderBytes, std::chrono::hours(1));
   for (; depth > 0; --depth) folder /= "_";
   create_private_folder(folder);
   for (const auto& [name, original] : code.headers) {

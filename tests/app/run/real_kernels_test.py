@@ -1,6 +1,7 @@
 """What real kernels need of `clscope-cli run` and `test`: pipelines, structs, pictures and several files."""
 
 import json
+import os
 import shutil
 import struct
 import xml.etree.ElementTree as ElementTree
@@ -181,6 +182,18 @@ class ProgramTest(InFolder):
         (self.folder / "c.h").unlink()
         self.assertNotIn(str(self.folder), (self.folder / "a.cllaunch").read_text())
         self.assertEqual(self.document("a.cllaunch")["buffers"]["out"], [5, 6])
+
+    def test_the_headers_that_launches_carry_do_not_pile_up(self) -> None:
+        for name, hours in [("new", 0), ("recent", 2), ("old", 3)]:
+            header = self.write(f"cache/clscope-headers-{name}/a.h", "")
+            os.truncate(header, 30 << 20)
+            os.utime(header.parent, (0, header.stat().st_mtime - 3600 * hours))
+        self.write("a.h", "#define T int\n")
+        self.write("k.cl", '#include "a.h"\n' + COPY)
+        self.cli("run k.cl --global 1 --arg in=7 --arg out=0 --save a.cllaunch --self-contained")
+        self.cli("run a.cllaunch --expect out=7", CLSCOPE_CACHE_DIR=str(self.folder / "cache"))
+        left = {folder.name.removeprefix("clscope-headers-") for folder in (self.folder / "cache").iterdir()}
+        self.assertEqual(left & {"new", "recent", "old"}, {"new", "recent"})
 
     def test_spirv_runs_and_is_saved_where_the_driver_takes_it(self) -> None:
         self.write("k.spv", spirv_that_writes(42))

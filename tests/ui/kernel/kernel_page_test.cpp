@@ -354,7 +354,7 @@ TEST_F(KernelWindow, UnsavedTextIsOfferedAfterACrashButNotTakenFromALivingWindow
 
   SetUp();  // the old window goes without being closed
   page->restore_state(settings);
-  ASSERT_EQ(window->pages().current(), PageId::Kernel);
+  ASSERT_TRUE(QTest::qWaitFor([&] { return window->pages().current() == PageId::Kernel; }, kPatience));
   QTest::qWait(10);
   finish("Restore");
   EXPECT_EQ(editor->text(), kTwice);

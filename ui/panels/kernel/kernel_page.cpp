@@ -118,7 +118,7 @@ void KernelPage::load(Opened opened) {
   if (!opened_.path.isEmpty() && !opened_.as_it_is) Q_EMIT file_opened(opened_.path);
   if (opened_.unsaved) {
     keep_draft();
-    drafts_.discard_orphan();
+    draft_thread_.start([this] { drafts_.discard_orphan(); });
     offer_recovery();
   }
 }
@@ -281,7 +281,7 @@ void KernelPage::restore_state(QSettings& settings) {
 bool KernelPage::confirm_close() {
   if (!source_->confirm_discard()) return false;
   draft_timer_.stop();
-  drafts_.discard();
+  draft_thread_.start([this] { drafts_.discard(); });
   jobs_->stop();
   return true;
 }
@@ -292,26 +292,34 @@ void KernelPage::keep_draft() {
   std::size_t bytes = 0;
   std::erase_if(draft.data,
                 [&](const auto& entry) { return (bytes += entry.second.size()) > kMostDraftData; });
-  try {
-    drafts_.keep(draft);
-  } catch (const Error& error) {
-    Q_EMIT status_message(tr("Unsaved text cannot be kept against a crash: %1").arg(to_qt(error.what())));
-  }
+  draft_thread_.start([this, draft = std::move(draft)] {
+    try {
+      drafts_.keep(draft);
+    } catch (const Error& error) {
+      const QString message = tr("Unsaved text cannot be kept against a crash: %1").arg(to_qt(error.what()));
+      QMetaObject::invokeMethod(this, [this, message] { Q_EMIT status_message(message); });
+    }
+  });
 }
 
 void KernelPage::offer_recovery() {
-  const std::optional<Launch> draft = drafts_.claim_orphan();
-  if (!draft) return;
-  const ProgramCode& first = draft->programs.front();
+  draft_thread_.start([this] {
+    if (std::optional<Launch> draft = drafts_.claim_orphan())
+      QMetaObject::invokeMethod(this, [this, draft = std::move(*draft)] { offer_draft(draft); });
+  });
+}
+
+void KernelPage::offer_draft(const Launch& draft) {
+  const ProgramCode& first = draft.programs.front();
   recovery_->show_message(theme::Tone::Warning,
                           tr("clscope ended with unsaved changes to %1.")
                               .arg(to_qt(first.file.empty() ? first.main.routine : first.file.native())));
-  recovery_->add_button(tr("Restore"), [this, launch = *draft] {
+  recovery_->add_button(tr("Restore"), [this, launch = draft] {
     if (!source_->confirm_discard()) return offer_recovery();
     open([launch] { return Opened{.launch = launch, .unsaved = true, .as_it_is = true}; });
   });
   recovery_->add_button(tr("Discard"), [this] {
-    drafts_.discard_orphan();
+    draft_thread_.start([this] { drafts_.discard_orphan(); });
     offer_recovery();
   });
   Q_EMIT status_message(tr("Unsaved kernel text was recovered; see the Kernel page"));

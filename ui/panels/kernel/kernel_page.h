@@ -1,6 +1,7 @@
 // The Kernel page: edit a launch's sources and arguments, and run, check, sweep or compare it.
 #pragma once
 
+#include <QThreadPool>
 #include <QTimer>
 
 #include "engine/workbench/results/finding.h"
@@ -92,6 +93,7 @@ class KernelPage : public Page {
   void remember_form(FormMemory& forms) const;
   void ask_to_save_launch();
   void keep_draft();
+  void offer_draft(const Launch& draft);
   void offer_recovery();
   void show_route();
 
@@ -125,6 +127,7 @@ class KernelPage : public Page {
   QList<QAction*> button_actions_;
   QAction* clears_console_ = nullptr;
   DraftStore drafts_;
+  QThreadPool draft_thread_;  // alone uses `drafts_`, in the order of asking
   QTimer draft_timer_;
   FormMemory forms_;
   Opened opened_;  // without its saved sources

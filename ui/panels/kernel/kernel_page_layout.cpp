@@ -168,8 +168,9 @@ void KernelPage::connect_parts() {
   connect(source_, &ProgramPane::include_saved, this, [this] { build_if_harmless(); });
   connect(source_, &ProgramPane::title_changed, this, [this] {
     show_title();
-    if (!source_->is_modified()) drafts_.discard();
+    if (!source_->is_modified()) draft_thread_.start([this] { drafts_.discard(); });
   });
+  draft_thread_.setMaxThreadCount(1);
   draft_timer_.setSingleShot(true);
   draft_timer_.setInterval(500);
   connect(&draft_timer_, &QTimer::timeout, this, &KernelPage::keep_draft);

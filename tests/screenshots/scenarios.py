@@ -203,6 +203,18 @@ def checked_kernel(stage: Stage) -> None:
         stage.picture(program, "42-cache-names", "argument types")
 
 
+def linked_sources(stage: Stage) -> None:
+    own = "static int own(void) { return 3; }\n"
+    library = stage.write("lib.cl", own + "int three(void) { return own(); }\n")
+    kernel = "int three(void);\nkernel void k(global int* out) { out[get_global_id(0)] = three() + own(); }\n"
+    with stage.program(library, stage.write("main.cl", own + kernel)) as program:
+        program.find("redefinition")
+        program.click("^Link$")
+        program.wait_until_idle()
+        program.press("F5")
+        stage.picture(program, "43-linked", "ran in")
+
+
 def stopped_kernel(stage: Stage) -> None:
     source = stage.write(
         "endless.cl", "kernel void spin(volatile global int* out) {\n  while (out[0] >= 0) out[1]++;\n}\n"
@@ -229,6 +241,7 @@ SCENARIOS = {
         kernel,
         pipeline,
         checked_kernel,
+        linked_sources,
         stopped_kernel,
         capture_sample,
         capture_live,

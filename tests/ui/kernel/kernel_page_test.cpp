@@ -5,6 +5,7 @@
 
 #include <QAction>
 #include <QApplication>
+#include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
 #include <QDialog>
@@ -539,6 +540,22 @@ TEST_F(KernelWindow, TheHistoryComparesAnyTwoRunsAndThePictureShowsWhereTheyDiff
   settle();
   EXPECT_THAT(named<QLabel>("Verdict on the runs").text().toStdString(),
               HasSubstr("run 1. Its outputs are the same."));
+}
+
+TEST_F(KernelWindow, SourcesThatClashWhenJoinedCanBeLinked) {
+  const auto library =
+      folder.write("lib.cl", "static int own(void) { return 3; } int three(void) { return own(); }");
+  const auto main = folder.write("main.cl",
+                                 "static int own(void) { return 4; } int three(void);\n"
+                                 "kernel void k(global int* out) { *out = three() + own(); }");
+  window->pages().open_files({to_qt(library.native()), to_qt(main.native())});
+  settle();
+  EXPECT_THAT(message(), HasSubstr("redefinition"));
+  named<QCheckBox>("Link").click();
+  settle();
+  type("Global size", "1");
+  finish("Run");
+  EXPECT_EQ(first_column(), "7");
 }
 
 TEST_F(KernelWindow, ALaunchWithoutFilesRunsAtOnceAndItsCarriedHeaderCanBeEdited) {

@@ -165,7 +165,7 @@ void KernelPage::connect_parts() {
     Q_EMIT status_message(tr("Reloaded %1, which changed on disk").arg(title));
     if (!jobs_->is_running()) build_if_harmless();
   });
-  connect(source_, &ProgramPane::include_saved, this, [this] { build_if_harmless(); });
+  connect(source_, &ProgramPane::build_wanted, this, [this] { build_if_harmless(); });
   connect(source_, &ProgramPane::title_changed, this, [this] {
     show_title();
     if (!source_->is_modified()) draft_thread_.start([this] { drafts_.discard(); });

@@ -1,6 +1,7 @@
 #include "ui/panels/kernel/program_pane.h"
 
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QFormLayout>
 #include <QRegularExpression>
@@ -44,20 +45,31 @@ ProgramPane::ProgramPane(EngineLink& link, QWidget* parent)
     : QWidget(parent),
       link_(link),
       choice_(new QComboBox),
+      linked_(new QCheckBox(tr("Link"))),
       panes_(new QStackedWidget),
       options_(new OptionsField) {
   choice_->setAccessibleName(tr("Source"));
   choice_->setToolTip(tr("The launch's sources and the headers that it carries"));
   choice_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  linked_->setAccessibleName(linked_->text());
+  linked_->setToolTip(tr("Compile each source by itself and link them, instead of joining their texts"));
+  auto* top = new QHBoxLayout;
+  top->addWidget(choice_, 1);
+  top->addWidget(linked_);
   auto* form = new QFormLayout;
   form->addRow(options_->accessibleName(), options_);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  layout->addWidget(choice_);
+  layout->addLayout(top);
   layout->addWidget(panes_, 1);
   layout->addLayout(form);
   setFocusProxy(make_pane());
   connect(choice_, &QComboBox::activated, this, &ProgramPane::show_part);
+  connect(linked_, &QCheckBox::clicked, this, [this](bool linked) {
+    programs_.at(parts_.at(choice_->currentIndex()).program).link_options =
+        linked ? std::optional<std::string>("") : std::nullopt;
+    Q_EMIT build_wanted();
+  });
   connect(options_, &OptionsField::submitted, this, &ProgramPane::submitted);
   connect(options_, &OptionsField::textChanged, this, [this] {
     programs_.at(parts_.at(choice_->currentIndex()).program).main.options =
@@ -71,7 +83,7 @@ SourcePane* ProgramPane::make_pane() {
   connect(pane, &SourcePane::submitted, this, &ProgramPane::submitted);
   connect(pane, &SourcePane::saved, this, &ProgramPane::saved);
   connect(pane, &SourcePane::reloaded, this, [this, pane] { Q_EMIT reloaded(pane->title()); });
-  connect(pane, &SourcePane::include_saved, this, &ProgramPane::include_saved);
+  connect(pane, &SourcePane::include_saved, this, &ProgramPane::build_wanted);
   connect(pane, &SourcePane::title_changed, this, &ProgramPane::title_changed);
   connect(&pane->editor(), &CodeEditor::text_changed, this, &ProgramPane::text_changed);
   return pane;
@@ -129,7 +141,10 @@ void ProgramPane::show_part(int index) {
     part.pane->load(part.document);
     mark_part(part);
   }
-  const QString options = to_qt(programs_.at(part.program).main.options);
+  const ProgramCode& code = programs_.at(part.program);
+  linked_->setVisible(!code.others.empty());
+  linked_->setChecked(code.link_options.has_value());
+  const QString options = to_qt(code.main.options);
   if (options != options_->toPlainText()) options_->setPlainText(options);
   Q_EMIT title_changed();
 }

@@ -7,6 +7,7 @@
 #include "engine/launch/program_code.h"
 #include "ui/panels/kernel/source_pane.h"
 
+class QCheckBox;
 class QComboBox;
 class QStackedWidget;
 
@@ -44,7 +45,7 @@ class ProgramPane : public QWidget {
   void submitted();
   void saved(const QString& path);
   void reloaded(const QString& title);
-  void include_saved();
+  void build_wanted();
   void title_changed();
   void text_changed();
 
@@ -65,6 +66,7 @@ class ProgramPane : public QWidget {
 
   EngineLink& link_;
   QComboBox* choice_;
+  QCheckBox* linked_;
   QStackedWidget* panes_;
   OptionsField* options_;
   std::vector<ProgramCode> programs_;

@@ -57,8 +57,8 @@ std::string comparison_text(const Capture& capture, const Capture& other) {
                     change.speed_up() ? fmt::format("{:.2f}x", *change.speed_up()) : "-",
                     change.outputs_text()});
   }
-  return fmt::format("\nBeside {}, which took {} in all, to this one's {}:\n\n",
-                     printable_line(other.path.string()), format_time(other.end), format_time(capture.end)) +
+  return fmt::format("\nBeside {}, which took {}, to this one's {}:\n\n", printable_line(other.path.string()),
+                     run_time_text(other), run_time_text(capture)) +
          text_table({{"kernel"},
                      {"launches", true},
                      {"mean", true},

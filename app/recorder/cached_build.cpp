@@ -92,6 +92,7 @@ std::shared_ptr<CachedBuild> CacheLookup::load() {
   std::optional<BuildRequest::Reply> entry = request_.source.empty() ? std::nullopt : ask(request_);
   if (!entry) return nullptr;
   wanted_ = entry->wanted;
+  if (entry->marked_options != request_.options) marked_options_ = entry->marked_options;
   const cl_icd_dispatch& real = driver_of(handle_);
   auto* context = query<cl_context>(real.clGetProgramInfo, handle_, CL_PROGRAM_CONTEXT);
   for (const std::string* binary : {&entry->machine_code, &entry->binary}) {

@@ -40,7 +40,12 @@ class CacheLookup {
   // After the driver has built it: clscope then compiles and stores it elsewhere, so the program never waits.
   void report_built(Time duration);
 
+  // The program's own, unless they must change with the included files, as NVIDIA's own cache overlooks
+  // those.
+  const char* options() const { return marked_options_.empty() ? options_ : marked_options_.c_str(); }
+
  private:
+  std::string marked_options_;
   cl_program handle_;
   cl_device_id device_;
   const char* options_;

@@ -229,7 +229,9 @@ cl_int build_program(Call& call, CLSCOPE_REAL(clBuildProgram) real, cl_program h
     return CL_SUCCESS;
   }
   const Time started = file->now();
-  call.forward(real, handle, count, devices, options, notify, user);
+  if (const std::scoped_lock lock(state_mutex); program != nullptr)
+    program->hides_options = lookup && lookup->options() != options;
+  call.forward(real, handle, count, devices, lookup ? lookup->options() : options, notify, user);
   if (lookup && call.succeeded() && Programs::all().find(handle) == program)
     lookup->report_built(file->now() - started);
   end_build(call, handle, count, devices);
@@ -280,15 +282,26 @@ cl_program link_program(Call& call, CLSCOPE_REAL(clLinkProgram) real, cl_context
 cl_int program_info(Call& call, CLSCOPE_REAL(clGetProgramInfo) real, cl_program handle, cl_uint name,
                     std::size_t room, void* value, std::size_t* needed) {
   if (name == CL_PROGRAM_REFERENCE_COUNT) let_go_of_finished_work();
-  if (const auto cached = cached_build_of(handle))
-    return cached->program_info(call, handle, name, room, value, needed);
-  return call.forward(real, handle, name, room, value, needed);
+  const auto cached = cached_build_of(handle);
+  if (cached == nullptr) return call.forward(real, handle, name, room, value, needed);
+  if (cached->program_info(call, handle, name, room, value, needed) != CL_SUCCESS ||
+      name != CL_PROGRAM_REFERENCE_COUNT || value == nullptr)
+    return call.status;
+  // The recorder retains it for each kernel, which only some drivers would count.
+  const cl_uint counted = query<cl_uint>(real, cached->loaded, name) - 1;
+  const std::scoped_lock lock(state_mutex);
+  if (const auto& program = Programs::all().find_locked(handle))
+    *static_cast<cl_uint*>(value) += counted - static_cast<cl_uint>(program->cached_kernels);
+  return CL_SUCCESS;
 }
 
 cl_int build_info(Call& call, CLSCOPE_REAL(clGetProgramBuildInfo) real, cl_program handle,
                   cl_device_id device, cl_uint name, std::size_t room, void* value, std::size_t* needed) {
   if (const auto cached = cached_build_of(handle))
     return cached->build_info(call, device, name, room, value, needed);
+  if (const auto program = name == CL_PROGRAM_BUILD_OPTIONS ? Programs::all().find(handle) : nullptr;
+      program != nullptr && program->hides_options)
+    return call.forward(answer, program->options.c_str(), program->options.size() + 1, room, value, needed);
   call.forward(real, handle, device, name, room, value, needed);
   look_at_unfinished(handle);
   return call.status;

@@ -15,6 +15,7 @@ struct Program {
   std::vector<HeaderText> headers;  // kept only where kernels are replaced
   std::uint64_t identity = 0;       // see record::Build
   std::shared_ptr<CachedBuild> cached;
+  bool hides_options = false;      // the driver has got others
   std::size_t cached_kernels = 0;  // that are alive
   Id build = 0;                    // the latest
   bool unfinished = false;         // that build goes on in the background, and has no record of its end yet

@@ -15,7 +15,7 @@ namespace clscope::recorder {
 namespace {
 
 // Asking about an event that has not finished is slow on a GPU, so it is done seldom.
-constexpr std::size_t kBatch = 256;
+constexpr std::size_t kBatch = 4096;
 constexpr Time kLongestDelay = 50'000'000;
 // How many unfinished commands one look at an out-of-order queue passes over.
 constexpr int kMostSkipped = 64;

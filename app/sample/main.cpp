@@ -16,7 +16,8 @@ constexpr int kSide = 512;
 constexpr int kFrames = 60;
 
 const char* source =
-    R"(// How many neighbouring pixels one work-item computes. The global size must follow: width / PIXELS.
+    R"(// How many neighbouring pixels a work-item computes. They share their column sums.
+// The global size must follow: width / PIXELS.
 #ifndef PIXELS
 #define PIXELS 1
 #endif
@@ -24,13 +25,16 @@ const char* source =
 kernel void blur(global const uchar* in, global uchar* out, constant int* weights, int width, int height) {
   const int first = get_global_id(0) * PIXELS;
   const int y = get_global_id(1);
-  for (int x = first; x < first + PIXELS; ++x) {
+  int columns[PIXELS + 4];
+  for (int i = 0; i < PIXELS + 4; ++i) {
+    const int x = clamp(first + i - 2, 0, width - 1);
+    columns[i] = 0;
+    for (int dy = 0; dy < 5; ++dy) columns[i] += weights[dy] * in[clamp(y + dy - 2, 0, height - 1) * width + x];
+  }
+  for (int i = 0; i < PIXELS; ++i) {
     int sum = 128;
-    for (int dy = -2; dy <= 2; ++dy) {
-      const int row = clamp(y + dy, 0, height - 1) * width;
-      for (int dx = -2; dx <= 2; ++dx) sum += weights[dy + 2] * weights[dx + 2] * in[row + clamp(x + dx, 0, width - 1)];
-    }
-    out[y * width + x] = sum / 256;
+    for (int dx = 0; dx < 5; ++dx) sum += weights[dx] * columns[i + dx];
+    out[y * width + first + i] = sum / 256;
   }
 }
 

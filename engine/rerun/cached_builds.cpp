@@ -104,7 +104,10 @@ BuildRequest::Reply CachedBuilds::answer(const BuildRequest& request) {
   } catch (const Error&) {
     disk_.remove(key);
   }
-  if (!record || record->source != request.source) return {.wanted = !missed_[key]};
+  if (!record || record->source != request.source)
+    return {.wanted = !missed_[key],
+            .marked_options =
+                with_build_mark(request.options, {identity->includes, !identity->includes.empty()})};
   disk_.mark_used(key, std::chrono::system_clock::now());
   BuildRequest::Reply reply{std::move(record->binary), std::move(record->machine_code),
                             std::move(record->facts.build_log)};

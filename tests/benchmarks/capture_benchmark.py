@@ -1,6 +1,6 @@
 """What recording costs, beside the same program without it. The programs use the first platform's first device.
 
-Usage: ./dev bench capture [calls] [launches] [ffmpeg] [large]
+Usage: ./dev bench capture [calls] [launches] [ffmpeg] [cache] [large]
 """
 
 import json
@@ -77,6 +77,21 @@ def ffmpeg(file: Path) -> None:
     print(f"ffmpeg, 300 frames of 720p, start to exit: {plain:.2f} s; recorded {captured / plain:.3f}x; same output: {same}")
 
 
+def cache(file: Path) -> None:
+    """A build as the program times it, with the drivers' own caches off."""
+    os.environ.update(POCL_KERNEL_CACHE="0", CUDA_CACHE_DISABLE="1", NEO_CACHE_PERSISTENT="0", CLSCOPE_CACHE_DIR=str(file.parent / "cache"))
+    build: Command = [LOOPS, "builds", 1]
+
+    def build_ns(command: Command) -> float:
+        time_ns = loop_ns(command)
+        output_of([CLI, "cache", "clear" if command is hit else "list"])  # the list waits for what is being stored
+        return time_ns
+
+    miss, hit = recorded(file, build, "--cache"), recorded(file, build, "--cache")
+    plain, missed, served = medians(build_ns, [build, miss, hit], 5)
+    print(f"a build: {plain / 1e6:.0f} ms; with --cache a miss takes {missed / plain:.2f}x that, and a hit is {plain / served:.0f}x as fast")
+
+
 def large(file: Path) -> None:
     for kind, count in (("arguments", 10_000_000), ("launches", 3_000_000)):
         small, big = (int(output_of(recorded(file, [LOOPS, kind, size])).splitlines()[2]) for size in (count // 10, count))
@@ -90,7 +105,7 @@ def large(file: Path) -> None:
 def main(names: list[str]) -> None:
     print("On", output_of([LOOPS, "queries", 1]).splitlines()[0])
     with tempfile.TemporaryDirectory() as folder:
-        for case in (calls, launches, ffmpeg, large):
+        for case in (calls, launches, ffmpeg, cache, large):
             if not names or case.__name__ in names:
                 case(Path(folder) / "bench.clcapture")
 

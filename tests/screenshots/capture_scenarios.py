@@ -33,7 +33,14 @@ def capture_sample(stage: Stage) -> None:
         program.click("^Replay$")
         stage.picture(program, "65-replay", "launch 1 of clscope-sample", "(?i)match.* the capture")
 
-        program.press("ctrl+5")
+        program.click("^1,1$", "LineEdit|Field")
+        program.press("ctrl+a")
+        stage.desktop.xdotool("type", "16,4")
+        program.click("^Use in the program")
+        program.find("kernel-.*cllaunch")
+        program.click("^Record$")
+        stage.picture(program, "69-replaced", "Replaced 60 of 60", "Speed-up|x$", "^same$")
+
         program.click("^Query$", "PushButton")
         stage.picture(program, "66-capture-tables", "device_ms", "^blur$")
 

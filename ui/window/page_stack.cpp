@@ -35,6 +35,10 @@ PageStack::PageStack(EngineLink& link) {
             show_page(PageId::Kernel);
             kernel->open_launch(launch, origin, run);
           });
+  connect(kernel, &KernelPage::use_wanted, this, [this, capture](const QString& launch_file) {
+    show_page(PageId::Capture);
+    capture->offer_replacement(launch_file);
+  });
   connect(capture, &CapturePage::tables_wanted, this, [this, query](const QString& path) {
     show_page(PageId::Query);
     query->open_capture(path);

@@ -43,8 +43,9 @@ struct BuildRequest {
     std::string binary;  // empty where the cache has none
     std::string machine_code, log;
     std::vector<KernelInfo> kernels;
-    bool wanted = false;  // the cache would keep it
-    void fields(auto& f) { f(binary, machine_code, log, kernels, wanted); }
+    bool wanted = false;         // the cache would keep it
+    std::string marked_options;  // for the driver's own build; see with_build_mark()
+    void fields(auto& f) { f(binary, machine_code, log, kernels, wanted, marked_options); }
   };
 
   std::string library, device;

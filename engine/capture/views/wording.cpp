@@ -229,6 +229,18 @@ std::vector<std::string> replacement_lines(const Capture& capture) {
   return lines;
 }
 
+std::string run_time_text(const Capture& capture) {
+  Time own = 0;
+  for (const Thread& thread : capture.threads) {
+    Time sum = 0;
+    for (const Span& span : thread.overhead) sum = std::min(sum + span.length(), capture.end);
+    own = std::max(own, sum);
+  }
+  return format_time(capture.end) + (100 * static_cast<double>(own) < static_cast<double>(capture.end)
+                                         ? ""
+                                         : fmt::format(" ({} of it clscope's own)", format_time(own)));
+}
+
 std::string exit_text(const Capture& capture) {
   if (!capture.exit) return capture.live ? "is running" : "outlived its recording";
   if (capture.exit->signal == 0) return fmt::format("exited with status {}", capture.exit->status);

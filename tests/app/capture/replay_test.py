@@ -35,6 +35,7 @@ class Replay(CaptureCase):
 
     def test_deleted_headers_come_along_and_a_saved_launch_needs_nothing_else(self) -> None:
         (self.folder / "include").mkdir()
+        self.environment["CUDA_CACHE_DISABLE"] = "1"  # that cache overlooks a changed header
         self.record("headers", 42)
         (self.folder / "include/inner.h").write_text("#define AMOUNT 1\n")
         (self.folder / "there").mkdir()

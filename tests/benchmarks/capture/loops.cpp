@@ -1,5 +1,5 @@
-// capture_benchmark arguments|queries|launches COUNT: a loop to record. It prints the device, the nanoseconds
-// of one turn, and its own peak of resident memory in KiB.
+// capture_benchmark arguments|queries|launches|builds COUNT: a loop to record. It prints the device, the
+// nanoseconds of one turn, and its own peak of resident memory in KiB.
 #include <sys/resource.h>
 
 #include <array>
@@ -7,6 +7,25 @@
 #include <string_view>
 
 #include "tests/app/capture/guest/rig.h"
+
+namespace {
+
+const char* const kProduct = R"(
+kernel void product(global const float* a, global const float* b, global float* c, int n) {
+  local float rows[16][16], columns[16][16];
+  const int x = get_local_id(0), y = get_local_id(1);
+  float sum = 0;
+  for (int tile = 0; tile < n; tile += 16) {
+    rows[y][x] = a[get_global_id(1) * n + tile + x];
+    columns[y][x] = b[(tile + y) * n + get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 0; k < 16; ++k) sum += rows[y][k] * columns[k][x];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  c[get_global_id(1) * n + get_global_id(0)] = tanh(sum);
+})";
+
+}  // namespace
 
 int main(int /*argc*/, char** argv) {
   using namespace clscope::guest;
@@ -26,6 +45,8 @@ int main(int /*argc*/, char** argv) {
   } else if (kind == "queries") {
     for (int turn = 0; turn < count; ++turn)
       clGetKernelInfo(empty, CL_KERNEL_NUM_ARGS, sizeof answer, &answer, nullptr);
+  } else if (kind == "builds") {
+    for (int turn = 0; turn < count; ++turn) rig.build(kProduct);
   } else {
     for (int turn = 1; turn <= count; ++turn) {
       check(clEnqueueNDRangeKernel(rig.queue, empty, 1, nullptr, &one, &one, 0, nullptr, nullptr));

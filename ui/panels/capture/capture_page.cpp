@@ -282,9 +282,9 @@ void CapturePage::compare_with(const QString& path) {
       },
       [this, path](const capture::CapturePtr& other) {
         view_->compare_with(other);
-        QStringList lines{tr("The Kernels tab compares this capture, of %1, with %2, of %3.")
-                              .arg(to_qt(capture::format_time(view_->study()->capture->end)),
-                                   QFileInfo(path).fileName(), to_qt(capture::format_time(other->end)))};
+        QStringList lines{tr("The Kernels tab compares this run, which took %1, with %2, which took %3.")
+                              .arg(to_qt(capture::run_time_text(*view_->study()->capture)),
+                                   QFileInfo(path).fileName(), to_qt(capture::run_time_text(*other)))};
         for (const std::string& line : capture::replacement_lines(*view_->study()->capture))
           lines << to_qt(printable_line(line));
         messages_->show_message(theme::Tone::Note, lines.mid(0, 4).join('\n'));

@@ -1,12 +1,14 @@
 #include "ui/panels/kernel/kernel_page.h"
 
 #include <QAction>
+#include <QDateTime>
 #include <QFileDialog>
 #include <QLabel>
 #include <QSettings>
 #include <QSplitter>
 
 #include "engine/cache/build_identity.h"
+#include "engine/system/paths.h"
 #include "engine/workbench/files/launch_file.h"
 #include "engine/workbench/files/samples.h"
 #include "engine/workbench/files/source_file.h"
@@ -228,6 +230,26 @@ void KernelPage::ask_to_save_launch() {
 
 void KernelPage::save_launch(const QString& path, bool self_contained) {
   jobs_->save_launch(launch(), form_->outlines(), path, self_contained);
+}
+
+void KernelPage::use_in_program() {
+  const QString name =
+      QStringLiteral("kernel-%1.cllaunch").arg(QDateTime::currentDateTime().toString("yyyyMMdd-HHmmss"));
+  link_.run(
+      this, {.aside = true},
+      [name](Session&, const Progress&) {
+        create_private_folder(state_folder() / "captures");
+        return to_qt((state_folder() / "captures").string()) + '/' + name;
+      },
+      [this](const QString& path) {
+        connect(
+            jobs_, &KernelJobs::launch_saved, this,
+            [this, path](const QString& saved) {
+              if (saved == path) Q_EMIT use_wanted(path);
+            },
+            Qt::SingleShotConnection);
+        save_launch(path, true);
+      });
 }
 
 bool KernelPage::show_location(const QString& file, int line, int column, const QString& routine_name) {

@@ -59,6 +59,8 @@ class KernelPage : public Page {
   void console_wanted();
   // There is unsaved text from before a crash to restore.
   void attention_wanted();
+  // The captured program is to run with this launch file in place of its own kernel.
+  void use_wanted(const QString& launch_file);
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -92,6 +94,7 @@ class KernelPage : public Page {
   QString memory_key() const;
   void remember_form(FormMemory& forms) const;
   void ask_to_save_launch();
+  void use_in_program();
   void keep_draft();
   void offer_draft(const Launch& draft);
   void offer_recovery();
@@ -125,6 +128,7 @@ class KernelPage : public Page {
   QList<QAction*> file_actions_;
   QList<QAction*> page_actions_;
   QList<QAction*> button_actions_;
+  QAction* use_ = nullptr;
   QAction* clears_console_ = nullptr;
   DraftStore drafts_;
   QThreadPool draft_thread_;  // alone uses `drafts_`, in the order of asking

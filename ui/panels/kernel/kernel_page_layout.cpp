@@ -66,12 +66,18 @@ void KernelPage::make_actions() {
                          [this] { source_->current().editor().show_find(); });
   find->setShortcutContext(Qt::WidgetWithChildrenShortcut);  // the console has a search of its own
   addAction(find);
+  use_ = action(tr("&Use in the program…"), {},
+                tr("Record the captured program again, with this kernel in place of its own"),
+                [this] { use_in_program(); });
+  use_->setIconText(tr("Use in the program…"));
+  use_->setEnabled(false);
   clears_console_ = action(tr("C&lear console before each run"), {}, {}, [] {});
   clears_console_->setCheckable(true);
   page_actions_ =
       button_actions_ +
       QList<QAction*>{action(tr("&Build"), Qt::CTRL | Qt::Key_B,
                              tr("Build without running, and renew the form"), starts(KernelWork::Build)),
+                      use_,
                       nullptr,
                       find,
                       action(tr("C&omment lines out or in"), Qt::CTRL | Qt::Key_Slash,
@@ -100,6 +106,10 @@ QLayout* KernelPage::make_button_row() {
   row->addWidget(sample_button);
   row->addWidget(button_for(file_actions_[0]));
   row->addWidget(button_for(file_actions_[2]));
+  QPushButton* use_button = button_for(use_);
+  use_button->hide();
+  connect(use_, &QAction::enabledChanged, use_button, &QWidget::setVisible);
+  row->addWidget(use_button);
   row->addSpacing(theme::kSpacing);
   title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   title_->setAccessibleName(tr("Open source"));
@@ -140,6 +150,7 @@ void KernelPage::make_layout() {
 }
 
 void KernelPage::show_title() {
+  use_->setEnabled(opened_.launch.origin.has_value());
   const SourcePane& pane = source_->current();
   QStringList notes;
   if (!QFileInfo(pane.title()).isAbsolute() && !opened_.origin.isEmpty()) notes << opened_.origin;

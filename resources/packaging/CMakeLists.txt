@@ -29,6 +29,9 @@ foreach(program clscope-cli clscope-arrow)
   endif()
 endforeach()
 
+# Unlike a RUNPATH, an RPATH also serves what the bundled libraries themselves need.
+target_link_options(clscope-cli PRIVATE LINKER:--disable-new-dtags)
+
 list(APPEND bundled_for ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/clscope-child)
 set_property(TARGET clscope-child PROPERTY INSTALL_RPATH $ORIGIN/bundled)
 

@@ -238,7 +238,7 @@ std::string run_time_text(const Capture& capture) {
   }
   return format_time(capture.end) + (100 * static_cast<double>(own) < static_cast<double>(capture.end)
                                          ? ""
-                                         : fmt::format(" ({} of it clscope's own)", format_time(own)));
+                                         : fmt::format(" ({} of it held up by clscope)", format_time(own)));
 }
 
 std::string exit_text(const Capture& capture) {

@@ -32,7 +32,7 @@ std::string origin_text(const Capture& capture, Id stack);
 std::string counts_text(const Capture& capture);
 // For each kernel that --use names: how many launches were replaced, and why the others were not.
 std::vector<std::string> replacement_lines(const Capture& capture);
-// "1.4 s, 80 ms of it clscope's own"
+// "1.4 s (80 ms of it held up by clscope)"
 std::string run_time_text(const Capture& capture);
 // "exited with status 0", "was ended by SIGSEGV", "is running"
 std::string exit_text(const Capture& capture);

@@ -1,0 +1,3 @@
+if(CLSCOPE_WINDOW)
+  add_dependencies(ui_capture_test capture_guest)
+endif()

@@ -11,7 +11,8 @@ constexpr capture::Time kLeastBaseline = 5'000'000;     // for the rate to be ri
 constexpr capture::Time kMostBaseline = 2'000'000'000;  // so that a suspend or a migration is soon forgotten
 
 bool is_counter_trusted() {
-  static const bool trusted = read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource") == "tsc\n";
+  static const bool trusted =
+      read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource") == "tsc\n";
   return trusted;
 }
 

@@ -13,7 +13,9 @@ class QuickClock {
  public:
   capture::Time now(const capture::LiveFile& file) {
     const std::uint64_t passed = cycles() - anchor_cycles_;
-    const capture::Time time = passed < valid_cycles_ ? anchor_ + static_cast<capture::Time>(passed * rate_ >> kRateShift) : anchor(file);
+    const capture::Time time = passed < valid_cycles_
+                                   ? anchor_ + static_cast<capture::Time>(passed * rate_ >> kRateShift)
+                                   : anchor(file);
     return latest_ = std::max(time, latest_);
   }
 

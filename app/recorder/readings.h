@@ -30,8 +30,9 @@ struct Readings {
   Id launch;
   bool after;
   std::shared_ptr<Queue> queue;
-  cl_event follows = nullptr;                                  // the launch's event, to be compared only
-  std::vector<std::pair<cl_event, int>> added_references;  // how the reads changed the driver's count on awaited events
+  cl_event follows = nullptr;  // the launch's event, to be compared only
+  std::vector<std::pair<cl_event, int>>
+      added_references;  // how the reads changed the driver's count on awaited events
   bool complete = true;
   std::vector<Reading> reads;
 };

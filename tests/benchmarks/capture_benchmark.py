@@ -49,21 +49,29 @@ def medians(measure: Callable[[Command], float], commands: list[Command], turns:
 
 
 def bytes_for_each_call(file: Path) -> float:
-    return float(file.stat().st_size / json.loads(output_of([CLI, "inspect", file, "--json"]))["counts"]["calls"])
+    return float(
+        file.stat().st_size / json.loads(output_of([CLI, "inspect", file, "--json"]))["counts"]["calls"]
+    )
 
 
 def calls(file: Path) -> None:
     for kind in ("queries", "arguments"):
         loop: Command = [LOOPS, kind, 1_000_000]
         plain, captured = medians(loop_ns, [loop, recorded(file, loop)])
-        print(f"a cheap call ({kind}): {plain:.0f} ns, recorded {captured:.0f} ns: {captured - plain:.0f} ns more")
+        print(
+            f"a cheap call ({kind}): {plain:.0f} ns, recorded {captured:.0f} ns: {captured - plain:.0f} ns more"
+        )
         print(f"  the file: {bytes_for_each_call(file):.1f} bytes a call")
 
 
 def launches(file: Path) -> None:
     loop: Command = [LOOPS, "launches", 50_000]
-    plain, untimed, timed = medians(loop_ns, [loop, recorded(file, loop, "--no-device-times"), recorded(file, loop)])
-    print(f"an empty launch: {plain / 1000:.2f} µs; recorded and timed {timed / plain:.2f}x; with --no-device-times {untimed / plain:.2f}x")
+    plain, untimed, timed = medians(
+        loop_ns, [loop, recorded(file, loop, "--no-device-times"), recorded(file, loop)]
+    )
+    print(
+        f"an empty launch: {plain / 1000:.2f} µs; recorded and timed {timed / plain:.2f}x; with --no-device-times {untimed / plain:.2f}x"
+    )
     print(f"  the file: {bytes_for_each_call(file):.1f} bytes a call")
 
 
@@ -74,29 +82,45 @@ def ffmpeg(file: Path) -> None:
     command: Command = [*FFMPEG.split()]
     same = output_of(command) == output_of(recorded(file, command))
     plain, captured = medians(seconds_of, [command, recorded(file, command)], 3)
-    print(f"ffmpeg, 300 frames of 720p, start to exit: {plain:.2f} s; recorded {captured / plain:.3f}x; same output: {same}")
+    print(
+        f"ffmpeg, 300 frames of 720p, start to exit: {plain:.2f} s; recorded {captured / plain:.3f}x; same output: {same}"
+    )
 
 
 def cache(file: Path) -> None:
     """A build as the program times it, with the drivers' own caches off."""
-    os.environ.update(POCL_KERNEL_CACHE="0", CUDA_CACHE_DISABLE="1", NEO_CACHE_PERSISTENT="0", CLSCOPE_CACHE_DIR=str(file.parent / "cache"))
+    os.environ.update(
+        POCL_KERNEL_CACHE="0",
+        CUDA_CACHE_DISABLE="1",
+        NEO_CACHE_PERSISTENT="0",
+        CLSCOPE_CACHE_DIR=str(file.parent / "cache"),
+    )
     build: Command = [LOOPS, "builds", 1]
 
     def build_ns(command: Command) -> float:
         time_ns = loop_ns(command)
-        output_of([CLI, "cache", "clear" if command is hit else "list"])  # the list waits for what is being stored
+        output_of(
+            [CLI, "cache", "clear" if command is hit else "list"]
+        )  # the list waits for what is being stored
         return time_ns
 
     miss, hit = recorded(file, build, "--cache"), recorded(file, build, "--cache")
     plain, missed, served = medians(build_ns, [build, miss, hit], 5)
-    print(f"a build: {plain / 1e6:.0f} ms; with --cache a miss takes {missed / plain:.2f}x that, and a hit is {plain / served:.0f}x as fast")
+    print(
+        f"a build: {plain / 1e6:.0f} ms; with --cache a miss takes {missed / plain:.2f}x that, and a hit is {plain / served:.0f}x as fast"
+    )
 
 
 def large(file: Path) -> None:
     for kind, count in (("arguments", 10_000_000), ("launches", 3_000_000)):
-        small, big = (int(output_of(recorded(file, [LOOPS, kind, size])).splitlines()[2]) for size in (count // 10, count))
+        small, big = (
+            int(output_of(recorded(file, [LOOPS, kind, size])).splitlines()[2])
+            for size in (count // 10, count)
+        )
         [opening] = medians(seconds_of, [[CLI, "inspect", file]], 3)
-        print(f"{count:,} calls ({kind}): inspect takes {opening:.2f} s; the program's memory is {big // 1024} MiB, and {small // 1024} MiB for a tenth")
+        print(
+            f"{count:,} calls ({kind}): inspect takes {opening:.2f} s; the program's memory is {big // 1024} MiB, and {small // 1024} MiB for a tenth"
+        )
         timeline = BUILD / "tests/bin/timeline_frames"
         if timeline.exists():
             print("  " + output_of([timeline, file]).strip())

@@ -79,8 +79,15 @@ class InstallTest(unittest.TestCase):
         output = self.run_installed(prefix / "bin/clscope-cli", "query", SQL, self.data, "--json")
         self.assertEqual(json.loads(output)["rows"], ANSWER)
         capture = self.folder / "sample.clcapture"
-        self.run_installed(prefix / "bin/clscope-cli", "capture", "--output", capture, "--", prefix / "bin/clscope-sample")
-        self.assertEqual(json.loads(self.run_installed(prefix / "bin/clscope-cli", "inspect", capture, "--json"))["counts"]["launches"], 61)
+        self.run_installed(
+            prefix / "bin/clscope-cli", "capture", "--output", capture, "--", prefix / "bin/clscope-sample"
+        )
+        self.assertEqual(
+            json.loads(self.run_installed(prefix / "bin/clscope-cli", "inspect", capture, "--json"))[
+                "counts"
+            ]["launches"],
+            61,
+        )
         self.assertEqual((prefix / "bin/clscope-arrow").exists(), (BUILD / "bin/clscope-arrow").exists())
         if (prefix / "bin/clscope-arrow").exists():
             self.assertNotIn("not found", self.run_installed("ldd", prefix / "bin/clscope-arrow"))

@@ -8,7 +8,9 @@ def capture_sample(stage: Stage) -> None:
         program.press("ctrl+5")
         stage.picture(program, "60-record-form", "See inside any OpenCL program")
         program.click("^Record the sample$")
-        stage.picture(program, "61-findings", "exited with status 0", "Work-groups waste the device", "Evidence")
+        stage.picture(
+            program, "61-findings", "exited with status 0", "Work-groups waste the device", "Evidence"
+        )
 
         program.click("^Launches", "tab")
         program.click("^2$", "cell")

@@ -31,7 +31,9 @@ QString cell_text(const capture::SheetColumn& column, std::size_t row) {
 }
 
 int alignment_of(const capture::SheetColumn& column) {
-  return static_cast<int>(Qt::AlignVCenter | (column.kind == Kind::Label || column.kind == Kind::Flag ? Qt::AlignLeft : Qt::AlignRight));
+  return static_cast<int>(
+      Qt::AlignVCenter |
+      (column.kind == Kind::Label || column.kind == Kind::Flag ? Qt::AlignLeft : Qt::AlignRight));
 }
 
 }  // namespace
@@ -50,7 +52,8 @@ void SheetModel::set_rows(std::shared_ptr<const capture::Sheet> sheet, std::vect
 QVariant SheetModel::data(const QModelIndex& index, int role) const {
   const capture::SheetColumn& column = sheet_->columns[columns_[index.column()]];
   if (role == Qt::DisplayRole) return cell_text(column, rows_[index.row()]);
-  if (role == Qt::ToolTipRole && column.kind == Kind::Label) return theme::plain_tooltip(cell_text(column, rows_[index.row()]));
+  if (role == Qt::ToolTipRole && column.kind == Kind::Label)
+    return theme::plain_tooltip(cell_text(column, rows_[index.row()]));
   return role == Qt::TextAlignmentRole ? alignment_of(column) : QVariant();
 }
 

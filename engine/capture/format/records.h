@@ -157,9 +157,12 @@ struct Build {
   std::vector<Header> headers;
   std::vector<Id> inputs;  // the builds that are linked
   std::vector<Constant> constants;
-  std::uint64_t identity = 0;  // a hash of the program and its options, or of what is linked; the same in every run
+  std::uint64_t identity =
+      0;  // a hash of the program and its options, or of what is linked; the same in every run
   Id stack = 0;
-  void fields(auto& f) { f(id, time, step, kind, program, options, headers, inputs, constants, identity, stack); }
+  void fields(auto& f) {
+    f(id, time, step, kind, program, options, headers, inputs, constants, identity, stack);
+  }
 };
 
 struct BuildEnd {

@@ -16,7 +16,8 @@ Index find_launch(const Capture& capture, std::string_view text) {
   if (capture.launches.empty()) throw Error("the capture has no launch");
   if (const auto id = whole_number(text)) {
     if (*id == 0 || *id > capture.launches.size())
-      throw Error(fmt::format("there is no launch {}: the capture's are 1 to {}", *id, capture.launches.size()));
+      throw Error(
+          fmt::format("there is no launch {}: the capture's are 1 to {}", *id, capture.launches.size()));
     return static_cast<Index>(*id - 1);
   }
   const KernelChoice choice = parse_kernel_choice(text);
@@ -29,8 +30,11 @@ Index find_launch(const Capture& capture, std::string_view text) {
     first = std::min(first, index);
     if (++seen == choice.nth || (choice.nth == 0 && capture.snapshot(launch) != nullptr)) return index;
   }
-  if (seen == 0) throw Error(fmt::format("no kernel called {} was launched; there are {}", choice.name, fmt::join(names, ", ")));
-  if (choice.nth > 0) throw Error(fmt::format("{} was launched only {}", choice.name, format_count(seen, "time")));
+  if (seen == 0)
+    throw Error(
+        fmt::format("no kernel called {} was launched; there are {}", choice.name, fmt::join(names, ", ")));
+  if (choice.nth > 0)
+    throw Error(fmt::format("{} was launched only {}", choice.name, format_count(seen, "time")));
   return first;
 }
 

@@ -39,8 +39,9 @@ void refuse_stored_pointers(const Capture& capture, const Memory& holder, std::s
     std::memcpy(&value, bytes.data() + at, sizeof value);
     const auto after = std::ranges::upper_bound(allocations, value, {}, &std::pair<Handle, Handle>::first);
     if (after == allocations.begin() || value >= std::prev(after)->second) continue;
-    throw Error(fmt::format("its buffer {} holds a pointer into SVM, at byte {}, which would point nowhere in a replay",
-                            &holder - capture.memories.data() + 1, at));
+    throw Error(fmt::format(
+        "its buffer {} holds a pointer into SVM, at byte {}, which would point nowhere in a replay",
+        &holder - capture.memories.data() + 1, at));
   }
 }
 
@@ -49,7 +50,8 @@ void refuse_stored_pointers(const Capture& capture, const Memory& holder, std::s
 MemoryView view_of(const Capture& capture, const record::Argument& argument) {
   const Index memory = capture.find_memory(argument.memory);
   if (memory == kNone) throw Error("one of its buffers was not recorded");
-  if (capture.memories[memory].facts.kind == MemoryKind::Pipe) throw Error("it takes a pipe, whose contents cannot be recorded");
+  if (capture.memories[memory].facts.kind == MemoryKind::Pipe)
+    throw Error("it takes a pipe, whose contents cannot be recorded");
   MemoryView view = whole_view(capture, memory);
   if (argument.number >= view.end - view.begin) throw Error("the capture is damaged");
   view.skipped = argument.number;
@@ -68,16 +70,21 @@ StoragePlan::StoragePlan(const Capture& capture, std::vector<MemoryView> views) 
 }
 
 std::optional<std::size_t> StoragePlan::use(const MemoryView& view, Index launch) {
-  Block& block = *std::ranges::find_if(blocks_, [&](const Block& other) { return contains(other.whole, view); });
+  Block& block =
+      *std::ranges::find_if(blocks_, [&](const Block& other) { return contains(other.whole, view); });
   if (const auto known = std::ranges::find(block.uses, view, &Use::view); known != block.uses.end()) {
     known->last_launch = launch;
     return known->buffer;
   }
-  const bool covered = std::ranges::any_of(block.uses, [&](const Use& use) { return contains(use.view, view); });
+  const bool covered =
+      std::ranges::any_of(block.uses, [&](const Use& use) { return contains(use.view, view); });
   if (!covered && capture_.snapshot(capture_.launches[launch]) == nullptr) return std::nullopt;
   if (block.uses.empty()) block.buffer = buffers_++;
-  const bool is_whole = !block.shared || (contains(view, block.whole) && capture_.memories[view.memory].facts.kind != MemoryKind::Image);
-  return block.uses.emplace_back(Use{view, is_whole ? block.buffer : buffers_++, covered ? kNone : launch, launch}).buffer;
+  const bool is_whole = !block.shared || (contains(view, block.whole) &&
+                                          capture_.memories[view.memory].facts.kind != MemoryKind::Image);
+  return block.uses
+      .emplace_back(Use{view, is_whole ? block.buffer : buffers_++, covered ? kNone : launch, launch})
+      .buffer;
 }
 
 void StoragePlan::overwrite(Index memory) {
@@ -94,8 +101,10 @@ DataArray StoragePlan::shaped(const MemoryView& view, std::string_view bytes) co
   if (facts.kind != MemoryKind::Image) return {.bytes = SharedBytes(bytes)};
   const ImageShape& image = facts.image;
   const ImageLayout layout{static_cast<ImageType>(image.type), {image.order, image.channel_type}};
-  if (layout.type < ImageType::Flat || layout.type > ImageType::LineBuffer) throw Error("one of its images is of an unknown type");
-  if (layout.type == ImageType::LineArray) return image_array(layout, SharedBytes(bytes), image.width, image.layers);
+  if (layout.type < ImageType::Flat || layout.type > ImageType::LineBuffer)
+    throw Error("one of its images is of an unknown type");
+  if (layout.type == ImageType::LineArray)
+    return image_array(layout, SharedBytes(bytes), image.width, image.layers);
   return image_array(layout, SharedBytes(bytes), image.width, image.height, image.depth * image.layers);
 }
 

@@ -24,8 +24,8 @@ class StoragePlan {
   // `views` are all that the launches use.
   StoragePlan(const Capture& capture, std::vector<MemoryView> views);
 
-  // In the order of the launches and transfers. Gives the buffer's place in the Recording, or nothing where its
-  // contents are not known, for want of a snapshot.
+  // In the order of the launches and transfers. Gives the buffer's place in the Recording, or nothing where
+  // its contents are not known, for want of a snapshot.
   std::optional<std::size_t> use(const MemoryView& view, Index launch);
   // What the host changes between two launches is another buffer from then on.
   void overwrite(Index memory);

@@ -26,7 +26,13 @@ for line in sys.stdin:
 
 class Shell(CaptureCase):
     def test_streams_arguments_and_status_are_the_programs(self) -> None:
-        result = self.execute(*self.capture_command("sh", "-c", 'cat; echo "$@" >&2; exit 3', "sh", "--json", "", "[a,b]", "--", "-h"), status=3, input="in\n")
+        result = self.execute(
+            *self.capture_command(
+                "sh", "-c", 'cat; echo "$@" >&2; exit 3', "sh", "--json", "", "[a,b]", "--", "-h"
+            ),
+            status=3,
+            input="in\n",
+        )
         self.assertEqual((result.stdout, result.stderr.splitlines()[0]), ("in\n", "--json  [a,b] -- -h"))
         self.assertIn("never used OpenCL", result.stderr)
         self.assertEqual(self.inspect()["exit"], {"status": 3, "signal": None})
@@ -34,7 +40,10 @@ class Shell(CaptureCase):
     def test_signals_and_descriptors_are_inherited_unchanged(self) -> None:
         command = ("sh", "-c", "grep -E '^Sig(Blk|Ign)' /proc/self/status; ls /proc/self/fd")
         ignoring = {"preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)}
-        self.assertEqual(self.execute(*self.capture_command(*command), status=0, **ignoring).stdout, self.execute(*command, status=0, **ignoring).stdout)
+        self.assertEqual(
+            self.execute(*self.capture_command(*command), status=0, **ignoring).stdout,
+            self.execute(*command, status=0, **ignoring).stdout,
+        )
 
     def test_a_signal_arrives_once_whether_it_is_sent_to_the_process_or_its_group(self) -> None:
         process = self.start(sys.executable, "-c", COUNT_SIGNALS, start_new_session=True)
@@ -63,7 +72,9 @@ class Shell(CaptureCase):
 
     def test_a_driver_that_was_used_without_the_recorder_is_named(self) -> None:
         vendors = f"OCL_ICD_VENDORS={self.environment['OCL_ICD_VENDORS']}"
-        result = self.execute(*self.capture_command("env", "-i", vendors, f"PATH={os.defpath}", GUEST, "sleep_around", 400))
+        result = self.execute(
+            *self.capture_command("env", "-i", vendors, f"PATH={os.defpath}", GUEST, "sleep_around", 400)
+        )
         self.assertRegex(result.stderr, "could not get into capture_guest.*started without")
 
     def test_a_process_that_is_left_behind_is_still_recorded(self) -> None:
@@ -94,7 +105,10 @@ class LongRuns(CaptureCase):
         ask(process, 5)
         self.execute(CLI, "recording", "resume", self.file)
         process.communicate("2\n")
-        self.assertEqual(self.rows("SELECT kernel, build, snapshot FROM t ORDER BY id"), [["add", 1, True], ["add", 1, False]])
+        self.assertEqual(
+            self.rows("SELECT kernel, build, snapshot FROM t ORDER BY id"),
+            [["add", 1, True], ["add", 1, False]],
+        )
         self.assertEqual(self.rows("SELECT count(*) FROM buffers"), [[2]])
 
     def test_only_the_chosen_stretch_is_recorded(self) -> None:
@@ -113,7 +127,10 @@ class LongRuns(CaptureCase):
         limit = 1 << 20
         for flags, own_limit in ((("--max-size", "1M"), resource.RLIM_INFINITY), ((), limit)):
             command = self.capture_command(GUEST, "cheap_calls", 200_000, flags=flags)
-            result = self.execute(*command, preexec_fn=lambda most=own_limit: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)))
+            result = self.execute(
+                *command,
+                preexec_fn=lambda most=own_limit: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)),
+            )
             self.assertIn("sum ", result.stdout)
             report = self.inspect()
             self.assertEqual(report["counts"]["calls"] + report["dropped"], calls)
@@ -124,10 +141,15 @@ class LongRuns(CaptureCase):
     def test_a_full_disk_ends_the_recording_and_not_the_program(self) -> None:
         (self.folder / "small").mkdir()
         mount = "mount -t tmpfs -o size=600k none small"
-        if self.execute("unshare", "--map-root-user", "--mount", "sh", "-c", mount, status=None).returncode != 0:
+        if (
+            self.execute("unshare", "--map-root-user", "--mount", "sh", "-c", mount, status=None).returncode
+            != 0
+        ):
             self.skipTest("cannot mount a small file system here")
         script = f"{mount} && {CLI} capture --output small/full.clcapture -- {GUEST} cheap_calls 200000 && cp small/full.clcapture {self.file}"
-        self.assertIn("sum ", self.execute("unshare", "--map-root-user", "--mount", "sh", "-c", script).stdout)
+        self.assertIn(
+            "sum ", self.execute("unshare", "--map-root-user", "--mount", "sh", "-c", script).stdout
+        )
         self.assertGreater(self.inspect()["counts"]["calls"], 5000)
         self.assertIn("disk is full", " ".join(self.inspect()["notes"]))
 
@@ -143,13 +165,20 @@ class Reading(CaptureCase):
         self.file = Path(__file__).resolve().parent / "fixtures/version1.clcapture"
         report = self.inspect()
         self.assertEqual((report["command"], report["printf"]), (["./capture_guest", "printf"], "item 40\n"))
-        self.assertEqual([(kernel["name"], kernel["launches"]) for kernel in report["kernels"]], [("speak", 1)])
+        self.assertEqual(
+            [(kernel["name"], kernel["launches"]) for kernel in report["kernels"]], [("speak", 1)]
+        )
         described = json.loads(self.execute(CLI, "describe", self.file, "--json").stdout)
-        self.assertEqual([(table["name"], table["rows"]) for table in described["tables"] if table["name"] != "calls"], [("launches", 1), ("builds", 2), ("transfers", 0), ("buffers", 2)])
+        self.assertEqual(
+            [(table["name"], table["rows"]) for table in described["tables"] if table["name"] != "calls"],
+            [("launches", 1), ("builds", 2), ("transfers", 0), ("buffers", 2)],
+        )
 
     def test_a_newer_version_is_named(self) -> None:
         self.file.write_bytes(b"CLSCOPEC\x02\0\0\0" + bytes(5000))
-        self.assertIn("version 2, from a newer clscope", self.execute(CLI, "inspect", self.file, status=1).stderr)
+        self.assertIn(
+            "version 2, from a newer clscope", self.execute(CLI, "inspect", self.file, status=1).stderr
+        )
 
     def test_a_cut_or_damaged_file_gives_its_readable_part_or_an_error(self) -> None:
         self.record("healthy", 5000)
@@ -168,7 +197,10 @@ class Reading(CaptureCase):
                 report = json.loads(result.stdout)
                 self.assertTrue(report["notes"] or report["counts"]["calls"] == calls)
             else:
-                self.assertRegex(f"{result.returncode} {result.stderr}", "^1 error: .*(cut off|damaged|not a clscope capture)")
+                self.assertRegex(
+                    f"{result.returncode} {result.stderr}",
+                    "^1 error: .*(cut off|damaged|not a clscope capture)",
+                )
 
 
 if __name__ == "__main__":

@@ -15,12 +15,17 @@ class Findings(CaptureCase):
                 self.assertEqual(found, [kind] if scenario in faulty else [])
 
     def message(self, kind: str) -> str:
-        return str(next(finding["message"] for finding in self.inspect()["findings"] if finding["kind"] == kind))
+        return str(
+            next(finding["message"] for finding in self.inspect()["findings"] if finding["kind"] == kind)
+        )
 
     def test_a_failed_call_is_named_with_its_place_and_a_failed_query_is_not(self) -> None:
         self.check("failed_call", [], ["healthy 200"])
         self.check("failed_call", ["failed_call"], [])
-        self.assertRegex(self.message("failed_call"), r"clSetKernelArg failed with CL_INVALID_ARG_SIZE.*findings\.cpp:\d+.*kernel add, index 2, bytes 1")
+        self.assertRegex(
+            self.message("failed_call"),
+            r"clSetKernelArg failed with CL_INVALID_ARG_SIZE.*findings\.cpp:\d+.*kernel add, index 2, bytes 1",
+        )
 
     def test_a_failed_build_has_its_first_error(self) -> None:
         self.check("failed_build", ["failed_build"], [])
@@ -36,7 +41,11 @@ class Findings(CaptureCase):
         self.check("wait_after_every_launch", ["waits 50"], ["waits 49", "waits_to_read 60"])
 
     def test_fifty_uploads_are_needless_only_if_the_buffer_still_held_those_bytes(self) -> None:
-        self.check("unchanged_upload", ["same_uploads 50"], ["same_uploads 49", "other_uploads 60", "restoring_uploads 60"])
+        self.check(
+            "unchanged_upload",
+            ["same_uploads 50"],
+            ["same_uploads 49", "other_uploads 60", "restoring_uploads 60"],
+        )
 
     def test_idleness_counts_between_launches_alone(self) -> None:
         self.check("idle_device", ["sleep_between 150"], ["sleep_around 150"])
@@ -53,7 +62,13 @@ class Findings(CaptureCase):
 
     def test_the_sample_has_its_five_faults_in_order_of_cost(self) -> None:
         self.execute(*self.capture_command(SAMPLE))
-        expected = {"leak", "poor_work_group", "rebuilt_program", "unchanged_upload", "wait_after_every_launch"}
+        expected = {
+            "leak",
+            "poor_work_group",
+            "rebuilt_program",
+            "unchanged_upload",
+            "wait_after_every_launch",
+        }
         self.assertEqual(set(self.kinds()) - {"idle_device"}, expected)
         costs = [finding["cost_ms"] for finding in self.inspect()["findings"]]
         self.assertEqual(costs, sorted(costs, reverse=True))

@@ -24,7 +24,9 @@ class CaptureCase(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.file = self.folder / "run.clcapture"
-        self.environment = {name: value for name, value in os.environ.items() if not name.startswith("OCL_ICD")}
+        self.environment = {
+            name: value for name, value in os.environ.items() if not name.startswith("OCL_ICD")
+        }
         self.use_driver(DRIVER)
 
     def use_driver(self, library: str) -> None:
@@ -38,9 +40,19 @@ class CaptureCase(unittest.TestCase):
         Path(f"{library}.txt").write_text(description)
         self.use_driver(str(library))
 
-    def execute(self, *command: object, status: int | None = 0, **options: Any) -> subprocess.CompletedProcess[str]:
+    def execute(
+        self, *command: object, status: int | None = 0, **options: Any
+    ) -> subprocess.CompletedProcess[str]:
         words = [str(word) for word in command]
-        result = subprocess.run(words, cwd=self.folder, env=self.environment, capture_output=True, text=True, timeout=120, **options)
+        result = subprocess.run(
+            words,
+            cwd=self.folder,
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            **options,
+        )
         if status is not None:
             self.assertEqual(result.returncode, status, result.stderr)
         return result
@@ -50,7 +62,17 @@ class CaptureCase(unittest.TestCase):
 
     def start(self, *command: object, flags: tuple[str, ...] = (), **options: Any) -> subprocess.Popen[str]:
         pipe = subprocess.PIPE
-        process = subprocess.Popen(self.capture_command(*command, flags=flags), cwd=self.folder, env=self.environment, stdin=pipe, stdout=pipe, stderr=pipe, text=True, bufsize=1, **options)
+        process = subprocess.Popen(
+            self.capture_command(*command, flags=flags),
+            cwd=self.folder,
+            env=self.environment,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            text=True,
+            bufsize=1,
+            **options,
+        )
         self.enterContext(process)
         self.addCleanup(process.kill)
         return process

@@ -22,14 +22,19 @@ class Replay(CaptureCase):
     def test_a_launch_runs_with_its_own_buffers_and_takes_every_flag(self) -> None:
         self.record("healthy", 2)
         result = self.replay("add")
-        self.assertEqual((result["matches_capture"], result["buffers"]["out"]), (True, [n + 7 for n in RANGE]))
+        self.assertEqual(
+            (result["matches_capture"], result["buffers"]["out"]), (True, [n + 7 for n in RANGE])
+        )
         result = self.replay(1, "--arg", "amount=8", "--local", 32)
         self.assertEqual((result["matches_capture"], result["buffers"]["out"][0]), (False, 8))
         self.assertTrue(self.replay(1, "--arg", "amount=8", "--tolerance", 1)["matches_capture"])
 
     def test_a_launch_that_is_not_there_or_has_no_snapshot_is_named(self) -> None:
         self.record("healthy", 2)
-        self.assertRegex(self.refusal("add:2"), r"launch 2 \(add\) has no snapshot.*\n.*capture --snapshot add:2 -- .*healthy 2")
+        self.assertRegex(
+            self.refusal("add:2"),
+            r"launch 2 \(add\) has no snapshot.*\n.*capture --snapshot add:2 -- .*healthy 2",
+        )
         self.assertIn("1 to 2", self.refusal(3, status=2))
         self.assertIn("there are add", self.refusal("blur", status=2))
 
@@ -57,7 +62,10 @@ class Replay(CaptureCase):
         for out_of_order in (0, 1):
             self.record("user_event", out_of_order)
             result = self.replay("add")
-            self.assertEqual((result["matches_capture"], set(result["buffers"]["in"]), set(result["buffers"]["out"])), (True, {3}, {10}))
+            self.assertEqual(
+                (result["matches_capture"], set(result["buffers"]["in"]), set(result["buffers"]["out"])),
+                (True, {3}, {10}),
+            )
         result = self.replay("add..bump")
         self.assertEqual((result["matches_capture"], set(result["buffers"]["out"])), (True, {11}))
 

@@ -27,9 +27,15 @@ class Cache(CaptureCase):
         first = self.file.rename(self.folder / "first.clcapture")
         # NVIDIA's driver tells a cached program's argument names even to one that did not ask for them.
         told = "argument name: 0, 69 6e 00"
-        self.assertEqual(self.record("questions", flags=CACHE).replace(told, told if ON_POCL else "argument name: -19,"), plain)
+        self.assertEqual(
+            self.record("questions", flags=CACHE).replace(told, told if ON_POCL else "argument name: -19,"),
+            plain,
+        )
         entries = json.loads(self.execute(CLI, "cache", "list", "--json").stdout)["entries"]
-        self.assertEqual(sorted((entry["routine"], entry["options"]) for entry in entries), [("add", ""), ("add", "-cl-kernel-arg-info")])
+        self.assertEqual(
+            sorted((entry["routine"], entry["options"]) for entry in entries),
+            [("add", ""), ("add", "-cl-kernel-arg-info")],
+        )
         self.environment["CLSCOPE_CACHE_DIR"] = self.shared_cache
         self.assertEqual(self.cached(), [True, True])
         self.file = first
@@ -51,7 +57,16 @@ class Cache(CaptureCase):
 
 class Use(CaptureCase):
     def launch_file(self, source: str = FOUR_AT_ONCE, **keys: object) -> tuple[str, str]:
-        launch = {"format": "clscope-launch", "version": 1, "name": "add.cl", "source": source, "kernel": "add", "options": "-DWPT=4 -DEXTRA=0", "global": "global_x/WPT", "local": "32"}
+        launch = {
+            "format": "clscope-launch",
+            "version": 1,
+            "name": "add.cl",
+            "source": source,
+            "kernel": "add",
+            "options": "-DWPT=4 -DEXTRA=0",
+            "global": "global_x/WPT",
+            "local": "32",
+        }
         (self.folder / "add.cllaunch").write_text(json.dumps(launch | keys))
         return ("--use", "add.cllaunch")
 
@@ -62,9 +77,13 @@ class Use(CaptureCase):
             printed = self.record("healthy", 3, flags=self.launch_file(options=f"-DWPT=4 -DEXTRA={extra}"))
             self.assertEqual(printed, f"sum {ADDED_SUM + 4096 * extra}\n")
             report = self.inspect("--compare", other)
-            self.assertEqual((report["replacements"]["replaced"], report["comparison"][0]["same_outputs"]), (3, same))
+            self.assertEqual(
+                (report["replacements"]["replaced"], report["comparison"][0]["same_outputs"]), (3, same)
+            )
         self.assertEqual(self.rows("SELECT global_x, local_x, build FROM t"), 3 * [[1024, 32, 2]])
-        self.assertTrue(json.loads(self.execute(CLI, "run", self.file, "--launch", 1, "--json").stdout)["matches_capture"])
+        self.assertTrue(
+            json.loads(self.execute(CLI, "run", self.file, "--launch", 1, "--json").stdout)["matches_capture"]
+        )
 
     def test_what_does_not_fit_keeps_the_original_and_says_why(self) -> None:
         cases: list[tuple[dict[str, str], str]] = [
@@ -82,12 +101,19 @@ class Use(CaptureCase):
 
     def test_a_captured_launch_replaces_only_its_own_program_at_every_size(self) -> None:
         self.execute(CLI, "capture", "--", GUEST, "variants")
-        self.execute(CLI, "run", "capture_guest.clcapture", "--launch", 1, "--local", 16, "--save", "tuned.cllaunch")
+        self.execute(
+            CLI, "run", "capture_guest.clcapture", "--launch", 1, "--local", 16, "--save", "tuned.cllaunch"
+        )
         result = self.execute(CLI, "capture", "--use", "tuned.cllaunch", "--", GUEST, "variants")
         self.assertEqual(result.stdout, self.execute(GUEST, "variants").stdout)
-        self.assertRegex(result.stderr, r"(?s)Replaced 2 of 3 launches of add. 1 kept the original: their program has another source.*Beside capture_guest.clcapture.*same")
+        self.assertRegex(
+            result.stderr,
+            r"(?s)Replaced 2 of 3 launches of add. 1 kept the original: their program has another source.*Beside capture_guest.clcapture.*same",
+        )
         self.file = self.folder / "capture_guest-replaced.clcapture"
-        self.assertEqual(self.rows("SELECT global_x, local_x FROM t ORDER BY id"), [[4096, 16], [1024, 16], [4096, 64]])
+        self.assertEqual(
+            self.rows("SELECT global_x, local_x FROM t ORDER BY id"), [[4096, 16], [1024, 16], [4096, 64]]
+        )
 
 
 if __name__ == "__main__":

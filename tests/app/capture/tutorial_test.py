@@ -7,7 +7,10 @@ from pathlib import Path
 
 from recording import BUILD, CaptureCase
 
-TUTORIAL = Path(os.environ.get("CLSCOPE_TEST_SOURCE") or Path(__file__).resolve().parents[3]) / "docs/tutorial-faster.md"
+TUTORIAL = (
+    Path(os.environ.get("CLSCOPE_TEST_SOURCE") or Path(__file__).resolve().parents[3])
+    / "docs/tutorial-faster.md"
+)
 
 
 class Tutorial(CaptureCase):

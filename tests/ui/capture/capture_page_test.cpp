@@ -52,7 +52,8 @@ class CaptureWindow : public testing::Test {
 };
 
 TEST_F(CaptureWindow, AStoredCaptureOpensOnItsPageAndItsPrintfReachesTheConsole) {
-  window.pages().open_files({to_qt((test::source_folder() / "tests/app/capture/fixtures/version1.clcapture").string())});
+  window.pages().open_files(
+      {to_qt((test::source_folder() / "tests/app/capture/fixtures/version1.clcapture").string())});
   settle();
   EXPECT_EQ(window.pages().current(), PageId::Capture);
   EXPECT_EQ(show_table("launches").model()->index(0, 1).data(), "speak");
@@ -72,7 +73,9 @@ TEST_F(CaptureWindow, AStretchOfTimeFiltersTheTablesAndAClickOnABarSelectsItsRow
 
   timeline.zoom_to(capture.span(capture.launches[3]));
   const TimelineLayout layout = timeline.timeline_layout();
-  QTest::mouseClick(timeline.viewport(), Qt::LeftButton, {}, layout.box_of(layout.place_of({capture::Item::Kind::Launch, 3}).value()).center().toPoint());
+  QTest::mouseClick(
+      timeline.viewport(), Qt::LeftButton, {},
+      layout.box_of(layout.place_of({capture::Item::Kind::Launch, 3}).value()).center().toPoint());
   EXPECT_THAT(launches.selected(), testing::ElementsAre(3));
 }
 

@@ -66,7 +66,8 @@ class CapturePage : public Page {
   MessageBar* messages_;
   QLabel* title_;
   QLabel* summary_;
-  QAction *new_ = nullptr, *pause_ = nullptr, *stop_ = nullptr, *query_ = nullptr, *compare_ = nullptr, *export_ = nullptr;
+  QAction *new_ = nullptr, *pause_ = nullptr, *stop_ = nullptr, *query_ = nullptr, *compare_ = nullptr,
+          *export_ = nullptr;
 
   QTimer reload_;  // while the capture grows
   QString path_;

@@ -23,7 +23,9 @@ namespace {
 
 constexpr int kMostOutputLines = 10'000;
 
-QString tab_text(const QString& title, std::size_t count) { return QStringLiteral("%1 (%2)").arg(title, count_text(count)); }
+QString tab_text(const QString& title, std::size_t count) {
+  return QStringLiteral("%1 (%2)").arg(title, count_text(count));
+}
 
 }  // namespace
 
@@ -95,7 +97,8 @@ QLayout* CaptureView::make_time_controls() {
     row->addWidget(button);
     return button;
   };
-  zoom_to_ = add(tr("Zoom to it"), tr("Fill the timeline with the selected time"), [this] { timeline_->zoom_to(*timeline_->stretch()); });
+  zoom_to_ = add(tr("Zoom to it"), tr("Fill the timeline with the selected time"),
+                 [this] { timeline_->zoom_to(*timeline_->stretch()); });
   clear_ = add(tr("Clear"), tr("List everything again"), [this] { timeline_->set_stretch(std::nullopt); });
   add(tr("Show all"), tr("Zoom out to the whole capture (Home)"), [this] { timeline_->show_all(); });
   return row;
@@ -107,8 +110,11 @@ void CaptureView::add_sheet(std::string_view name, Pick::Kind kind, const QStrin
   connect(table, &SheetTable::picked, this, &CaptureView::pick);
   connect(table, &SheetTable::opened, this, &CaptureView::open);
   connect(table, &SheetTable::listed, this, [this, table, title](std::size_t rows) {
-    tabs_->setTabText(tabs_->indexOf(table), rows <= SheetTable::kMostRows ? tab_text(title, rows)
-                                                                           : tr("%1 (the first %2 of %3)").arg(title, count_text(SheetTable::kMostRows), count_text(rows)));
+    tabs_->setTabText(
+        tabs_->indexOf(table),
+        rows <= SheetTable::kMostRows
+            ? tab_text(title, rows)
+            : tr("%1 (the first %2 of %3)").arg(title, count_text(SheetTable::kMostRows), count_text(rows)));
   });
 }
 
@@ -118,7 +124,8 @@ void CaptureView::show_study(CaptureStudyPtr study, bool same_capture) {
   if (!same_capture) other_ = nullptr;
   timeline_->show_study(study_, same_capture);
   if (const int wanted = timeline_->sizeHint().height(); wanted != old_height) {
-    const int upper = std::min(wanted + clear_->sizeHint().height() + theme::kSpacing, window()->height() * 2 / 5);
+    const int upper =
+        std::min(wanted + clear_->sizeHint().height() + theme::kSpacing, window()->height() * 2 / 5);
     rows_->setSizes({upper, std::max(rows_->height() - upper, 1)});
   }
   findings_->show_study(*study_);
@@ -126,7 +133,8 @@ void CaptureView::show_study(CaptureStudyPtr study, bool same_capture) {
   show_tables();
   const bool keeps = same_capture && is_in(*study_, picked_);
   pick(keeps ? picked_ : study_->findings.empty() ? Pick{} : Pick{Pick::Kind::Finding, 0});
-  if (!same_capture) tabs_->setCurrentIndex(study_->findings.empty() && !study_->capture->launches.empty() ? 1 : 0);
+  if (!same_capture)
+    tabs_->setCurrentIndex(study_->findings.empty() && !study_->capture->launches.empty() ? 1 : 0);
 }
 
 void CaptureView::compare_with(capture::CapturePtr other) {
@@ -141,13 +149,18 @@ void CaptureView::show_tables() {
   kernels_->show_capture(study_->capture, within, other_);
   for (SheetTable* table : sheets_) {
     // A table that is out of sight has not counted the rows of a stretch.
-    tabs_->setTabText(tabs_->indexOf(table), stretch ? table->accessibleName() : tab_text(table->accessibleName(), study_->sheets.at(table->sheet()).rows));
+    tabs_->setTabText(tabs_->indexOf(table),
+                      stretch ? table->accessibleName()
+                              : tab_text(table->accessibleName(), study_->sheets.at(table->sheet()).rows));
     table->show_study(study_, within);
   }
   zoom_to_->setVisible(stretch.has_value());
   clear_->setVisible(stretch.has_value());
-  time_hint_->setText(stretch ? tr("The tables show the %1 from %2 on.").arg(to_qt(capture::format_time(stretch->length())), to_qt(capture::instant_text(stretch->start)))
-                              : tr("Scroll to zoom, and drag to pan. Drag along the ruler to filter the tables by time. Hatched time is clscope's own."));
+  time_hint_->setText(stretch ? tr("The tables show the %1 from %2 on.")
+                                    .arg(to_qt(capture::format_time(stretch->length())),
+                                         to_qt(capture::instant_text(stretch->start)))
+                              : tr("Scroll to zoom, and drag to pan. Drag along the ruler to filter the "
+                                   "tables by time. Hatched time is clscope's own."));
 }
 
 void CaptureView::pick(Pick pick) {
@@ -156,7 +169,8 @@ void CaptureView::pick(Pick pick) {
   findings_->set_picked(picked_);
   for (SheetTable* table : sheets_) table->set_picked(picked_);
   link_.run(
-      this, {"capture.details", {}, true}, [study = study_, pick = picked_](Session&, const Progress&) { return details_of(*study, pick); },
+      this, {"capture.details", {}, true},
+      [study = study_, pick = picked_](Session&, const Progress&) { return details_of(*study, pick); },
       [this](const PickDetails& details) { details_->show_details(details); });
 }
 
@@ -170,7 +184,8 @@ void CaptureView::open(Pick pick) {
   pick = is_in(*study_, pick) ? openable(*study_, pick) : Pick{};
   if (pick.kind == Pick::Kind::None) return;
   const std::vector<capture::Index> launches = sheets_.front()->selected();
-  if (pick.kind != Pick::Kind::Launch || !std::ranges::binary_search(launches, pick.index)) return Q_EMIT opened(pick, 1);
+  if (pick.kind != Pick::Kind::Launch || !std::ranges::binary_search(launches, pick.index))
+    return Q_EMIT opened(pick, 1);
   Q_EMIT opened({pick.kind, launches.front()}, launches.back() - launches.front() + 1);
 }
 

@@ -22,9 +22,11 @@ void CaptureConsoleFeed::feed(Console& console, const capture::Capture& capture)
                   "build " + std::to_string(&build - capture.builds.data() + 1), log);
   }
   const std::string device = capture.devices.empty() ? "" : capture.devices.front().name;
-  const bool is_only_device = std::ranges::all_of(capture.devices, [&](const auto& other) { return other.name == device; });
+  const bool is_only_device =
+      std::ranges::all_of(capture.devices, [&](const auto& other) { return other.name == device; });
   for (; printed_ < capture.printed.size(); ++printed_)
-    console.stream(LineKind::Printf, is_only_device ? device : "", capture.path.filename().string(), capture.printed[printed_].text);
+    console.stream(LineKind::Printf, is_only_device ? device : "", capture.path.filename().string(),
+                   capture.printed[printed_].text);
   if (!capture.live) console.end_streams();
 }
 

@@ -28,27 +28,38 @@ class Describer {
     const std::vector<record::Argument> values = Capture::arguments(launch).values;
     section("Arguments");
     for (std::size_t place = 0; place < values.size(); ++place) {
-      const Parameter parameter = place < parameters.size() ? parameters[place] : Parameter{fmt::format("argument {}", place)};
-      add(parameter.name, value_text(capture_, values[place], parameter.type), link(Kind::Buffer, capture_.find_memory(values[place].memory)));
+      const Parameter parameter =
+          place < parameters.size() ? parameters[place] : Parameter{fmt::format("argument {}", place)};
+      add(parameter.name, value_text(capture_, values[place], parameter.type),
+          link(Kind::Buffer, capture_.find_memory(values[place].memory)));
     }
     section("Launch");
     add("Global size", sizes_text(facts.global, facts.dimensions));
     add("Local size", sizes_text(facts.local, facts.dimensions));
-    if (facts.offset != Sizes{}) add("Offset", fmt::format("{}, {}, {}", facts.offset[0], facts.offset[1], facts.offset[2]));
-    add("Snapshot", capture_.snapshot(launch) != nullptr ? "yes" : launch.snapshot == kNone ? "none" : "none: " + capture_.snapshots[launch.snapshot].failure);
-    if (kernel.build != kNone) add("Program", fmt::format("build {}", kernel.build + 1), {Kind::Build, kernel.build});
+    if (facts.offset != Sizes{})
+      add("Offset", fmt::format("{}, {}, {}", facts.offset[0], facts.offset[1], facts.offset[2]));
+    add("Snapshot", capture_.snapshot(launch) != nullptr ? "yes"
+                    : launch.snapshot == kNone           ? "none"
+                                               : "none: " + capture_.snapshots[launch.snapshot].failure);
+    if (kernel.build != kNone)
+      add("Program", fmt::format("build {}", kernel.build + 1), {Kind::Build, kernel.build});
     command(launch);
     source(kernel.build, kernel.name);
   }
 
   void transfer(Index index) {
     const Transfer& transfer = capture_.transfers[index];
-    details.title = fmt::format("Transfer {}: {} {}", index + 1, kind_name(transfer.kind), format_bytes(transfer.bytes));
+    details.title =
+        fmt::format("Transfer {}: {} {}", index + 1, kind_name(transfer.kind), format_bytes(transfer.bytes));
     section("Transfer");
-    if (transfer.source != kNone) add("From", memory_text(capture_, transfer.source), {Kind::Buffer, transfer.source});
-    if (transfer.target != kNone) add("To", memory_text(capture_, transfer.target), {Kind::Buffer, transfer.target});
+    if (transfer.source != kNone)
+      add("From", memory_text(capture_, transfer.source), {Kind::Buffer, transfer.source});
+    if (transfer.target != kNone)
+      add("To", memory_text(capture_, transfer.target), {Kind::Buffer, transfer.target});
     if (transfer.end > transfer.start && transfer.kind < TransferKind::Map)
-      add("Rate", format_rate(static_cast<double>(transfer.bytes) * 1e9 / static_cast<double>(transfer.end - transfer.start), "B/s"));
+      add("Rate", format_rate(static_cast<double>(transfer.bytes) * 1e9 /
+                                  static_cast<double>(transfer.end - transfer.start),
+                              "B/s"));
     add("Blocking", transfer.blocking ? "yes" : "no");
     command(transfer);
   }
@@ -61,9 +72,12 @@ class Describer {
     add("Status", call.returned() ? status_name(call.status) : "it did not return");
     add("Start", instant_text(call.start));
     if (call.returned()) add("Time", format_time(call.duration));
-    add("Thread", fmt::format("{} of {} ({})", capture_.threads[call.thread].system_id, capture_.process(call).name, capture_.process(call).system_id));
-    if (call.work == Work::Build) add("Its work", fmt::format("build {}", call.index + 1), {Kind::Build, call.index});
-    if (const Item work = counterpart_of(capture_, {Item::Kind::Call, index}); work.index != kNone) add("Its work", label_of(capture_, work), pick_of(work));
+    add("Thread", fmt::format("{} of {} ({})", capture_.threads[call.thread].system_id,
+                              capture_.process(call).name, capture_.process(call).system_id));
+    if (call.work == Work::Build)
+      add("Its work", fmt::format("build {}", call.index + 1), {Kind::Build, call.index});
+    if (const Item work = counterpart_of(capture_, {Item::Kind::Call, index}); work.index != kNone)
+      add("Its work", label_of(capture_, work), pick_of(work));
     stack(Capture::details(call).stack);
   }
 
@@ -73,12 +87,15 @@ class Describer {
     details.text = readable(build.log).substr(0, 600);
     section("Build");
     add("Status", build.duration == kUnknown ? "it did not end" : status_name(build.status));
-    add("Step", fmt::format("{}, from {}{}", kind_name(build.facts.step), kind_name(build.facts.kind), build.from_cache ? ", served by the cache" : ""));
+    add("Step", fmt::format("{}, from {}{}", kind_name(build.facts.step), kind_name(build.facts.kind),
+                            build.from_cache ? ", served by the cache" : ""));
     add("Options", build.facts.options.empty() ? "none" : build.facts.options);
     if (build.duration != kUnknown) add("Time", format_time(build.duration));
     if (build.device != kNone) add("Device", capture_.devices[build.device].name);
     for (const Header& header : build.facts.headers) add("Includes", header.name);
-    for (const Index input : build.inputs) add("Links", input == kNone ? "a program that was not recorded" : fmt::format("build {}", input + 1), link(Kind::Build, input));
+    for (const Index input : build.inputs)
+      add("Links", input == kNone ? "a program that was not recorded" : fmt::format("build {}", input + 1),
+          link(Kind::Build, input));
     stack(build.facts.stack);
     source(index, {});
   }
@@ -107,25 +124,36 @@ class Describer {
  private:
   static Pick link(Kind kind, Index index) { return index == kNone ? Pick{} : Pick{kind, index}; }
   void section(std::string title) { details.sections.push_back({std::move(title)}); }
-  void add(std::string name, std::string value, Pick link = {}) { details.sections.back().facts.push_back({std::move(name), std::move(value), link}); }
+  void add(std::string name, std::string value, Pick link = {}) {
+    details.sections.back().facts.push_back({std::move(name), std::move(value), link});
+  }
   void add_call(std::string name, Index index) {
-    add(std::move(name), fmt::format("{} at {}", capture_.name(capture_.calls[index]), instant_text(capture_.calls[index].start)), {Kind::Call, index});
+    add(std::move(name),
+        fmt::format("{} at {}", capture_.name(capture_.calls[index]),
+                    instant_text(capture_.calls[index].start)),
+        {Kind::Call, index});
   }
 
   void command(const Command& command) {
     add_call("Enqueued by", command.call);
-    for (const Index awaited : capture_.awaited_calls(capture_.calls[command.call])) add_call("Waits for", awaited);
-    if (const record::Device* device = capture_.device(command)) add("Queue", fmt::format("{}, on {}", command.queue + 1, device->name));
+    for (const Index awaited : capture_.awaited_calls(capture_.calls[command.call]))
+      add_call("Waits for", awaited);
+    if (const record::Device* device = capture_.device(command))
+      add("Queue", fmt::format("{}, on {}", command.queue + 1, device->name));
     if (!command.timed()) return;
     section("Times");
     add("On the device", format_time(command.end - command.start));
-    for (const auto& [name, time] : {std::pair("Queued", command.queued), {"Submitted", command.submitted}, {"Started", command.start}, {"Ended", command.end}})
+    for (const auto& [name, time] : {std::pair("Queued", command.queued),
+                                     {"Submitted", command.submitted},
+                                     {"Started", command.start},
+                                     {"Ended", command.end}})
       add(name, instant_text(time));
   }
 
   void stack(Id id) {
     section("Called from");
-    for (const Frame& frame : capture_.stack(id)) add(fmt::format("Frame {}", details.sections.back().facts.size() + 1), frame_text(frame));
+    for (const Frame& frame : capture_.stack(id))
+      add(fmt::format("Frame {}", details.sections.back().facts.size() + 1), frame_text(frame));
   }
 
   std::string readable(const Digest& digest) const try {
@@ -139,9 +167,13 @@ class Describer {
     for (const Index part : builds_with_code(capture_, build)) {
       if (capture_.builds[part].facts.kind != ProgramKind::Source) continue;
       details.source = readable(capture_.builds[part].facts.program);
-      const std::size_t found = kernel.empty() ? 0 : std::min(details.source.find(" " + kernel + "("), details.source.find(" " + kernel + " ("));
+      const std::size_t found = kernel.empty() ? 0
+                                               : std::min(details.source.find(" " + kernel + "("),
+                                                          details.source.find(" " + kernel + " ("));
       if (found == std::string::npos) continue;
-      details.source_line = 1 + static_cast<int>(std::count(details.source.begin(), details.source.begin() + static_cast<std::ptrdiff_t>(found), '\n'));
+      details.source_line =
+          1 + static_cast<int>(std::count(details.source.begin(),
+                                          details.source.begin() + static_cast<std::ptrdiff_t>(found), '\n'));
       return;
     }
   }
@@ -161,7 +193,9 @@ Pick openable(const CaptureStudy& study, Pick pick) {
   }
   if (pick.kind != Kind::Call) return {};
   const Call& call = study.capture->calls[pick.index];
-  return call.work == Work::Launch ? Pick{Kind::Launch, call.index} : call.work == Work::Build ? Pick{Kind::Build, call.index} : Pick{};
+  return call.work == Work::Launch  ? Pick{Kind::Launch, call.index}
+         : call.work == Work::Build ? Pick{Kind::Build, call.index}
+                                    : Pick{};
 }
 
 PickDetails details_of(const CaptureStudy& study, Pick pick) {
@@ -173,7 +207,8 @@ PickDetails details_of(const CaptureStudy& study, Pick pick) {
   if (pick.kind == Kind::Buffer) describer.buffer(pick.index);
   if (pick.kind == Kind::Finding) describer.finding(study.findings[pick.index]);
   describer.details.opens = openable(study, pick);
-  std::erase_if(describer.details.sections, [](const PickDetails::Section& section) { return section.facts.empty(); });
+  std::erase_if(describer.details.sections,
+                [](const PickDetails::Section& section) { return section.facts.empty(); });
   return std::move(describer.details);
 }
 

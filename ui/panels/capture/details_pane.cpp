@@ -38,7 +38,8 @@ DetailsPane::DetailsPane()
   facts_->setIndentation(theme::kMargin);
   facts_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
   offer_copy(facts_, [this] {
-    if (const QTreeWidgetItem* item = facts_->currentItem()) QGuiApplication::clipboard()->setText(item->text(1));
+    if (const QTreeWidgetItem* item = facts_->currentItem())
+      QGuiApplication::clipboard()->setText(item->text(1));
   });
   source_->set_read_only(true);
   source_->text_area()->setAccessibleName(tr("Captured source"));
@@ -55,13 +56,15 @@ DetailsPane::DetailsPane()
   layout->addLayout(top);
   layout->addWidget(text_);
   layout->addWidget(tabs_, 1);
-  addWidget(new EmptyState(tr("Nothing is selected"), tr("Click a row, or a bar on the timeline. Double-click a launch to replay it.")));
+  addWidget(new EmptyState(tr("Nothing is selected"),
+                           tr("Click a row, or a bar on the timeline. Double-click a launch to replay it.")));
   addWidget(shown);
 
   connect(open_, &QPushButton::clicked, this, [this] { Q_EMIT opened(opens_); });
   for (const auto signal : {&QTreeWidget::itemClicked, &QTreeWidget::itemActivated}) {
     connect(facts_, signal, this, [this](const QTreeWidgetItem* item) {
-      if (const QVariant link = item->data(0, Qt::UserRole); link.isValid()) Q_EMIT picked(links_.at(link.toUInt()));
+      if (const QVariant link = item->data(0, Qt::UserRole); link.isValid())
+        Q_EMIT picked(links_.at(link.toUInt()));
     });
   }
 }
@@ -74,8 +77,9 @@ void DetailsPane::show_details(const PickDetails& details) {
   opens_ = details.opens;
   open_->setVisible(opens_.kind != Pick::Kind::None);
   open_->setText(opens_.kind == Pick::Kind::Launch ? tr("Replay") : tr("Open in the editor"));
-  open_->setToolTip(opens_.kind == Pick::Kind::Launch ? tr("Run the selected launches on the Kernel page, with their captured buffers")
-                                                      : tr("Open this program on the Kernel page"));
+  open_->setToolTip(opens_.kind == Pick::Kind::Launch
+                        ? tr("Run the selected launches on the Kernel page, with their captured buffers")
+                        : tr("Open this program on the Kernel page"));
   show_facts(details);
   tabs_->setTabEnabled(1, !details.source.empty());
   if (const QString source = to_qt(details.source); source != source_->text()) source_->set_text(source);
@@ -94,7 +98,8 @@ void DetailsPane::show_facts(const PickDetails& details) {
     heading->setFont(0, theme::heading_font());
     heading->setFlags(Qt::ItemIsEnabled);
     for (const PickDetails::Fact& fact : section.facts) {
-      auto* item = new QTreeWidgetItem(heading, {to_qt(printable_line(fact.name)), to_qt(printable_line(fact.value))});
+      auto* item =
+          new QTreeWidgetItem(heading, {to_qt(printable_line(fact.name)), to_qt(printable_line(fact.value))});
       item->setToolTip(1, theme::plain_tooltip(item->text(1)));
       if (fact.link.kind == Pick::Kind::None) continue;
       item->setForeground(1, palette().link());

@@ -18,7 +18,8 @@ class KernelTable : public QTableView {
   explicit KernelTable(EngineLink& link);
 
   // With `other`, both captures count whole.
-  void show_capture(const capture::CapturePtr& capture, capture::Span within, const capture::CapturePtr& other);
+  void show_capture(const capture::CapturePtr& capture, capture::Span within,
+                    const capture::CapturePtr& other);
 
  Q_SIGNALS:
   // A kernel stands for its first launch that has a snapshot.

@@ -46,9 +46,11 @@ RecordPane::RecordPane()
   column->setFixedWidth(kWidth);
   auto* layout = new QVBoxLayout(column);
   layout->setSpacing(theme::kMargin);
-  for (QLabel* label : {theme::heading(tr("See inside any OpenCL program"), 1.6),
-                        theme::caption(tr("It runs as it is, with no rebuild. You get every call, build and launch on a timeline, and what "
-                                          "to do about the slow ones. Or drop a capture here."))}) {
+  for (QLabel* label :
+       {theme::heading(tr("See inside any OpenCL program"), 1.6),
+        theme::caption(tr(
+            "It runs as it is, with no rebuild. You get every call, build and launch on a timeline, and what "
+            "to do about the slow ones. Or drop a capture here."))}) {
     label->setAlignment(Qt::AlignCenter);
     layout->addWidget(label);
   }
@@ -67,7 +69,8 @@ RecordPane::RecordPane()
 
 QFormLayout* RecordPane::make_form() {
   auto* form = new QFormLayout;
-  const auto add = [&](const QString& name, QLineEdit* field, const QString& placeholder, const std::function<QString()>& browse) {
+  const auto add = [&](const QString& name, QLineEdit* field, const QString& placeholder,
+                       const std::function<QString()>& browse) {
     field->setAccessibleName(name);
     field->setPlaceholderText(placeholder);
     connect(field, &QLineEdit::returnPressed, record_, &QPushButton::click);
@@ -82,20 +85,26 @@ QFormLayout* RecordPane::make_form() {
       if (const QString chosen = browse(); !chosen.isEmpty()) field->setText(chosen);
     });
   };
-  add(tr("Program"), program_, tr("A file, or a name on PATH, such as python3"), [this] { return QFileDialog::getOpenFileName(this, tr("Choose a program")); });
+  add(tr("Program"), program_, tr("A file, or a name on PATH, such as python3"),
+      [this] { return QFileDialog::getOpenFileName(this, tr("Choose a program")); });
   add(tr("Arguments"), arguments_, tr("Put one with blanks in \"double quotes\""), {});
-  add(tr("Folder"), folder_, tr("Where it runs; by default where clscope was started"), [this] { return QFileDialog::getExistingDirectory(this, tr("Choose its folder")); });
-  add(tr("Capture"), output_, tr("By default a new file in clscope's own folder"),
-      [this] { return QFileDialog::getSaveFileName(this, tr("Record into"), {}, tr("Captures (*.clcapture)")); });
-  add(tr("Use a kernel"), replacement_, tr("Optional: a saved launch that replaces the program's kernel of that name"),
-      [this] { return QFileDialog::getOpenFileName(this, tr("Choose a launch"), {}, tr("Launches (*.cllaunch)")); });
+  add(tr("Folder"), folder_, tr("Where it runs; by default where clscope was started"),
+      [this] { return QFileDialog::getExistingDirectory(this, tr("Choose its folder")); });
+  add(tr("Capture"), output_, tr("By default a new file in clscope's own folder"), [this] {
+    return QFileDialog::getSaveFileName(this, tr("Record into"), {}, tr("Captures (*.clcapture)"));
+  });
+  add(tr("Use a kernel"), replacement_,
+      tr("Optional: a saved launch that replaces the program's kernel of that name"), [this] {
+        return QFileDialog::getOpenFileName(this, tr("Choose a launch"), {}, tr("Launches (*.cllaunch)"));
+      });
   snapshots_->setEditable(true);
   snapshots_->addItems({"first", "none", "all"});
   snapshots_->setAccessibleName(tr("Snapshots"));
   snapshots_->setMinimumContentsLength(14);
   auto* snapshots = new QHBoxLayout;
   snapshots->addWidget(snapshots_);
-  snapshots->addWidget(theme::caption(tr("The launches to keep for replay, such as blur:3 for its third")), 1);
+  snapshots->addWidget(theme::caption(tr("The launches to keep for replay, such as blur:3 for its third")),
+                       1);
   form->addRow(tr("Snapshots"), snapshots);
   form->addRow({}, device_times_);
   form->addRow({}, cache_);
@@ -108,11 +117,14 @@ QLayout* RecordPane::make_buttons() {
   auto* open = new QPushButton(line_icon("open"), tr("Open a capture…"));
   record_->setEnabled(false);
   back_->hide();
-  connect(program_, &QLineEdit::textChanged, this, [this](const QString& text) { record_->setEnabled(!text.trimmed().isEmpty()); });
+  connect(program_, &QLineEdit::textChanged, this,
+          [this](const QString& text) { record_->setEnabled(!text.trimmed().isEmpty()); });
   auto* row = new QHBoxLayout;
   row->addStretch();
-  for (const auto& [button, signal] : {std::pair(record_, &RecordPane::record_wanted), {sample, &RecordPane::sample_wanted},
-                                       {open, &RecordPane::open_wanted}, {back_, &RecordPane::back_wanted}}) {
+  for (const auto& [button, signal] : {std::pair(record_, &RecordPane::record_wanted),
+                                       {sample, &RecordPane::sample_wanted},
+                                       {open, &RecordPane::open_wanted},
+                                       {back_, &RecordPane::back_wanted}}) {
     button->setMinimumSize(140, 32);
     row->addWidget(button);
     connect(button, &QPushButton::clicked, this, signal);
@@ -124,8 +136,12 @@ QLayout* RecordPane::make_buttons() {
 RecordRequest RecordPane::request() const {
   const QString replacement = replacement_->text().trimmed();
   return {QStringList{program_->text().trimmed()} + QProcess::splitCommand(arguments_->text()),
-          folder_->text().trimmed(), snapshots_->currentText().simplified(), output_->text().trimmed(),
-          device_times_->isChecked(), cache_->isChecked(), replacement.isEmpty() ? QStringList() : QStringList{replacement}};
+          folder_->text().trimmed(),
+          snapshots_->currentText().simplified(),
+          output_->text().trimmed(),
+          device_times_->isChecked(),
+          cache_->isChecked(),
+          replacement.isEmpty() ? QStringList() : QStringList{replacement}};
 }
 
 void RecordPane::set_request(const RecordRequest& request) {

@@ -23,17 +23,25 @@ struct Prepared {
 };
 
 Prepared prepare(RecordRequest request) {
-  if (request.command.isEmpty()) request.command << to_qt(own_file("clscope-sample", "as the sample program").string());
-  if (!request.folder.isEmpty() && !QFileInfo(request.folder).isDir()) throw Error("there is no folder " + request.folder.toStdString());
+  if (request.command.isEmpty())
+    request.command << to_qt(own_file("clscope-sample", "as the sample program").string());
+  if (!request.folder.isEmpty() && !QFileInfo(request.folder).isDir())
+    throw Error("there is no folder " + request.folder.toStdString());
   if (request.output.isEmpty()) {
     create_private_folder(state_folder() / "captures");
-    request.output = QStringLiteral("%1/%2-%3.clcapture").arg(to_qt((state_folder() / "captures").string()), QFileInfo(request.command.front()).fileName(),
-                                                              QDateTime::currentDateTime().toString("yyyyMMdd-HHmmss-zzz"));
+    request.output =
+        QStringLiteral("%1/%2-%3.clcapture")
+            .arg(to_qt((state_folder() / "captures").string()), QFileInfo(request.command.front()).fileName(),
+                 QDateTime::currentDateTime().toString("yyyyMMdd-HHmmss-zzz"));
   }
-  Prepared prepared{to_qt(own_file("clscope-cli", "to record a program").string()), QDir(request.folder).absoluteFilePath(request.output)};
-  prepared.arguments << "capture" << "--output=" + prepared.file;
-  for (const QString& choice : request.snapshots.split(' ', Qt::SkipEmptyParts)) prepared.arguments << "--snapshot=" + choice;
-  for (const QString& launch : request.replacements) prepared.arguments << "--use=" + QFileInfo(launch).absoluteFilePath();
+  Prepared prepared{to_qt(own_file("clscope-cli", "to record a program").string()),
+                    QDir(request.folder).absoluteFilePath(request.output)};
+  prepared.arguments << "capture"
+                     << "--output=" + prepared.file;
+  for (const QString& choice : request.snapshots.split(' ', Qt::SkipEmptyParts))
+    prepared.arguments << "--snapshot=" + choice;
+  for (const QString& launch : request.replacements)
+    prepared.arguments << "--use=" + QFileInfo(launch).absoluteFilePath();
   if (!request.device_times) prepared.arguments << "--no-device-times";
   if (request.cache) prepared.arguments << "--cache";
   prepared.arguments << "--" << request.command;
@@ -52,9 +60,14 @@ RecordingProcess::RecordingProcess(EngineLink& link, QObject* parent) : QObject(
   connect(&output_timer_, &QTimer::timeout, this, &RecordingProcess::pass_on_output);
   connect(&kill_timer_, &QTimer::timeout, this, [this] {
     link_.run(
-        this, {.aside = true}, [file = file_.toStdString()](Session&, const Progress&) { capture::signal_recorded_program(file, SIGKILL); }, [] {});
+        this, {.aside = true},
+        [file = file_.toStdString()](Session&, const Progress&) {
+          capture::signal_recorded_program(file, SIGKILL);
+        },
+        [] {});
   });
-  connect(&process_, &QProcess::readyRead, this, [this] { unshown_ = (unshown_ + process_.readAll()).right(kMostUnshownBytes); });
+  connect(&process_, &QProcess::readyRead, this,
+          [this] { unshown_ = (unshown_ + process_.readAll()).right(kMostUnshownBytes); });
   connect(&process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
     if (error == QProcess::FailedToStart) finish(process_.errorString());
   });
@@ -81,7 +94,8 @@ void RecordingProcess::start(const RecordRequest& request) {
       this, {.aside = true}, [request](Session&, const Progress&) { return prepare(request); },
       [this, folder = request.folder](const Prepared& prepared) {
         QProcessEnvironment environment;
-        for (const auto& [name, value] : user_environment()) environment.insert(QString::fromLocal8Bit(name), QString::fromLocal8Bit(value));
+        for (const auto& [name, value] : user_environment())
+          environment.insert(QString::fromLocal8Bit(name), QString::fromLocal8Bit(value));
         process_.setProcessEnvironment(environment);
         process_.setWorkingDirectory(folder);
         file_ = prepared.file;

@@ -19,12 +19,15 @@ SheetTable::SheetTable(EngineLink& link, std::string_view sheet, Pick::Kind kind
   horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
   horizontalHeader()->setSortIndicatorShown(true);
   connect(horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &SheetTable::refresh);
-  connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& current) {
-    if (!current.isValid() || picked_ == Pick{kind_, model_->rows()[current.row()]}) return;
-    picked_ = {kind_, model_->rows()[current.row()]};
-    Q_EMIT picked(picked_);
+  connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+          [this](const QModelIndex& current) {
+            if (!current.isValid() || picked_ == Pick{kind_, model_->rows()[current.row()]}) return;
+            picked_ = {kind_, model_->rows()[current.row()]};
+            Q_EMIT picked(picked_);
+          });
+  connect(this, &QTableView::activated, this, [this](const QModelIndex& index) {
+    Q_EMIT opened({kind_, model_->rows()[index.row()]});
   });
-  connect(this, &QTableView::activated, this, [this](const QModelIndex& index) { Q_EMIT opened({kind_, model_->rows()[index.row()]}); });
 }
 
 void SheetTable::show_study(CaptureStudyPtr study, capture::Span within) {
@@ -56,7 +59,8 @@ void SheetTable::refresh() {
         const std::size_t count = rows.size();
         rows.resize(std::min(count, kMostRows));
         model_->set_rows(sheet, std::move(rows));
-        empty_->set_text(tr("No %1").arg(to_qt(sheet_)), sheet->rows == 0 ? tr("None was recorded.") : tr("None lies in the selected time."));
+        empty_->set_text(tr("No %1").arg(to_qt(sheet_)),
+                         sheet->rows == 0 ? tr("None was recorded.") : tr("None lies in the selected time."));
         if (was_empty) fit_columns(*this);
         select_picked();
         if (!was_empty) verticalScrollBar()->setValue(scrolled);
@@ -80,7 +84,8 @@ void SheetTable::select_picked() {
 std::vector<capture::Index> SheetTable::selected() const {
   std::vector<capture::Index> indices;
   for (const QItemSelectionRange& range : selectionModel()->selection())
-    indices.insert(indices.end(), model_->rows().begin() + range.top(), model_->rows().begin() + range.bottom() + 1);
+    indices.insert(indices.end(), model_->rows().begin() + range.top(),
+                   model_->rows().begin() + range.bottom() + 1);
   std::ranges::sort(indices);
   return indices;
 }

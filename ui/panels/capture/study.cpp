@@ -17,11 +17,14 @@ CaptureStudyPtr study_capture(const std::filesystem::path& path, const Progress&
   auto findings = std::async(std::launch::async, [&capture] { return capture::find_findings(capture); });
   study->lanes = capture::lanes_of(capture);
   study->memory = capture::memory_steps(capture);
-  for (const capture::MemoryStep& step : study->memory) study->memory_peak = std::max(study->memory_peak, step.bytes);
-  for (const std::string_view name : capture::kSheetNames) study->sheets[name] = capture::sheet_of(capture, name);
+  for (const capture::MemoryStep& step : study->memory)
+    study->memory_peak = std::max(study->memory_peak, step.bytes);
+  for (const std::string_view name : capture::kSheetNames)
+    study->sheets[name] = capture::sheet_of(capture, name);
   std::map<std::string_view, int> colours;
   for (const capture::Kernel& kernel : capture.kernels)
-    study->kernel_colours.push_back(colours.try_emplace(kernel.name, static_cast<int>(colours.size())).first->second);
+    study->kernel_colours.push_back(
+        colours.try_emplace(kernel.name, static_cast<int>(colours.size())).first->second);
   study->findings = findings.get();
   study->milliseconds = stopwatch.milliseconds();
   return study;
@@ -29,7 +32,10 @@ CaptureStudyPtr study_capture(const std::filesystem::path& path, const Progress&
 
 Pick pick_of(Item item) {
   if (item.index == capture::kNone || item.kind > Item::Kind::Transfer) return {};
-  return {item.kind == Item::Kind::Call ? Pick::Kind::Call : item.kind == Item::Kind::Launch ? Pick::Kind::Launch : Pick::Kind::Transfer, item.index};
+  return {item.kind == Item::Kind::Call     ? Pick::Kind::Call
+          : item.kind == Item::Kind::Launch ? Pick::Kind::Launch
+                                            : Pick::Kind::Transfer,
+          item.index};
 }
 
 Item item_of(const CaptureStudy& study, Pick pick) {
@@ -47,7 +53,9 @@ Item item_of(const CaptureStudy& study, Pick pick) {
     case Pick::Kind::Build:
       return {Item::Kind::Call, capture.builds[pick.index].call};
     case Pick::Kind::Finding:
-      return study.findings[pick.index].calls.empty() ? Item{} : Item{Item::Kind::Call, study.findings[pick.index].calls.front()};
+      return study.findings[pick.index].calls.empty()
+                 ? Item{}
+                 : Item{Item::Kind::Call, study.findings[pick.index].calls.front()};
     default:
       return {};
   }
@@ -55,8 +63,13 @@ Item item_of(const CaptureStudy& study, Pick pick) {
 
 bool is_in(const CaptureStudy& study, Pick pick) {
   const capture::Capture& capture = *study.capture;
-  const std::array<std::size_t, 7> sizes{0, capture.calls.size(), capture.launches.size(), capture.transfers.size(),
-                                         capture.builds.size(), capture.memories.size(), study.findings.size()};
+  const std::array<std::size_t, 7> sizes{0,
+                                         capture.calls.size(),
+                                         capture.launches.size(),
+                                         capture.transfers.size(),
+                                         capture.builds.size(),
+                                         capture.memories.size(),
+                                         study.findings.size()};
   return pick.index < sizes.at(static_cast<std::size_t>(pick.kind));
 }
 

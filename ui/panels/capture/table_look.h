@@ -28,7 +28,8 @@ inline void set_up_rows(QTableView& view, const QString& name) {
 inline void fit_columns(QTableView& view) {
   for (int column = 0; column + 1 < view.model()->columnCount(); ++column) {
     view.resizeColumnToContents(column);
-    view.setColumnWidth(column, std::min(view.columnWidth(column) + theme::kSpacing, 40 * view.fontMetrics().averageCharWidth()));
+    view.setColumnWidth(column, std::min(view.columnWidth(column) + theme::kSpacing,
+                                         40 * view.fontMetrics().averageCharWidth()));
   }
 }
 

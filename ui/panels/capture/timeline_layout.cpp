@@ -16,27 +16,37 @@ int TimelineLayout::lane_top(std::size_t lane) const {
 
 double TimelineLayout::row_top(std::size_t lane, std::size_t row) const {
   const Lane& own = study.lanes[lane];
-  return lane_top(lane) + (lane_height(own) - static_cast<int>(own.rows.size()) * row_height()) / 2 + static_cast<int>(row) * row_height();
+  return lane_top(lane) + (lane_height(own) - static_cast<int>(own.rows.size()) * row_height()) / 2 +
+         static_cast<int>(row) * row_height();
 }
 
-std::size_t TimelineLayout::first_from(const Lane& lane, std::size_t row, double time, std::size_t first) const {
+std::size_t TimelineLayout::first_from(const Lane& lane, std::size_t row, double time,
+                                       std::size_t first) const {
   const std::vector<Item>& items = lane.rows[row];
-  const auto is_earlier = [&](Item item) { return static_cast<double>(span_of(*study.capture, lane, item).start) < time; };
+  const auto is_earlier = [&](Item item) {
+    return static_cast<double>(span_of(*study.capture, lane, item).start) < time;
+  };
   // The answer is mostly near, so the steps double before they halve.
   std::size_t step = 1;
   for (; first + step < items.size() && is_earlier(items[first + step]); step *= 2) first += step;
   const auto end = items.begin() + static_cast<std::ptrdiff_t>(std::min(first + step, items.size()));
-  return static_cast<std::size_t>(std::partition_point(std::min(items.begin() + static_cast<std::ptrdiff_t>(first), end), end, is_earlier) - items.begin());
+  return static_cast<std::size_t>(
+      std::partition_point(std::min(items.begin() + static_cast<std::ptrdiff_t>(first), end), end,
+                           is_earlier) -
+      items.begin());
 }
 
 std::optional<TimelineLayout::Place> TimelineLayout::item_at(QPointF point) const {
   constexpr double kReach = 4;
   if (!lanes_area().contains(point.toPoint())) return std::nullopt;
   std::size_t lane = 0;
-  for (int top = lane_top(0); lane < study.lanes.size() && point.y() >= (top += lane_height(study.lanes[lane]));) ++lane;
+  for (int top = lane_top(0);
+       lane < study.lanes.size() && point.y() >= (top += lane_height(study.lanes[lane]));)
+    ++lane;
   if (lane == study.lanes.size()) return std::nullopt;
   const Lane& own = study.lanes[lane];
-  const auto row = static_cast<std::size_t>(std::clamp((point.y() - row_top(lane, 0)) / row_height(), 0.0, static_cast<double>(own.rows.size() - 1)));
+  const auto row = static_cast<std::size_t>(std::clamp((point.y() - row_top(lane, 0)) / row_height(), 0.0,
+                                                       static_cast<double>(own.rows.size() - 1)));
   const std::size_t next = first_from(own, row, time_at(point.x()));
   std::optional<Place> nearest;
   double least = kReach;
@@ -69,7 +79,8 @@ QRectF TimelineLayout::box_of(const Place& place) const {
   const Span span = span_of(*study.capture, study.lanes[place.lane], place.item);
   // A painter cannot take the coordinates of what is millions of screens away.
   const auto x = [&](Time time) { return std::clamp(x_of(time), -20.0, size.width() + 20.0); };
-  return {x(span.start), row_top(place.lane, place.row) + 1, std::max(x(span.end) - x(span.start), 1.0), row_height() - 2.0};
+  return {x(span.start), row_top(place.lane, place.row) + 1, std::max(x(span.end) - x(span.start), 1.0),
+          row_height() - 2.0};
 }
 
 }  // namespace clscope

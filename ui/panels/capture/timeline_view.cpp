@@ -40,7 +40,9 @@ TimelineLayout TimelineView::timeline_layout() const {
   return {*study_, viewport()->size(), fontMetrics().height(), verticalScrollBar()->value(), from_, length_};
 }
 
-double TimelineView::whole_length() const { return std::max(static_cast<double>(study_->capture->end), kShortestView); }
+double TimelineView::whole_length() const {
+  return std::max(static_cast<double>(study_->capture->end), kShortestView);
+}
 
 void TimelineView::show_study(CaptureStudyPtr study, bool same_capture) {
   const bool showed_all = !same_capture || length_ >= whole_length();
@@ -70,7 +72,9 @@ void TimelineView::zoom(double factor, double around_x) {
   set_view(fixed - (fixed - from_) * length / length_, length);
 }
 
-void TimelineView::pan(double pixels) { set_view(from_ + pixels * length_ / std::max(timeline_layout().lanes_area().width(), 1), length_); }
+void TimelineView::pan(double pixels) {
+  set_view(from_ + pixels * length_ / std::max(timeline_layout().lanes_area().width(), 1), length_);
+}
 
 Span TimelineView::in_view() const { return {static_cast<Time>(from_), static_cast<Time>(from_ + length_)}; }
 
@@ -89,7 +93,8 @@ void TimelineView::set_picked(capture::Item item) {
   const Span span = span_of(*study_->capture, study_->lanes[place->lane], item);
   if (!span.overlaps(in_view())) set_view(static_cast<double>(span.start) - length_ / 3, length_);
   const QRect box = layout.box_of(*place).toRect(), area = layout.lanes_area();
-  verticalScrollBar()->setValue(layout.scroll + std::min(box.top() - area.top(), 0) + std::max(box.bottom() - area.bottom(), 0));
+  verticalScrollBar()->setValue(layout.scroll + std::min(box.top() - area.top(), 0) +
+                                std::max(box.bottom() - area.bottom(), 0));
 }
 
 void TimelineView::update_scroll_range() {
@@ -111,7 +116,8 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
 void TimelineView::wheelEvent(QWheelEvent* event) {
   const QPoint turn = event->angleDelta();
   if (event->position().x() < timeline_layout().labels_width()) return QAbstractScrollArea::wheelEvent(event);
-  if (event->modifiers().testFlag(Qt::ShiftModifier) || std::abs(turn.x()) > std::abs(turn.y())) return pan(-turn.x() - turn.y());
+  if (event->modifiers().testFlag(Qt::ShiftModifier) || std::abs(turn.x()) > std::abs(turn.y()))
+    return pan(-turn.x() - turn.y());
   zoom(std::pow(1.5, turn.y() / 120.0), event->position().x());
 }
 
@@ -137,8 +143,9 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
 }
 
 void TimelineView::mousePressEvent(QMouseEvent* event) {
-  const bool selects = event->button() == Qt::LeftButton &&
-                       (event->position().y() < timeline_layout().ruler_height() || event->modifiers().testFlag(Qt::ShiftModifier));
+  const bool selects =
+      event->button() == Qt::LeftButton && (event->position().y() < timeline_layout().ruler_height() ||
+                                            event->modifiers().testFlag(Qt::ShiftModifier));
   drag_ = {event->position(), event->position(), selects};
 }
 
@@ -148,12 +155,15 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event) {
   drag_->moved |= (point - drag_->start).manhattanLength() >= QApplication::startDragDistance();
   if (!drag_->moved) return;
   if (drag_->selects) {
-    const auto time = [&](double x) { return static_cast<Time>(std::clamp(timeline_layout().time_at(x), from_, from_ + length_)); };
+    const auto time = [&](double x) {
+      return static_cast<Time>(std::clamp(timeline_layout().time_at(x), from_, from_ + length_));
+    };
     stretch_ = {time(std::min(drag_->start.x(), point.x())), time(std::max(drag_->start.x(), point.x()))};
     viewport()->update();
   } else {
     pan(drag_->last.x() - point.x());
-    verticalScrollBar()->setValue(verticalScrollBar()->value() + static_cast<int>(drag_->last.y() - point.y()));
+    verticalScrollBar()->setValue(verticalScrollBar()->value() +
+                                  static_cast<int>(drag_->last.y() - point.y()));
   }
   drag_->last = point;
 }
@@ -177,8 +187,10 @@ bool TimelineView::viewportEvent(QEvent* event) {
   QString text;
   if (place) {
     const Span span = span_of(*study_->capture, study_->lanes[place->lane], place->item);
-    text = theme::plain_tooltip(tr("%1\n%2, from %3").arg(to_qt(printable_line(label_of(*study_->capture, place->item))),
-                                                          to_qt(capture::format_time(span.length())), to_qt(capture::instant_text(span.start))));
+    text = theme::plain_tooltip(tr("%1\n%2, from %3")
+                                    .arg(to_qt(printable_line(label_of(*study_->capture, place->item))),
+                                         to_qt(capture::format_time(span.length())),
+                                         to_qt(capture::instant_text(span.start))));
   }
   QToolTip::showText(help.globalPos(), text, this);
   return true;

@@ -2,6 +2,7 @@
 
 #include <arrow/array.h>
 #include <arrow/extension_type.h>
+#include <arrow/util/decimal.h>
 #include <fmt/format.h>
 
 #include <cstring>
@@ -47,19 +48,16 @@ std::int64_t ticks_per_second(arrow::TimeUnit::type unit) {
   return static_cast<std::int64_t>(power_of_ten(3 * unit));
 }
 
-void scale_times(const arrow::DataType& type, const Field& field, Values& values, std::string& loss) {
+void scale_times(const arrow::DataType& type, const Field& field, Values& values) {
+  if (field.meaning.scale == kNanosecondScale) return;
   constexpr std::int64_t kMicroseconds = 1'000'000;
   const std::int64_t ticks =
       type.id() == Id::TIMESTAMP ? ticks_per_second(as<arrow::TimestampType>(type).unit()) : 1'000;
   for (std::size_t row = 0; row < values.ordinals.size(); ++row) {
     if (values.present[row] == 0) continue;
     std::int64_t& value = values.ordinals[row];
-    if (ticks > kMicroseconds && value % 1'000 != 0)
-      loss = "has times finer than a microsecond; the further digits were cut.";
     const Int128 instant =
-        ticks > kMicroseconds
-            ? floor_divide<std::int64_t>(value, 1'000)
-            : Int128{value} * (type.id() == Id::DATE32 ? kMicrosecondsPerDay : kMicroseconds / ticks);
+        Int128{value} * (type.id() == Id::DATE32 ? kMicrosecondsPerDay : kMicroseconds / ticks);
     if (!is_in_calendar(instant))
       throw Error(fmt::format("column \"{}\" has a time outside the years 1 to 9999.", field.name));
     value = floor_divide(static_cast<std::int64_t>(instant),
@@ -77,13 +75,21 @@ std::string time_of_day(std::int64_t ticks, arrow::TimeUnit::type unit) {
   return text;
 }
 
-// Writers choose a scale such as 18 whatever the values; its idle zeros would cost the column its exactness.
-std::string without_idle_zeros(std::string number, int scale) {
+// Arrow's own spelling of a small number has an exponent, which would mark it as a float.
+std::string decimal_text(const std::string& whole, int scale) {
   constexpr int kModestScale = 6;
-  if (scale > kModestScale && number.find('E') == std::string::npos) {
-    number.erase(std::max(number.find_last_not_of('0') + 1, number.find('.') + 2));
-  }
-  return number;
+  constexpr int kWidestScale = 300;
+  if (std::abs(scale) > kWidestScale) throw Error("a decimal has a scale of more than 300.");
+  if (scale <= 0) return whole == "0" ? whole : whole + std::string(-scale, '0');
+  const bool negative = whole.starts_with('-');
+  const std::string digits =
+      fmt::format("{:0>{}}", std::string_view(whole).substr(negative ? 1 : 0), scale + 1);
+  const std::size_t point = digits.size() - scale;
+  std::string_view fraction = std::string_view(digits).substr(point);
+  // Writers choose a scale such as 18 whatever the values, and its idle zeros would only widen the codes.
+  if (scale > kModestScale)
+    fraction = fraction.substr(0, std::max<std::size_t>(fraction.find_last_not_of('0') + 1, 1));
+  return fmt::format("{}{}.{}", negative ? "-" : "", std::string_view(digits).substr(0, point), fraction);
 }
 
 void append_bytes(std::string_view bytes, std::string& text, std::string& loss) {
@@ -100,8 +106,8 @@ void append_bytes(std::string_view bytes, std::string& text, std::string& loss) 
 
 void append_text(const arrow::Array& array, std::int64_t row, std::string& text, std::string& loss) {
   const arrow::DataType& type = *array.type();
-  const auto append_decimal = [&](const auto& decimals) {
-    text += without_idle_zeros(decimals.FormatValue(row), as<arrow::DecimalType>(type).scale());
+  const auto append_decimal = [&](const auto& number) {
+    text += decimal_text(number.ToIntegerString(), as<arrow::DecimalType>(type).scale());
   };
   switch (type.id()) {
     case Id::STRING:
@@ -122,13 +128,13 @@ void append_text(const arrow::Array& array, std::int64_t row, std::string& text,
       text += time_of_day(as<arrow::Time64Array>(array).Value(row), as<arrow::TimeType>(type).unit());
       return;
     case Id::DECIMAL32:
-      return append_decimal(as<arrow::Decimal32Array>(array));
+      return append_decimal(arrow::Decimal32(as<arrow::Decimal32Array>(array).GetValue(row)));
     case Id::DECIMAL64:
-      return append_decimal(as<arrow::Decimal64Array>(array));
+      return append_decimal(arrow::Decimal64(as<arrow::Decimal64Array>(array).GetValue(row)));
     case Id::DECIMAL128:
-      return append_decimal(as<arrow::Decimal128Array>(array));
+      return append_decimal(arrow::Decimal128(as<arrow::Decimal128Array>(array).GetValue(row)));
     case Id::DECIMAL256:
-      return append_decimal(as<arrow::Decimal256Array>(array));
+      return append_decimal(arrow::Decimal256(as<arrow::Decimal256Array>(array).GetValue(row)));
     default:
       throw Error("unexpected Arrow type " + type.ToString());
   }
@@ -170,7 +176,10 @@ std::optional<Field> field_for(const std::string& name, const arrow::DataType& w
   if (arrow::is_numeric(id)) return Field{name, element_of(type).meaning()};
   if (id == Id::BOOL) return Field{name, {Type::Boolean}};
   if (id == Id::DATE32 || id == Id::DATE64) return Field{name, {Type::Date}};
-  if (id == Id::TIMESTAMP) return Field{name, {Type::Timestamp}};
+  if (id == Id::TIMESTAMP) {
+    const bool is_fine = as<arrow::TimestampType>(type).unit() == arrow::TimeUnit::NANO;
+    return Field{name, {Type::Timestamp, is_fine ? kNanosecondScale : 0}};
+  }
   if (arrow::is_decimal(id)) {
     const auto& decimal = as<arrow::DecimalType>(type);
     if (decimal.precision() > kExactDigits || decimal.scale() < 0 || decimal.scale() > kExactDigits)
@@ -214,7 +223,7 @@ Values values_of(const arrow::Array& array, const Field& field, std::string& los
     }
   }
   if (field.meaning.type == Type::Date || field.meaning.type == Type::Timestamp)
-    scale_times(type, field, values, loss);
+    scale_times(type, field, values);
   return values;
 }
 

@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint64_t kCellsPerFetch = 1U << 18U;
 constexpr std::size_t kBytesPerWrite = 1U << 20U;
 
-void append_text(std::string& line, std::string_view text, const CsvOptions& options, bool is_alone) {
+void append_cell(std::string& line, std::string_view text, const CsvOptions& options, bool is_alone) {
   const bool guarded = !options.raw && needs_guard(text);
   // Without a second column to show the separator, blanks might pass for one.
   const bool quoted_in_a_file = guarded || (is_alone && text.find(' ') != std::string_view::npos);
@@ -31,9 +31,9 @@ void append_line(std::string& line, std::span<const Value> row, const CsvOptions
   for (const Value& value : row) {
     if (&value != row.data()) line += options.separator;
     if (const auto* text = std::get_if<std::string>(&value)) {
-      append_text(line, *text, options, row.size() == 1);
+      append_cell(line, *text, options, row.size() == 1);
     } else if (!is_null(value)) {
-      line += to_text(value);
+      append_text(line, value);
     }
   }
   // Readers skip a line that is empty or has only separators.

@@ -1,6 +1,7 @@
 #include "engine/import/import.h"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <set>
 
@@ -10,6 +11,7 @@
 #include "engine/import/binary/capture_columns.h"
 #include "engine/import/cells/typed_columns.h"
 #include "engine/import/input/file_kind.h"
+#include "engine/import/input/partitions.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/text/delimited_source.h"
@@ -35,15 +37,26 @@ std::vector<std::string> first_lines_of(std::string_view text) {
   return lines;
 }
 
+// Every file stays open until the table is whole, and a session's soft limit is often 1,024.
+void allow_open_files(std::size_t files) {
+  constexpr rlim_t kOthers = 512;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= 2 * files + kOthers) return;
+  limit.rlim_cur = std::min<rlim_t>(2 * files + kOthers, limit.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 class Import {
  public:
   Import(const ImportOptions& options, const Progress& progress) : options_(options), progress_(progress) {}
 
   TablePtr run(const std::vector<std::filesystem::path>& paths) {
     if (paths.empty()) refuse("No file was given.");
-    files_.reserve(paths.size());
-    first_path_ = paths.front();
-    for (const std::filesystem::path& path : paths) open(path);
+    paths_ = files_in(paths);
+    is_data_set_ = paths_ != paths || paths.size() > 1;
+    allow_open_files(paths_.size());
+    files_.reserve(paths_.size());
+    for (const std::filesystem::path& path : paths_) open(path);
     // A file that is cut short meanwhile looks damaged in any number of ways.
     try {
       return read_table();
@@ -63,6 +76,10 @@ class Import {
     LoadedColumns loaded = format == FileFormat::Capture ? read_capture()
                            : is_text(format)             ? read_text()
                                                          : read_binary(format);
+    // A text file or an array that is named alone may lie in a folder such as lr=0.1 by chance.
+    if ((is_data_set_ && format != FileFormat::Capture) || format == FileFormat::Parquet ||
+        format == FileFormat::Arrow)
+      add_partition_columns(loaded, paths_, options_, progress_);
     name_columns(loaded);
     report.warnings = std::move(loaded.warnings);
     if (loaded.columns.empty()) {
@@ -174,7 +191,7 @@ class Import {
     if (files_.size() > 1)
       refuse("Captures cannot be one table, since their ids and times would be mixed up.");
     report.detected.table = options_.table.value_or(std::string(capture::kSheetNames.front()));
-    return capture_columns(capture::is_capture(first_path_) ? first_path_ : files_[0].reopenable_path(),
+    return capture_columns(capture::is_capture(paths_.front()) ? paths_.front() : files_[0].reopenable_path(),
                            *report.detected.table, progress_);
   }
 
@@ -240,7 +257,8 @@ class Import {
 
   const ImportOptions& options_;
   const Progress& progress_;
-  std::filesystem::path first_path_;
+  std::vector<std::filesystem::path> paths_;
+  bool is_data_set_ = false;
   std::vector<InputFile> files_;
   std::vector<ImportOptions> file_options_;
   std::vector<FileFormat> formats_;
@@ -269,6 +287,7 @@ ImportedTable import_table(const std::vector<std::filesystem::path>& paths, cons
 
 std::string table_name_of(const std::filesystem::path& path) {
   if (path == "-") return "stdin";
+  if (!path.has_filename() && path.has_relative_path()) return table_name_of(path.parent_path());
   return (is_one_of(path.extension().string(), {".gz", ".zst", ".zstd"}) ? path.stem() : path)
       .stem()
       .string();

@@ -56,8 +56,8 @@ struct ImportedTable {
   ImportReport report;
 };
 
-// Reads files with the same columns as one table, on all cores. The path "-" is standard input.
-// Throws ImportError or Cancelled. Any number of imports may run at once.
+// Reads files with the same columns as one table, on all cores. The path "-" is standard input, and a folder
+// stands for the files under it. Throws ImportError or Cancelled. Any number of imports may run at once.
 ImportedTable import_table(const std::vector<std::filesystem::path>& paths, const ImportOptions& options = {},
                            const Progress& progress = {});
 

@@ -12,6 +12,8 @@ struct LoadedColumns {
   std::uint64_t rows = 0;
   std::vector<ColumnSource> columns;
   std::vector<ImportWarning> warnings;
+  std::vector<std::uint64_t> file_ends;  // the rows up to the end of each file
+  std::vector<std::string> unread_columns;
 };
 
 }  // namespace clscope

@@ -6,7 +6,7 @@
 #include <list>
 
 #include "engine/job/stopwatch.h"
-#include "engine/query/parse/recent_parses.h"
+#include "engine/query/bins/round_bins.h"
 #include "engine/query/run/aggregation.h"
 #include "engine/query/run/distributions.h"
 #include "engine/query/run/result_rows.h"
@@ -21,7 +21,9 @@ using query::QueryRun;
 
 constexpr int kMostBits = 128;
 constexpr double kWatchedMilliseconds = 250;  // a step of refine() that takes less is not worth another
-constexpr int kRefineSteps = 3;
+constexpr int kRefineBits = 6;
+constexpr std::size_t kMostPlans = 16;
+constexpr std::size_t kMostBinnings = 48;
 
 // Wall time, less what the executor spent on builds and uploads.
 class QueryClock {
@@ -71,7 +73,7 @@ std::vector<std::string> names_of(const std::vector<const Column*>& columns) {
 void bound_rows(QueryRun& run, Bounds& bounds) {
   BoundQuery counting = run.query;
   counting.outputs.clear();
-  QueryRun count(run.executor, counting, run.bits, run.progress);
+  QueryRun count(run.executor, counting, run.selection, run.bits, run.progress);
   count.traces = run.traces;
   bound_groups(count, bounds);
   bounds.low.clear();
@@ -82,25 +84,90 @@ void bound_rows(QueryRun& run, Bounds& bounds) {
 }  // namespace
 
 struct QueryEngine::State {
+  struct Plan {
+    Query query;
+    BoundQuery bound;
+    std::optional<query::Selection> selection;  // from the first run on, since it needs a device
+  };
+  struct KeptBinning {
+    const Column* column = nullptr;
+    BinChoice choice;
+    std::size_t most_bins = 0;
+    std::shared_ptr<query::Binning> binning;
+  };
+
   query::Executor executor;
   std::vector<NamedTable> tables;
-  syntax::RecentParses parses;
+  std::list<std::shared_ptr<Plan>> plans;  // the latest first, as are the binnings
+  std::list<KeptBinning> binnings;
   int last_bits = kDefaultBits;
 
-  BoundQuery bind(const syntax::Select& select) {
-    return query::bind(select, {tables, [this](const TablePtr& table, int column) {
-                                  return executor.lookups().duplicate(table, column);
-                                }});
+  std::shared_ptr<Plan> plan_of(const Query& query) {
+    const auto known = std::ranges::find(plans, query, &Plan::query);
+    if (known != plans.end()) {
+      plans.splice(plans.begin(), plans, known);
+      return plans.front();
+    }
+    const auto duplicate = [this](const TablePtr& table, int column) {
+      return executor.lookups().duplicate(table, column);
+    };
+    BoundQuery bound = query::bind(query.select(), {tables, duplicate});
+    if (bound.outputs.empty()) throw SqlError("this query selects no columns", 0);
+    if (plans.size() == kMostPlans) plans.pop_back();
+    return plans.emplace_front(std::make_shared<Plan>(Plan{query, std::move(bound)}));
   }
 
-  BoundQuery bind(const std::string& sql) {
-    BoundQuery query = bind(parses.parse(sql));
-    if (query.outputs.empty()) throw SqlError("this query selects no columns", 0);
-    return query;
+  QueryRun run_of(Plan& plan, std::optional<int> bits, const Progress& progress) {
+    if (!plan.selection) plan.selection = plan_selection(plan.bound, executor.planner());
+    return {executor, plan.bound, *plan.selection, checked_bits(bits), progress};
   }
 
-  Answer answer(const BoundQuery& query, const QueryClock& clock, bool traces, const Progress& progress) {
-    QueryRun run(executor, query, std::nullopt, progress);
+  std::vector<Value> commonest_texts(const Query& rows, const std::string& column, const Progress& progress) {
+    const std::shared_ptr<Plan> plan = plan_of(rows.commonest(column, query::kMostTexts + 1));
+    const Answer found = answer(run_of(*plan, std::nullopt, progress), QueryClock(executor), false);
+    std::vector<Value> texts;
+    for (const Row& row : found.rows->fetch(executor, 0, found.row_count, progress)) {
+      if (!is_null(row[0]) && texts.size() < query::kMostTexts) texts.push_back(row[0]);
+    }
+    return texts;
+  }
+
+  std::shared_ptr<query::Binning> binning_of(const BoundQuery& bound, const std::string& name,
+                                             BinChoice choice, std::size_t most_bins,
+                                             const Progress& progress) {
+    const query::BoundTable& root = bound.tables[bound.root];
+    const int index = bound.column_named(name)->index;
+    const Column& column = root.table->columns[index];
+    if (column.type != Type::Text || column.max_code < query::kMostTexts) choice.among.reset();
+    const auto known = std::ranges::find_if(binnings, [&](const KeptBinning& kept) {
+      return kept.column == &column && kept.choice == choice && kept.most_bins == most_bins;
+    });
+    if (known != binnings.end()) {
+      binnings.splice(binnings.begin(), binnings, known);
+      return known->binning;
+    }
+    Histogram bins{column.name, column.type};
+    if (column.type == Type::Text) {
+      const Query rows = choice.among ? *choice.among : Query("SELECT 1 FROM " + sql_name(root.name));
+      for (const Value& text : commonest_texts(rows, column.name, progress))
+        bins.bins.push_back({text, text});
+    } else {
+      bins = query::round_bins(*root.table, index, choice, most_bins);
+    }
+    if (binnings.size() == kMostBinnings) binnings.pop_back();
+    binnings.push_front(
+        {&column, choice, most_bins, std::make_shared<query::Binning>(root.table, index, bins)});
+    return binnings.front().binning;
+  }
+
+  void forget(const Table& table) {
+    plans.clear();
+    binnings.clear();
+    executor.forget(table);
+  }
+
+  Answer answer(QueryRun run, const QueryClock& clock, bool traces) const {
+    const BoundQuery& query = run.query;
     run.approximation_bits = last_bits;
     run.traces = traces;
     Answer answer{.columns = query.columns, .aggregated = query.grouped, .table_rows = run.table->rows};
@@ -126,16 +193,17 @@ void QueryEngine::warm(const Progress& progress) { state_->executor.warm(progres
 
 void QueryEngine::add_table(const std::string& name, TablePtr table) {
   if (!table) throw Error("there is no table to add as " + name);
+  state_->plans.clear();
   const auto known = std::ranges::find(state_->tables, name, &NamedTable::name);
   if (known == state_->tables.end()) return state_->tables.push_back({name, std::move(table)});
-  state_->executor.forget(*known->table);
+  state_->forget(*known->table);
   known->table = std::move(table);
 }
 
 void QueryEngine::remove_table(const std::string& name) {
   const auto known = std::ranges::find(state_->tables, name, &NamedTable::name);
   if (known == state_->tables.end()) return;
-  state_->executor.forget(*known->table);
+  state_->forget(*known->table);
   state_->tables.erase(known);
 }
 
@@ -151,21 +219,23 @@ MemoryUse QueryEngine::memory_use() const {
     use.table_bytes += named.table->plane_bytes();
     use.dictionary_bytes += named.table->dictionary_bytes();
   }
+  for (const auto& kept : state_->binnings) use.packed_bytes += kept.binning->bytes();
   state_->executor.add_memory_use(use);
   return use;
 }
 
-Bounds QueryEngine::bounds(const std::string& sql, int bits, const Progress& progress) {
+Bounds QueryEngine::bounds(const Query& query, int bits, const Progress& progress) {
   const QueryClock clock(state_->executor);
-  const BoundQuery query = state_->bind(sql);
-  QueryRun run(state_->executor, query, checked_bits(bits), progress);
+  const auto plan = state_->plan_of(query);
+  const BoundQuery& bound = plan->bound;
+  QueryRun run = state_->run_of(*plan, bits, progress);
   run.traces = true;
   state_->last_bits = bits;
-  Bounds bounds{.bits = bits, .full_bits = 1, .table_rows = run.table->rows, .columns = query.columns};
-  for (const Column* column : root_columns(query, {query.conditions, query.aggregates})) {
+  Bounds bounds{.bits = bits, .full_bits = 1, .table_rows = run.table->rows, .columns = bound.columns};
+  for (const Column* column : root_columns(bound, {bound.conditions, bound.aggregates})) {
     bounds.full_bits = std::max(bounds.full_bits, column->bits());
   }
-  if (query.grouped) {
+  if (bound.grouped) {
     bound_groups(run, bounds);
   } else {
     bound_rows(run, bounds);
@@ -175,20 +245,26 @@ Bounds QueryEngine::bounds(const std::string& sql, int bits, const Progress& pro
   return bounds;
 }
 
-Answer QueryEngine::answer(const std::string& sql, const Progress& progress) {
+Answer QueryEngine::answer(const Query& query, const Progress& progress) {
   const QueryClock clock(state_->executor);
-  return state_->answer(state_->bind(sql), clock, true, progress);
+  return state_->answer(state_->run_of(*state_->plan_of(query), std::nullopt, progress), clock, true);
 }
 
-Answer QueryEngine::refine(const std::string& sql, int bits,
+Answer QueryEngine::refine(const Query& query, const Bounds& first,
                            const std::function<void(const Bounds&)>& on_bounds, const Progress& progress) {
-  for (int step = 0; step < kRefineSteps; ++step) {
-    const Bounds found = bounds(sql, bits + 4 * step, progress);
-    on_bounds(found);
-    if (found.milliseconds < kWatchedMilliseconds || found.bits + 4 >= found.full_bits) break;
+  // A step costs about as much as the answer, so it is taken only where many rows are still undecided.
+  const auto worth_a_step = [](const Bounds& last) {
+    return last.milliseconds > kWatchedMilliseconds && last.bits + kRefineBits < last.full_bits &&
+           last.candidate_rows - last.sure_rows > last.candidate_rows / 20;
+  };
+  Bounds tighter;
+  for (const Bounds* last = &first; worth_a_step(*last) && last->bits < first.bits + 3 * kRefineBits;
+       last = &tighter) {
+    tighter = bounds(query, last->bits + kRefineBits, progress);
+    on_bounds(tighter);
   }
-  state_->last_bits = bits;
-  return answer(sql, progress);
+  state_->last_bits = first.bits;
+  return answer(query, progress);
 }
 
 std::vector<Row> QueryEngine::fetch(const Answer& answer, std::uint64_t first, std::uint64_t count,
@@ -204,68 +280,48 @@ void QueryEngine::for_each_row(const Answer& answer, std::uint64_t first, std::u
   answer.rows->for_each(state_->executor, first, std::min(count, answer.row_count - first), visit, progress);
 }
 
-Answer QueryEngine::matching_rows(const std::string& sql, const Progress& progress) {
+Answer QueryEngine::matching_rows(const Query& query, const Progress& progress) {
   const QueryClock clock(state_->executor);
-  const BoundQuery written = state_->bind(sql);
-  BoundQuery query{written.pool, written.tables, written.root, written.joins, written.conditions};
-  for (const Column& column : query.root_table().columns) {
-    query.outputs.push_back(query.column(query.root, static_cast<int>(query.outputs.size())));
-    query.columns.push_back({column.name, column.type});
+  const BoundQuery& written = state_->plan_of(query)->bound;
+  State::Plan plan{query, {written.pool, written.tables, written.root, written.joins, written.conditions}};
+  BoundQuery& rows = plan.bound;
+  for (const Column& column : rows.root_table().columns) {
+    rows.outputs.push_back(rows.column(rows.root, static_cast<int>(rows.outputs.size())));
+    rows.columns.push_back({column.name, column.type});
   }
-  return state_->answer(query, clock, false, progress);
+  return state_->answer(state_->run_of(plan, std::nullopt, progress), clock, false);
 }
 
-std::vector<Histogram> QueryEngine::histograms(const std::string& table,
-                                               const std::vector<HistogramRequest>& requests,
+std::vector<Histogram> QueryEngine::histograms(const std::vector<HistogramRequest>& requests,
                                                std::optional<int> bits, const Progress& progress) {
-  std::list<BoundQuery> queries;
-  std::map<std::string_view, QueryRun> runs;  // by their condition
+  std::map<std::shared_ptr<State::Plan>, QueryRun> runs;
   std::vector<query::FilteredColumn> columns;
-  for (const auto& [column, where] : requests) {
-    if (!runs.contains(where)) {
-      syntax::Select select{.from = {{.name = table}}};
-      if (!where.empty()) select.where = syntax::parse_expression(where);
-      runs.try_emplace(where, state_->executor, queries.emplace_back(state_->bind(select)),
-                       checked_bits(bits), progress);
-    }
-    QueryRun& run = runs.at(where);
-    columns.push_back({&run, run.query.column_named(column)});
+  for (const auto& [asked, column, choice] : requests) {
+    const auto plan = state_->plan_of(asked);
+    QueryRun& run = runs.emplace(plan, state_->run_of(*plan, bits, progress)).first->second;
+    columns.push_back({&run, state_->binning_of(plan->bound, column, choice, query::kPageBins, progress)});
   }
   return histograms_of(columns);
 }
 
-Histogram QueryEngine::histogram_of_query(const std::string& sql, const std::string& column,
-                                          std::optional<int> bits, const Progress& progress) {
-  const BoundQuery query = state_->bind(sql);
-  QueryRun run(state_->executor, query, checked_bits(bits), progress);
-  return query::histograms_of(std::array{query::FilteredColumn{&run, query.column_named(column)}}).front();
+Histogram QueryEngine::empty_histogram(const HistogramRequest& request, const Progress& progress) {
+  const auto plan = state_->plan_of(request.query);
+  return state_->binning_of(plan->bound, request.column, request.bins, query::kPageBins, progress)->empty();
 }
 
-Histogram QueryEngine::histogram_within(const std::string& sql, const std::string& column, const Value& low,
-                                        const Value& high, std::optional<int> bits,
-                                        const Progress& progress) {
-  const BoundQuery query = state_->bind(sql);
-  QueryRun run(state_->executor, query, checked_bits(bits), progress);
-  return histogram_between(run, query.column_named(column), low, high);
-}
-
-Density QueryEngine::density(const std::string& sql, const std::string& x, const std::string& y,
+Density QueryEngine::density(const HistogramRequest& x, const std::string& y, const BinChoice& y_bins,
                              const Progress& progress) {
-  return density_within(sql, x, y, std::nullopt, std::nullopt, progress);
+  const auto plan = state_->plan_of(x.query);
+  const auto across = state_->binning_of(plan->bound, x.column, x.bins, query::kDensityBins, progress);
+  const auto up = state_->binning_of(plan->bound, y, y_bins, query::kDensityBins, progress);
+  QueryRun run = state_->run_of(*plan, std::nullopt, progress);
+  return density_of(run, *across, *up);
 }
 
-Density QueryEngine::density_within(const std::string& sql, const std::string& x, const std::string& y,
-                                    const std::optional<ValueSpan>& x_span,
-                                    const std::optional<ValueSpan>& y_span, const Progress& progress) {
-  const BoundQuery query = state_->bind(sql);
-  QueryRun run(state_->executor, query, std::nullopt, progress);
-  return density_of(run, query.column_named(x), query.column_named(y), x_span, y_span);
-}
-
-QueryEngine::Outline QueryEngine::outline(const std::string& sql) const {
-  const BoundQuery query = state_->bind(sql);
-  return {query.tables[query.root].name, names_of(root_columns(query, {query.conditions})),
-          names_of(root_columns(query, {query.keys, query.aggregates, query.outputs}))};
+QueryEngine::Outline QueryEngine::outline(const Query& query) const {
+  const BoundQuery& bound = state_->plan_of(query)->bound;
+  return {bound.tables[bound.root].name, names_of(root_columns(bound, {bound.conditions})),
+          names_of(root_columns(bound, {bound.keys, bound.aggregates, bound.outputs}))};
 }
 
 }  // namespace clscope

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/job/progress.h"
+#include "engine/query/query.h"
 #include "engine/query/results.h"
 #include "engine/query/sql_error.h"
 #include "engine/table/table.h"
@@ -51,9 +52,23 @@ struct NamedTable {
   TablePtr table;
 };
 
+constexpr std::string_view kLogarithmicBins = "log";
+
+// By default the bins span the bulk of the values, and a long tail gets logarithmic ones.
+struct BinChoice {
+  std::optional<ValueSpan> span;  // of the column's type
+  bool whole = false;             // span the outliers too
+  std::string width;              // "0.5", "15 minutes", "1 month" or kLogarithmicBins
+  std::optional<Query> among;     // whose rows decide the commonest of many texts; else the whole table's
+  bool operator==(const BinChoice&) const = default;
+};
+
+// A column of the query's first table, over the rows that pass its FROM and WHERE.
 struct HistogramRequest {
+  Query query;
   std::string column;
-  std::string where;  // a condition without the word WHERE; empty for all rows
+  BinChoice bins;
+  bool operator==(const HistogramRequest&) const = default;
 };
 
 struct MemoryUse {
@@ -85,11 +100,12 @@ class QueryEngine {
   void warm(const Progress& progress = {});
   MemoryUse memory_use() const;
 
-  Bounds bounds(const std::string& sql, int bits = kDefaultBits, const Progress& progress = {});
-  Answer answer(const std::string& sql, const Progress& progress = {});
+  Bounds bounds(const Query& query, int bits = kDefaultBits, const Progress& progress = {});
+  Answer answer(const Query& query, const Progress& progress = {});
 
-  // Bounds at `bits`, then at more bits while a step is slow enough to watch, then the answer.
-  Answer refine(const std::string& sql, int bits, const std::function<void(const Bounds&)>& on_bounds,
+  // From the `first` bounds to the answer, by way of tighter ones while these are loose and slow enough to
+  // watch.
+  Answer refine(const Query& query, const Bounds& first, const std::function<void(const Bounds&)>& on_bounds,
                 const Progress& progress = {});
 
   // Up to `count` rows of an answer, from row `first` on.
@@ -99,29 +115,18 @@ class QueryEngine {
   void for_each_row(const Answer& answer, std::uint64_t first, std::uint64_t count,
                     const std::function<void(std::span<const Value>)>& visit, const Progress& progress = {});
 
-  // The rows that pass the FROM and WHERE of `sql`, with every column of its first table.
-  Answer matching_rows(const std::string& sql, const Progress& progress = {});
+  // The rows that pass the query's FROM and WHERE, with every column of its first table.
+  Answer matching_rows(const Query& query, const Progress& progress = {});
 
   // One histogram for each request: with bounds from the leading `bits`, or exact without them.
-  std::vector<Histogram> histograms(const std::string& table, const std::vector<HistogramRequest>& requests,
-                                    std::optional<int> bits, const Progress& progress = {});
+  std::vector<Histogram> histograms(const std::vector<HistogramRequest>& requests, std::optional<int> bits,
+                                    const Progress& progress = {});
+  // Such a histogram's bins alone.
+  Histogram empty_histogram(const HistogramRequest& request, const Progress& progress = {});
 
-  // The histogram of a column of the first table of `sql`, over the rows that pass its FROM and WHERE.
-  Histogram histogram_of_query(const std::string& sql, const std::string& column, std::optional<int> bits,
-                               const Progress& progress = {});
-
-  // The same, in finer bins that cover just the values from `low` to `high`, which are of the column's type.
-  Histogram histogram_within(const std::string& sql, const std::string& column, const Value& low,
-                             const Value& high, std::optional<int> bits, const Progress& progress = {});
-
-  // The same rows binned by two columns, on a grid of up to 128 by 128.
-  Density density(const std::string& sql, const std::string& x, const std::string& y,
+  // The rows of `x.query`, binned by two columns.
+  Density density(const HistogramRequest& x, const std::string& y, const BinChoice& y_bins = {},
                   const Progress& progress = {});
-
-  // The same, in finer bins along each axis that has a span; rows beyond those bins are not counted.
-  Density density_within(const std::string& sql, const std::string& x, const std::string& y,
-                         const std::optional<ValueSpan>& x_span, const std::optional<ValueSpan>& y_span,
-                         const Progress& progress = {});
 
   // What a window needs to know of a query without running it.
   struct Outline {
@@ -129,15 +134,11 @@ class QueryEngine {
     std::vector<std::string> filter_columns;  // of that table, in the order of their first use
     std::vector<std::string> output_columns;  // likewise
   };
-  Outline outline(const std::string& sql) const;
+  Outline outline(const Query& query) const;
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
-
-// A name or a value as SQL spells it, quoted where needed.
-std::string sql_name(std::string_view name);
-std::string sql_literal(const Value& value);
 
 }  // namespace clscope

@@ -45,7 +45,7 @@ struct Bounds {
   std::vector<Row> low;
   std::vector<Row> high;
   std::vector<OperatorProfile> operators;
-  double milliseconds = 0;  // from the SQL text to these bounds, builds and uploads aside
+  double milliseconds = 0;  // from the query to these bounds, builds and uploads aside
 };
 
 class ResultRows;
@@ -58,7 +58,7 @@ struct Answer {
   std::uint64_t table_rows = 0;
   std::uint64_t matching_rows = 0;  // that passed the WHERE
   std::vector<OperatorProfile> operators;
-  double milliseconds = 0;  // from the SQL text to this answer, builds and uploads aside
+  double milliseconds = 0;  // from the query to this answer, builds and uploads aside
   std::shared_ptr<ResultRows> rows;
 };
 
@@ -67,25 +67,34 @@ using ValueSpan = std::pair<Value, Value>;
 
 struct Bin {
   Value low;   // the least value that falls into it
-  Value high;  // the greatest
+  Value high;  // the greatest, or if it is `open`, the least of the next bin
+  bool open = false;
   std::uint64_t sure = 0;
   std::uint64_t candidates = 0;  // sure and maybe; equals `sure` when exact
 };
 
-// Up to 64 bins of equal width. A text column's bins are runs of its sorted texts.
+// Round bins that fit the step of the column's values or the calendar. A text column has one for each of its
+// commonest values.
 struct Histogram {
   std::string column;
   Type type = Type::Integer;
   std::vector<Bin> bins;
-  Bin nulls;
-  Bin not_finite;  // NaN and the infinities
+  bool log = false;                 // the bins are equal in their ratio rather than their width
+  std::string width;                // as BinChoice takes it
+  std::vector<std::string> widths;  // others that suit
+
+  // Each is there if any row of the table can fall into it.
+  std::optional<Bin> nulls;
+  std::optional<Bin> not_finite;    // NaN and the infinities
+  std::optional<Bin> not_positive;  // beside logarithmic bins
+  std::optional<Bin> outside;       // any other value
 };
 
-// Exact counts over a grid of two columns; only the axes' `low` and `high` are set.
+// Exact counts over a grid of two columns, whose own bins stay empty.
 struct Density {
-  std::vector<Bin> x;
-  std::vector<Bin> y;
-  std::vector<std::uint64_t> counts;  // [y * x.size() + x]
+  Histogram x;
+  Histogram y;
+  std::vector<std::uint64_t> counts;  // [y * x.bins.size() + x]
 };
 
 }  // namespace clscope

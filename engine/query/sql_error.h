@@ -22,4 +22,10 @@ class SqlError : public Error {
   std::size_t offset_;
 };
 
+// The query may well be valid SQL, but it is more than a device can answer.
+class Unsupported : public SqlError {
+ public:
+  using SqlError::SqlError;
+};
+
 }  // namespace clscope

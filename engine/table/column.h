@@ -13,19 +13,27 @@
 
 namespace clscope {
 
+// The least and the greatest of some codes. Where there are none, low > high.
+struct Zone {
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+};
+
 // Every value has an ordinal, an integer that sorts as the value does: a number's digits at the
-// column's scale, 0 or 1, days, microseconds, a text's place in the dictionary, or float_ordinal().
-// Its code is (ordinal - base) / step.
+// column's scale, 0 or 1, days, microseconds or nanoseconds, a text's place in the dictionary, or
+// float_ordinal(). Its code is (ordinal - base) / step, or its place among `wide_ordinals`.
 //
-// A double's leading bits say little about its size, so a float column has `position_bits` further
-// planes in front of its code: floor(value / 2^position_exponent) - position_base, where -Infinity
-// takes the least finite value's position, and Infinity and NaN the greatest's.
+// Where a code's leading bits say little, `position_bits` further planes stand in front of it:
+// - A column with outliers or a long tail has its values' positions on a Scale, and `position_codes`.
+// - Any other float column has floor(value / 2^position_exponent) - position_base, where -Infinity
+//   takes the least finite value's position, and Infinity and NaN the greatest's.
 struct Column {
   std::string name;
   Type type = Type::Integer;
   int scale = 0;
   std::shared_ptr<const Dictionary> dictionary;  // text only
   bool composed = false;                         // its texts went through composed_accents()
+  bool single = false;                           // its floats came with 32 bits or fewer
   std::uint64_t nulls = 0;
   // Queries take -0.0 for 0, but a kernel's buffer must get its sign. These rows rise.
   std::shared_ptr<const std::vector<std::uint64_t>> negative_zeros;
@@ -34,8 +42,11 @@ struct Column {
   std::uint64_t step = 1;
   std::uint64_t max_code = 0;
   int code_bits = 0;
+  std::shared_ptr<const std::vector<Int128>>
+      wide_ordinals;  // rising; for numbers that span more than 64 bits
 
   int position_bits = 0;
+  std::shared_ptr<const std::vector<Zone>> position_codes;  // the codes found at each position
   int position_exponent = 0;
   std::int64_t position_base = 0;
   double finite_min = 0;
@@ -49,9 +60,14 @@ struct Column {
   int bits() const { return position_bits + code_bits; }
   std::uint32_t present_plane() const { return first_plane + bits(); }
   std::uint32_t planes() const { return bits() + (nulls > 0 ? 1 : 0); }
-  Int128 ordinal(std::uint64_t code) const { return base + Int128{code} * step; }
+  Int128 ordinal(std::uint64_t code) const {
+    return wide_ordinals ? (*wide_ordinals)[code] : base + Int128{code} * step;
+  }
+  // The number of codes whose ordinal is less than this one.
+  UInt128 codes_below(Int128 ordinal) const;
+  bool has_fixed_point_positions() const { return type == Type::Float && !position_codes; }
   Value value(std::uint64_t code) const;
-  std::uint64_t position(double value) const;
+  std::uint64_t position(double value) const;  // a fixed-point one
 };
 
 // Sorts as SQL sorts doubles: -0.0 is 0.0, and every NaN is one value above Infinity.

@@ -1,6 +1,7 @@
 // The distinct texts of a column in byte order; a text's position is its code.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@ class Dictionary {
  public:
   // `text` must sort after every text appended before it.
   void append(std::string_view text) {
+    longest_ = std::max(longest_, text.size());
     bytes_.append(text);
     ends_.push_back(bytes_.size());
   }
@@ -21,6 +23,7 @@ class Dictionary {
   }
 
   std::size_t size() const { return ends_.size() - 1; }
+  std::size_t longest() const { return longest_; }
   std::size_t bytes() const { return bytes_.size() + ends_.size() * sizeof(std::uint64_t); }
   std::string_view operator[](std::size_t code) const {
     return {bytes_.data() + ends_[code], ends_[code + 1] - ends_[code]};
@@ -41,6 +44,7 @@ class Dictionary {
   }
 
  private:
+  std::size_t longest_ = 0;
   std::string bytes_;
   std::vector<std::uint64_t> ends_{0};
 };

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <mutex>
+#include <utility>
 
 #include "engine/job/parallel.h"
 #include "engine/system/free_memory.h"
 #include "engine/system/pages.h"
 #include "engine/table/bit_tile.h"
 #include "engine/table/float_position.h"
-#include "engine/table/ordinal_range.h"
+#include "engine/table/scale.h"
 
 namespace clscope {
 namespace {
@@ -44,12 +46,28 @@ RowRange rows_of_chunk(const Table& table, std::uint64_t chunk) {
   return {chunk * table.chunk_rows, std::min(table.rows, (chunk + 1) * table.chunk_rows)};
 }
 
-OrdinalRange scan_chunk(const ColumnSource& source, RowRange rows,
-                        std::vector<std::uint64_t>& negative_zeros) {
+// What the passes over one chunk of one column find.
+struct ChunkFacts {
   OrdinalRange range;
+  std::vector<std::uint64_t> negative_zeros;
+  std::vector<std::int64_t> sample;
+};
+
+// A row from each run of `gap` rows, but not always the same one of them, since data has periods.
+std::uint64_t sampled_row(std::uint64_t run, std::uint64_t gap) {
+  return run * gap + (run * 0x9e37'79b9'7f4a'7c15 >> 32) % gap;
+}
+
+ChunkFacts scan_chunk(const ColumnSource& source, RowRange rows, std::uint64_t sample_gap) {
+  ChunkFacts facts;
+  auto& [range, negative_zeros, sample] = facts;
   Batch batch;
   for (std::uint64_t row = rows.first; row < rows.end; row += kBatchRows) {
     batch.read(source, row, rows.end);
+    for (std::uint64_t run = row / sample_gap; run * sample_gap < row + batch.rows; ++run) {
+      const std::uint64_t at = sampled_row(run, sample_gap) - row;
+      if (at < batch.rows && batch.present[at] != 0) sample.push_back(batch.ordinals[at]);
+    }
     if (std::memchr(batch.present.data(), kNegativeZero, batch.rows) != nullptr) {
       for (std::uint32_t i = 0; i < batch.rows; ++i) {
         if (batch.present[i] == kNegativeZero) negative_zeros.push_back(row + i);
@@ -66,12 +84,12 @@ OrdinalRange scan_chunk(const ColumnSource& source, RowRange rows,
     range.merge(source.type, OrdinalRange::of(source.type, {batch.ordinals.data(), values}));
     range.nulls += batch.rows - values;
   }
-  return range;
+  return facts;
 }
 
 Zone zone_of(const OrdinalRange& range, const Column& column, std::int64_t least) {
   if (range.empty()) return {1, 0};
-  if (column.type == Type::Float) {
+  if (column.has_fixed_point_positions()) {
     return {column.position(float_of_ordinal(range.low)), column.position(float_of_ordinal(range.high))};
   }
   const auto code = [&](std::uint64_t ordinal) {
@@ -103,9 +121,23 @@ void write_present(const std::uint8_t* present, std::uint32_t* words) {
   std::memcpy(words, packed.data(), packed.size());
 }
 
+// A column while its planes are written.
+struct Encoding {
+  std::int64_t least = 0;
+  std::optional<Scale> scale;
+  std::vector<Zone> position_codes;
+};
+
+void widen(Zone& zone, const Zone& more) {
+  zone = {std::min(zone.low, more.low), std::max(zone.high, more.high)};
+}
+
+std::vector<Zone> empty_positions() { return {std::size_t{1} << kScaleBits, Zone{UINT64_MAX, 0}}; }
+
 // `words` is the tile's place in the column's first plane.
-void write_tile(const Column& column, std::int64_t least, const std::int64_t* ordinals, std::uint32_t* words,
+void write_tile(const Column& column, Encoding& encoding, const std::int64_t* ordinals, std::uint32_t* words,
                 std::uint32_t stride) {
+  const std::int64_t least = encoding.least;
   BitTile tile;
   const auto write = [&](int bits, const auto& value_of) {
     if (bits <= 0) return;
@@ -116,33 +148,69 @@ void write_tile(const Column& column, std::int64_t least, const std::int64_t* or
   const auto offset = [=](std::uint32_t row) {
     return static_cast<std::uint64_t>(ordinals[row]) - static_cast<std::uint64_t>(least);
   };
-  if (column.type != Type::Float && column.step == 1 && column.code_bits <= 32) {
-    write(column.code_bits, offset);
-    return;
-  }
-  const FloatPosition position(column);
   const ExactDivisor step(column.step);
-  write(column.position_bits, [=](std::uint32_t row) { return position(ordinals[row]); });
+  if (encoding.scale) {
+    std::array<std::uint8_t, BitTile::kRows> positions;
+    const Scale scale = *encoding.scale;
+    for (std::uint32_t row = 0; row < BitTile::kRows; ++row) {
+      const std::uint64_t code = step.quotient(offset(row));
+      positions[row] = static_cast<std::uint8_t>(scale.position(ordinals[row]));
+      widen(encoding.position_codes[positions[row]], {code, code});
+    }
+    write(kScaleBits, [&](std::uint32_t row) { return positions[row]; });
+  } else if (column.type == Type::Float) {
+    const FloatPosition position(column);
+    write(column.position_bits, [=](std::uint32_t row) { return position(ordinals[row]); });
+  }
+  if (column.step == 1 && column.code_bits <= 32) return write(column.code_bits, offset);
   write(column.code_bits - 32, [=](std::uint32_t row) { return step.quotient(offset(row)) >> 32; });
   write(std::min(column.code_bits, 32), [=](std::uint32_t row) { return step.quotient(offset(row)); });
 }
 
-void write_chunk(const Table& table, std::uint64_t chunk, const Column& column, const ColumnSource& source) {
+void write_chunk(const Table& table, std::uint64_t chunk, const Column& column, const ColumnSource& source,
+                 Encoding& encoding) {
   const RowRange rows = rows_of_chunk(table, chunk);
-  const auto least = static_cast<std::int64_t>(column.base - source.offset);
   const std::size_t stride = table.plane_stride;
   std::uint32_t* planes = table.words.get() + chunk * table.chunk_stride() + column.first_plane * stride;
   Batch batch;
   for (std::uint64_t row = rows.first; row < rows.end && column.planes() > 0; row += kBatchRows) {
     batch.read(source, row, rows.end);
-    fill_gaps(batch, least);
+    fill_gaps(batch, encoding.least);
     for (std::uint32_t at = 0; at < batch.rows; at += BitTile::kRows) {
       std::uint32_t* words = planes + (row - rows.first + at) / 32;
-      write_tile(column, least, &batch.ordinals[at], words, table.plane_stride);
+      write_tile(column, encoding, &batch.ordinals[at], words, table.plane_stride);
       if (column.nulls > 0) write_present(&batch.present[at], words + column.bits() * stride);
     }
   }
   if (source.release) source.release(rows.first, rows.end - rows.first);
+}
+
+// Describes a column of the table, and its zones. `facts` has an entry for each chunk.
+Encoding add_column(Table& table, std::size_t index, const ColumnSource& source,
+                    std::span<const ChunkFacts> facts) {
+  OrdinalRange whole;
+  std::vector<std::uint64_t> zeros;
+  std::vector<std::int64_t> sample;
+  for (const ChunkFacts& chunk : facts) {
+    whole.merge(source.type, chunk.range);
+    std::ranges::copy(chunk.negative_zeros, std::back_inserter(zeros));
+    std::ranges::copy(chunk.sample, std::back_inserter(sample));
+  }
+  Column& column = table.columns[index] = {source.name,       source.type,     source.scale,
+                                           source.dictionary, source.composed, source.single};
+  column.wide_ordinals = source.wide_ordinals;
+  if (!zeros.empty()) column.negative_zeros = std::make_shared<std::vector<std::uint64_t>>(std::move(zeros));
+  if (column.type == Type::Text && !column.dictionary) column.dictionary = std::make_shared<Dictionary>();
+  whole.describe(column, source.offset);
+  Encoding encoding{whole.empty() ? 0 : whole.low, scale_for(column, whole, sample)};
+  if (encoding.scale) {
+    column.position_bits = kScaleBits;
+    column.position_codes = std::make_shared<std::vector<Zone>>();
+    encoding.position_codes = empty_positions();
+  }
+  for (std::size_t chunk = 0; chunk < facts.size(); ++chunk)
+    table.zones[chunk * table.columns.size() + index] = zone_of(facts[chunk].range, column, whole.low);
+  return encoding;
 }
 
 std::shared_ptr<std::uint32_t> allocate_planes(std::uint64_t bytes) {
@@ -162,41 +230,40 @@ TablePtr encode_table(std::uint64_t rows, const std::vector<ColumnSource>& sourc
   const std::uint64_t chunks = table->chunks();
   const std::size_t width = sources.size();
 
-  std::vector<OrdinalRange> ranges(chunks * width);
-  std::vector<std::vector<std::uint64_t>> negative_zeros(chunks * width);
+  std::vector<ChunkFacts> facts(width * chunks);
+  const std::uint64_t sample_gap = rows / kScaleSample + 1;
   for_each_in_parallel(chunks, progress, "Finding ranges", [&](std::uint64_t chunk) {
-    for (std::size_t i = 0; i < width; ++i) {
-      ranges[chunk * width + i] =
-          scan_chunk(sources[i], rows_of_chunk(*table, chunk), negative_zeros[chunk * width + i]);
-    }
+    for (std::size_t i = 0; i < width; ++i)
+      facts[i * chunks + chunk] = scan_chunk(sources[i], rows_of_chunk(*table, chunk), sample_gap);
   });
 
-  table->zones.resize(ranges.size());
-  for (std::size_t i = 0; i < width; ++i) {
-    const ColumnSource& source = sources[i];
-    OrdinalRange whole;
-    for (std::uint64_t chunk = 0; chunk < chunks; ++chunk)
-      whole.merge(source.type, ranges[chunk * width + i]);
-    Column column{source.name, source.type, source.scale, source.dictionary, source.composed};
-    std::vector<std::uint64_t> zeros;
-    for (std::uint64_t chunk = 0; chunk < chunks; ++chunk)
-      std::ranges::copy(negative_zeros[chunk * width + i], std::back_inserter(zeros));
-    if (!zeros.empty())
-      column.negative_zeros = std::make_shared<std::vector<std::uint64_t>>(std::move(zeros));
-    if (column.type == Type::Text && !column.dictionary) column.dictionary = std::make_shared<Dictionary>();
-    whole.describe(column, source.offset);
-    column.first_plane = table->planes;
-    table->planes += column.planes();
-    for (std::uint64_t chunk = 0; chunk < chunks; ++chunk) {
-      table->zones[chunk * width + i] = zone_of(ranges[chunk * width + i], column, whole.low);
-    }
-    table->columns.push_back(std::move(column));
-  }
+  table->columns.resize(width);
+  table->zones.resize(facts.size());
+  std::vector<Encoding> encodings(width);
+  for_each_in_parallel(width, progress, {}, [&](std::uint64_t i) {
+    encodings[i] = add_column(*table, i, sources[i], std::span(facts).subspan(i * chunks, chunks));
+  });
+  facts.clear();
+  for (Column& column : table->columns)
+    column.first_plane = std::exchange(table->planes, table->planes + column.planes());
 
   table->words = allocate_planes(table->plane_bytes());
+  std::mutex mutex;
   for_each_in_parallel(chunks, progress, "Encoding", [&](std::uint64_t chunk) {
-    for (std::size_t i = 0; i < width; ++i) write_chunk(*table, chunk, table->columns[i], sources[i]);
+    for (std::size_t i = 0; i < width; ++i) {
+      Encoding own{encodings[i].least, encodings[i].scale};
+      if (own.scale) own.position_codes = empty_positions();
+      write_chunk(*table, chunk, table->columns[i], sources[i], own);
+      const std::scoped_lock lock(mutex);
+      for (std::size_t at = 0; at < own.position_codes.size(); ++at)
+        widen(encodings[i].position_codes[at], own.position_codes[at]);
+    }
   });
+  for (std::size_t i = 0; i < width; ++i) {
+    if (encodings[i].scale)
+      table->columns[i].position_codes =
+          std::make_shared<std::vector<Zone>>(std::move(encodings[i].position_codes));
+  }
   return table;
 }
 

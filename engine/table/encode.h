@@ -31,7 +31,15 @@ struct ColumnSource {
   // Optional. Called once for each run of rows when it will not be read again, to free it.
   std::function<void(std::uint64_t first_row, std::uint64_t rows)> release;
 
-  bool composed = false;  // as in Column
+  // As in Column. With `wide_ordinals`, `read` gives places among them, and each is some row's.
+  bool composed = false;
+  bool single = false;
+  std::shared_ptr<const std::vector<Int128>> wide_ordinals;
+
+  // The true ordinal behind one that `read` gave.
+  Int128 ordinal(std::int64_t given) const {
+    return wide_ordinals ? (*wide_ordinals)[given] : offset + given;
+  }
 };
 
 // Finds each column's range, then writes its planes, on all cores.

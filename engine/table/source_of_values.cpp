@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/table/calendar.h"
 #include "engine/table/encode.h"
 
 namespace clscope {
@@ -21,7 +22,8 @@ std::shared_ptr<Dictionary> dictionary_of(const std::vector<Value>& values) {
 }
 
 Error too_wide(const ColumnSource& source) {
-  return Error(fmt::format("The values of column \"{}\" span more than 64 bits.", source.name));
+  return Error(
+      fmt::format("The values of column \"{}\" need more than 38 digits at one scale.", source.name));
 }
 
 Int128 ordinal_of(const Value& value, const ColumnSource& source) {
@@ -42,7 +44,8 @@ Int128 ordinal_of(const Value& value, const ColumnSource& source) {
     case Type::Date:
       return std::get<Date>(value).days;
     case Type::Timestamp:
-      return std::get<Timestamp>(value).microseconds;
+      return floor_divide(std::get<Timestamp>(value).in_nanoseconds(),
+                          power_of_ten(kNanosecondScale - source.scale));
     case Type::Text:
       return source.dictionary->lower_bound(std::get<std::string>(value));
   }
@@ -57,6 +60,7 @@ ColumnSource source_of_values(std::string name, Type type, const std::vector<Val
   for (const Value& value : values) {
     if (const auto* number = std::get_if<Decimal>(&value))
       source.scale = std::max(source.scale, number->scale);
+    if (const auto* time = std::get_if<Timestamp>(&value)) source.scale = std::max(source.scale, time->scale);
   }
 
   struct Cells {
@@ -74,8 +78,17 @@ ColumnSource source_of_values(std::string name, Type type, const std::vector<Val
     high = std::max(high, cells->ordinals.back());
   }
   using Narrow = std::numeric_limits<std::int64_t>;
-  if (low < Narrow::min() || high > Narrow::max()) {
-    if ((static_cast<UInt128>(high) - static_cast<UInt128>(low)) >> 64 != 0) throw too_wide(source);
+  if (low < high && (static_cast<UInt128>(high) - static_cast<UInt128>(low)) >> 64 != 0) {
+    std::vector<Int128> sorted;
+    for (std::size_t row = 0; row < values.size(); ++row) {
+      if (cells->present[row] != 0) sorted.push_back(cells->ordinals[row]);
+    }
+    std::ranges::sort(sorted);
+    sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
+    for (Int128& ordinal : cells->ordinals)
+      ordinal = std::ranges::lower_bound(sorted, ordinal) - sorted.begin();
+    source.wide_ordinals = std::make_shared<std::vector<Int128>>(std::move(sorted));
+  } else if (low < Narrow::min() || high > Narrow::max()) {
     source.offset = low < 0 ? low - Narrow::min() : high - Narrow::max();
   }
 

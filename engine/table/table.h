@@ -3,18 +3,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/table/column.h"
 
 namespace clscope {
-
-// The least and greatest code of one column in one chunk, NULLs aside; for a float column, positions.
-// A chunk of NULLs alone has low > high.
-struct Zone {
-  std::uint64_t low = 0;
-  std::uint64_t high = 0;
-};
 
 // Rows are cut into chunks of `chunk_rows`. One page-aligned block holds chunk after chunk, and a
 // chunk holds every column's planes one after another, so any run of chunks is one device buffer.
@@ -27,7 +21,10 @@ struct Table {
   std::uint32_t plane_stride = 0;  // words from one plane to the next
   std::uint32_t planes = 0;        // in a chunk
   std::shared_ptr<std::uint32_t> words;
-  std::vector<Zone> zones;  // [chunk * columns.size() + column]
+  // [chunk * columns.size() + column], NULLs aside. Of positions for a column with fixed-point ones.
+  std::vector<Zone> zones;
+  // Of the files' columns that were left unread, because no query was going to name them.
+  std::vector<std::string> unread_columns;
 
   std::uint64_t chunks() const { return (rows + chunk_rows - 1) / chunk_rows; }
   std::uint64_t chunk_stride() const { return std::uint64_t{planes} * plane_stride; }
@@ -42,6 +39,8 @@ struct Table {
   Value min(std::size_t column) const;
   Value max(std::size_t column) const;
 
+  // Nothing for NULL.
+  std::optional<std::uint64_t> code(std::uint64_t row, std::size_t column) const;
   // Decodes one cell on the host. A negative zero is the double -0.0, whatever the type of its column.
   Value cell(std::uint64_t row, std::size_t column) const;
 };

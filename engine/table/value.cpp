@@ -1,6 +1,6 @@
 #include "engine/table/value.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
@@ -13,40 +13,72 @@
 namespace clscope {
 namespace {
 
-std::string decimal_text(const Decimal& number) {
-  const auto digits = static_cast<UInt128>(number.digits);
-  std::string text = fmt::to_string(number.digits < 0 ? -digits : digits);
-  if (const auto scale = static_cast<std::size_t>(number.scale); scale > 0) {
-    if (text.size() <= scale) text.insert(0, scale + 1 - text.size(), '0');
-    text.insert(text.size() - scale, 1, '.');
+// Room for 39 digits, a point and a sign, or for a timestamp.
+using Letters = std::array<char, 48>;
+
+// Writes the last `count` digits of `number` so that they end at `end`.
+char* put_digits(char* end, auto& number, int count) {
+  for (; count > 0; --count, number /= 10) *--end = static_cast<char>('0' + number % 10);
+  return end;
+}
+
+template <class Unsigned>
+void append_digits(std::string& text, Unsigned digits, int scale, bool negative) {
+  Letters letters;
+  char* first = put_digits(letters.end(), digits, scale);
+  if (scale > 0) *--first = '.';
+  do {
+    first = put_digits(first, digits, 1);
+  } while (digits != 0);
+  if (negative) *--first = '-';
+  text.append(first, letters.end() - first);
+}
+
+void append_decimal(std::string& text, const Decimal& number) {
+  const bool negative = number.digits < 0;
+  const UInt128 digits = negative ? -static_cast<UInt128>(number.digits) : number.digits;
+  if (digits >> 64 != 0) return append_digits(text, digits, number.scale, negative);
+  append_digits(text, static_cast<std::uint64_t>(digits), number.scale, negative);
+}
+
+void append_float(std::string& text, double number) {
+  if (!std::isfinite(number)) {
+    text += std::isnan(number) ? "NaN" : (number < 0 ? "-Infinity" : "Infinity");
+    return;
   }
-  return number.digits < 0 ? '-' + text : text;
+  Letters letters;
+  char* end = fmt::format_to(letters.data(), FMT_COMPILE("{}"), number);
+  text.append(letters.data(), end - letters.data());
+  if (std::none_of(letters.data(), end, [](char c) { return c == '.' || c == 'e'; })) text += ".0";
 }
 
-std::string float_text(double number) {
-  if (std::isnan(number)) return "NaN";
-  if (std::isinf(number)) return number < 0 ? "-Infinity" : "Infinity";
-  std::string text = fmt::format("{}", number);
-  if (text.find_first_of(".e") == std::string::npos) text += ".0";
-  return text;
+void append_field(std::string& text, char before, std::uint64_t number, int digits) {
+  Letters letters;
+  char* first = put_digits(letters.end(), number, digits);
+  *--first = before;
+  text.append(first, digits + 1);
 }
 
-std::string date_text(std::int64_t days) {
+void append_date(std::string& text, std::int64_t days) {
   const CivilDate date = civil_date(days);
-  return fmt::format("{:04}-{:02}-{:02}", date.year, date.month, date.day);
+  Letters year;
+  text.append(year.data(), fmt::format_to(year.data(), FMT_COMPILE("{:04}"), date.year) - year.data());
+  append_field(text, '-', date.month, 2);
+  append_field(text, '-', date.day, 2);
 }
 
-std::string timestamp_text(std::int64_t microseconds) {
-  const std::int64_t days = floor_divide(microseconds, kMicrosecondsPerDay);
-  const std::int64_t in_day = microseconds - days * kMicrosecondsPerDay;
+void append_timestamp(std::string& text, const Timestamp& time) {
+  const std::int64_t days = floor_divide(time.microseconds, kMicrosecondsPerDay);
+  const std::int64_t in_day = time.microseconds - days * kMicrosecondsPerDay;
   const std::int64_t seconds = in_day / 1'000'000;
-  std::string text =
-      fmt::format("{}T{:02}:{:02}:{:02}", date_text(days), seconds / 3600, seconds / 60 % 60, seconds % 60);
-  if (const std::int64_t fraction = in_day % 1'000'000; fraction != 0) {
-    text += fmt::format(".{:06}", fraction);
-    text.erase(text.find_last_not_of('0') + 1);
+  append_date(text, days);
+  append_field(text, 'T', seconds / 3600, 2);
+  append_field(text, ':', seconds / 60 % 60, 2);
+  append_field(text, ':', seconds % 60, 2);
+  if (const std::int64_t fraction = in_day % 1'000'000 * 1000 + time.nanoseconds; fraction != 0) {
+    append_field(text, '.', fraction, 9);
+    text.resize(text.find_last_not_of('0') + 1);
   }
-  return text;
 }
 
 double decimal_to_double(const Decimal& number) {
@@ -56,7 +88,7 @@ double decimal_to_double(const Decimal& number) {
     return static_cast<double>(static_cast<std::int64_t>(number.digits)) /
            static_cast<double>(power_of_ten(number.scale));
   }
-  const std::string text = decimal_text(number);
+  const std::string text = to_text(number);
   double result = 0;
   std::from_chars(text.data(), text.data() + text.size(), result);
   return result;
@@ -82,8 +114,8 @@ std::weak_ordering compare_decimals(const Decimal& left, const Decimal& right) {
 }
 
 Int128 instant(const Value& value) {
-  if (const auto* date = std::get_if<Date>(&value)) return Int128{date->days} * kMicrosecondsPerDay;
-  return std::get<Timestamp>(value).microseconds;
+  if (const auto* date = std::get_if<Date>(&value)) return Int128{date->days} * kMicrosecondsPerDay * 1000;
+  return std::get<Timestamp>(value).in_nanoseconds();
 }
 
 }  // namespace
@@ -103,14 +135,22 @@ Int128 power_of_ten(int exponent) {
   return kPowers.at(exponent);
 }
 
+void append_text(std::string& text, const Value& value) {
+  if (const auto* number = std::get_if<Decimal>(&value)) return append_decimal(text, *number);
+  if (const auto* number = std::get_if<double>(&value)) return append_float(text, *number);
+  if (const auto* date = std::get_if<Date>(&value)) return append_date(text, date->days);
+  if (const auto* time = std::get_if<Timestamp>(&value)) return append_timestamp(text, *time);
+  if (const auto* own = std::get_if<std::string>(&value)) {
+    text += *own;
+  } else {
+    text += is_null(value) ? "NULL" : (std::get<bool>(value) ? "true" : "false");
+  }
+}
+
 std::string to_text(const Value& value) {
-  if (const auto* number = std::get_if<Decimal>(&value)) return decimal_text(*number);
-  if (const auto* number = std::get_if<double>(&value)) return float_text(*number);
-  if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
-  if (const auto* date = std::get_if<Date>(&value)) return date_text(date->days);
-  if (const auto* time = std::get_if<Timestamp>(&value)) return timestamp_text(time->microseconds);
-  if (const auto* text = std::get_if<std::string>(&value)) return *text;
-  return "NULL";
+  std::string text;
+  append_text(text, value);
+  return text;
 }
 
 double to_double(const Value& value) {

@@ -29,8 +29,13 @@ struct Date {
   bool operator==(const Date&) const = default;
 };
 
+constexpr int kNanosecondScale = 3;
+
 struct Timestamp {
   std::int64_t microseconds = 0;  // since 1970-01-01 00:00:00 UTC
+  int nanoseconds = 0;            // further ones, from 0 to 999
+  int scale = 0;                  // kNanosecondScale where its column or expression counts nanoseconds
+  Int128 in_nanoseconds() const { return Int128{microseconds} * 1000 + nanoseconds; }
   bool operator==(const Timestamp&) const = default;
 };
 
@@ -47,6 +52,9 @@ Int128 power_of_ten(int exponent);
 
 // All digits of a number, ISO 8601 for dates and timestamps, "NaN", "Infinity", "true", "NULL".
 std::string to_text(const Value& value);
+
+// The same at the end of `text`, which saves an allocation.
+void append_text(std::string& text, const Value& value);
 
 // A number as a double; days for a date, microseconds for a timestamp; NaN for NULL and text.
 double to_double(const Value& value);

@@ -17,7 +17,8 @@ struct ChartPoint {
   double y = 0;
   double low = std::numeric_limits<double>::quiet_NaN();  // `low` and `high` span the band or the whisker
   double high = std::numeric_limits<double>::quiet_NaN();
-  QString tooltip;  // plain text; empty for the coordinates
+  QString tooltip;         // plain text; empty for the coordinates
+  std::size_t source = 0;  // for the chart's maker: what the point stands for
 };
 
 enum class SeriesStyle : std::uint8_t {
@@ -39,7 +40,8 @@ struct ChartSeries {
   bool only_bounds = false;  // y is no value, so a line is left out where its band is wide enough to see
 };
 
-enum class AxisUnit : std::uint8_t { Number, Integer, Bytes, Days, Microseconds };  // the last two since 1970
+// Days and microseconds count from 1970. An exponent is labelled with that power of ten.
+enum class AxisUnit : std::uint8_t { Number, Integer, Bytes, Days, Microseconds, Exponent };
 
 struct ChartTick {
   double value = 0;
@@ -82,6 +84,7 @@ struct Chart {
   std::optional<HeatMap> heat_map;
   bool horizontal = false;  // x runs down the left side and y along the bottom, for long category names
   QString empty_text;       // shown in place of a chart without data
+  QString footnote;         // under a copied or exported picture, which has no window around it to say that
 };
 
 }  // namespace clscope

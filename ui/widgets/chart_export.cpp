@@ -12,35 +12,68 @@
 namespace clscope {
 namespace {
 
-QImage picture_of(ChartCanvas& canvas) {
+constexpr int kFootnoteMargin = 10;
+constexpr int kLongestFootnote = 2000;  // characters
+constexpr int kFootnoteFlags = Qt::TextWordWrap | Qt::AlignLeft;
+
+QString shortened(const QString& footnote) {
+  return footnote.size() > kLongestFootnote ? footnote.left(kLongestFootnote) + QChar(0x2026) : footnote;
+}
+
+QRect footnote_box(const ChartCanvas& canvas, const QString& footnote) {
+  const QRect room(kFootnoteMargin, canvas.height(), canvas.width() - 2 * kFootnoteMargin, 0);
+  const int height = canvas.fontMetrics().boundingRect(room, kFootnoteFlags, shortened(footnote)).height();
+  return room.adjusted(0, 0, 0, footnote.isEmpty() ? 0 : height + kFootnoteMargin);
+}
+
+QSize picture_size(const ChartCanvas& canvas, const QString& footnote) {
+  return canvas.size() + QSize(0, footnote_box(canvas, footnote).height());
+}
+
+void draw_footnote(QPainter& painter, const ChartCanvas& canvas, const QString& footnote) {
+  const QRect box = footnote_box(canvas, footnote);
+  painter.fillRect(box.adjusted(-kFootnoteMargin, 0, kFootnoteMargin, 0),
+                   canvas.palette().color(QPalette::Base));
+  painter.setFont(canvas.font());
+  painter.setPen(canvas.palette().color(QPalette::Text));
+  painter.drawText(box, kFootnoteFlags, shortened(footnote));
+}
+
+QImage picture_of(ChartCanvas& canvas, const QString& footnote) {
   constexpr int kScale = 2;
-  QImage picture(canvas.size() * kScale, QImage::Format_RGB32);
+  QImage picture(picture_size(canvas, footnote) * kScale, QImage::Format_RGB32);
   picture.setDevicePixelRatio(kScale);
   canvas.QWidget::render(&picture);
+  QPainter painter(&picture);
+  draw_footnote(painter, canvas, footnote);
+  painter.end();
   return picture;
 }
 
-void write_svg(ChartCanvas& canvas, QIODevice& file) {
+void write_svg(ChartCanvas& canvas, const QString& footnote, QIODevice& file) {
   QSvgGenerator generator;
   generator.setOutputDevice(&file);
-  generator.setSize(canvas.size());
-  generator.setViewBox(canvas.rect());
+  generator.setSize(picture_size(canvas, footnote));
+  generator.setViewBox(QRect({}, generator.size()));
   generator.setResolution(canvas.logicalDpiX());
   QPainter painter(&generator);
   painter.setRenderHint(QPainter::Antialiasing);
   canvas.render(&painter, canvas.rect(), canvas.rect());
+  draw_footnote(painter, canvas, footnote);
 }
 
 }  // namespace
 
-void copy_picture(ChartCanvas& canvas) { QGuiApplication::clipboard()->setImage(picture_of(canvas)); }
+void copy_picture(ChartCanvas& canvas, const QString& footnote) {
+  QGuiApplication::clipboard()->setImage(picture_of(canvas, footnote));
+}
 
-void save_picture(ChartCanvas& canvas, const QString& path) {
+void save_picture(ChartCanvas& canvas, const QString& footnote, const QString& path) {
   QBuffer picture;
   picture.open(QIODevice::WriteOnly);
   if (path.endsWith(".svg", Qt::CaseInsensitive)) {
-    write_svg(canvas, picture);
-  } else if (!picture_of(canvas).save(&picture, "PNG")) {
+    write_svg(canvas, footnote, picture);
+  } else if (!picture_of(canvas, footnote).save(&picture, "PNG")) {
     throw Error("cannot make a PNG image of the chart");
   }
   replace_file(QFile::encodeName(path).toStdString(), picture.data().toStdString());

@@ -163,6 +163,13 @@ std::vector<ChartTick> scale_ticks(const ChartAxis& axis, ChartRange range, bool
   const double largest = std::max(std::fabs(range.low), std::fabs(range.high));
   if (is_time(axis.unit, largest)) return time_ticks(axis.unit, range, most);
 
+  if (axis.unit == AxisUnit::Exponent) {
+    const auto power = [](double exponent) { return std::pow(10.0, std::clamp(exponent, -307.0, 308.0)); };
+    std::vector<ChartTick> ticks = scale_ticks({}, {power(range.low), power(range.high)}, true, most);
+    for (ChartTick& tick : ticks) tick.value = std::log10(tick.value);
+    return ticks;
+  }
+
   const bool bytes = axis.unit == AxisUnit::Bytes;
   const bool whole = axis.unit != AxisUnit::Number;
   std::vector<ChartTick> ticks;

@@ -100,6 +100,10 @@ SeriesShapes bar_shapes(const ChartSeries& series, Slot slot, const ChartFrame& 
   const auto visible_end = [&](double from, double to, double least) {
     return to > from ? std::max(to, frame.y.value(std::max(0.0, frame.y.fraction(from)) + least)) : to;
   };
+  // All bars grow by the same pixel, so that the small ones still differ as their counts do.
+  const auto raised = [&](double count) {
+    return count > 0 ? frame.y.value(std::max(0.0, frame.y.fraction(count)) + 0.002) : count;
+  };
   for (const ChartPoint& point : series.points) {
     const double from = point.x + slot.from;
     const double to = point.x + slot.to;
@@ -108,8 +112,8 @@ SeriesShapes bar_shapes(const ChartSeries& series, Slot slot, const ChartFrame& 
       solid.push_back({from, to, point.low, visible_end(point.low, point.high, 0.002)});
     } else if (series.style == SeriesStyle::Histogram) {
       const bool whole = frame.y.log || frame.y.range.low <= 0;
-      solid.push_back({from, to, 0, visible_end(0, point.y, whole ? 0.006 : 0)});
-      if (point.high > point.y) band.push_back({from, to, 0, visible_end(0, point.high, whole ? 0.006 : 0)});
+      solid.push_back({from, to, 0, whole ? raised(point.y) : point.y});
+      if (point.high > point.y) band.push_back({from, to, 0, whole ? raised(point.high) : point.high});
     } else {
       solid.push_back({from, to, 0, point.y});
       const double middle = (from + to) / 2;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <QInputDialog>
 #include "engine/job/error.h"
 #include "ui/widgets/chart_canvas.h"
 #include "ui/widgets/chart_export.h"
@@ -38,6 +39,9 @@ struct ChartView::State {
   Chart chart;
   ChartFrame full;
   ChartFrame frame;
+  QString own_title;
+  QString chosen_title;
+  std::optional<QString> titled_axes;  // of the chart that got that title
   std::optional<bool> log_y;
   std::optional<bool> log_heat;
   std::optional<ChartRange> zoom_x;
@@ -271,10 +275,26 @@ void ChartView::set_chart(Chart chart) {
     state.zoom_x = state.zoom_y = std::nullopt;
     state.cursor = state.cursor_anchor = -1;
   }
+  if (clscope::has_data(chart)) {
+    const QString axes = chart.x.title + '\n' + chart.y.title;
+    if (std::exchange(state.titled_axes, axes).value_or(axes) != axes) state.chosen_title.clear();
+  }
+  state.own_title = chart.title;
+  if (!state.chosen_title.isEmpty() && !chart.title.isEmpty()) chart.title = state.chosen_title;
   if (!chart.title.isEmpty()) setAccessibleName(tr("Chart: %1").arg(chart.title));
   state.chart = std::move(chart);
   state.draw(true);
 }
+
+void ChartView::choose_title(const QString& title) {
+  state_->chosen_title = title;
+  state_->titled_axes.reset();
+  Chart chart = state_->chart;
+  chart.title = state_->own_title;
+  set_chart(std::move(chart));
+}
+
+QString ChartView::chosen_title() const { return state_->chosen_title; }
 
 const Chart& ChartView::chart() const { return state_->chart; }
 bool ChartView::has_data() const { return clscope::has_data(state_->chart); }
@@ -313,7 +333,7 @@ QPoint ChartView::position_of(double x, double y) const {
 
 QWidget* ChartView::surface() const { return state_->canvas->viewport(); }
 
-void ChartView::save(const QString& path) { save_picture(*state_->canvas, path); }
+void ChartView::save(const QString& path) { save_picture(*state_->canvas, chart().footnote, path); }
 
 void ChartView::export_image() {
   const QString path = ask_where_to_save_picture(this);
@@ -376,7 +396,7 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
   } else if ((key == Qt::Key_Delete || key == Qt::Key_Backspace) && state.brush) {
     state.clear_brush();
   } else if (event->matches(QKeySequence::Copy)) {
-    copy_picture(*state.canvas);
+    copy_picture(*state.canvas, chart().footnote);
   } else {
     QWidget::keyPressEvent(event);
   }
@@ -405,7 +425,14 @@ void ChartView::contextMenuEvent(QContextMenuEvent* event) {
         ->setEnabled(brush().has_value());
   }
   menu->addSeparator();
-  menu->addAction(tr("&Copy image"), this, [this] { copy_picture(*state_->canvas); });
+  menu->addAction(tr("Edit &title…"), this, [this] {
+    bool accepted = false;
+    const QString title =
+        QInputDialog::getText(this, tr("Chart title"), tr("Title, or nothing for the automatic one:"),
+                              QLineEdit::Normal, chart().title, &accepted);
+    if (accepted) choose_title(title.trimmed());
+  });
+  menu->addAction(tr("&Copy image"), this, [this] { copy_picture(*state_->canvas, chart().footnote); });
   menu->addAction(tr("&Export as PNG or SVG…"), this, &ChartView::export_image);
   menu->addActions(actions());
   menu->popup(event->globalPos());

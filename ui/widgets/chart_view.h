@@ -10,7 +10,8 @@
 namespace clscope {
 
 // Follows the palette, shows tooltips, zooms (drag, Ctrl+wheel, + and -; a double click or 0 resets),
-// and offers a log scale, copying and export in its context menu. Long series are thinned for drawing.
+// and offers a log scale, another title, copying and export in its context menu. Long series are thinned for
+// drawing.
 class ChartView : public QWidget {
   Q_OBJECT
 
@@ -22,6 +23,10 @@ class ChartView : public QWidget {
   void set_chart(Chart chart);
   const Chart& chart() const;
   bool has_data() const;
+
+  // In place of the chart's own, until a chart of other axes is set; empty for its own.
+  void choose_title(const QString& title);
+  QString chosen_title() const;
 
   // Of the y axis or the heat map's colours, each for itself. Once set, here or by the user, it overrides the
   // chart's own.

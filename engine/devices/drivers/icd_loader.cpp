@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "engine/devices/device_directory.h"
+#include "engine/devices/drivers/opened_devices.h"
 #include "engine/opencl/handles.h"
 #include "engine/system/file_replacement.h"
 #include "engine/system/paths.h"
@@ -91,7 +92,7 @@ cl::Device open_device(const DeviceAddress& address) {
   if (address.platform < platforms.size()) {
     const std::vector<cl_device_id> devices =
         with_lost_devices(platforms[address.platform], devices_of(platforms[address.platform]));
-    if (address.device < devices.size()) return cl::Device(devices[address.device]);
+    if (address.device < devices.size()) return note_opened(cl::Device(devices[address.device]), address);
   }
   throw Error(fmt::format("{} no longer offers this device", address.library));
 }

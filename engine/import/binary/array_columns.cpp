@@ -57,14 +57,19 @@ LoadedColumns array_columns(std::span<const InputFile> files, FileFormat format,
                             const ImportOptions& options) {
   const auto arrays = std::make_shared<Arrays>();
   LoadedColumns loaded;
+  Meaning meaning;
   for (const InputFile& input : files) {
     MappedArray& array = arrays->emplace_back(input);
     array.shape = format == FileFormat::Npy ? parse_npy_header(array.file.bytes(), input.name())
                                             : raw_shape(array.file.bytes().size(), input.name(), options);
     array.first_row = loaded.rows;
     loaded.rows += array.shape.rows;
+    loaded.file_ends.push_back(loaded.rows);
     const ArrayShape& first = arrays->front().shape;
-    if (array.shape.columns != first.columns || array.shape.element.meaning() != first.element.meaning()) {
+    Meaning own = array.shape.element.meaning();
+    if (arrays->size() == 1) meaning = own;
+    own.is_single = meaning.is_single = own.is_single && meaning.is_single;
+    if (array.shape.columns != first.columns || own != meaning) {
       refuse(fmt::format("{} differs from {} in its columns or their type, so they cannot be one table.",
                          input.name(), files[0].name()));
     }
@@ -73,12 +78,10 @@ LoadedColumns array_columns(std::span<const InputFile> files, FileFormat format,
   const ArrayShape& shape = arrays->front().shape;
   if (shape.element.bytes > sizeof(double))
     loaded.warnings.emplace_back().message = "The array's long doubles were rounded to doubles.";
-  if (shape.element.kind == ElementType::Kind::Nanoseconds)
-    loaded.warnings.emplace_back().message = "The array's times were cut to microseconds.";
   for (std::size_t column = 0; column < shape.columns; ++column) {
-    ColumnSource source{shape.one_dimension ? "value" : numbered_column(column),
-                        shape.element.meaning().type};
-    if (shape.element.meaning().is_unsigned) source.offset = Int128{1} << 63;
+    ColumnSource source{shape.one_dimension ? "value" : numbered_column(column), meaning.type, meaning.scale};
+    source.single = meaning.is_single;
+    if (meaning.is_unsigned) source.offset = Int128{1} << 63;
     source.read = [arrays, column](std::uint64_t row, auto ordinals, auto present) {
       read_rows(*arrays, column, row, ordinals, present);
     };

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "engine/import/binary/arrow_messages.h"
-#include "engine/import/cells/typed_columns.h"
+#include "engine/import/cells/long_numbers.h"
 #include "engine/import/input/encoding.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
@@ -52,14 +52,27 @@ struct GrowingColumn {
     pieces.emplace_back(in_file, values.ordinals, values.present);
   }
 
-  // Files may count durations in different units; the column takes the finest.
-  ImportWarning settle_duration_unit() const {
+  // Whether another file's column can join it. Times and durations then take the finest unit.
+  bool take_in(messages::Field other) {
+    if (field.is_duration != other.is_duration || field.is_number_as_text != other.is_number_as_text)
+      return false;
+    Meaning& meaning = field.meaning;
+    meaning.is_single = other.meaning.is_single = meaning.is_single && other.meaning.is_single;
+    if (field.is_duration || meaning.type == Type::Timestamp)
+      meaning.scale = other.meaning.scale = std::max(meaning.scale, other.meaning.scale);
+    return meaning == other.meaning;
+  }
+
+  void require_room_for_unit() const {
     for (const Piece& piece : pieces) {
       const Int128 factor = power_of_ten(field.meaning.scale - piece.meaning().scale);
       if (piece.least() * factor < INT64_MIN || piece.greatest() * factor > INT64_MAX)
-        refuse(fmt::format("Column {} has a duration that is too long for the other files' unit.",
+        refuse(fmt::format("Column {} has a value that is too large for the other files' unit.",
                            excerpt(field.name)));
     }
+  }
+
+  ImportWarning duration_warning() const {
     constexpr std::array kUnits{"seconds", "milliseconds", "microseconds", "nanoseconds"};
     return {fmt::format("Column {} is a duration; it was read as whole {}.", excerpt(field.name),
                         kUnits.at(field.meaning.scale / 3))};
@@ -80,6 +93,7 @@ class ArrowReader {
     const ChildEnd end =
         child.wait({.on_message = [this](const Message& message) { receive(message); }}, progress_);
     progress_.throw_if_cancelled();
+    loaded_.file_ends.push_back(loaded_.rows);
     if (end.succeeded()) return;
     if (end.failure == messages::kTooLarge)
       refuse_expansion(file.name(), options_.max_expansion.value_or(kMaxExpansion));
@@ -92,19 +106,18 @@ class ArrowReader {
 
   LoadedColumns finish() {
     for (GrowingColumn& column : columns_) {
-      if (column.field.is_duration) loaded_.warnings.push_back(column.settle_duration_unit());
+      column.require_room_for_unit();
+      if (column.field.is_duration) loaded_.warnings.push_back(column.duration_warning());
       if (column.composed_accents) loaded_.warnings.push_back(joined_accents_warning(column.field.name));
       ColumnSource source = stored_column(column.field.name, column.field.meaning, std::move(column.pieces),
                                           std::move(column.pool), progress_);
       source.composed = column.composes && source.type == Type::Text;
       if (column.field.is_duration) source.scale = 0;
       if (column.field.is_number_as_text) {
-        ImportOptions options;
-        options.decimal_mark = '.';
-        source = retyped_column(source, loaded_.rows, options, loaded_.warnings, progress_);
+        source = long_numbers(source);
         if (source.type == Type::Float) {
           loaded_.warnings.push_back({fmt::format(
-              "Column {} is float, because its decimals have more than 18 digits.", excerpt(source.name))});
+              "Column {} is float, because its decimals have more than 38 digits.", excerpt(source.name))});
         }
       }
       loaded_.columns.push_back(std::move(source));
@@ -143,13 +156,7 @@ class ArrowReader {
     for (std::size_t i = 0; i < names.size(); ++i) {
       GrowingColumn* column = targets_.emplace_back(&columns_[places_.at(lower_case(names[i]))]);
       column->in_file = fields[i].meaning;
-      if (column->field.is_duration && fields[i].is_duration) {
-        column->field.meaning.scale = std::max(column->field.meaning.scale, fields[i].meaning.scale);
-        continue;
-      }
-      if (column->field.meaning == fields[i].meaning && column->field.is_duration == fields[i].is_duration &&
-          column->field.is_number_as_text == fields[i].is_number_as_text)
-        continue;
+      if (column->take_in(fields[i])) continue;
       refuse(fmt::format("Column {} has one type in {} and another in {}, so they cannot be one table.",
                          excerpt(names[i]), files_[0].name(), files_[file_].name()));
     }

@@ -10,7 +10,7 @@
 namespace clscope::arrow_messages {
 
 // The importer's one task. The number changes with the messages, so that a stale importer is refused.
-constexpr std::string_view kTask = "read-arrow-3";
+constexpr std::string_view kTask = "read-arrow-4";
 
 // To the importer; all others come from it.
 struct Request {
@@ -31,7 +31,7 @@ struct Field {
 };
 void serialize(auto& archive, Field& field) {
   archive(field.name, field.meaning.type, field.meaning.scale, field.meaning.is_unsigned,
-          field.is_number_as_text, field.is_duration);
+          field.meaning.is_single, field.is_number_as_text, field.is_duration);
 }
 
 struct Schema {

@@ -7,7 +7,6 @@
 
 #include "engine/import/cells/time_text.h"
 #include "engine/import/problems.h"
-#include "engine/table/calendar.h"
 #include "engine/table/encode.h"
 #include "engine/text/ascii.h"
 
@@ -116,9 +115,8 @@ void scale_times(Kind kind, std::span<std::int64_t> ordinals, std::span<std::uin
   if (kind == Kind::Milliseconds) factor = 1'000;
   for (std::size_t i = 0; i < ordinals.size(); ++i) {
     present[i] = ordinals[i] != kNotATime ? 1 : 0;
-    if (present[i] == 0) continue;
-    const Int128 instant = kind == Kind::Nanoseconds ? floor_divide<std::int64_t>(ordinals[i], 1'000)
-                                                     : Int128{ordinals[i]} * factor;
+    if (present[i] == 0 || kind == Kind::Nanoseconds) continue;
+    const Int128 instant = Int128{ordinals[i]} * factor;
     if (!is_in_calendar(instant)) refuse("The array has a time outside the years 1 to 9999.");
     if (kind != Kind::Days) ordinals[i] = static_cast<std::int64_t>(instant);
   }
@@ -129,9 +127,10 @@ void scale_times(Kind kind, std::span<std::int64_t> ordinals, std::span<std::uin
 Meaning ElementType::meaning() const {
   if (kind == Kind::Signed || kind == Kind::Unsigned)
     return {Type::Integer, 0, kind == Kind::Unsigned && bytes == 8};
-  if (kind == Kind::Float) return {Type::Float};
+  if (kind == Kind::Float) return {.type = Type::Float, .is_single = bytes <= sizeof(float)};
   if (kind == Kind::Boolean) return {Type::Boolean};
-  return {kind == Kind::Days ? Type::Date : Type::Timestamp};
+  return {kind == Kind::Days ? Type::Date : Type::Timestamp,
+          kind == Kind::Nanoseconds ? kNanosecondScale : 0};
 }
 
 std::optional<ElementType> element_type_named(std::string_view name) {

@@ -1,8 +1,12 @@
 #include "engine/import/cells/column_builder.h"
 
+#include <fmt/format.h>
+
 #include <deque>
 #include <set>
 
+#include "engine/import/cells/long_numbers.h"
+#include "engine/import/cells/number_text.h"
 #include "engine/import/store/stored_column.h"
 #include "engine/table/accents.h"
 #include "engine/text/ascii.h"
@@ -84,6 +88,7 @@ ColumnBuilder::Stored ColumnBuilder::survey(const BlockColumn& column, bool only
 
 ColumnBuilder::Stored ColumnBuilder::store(const BlockColumn& column, Reading reading) {
   if (reading == Reading::Text) return {store_texts(column)};
+  if (has_long_numbers_) return {store_long_numbers(column, reading), reading};
   // Integers too long for this block alone have their place in a column of floats.
   ColumnRules rules = rules_;
   if (verdict_ && verdict_->meaning.type == Type::Float) rules.type = Type::Float;
@@ -92,6 +97,20 @@ ColumnBuilder::Stored ColumnBuilder::store(const BlockColumn& column, Reading re
                                  scratch.values, scratch.present);
   return {Piece(tally.meaning(reading, rules.type).value_or(Meaning{}), scratch.values, scratch.present),
           reading};
+}
+
+Piece ColumnBuilder::store_long_numbers(const BlockColumn& column, Reading reading) {
+  std::vector<std::string> numbers(column.cells.size());
+  std::vector<std::string_view> cells(numbers.size());
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    if (column.cells[row].empty()) continue;
+    const Value number = parse_long_number(column.cells[row], reading == Reading::PointNumber ? '.' : ',');
+    if (is_null(number)) continue;
+    // The exponent marks a float as one.
+    const auto* rounded = std::get_if<double>(&number);
+    cells[row] = numbers[row] = rounded != nullptr ? fmt::format("{:.16e}", *rounded) : to_text(number);
+  }
+  return store_texts({cells, column.block, column.source, column.options, column.rules});
 }
 
 Piece ColumnBuilder::store_texts(const BlockColumn& column) {
@@ -143,6 +162,10 @@ std::vector<ImportWarning> ColumnBuilder::decide(std::span<const Leaning> leanin
   std::vector<ImportWarning> warnings;
   if (verdict_->reading != Reading::Text) {
     pool_.reset();
+    const Tally& tally = all[verdict_->reading];
+    has_long_numbers_ =
+        verdict_->meaning.type == Type::Float && !rules_.type && tally.has(trait::kLongDigits);
+    rules_.keeps_nanoseconds = verdict_->meaning.scale > 0;
     std::set<Reading> doubted;
     for (auto& [source, file] : files_) {
       const ColumnFacts facts{file.tallies, rules_, sources[source].options, leanings[source]};
@@ -169,6 +192,8 @@ bool ColumnBuilder::needs_again(const BlockKey& key) const {
   if (found == stored_.end() || !verdict_) return false;
   const Stored& stored = found->second;
   const Reading reading = files_.at(key.first).reading;
+  const bool is_too_fine = is_time(stored.reading) && stored.piece.meaning().scale > verdict_->meaning.scale;
+  if (has_long_numbers_ || is_too_fine) return true;
   return stored.reading != reading && !(stored.neutral && are_related(stored.reading, reading));
 }
 
@@ -180,8 +205,9 @@ ColumnSource ColumnBuilder::finish(const std::map<BlockKey, std::size_t>& blocks
     pieces.push_back(found == stored_.end() ? Piece(rows) : std::move(found->second.piece));
   }
   stored_.clear();
-  ColumnSource source = stored_column(name_, verdict_.value_or(Verdict{}).meaning, std::move(pieces),
-                                      std::move(pool_), progress);
+  const Meaning meaning = has_long_numbers_ ? Meaning{} : verdict_.value_or(Verdict{}).meaning;
+  ColumnSource source = stored_column(name_, meaning, std::move(pieces), std::move(pool_), progress);
+  if (has_long_numbers_) return long_numbers(source);
   source.composed = composes_ && source.type == Type::Text;
   return source;
 }

@@ -53,11 +53,13 @@ class ColumnBuilder {
   Tallies tallies_of_all(std::span<const Leaning> leanings, std::span<const CellSource> sources) const;
   Stored survey(const BlockColumn& column, bool only_strings);
   Stored store(const BlockColumn& column, Reading reading);
+  Piece store_long_numbers(const BlockColumn& column, Reading reading);
   Piece store_texts(const BlockColumn& column);
 
   std::string name_;
   ColumnRules rules_;
   std::optional<Verdict> verdict_;
+  bool has_long_numbers_ = false;
 
   std::mutex mutex_;
   std::map<std::size_t, InFile> files_;

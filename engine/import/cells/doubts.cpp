@@ -109,7 +109,7 @@ class Doubts {
       say(fmt::format("is float, and {} is the value NaN, which makes a sum NaN.", first(kNotANumber)),
           {{"Read it as NULL", {"null", quoted.substr(1, quoted.size() - 2)}}});
     }
-    if (meaning.type == Type::Float && tally_.has(kPastDouble)) {
+    if (meaning.type == Type::Float && tally_.has(kPastDouble) && !tally_.has(kLongDigits)) {
       say(fmt::format("is float, which may round a long integer such as {}.", first(kPastDouble)),
           {as_type("Keep it as text", Type::Text)});
     }
@@ -135,9 +135,11 @@ class Doubts {
           "has times with an offset, such as {}, and without, such as {}; the latter were read as UTC.",
           first(kOffset), first(kNoZone)));
     }
-    if (tally_.has(kNanoseconds))
-      say(fmt::format("has times finer than a microsecond, such as {}; the further digits were cut.",
-                      first(kNanoseconds)));
+    if (tally_.has(kNanoseconds) && tally_.has(kPastInt64) && column_.rules.type != Type::Date) {
+      say(fmt::format("was cut to microseconds, because nanoseconds, as in {}, do not reach as far as {}.",
+                      first(kNanoseconds), first(kPastInt64)),
+          {as_type("Keep it as text", Type::Text)});
+    }
   }
 
   bool mixes_orders() const {

@@ -110,6 +110,7 @@ class Digits {
 
   Traits traits = 0;
   int exponent = 0;
+  bool has_exponent = false;
 
  private:
   int take_digits() {
@@ -149,6 +150,7 @@ class Digits {
       return false;
     int written = 0;
     for (const char digit : rest_) written = written * 10 + (digit - '0');
+    has_exponent = true;
     traits |= kFraction;
     exponent += negative ? -written : written;
     // Here trailing zeros come from a format's width, not from the number's scale.
@@ -188,6 +190,8 @@ ParsedNumber parse_magnitude(std::string_view text, Traits traits, char decimal_
   ParsedNumber number{traits | digits.traits, std::max(-digits.exponent, 0),
                       std::max(static_cast<int>(significant.size()) + digits.exponent, 0)};
   if (significant.empty()) number.traits &= ~kNegative;
+  if (significant.size() > kDoubleDigits && (digits.traits & kFraction) != 0 && !digits.has_exponent)
+    number.traits |= kLongDigits;
   if ((number.traits & kFraction) == 0) {
     read_integer(significant, number);
   } else if (number.whole_digits + number.scale > kExactDigits) {
@@ -205,6 +209,20 @@ ParsedNumber parse_magnitude(std::string_view text, Traits traits, char decimal_
 }
 
 }  // namespace
+
+Value parse_long_number(std::string_view text, char decimal_mark) {
+  double nearest = 0;
+  if (parse_number(text, decimal_mark, &nearest).traits == kMisfit) return {};
+  const bool negative = (take_sign_and_unit(text) & kNegative) != 0;
+  Digits digits;
+  if (!digits.read(text, decimal_mark) || digits.has_exponent || digits.significant().size() > kMaxScale ||
+      -digits.exponent > kMaxScale)
+    return nearest;
+  Decimal number{0, -digits.exponent};
+  for (const char digit : digits.significant()) number.digits = number.digits * 10 + (digit - '0');
+  if (negative) number.digits = -number.digits;
+  return number;
+}
 
 ParsedNumber parse_number(std::string_view text, char decimal_mark, double* nearest) {
   std::string narrow;

@@ -5,10 +5,12 @@
 #include <string_view>
 
 #include "engine/import/cells/traits.h"
+#include "engine/table/value.h"
 
 namespace clscope {
 
 constexpr int kExactDigits = 18;
+constexpr std::size_t kDoubleDigits = 17;  // tell any two doubles apart
 
 struct ParsedNumber {
   Traits traits = trait::kMisfit;
@@ -16,6 +18,10 @@ struct ParsedNumber {
   int whole_digits = 0;      // before the mark, without leading zeros
   std::uint64_t digits = 0;  // of the magnitude; unusable with kOnlyFloat or kPastUint64
 };
+
+// With all of its up to 38 digits; or as the nearest double if it has more, an exponent, or is not finite.
+// NULL for what is no number.
+Value parse_long_number(std::string_view text, char decimal_mark);
 
 // `nearest`, if given, receives the nearest double.
 ParsedNumber parse_number(std::string_view text, char decimal_mark, double* nearest = nullptr);

@@ -70,6 +70,12 @@ template <class Parse>
   const std::size_t start = text[0] == '-' ? 1 : 0;
   if (text.size() < start + 3 || !is_digit(text[start]) || (text[start] == '0' && text[start + 1] != '.'))
     return false;
+  // Past the sign, the point and any leading zeros, more digits than a double needs are for parse_number.
+  if (text.size() > start + kDoubleDigits + 1) {
+    const std::size_t first =
+        text[start] == '0' ? std::min(text.find_first_not_of("0.", start), text.size()) : start + 1;
+    if (text.size() - first > kDoubleDigits && text.find('e') == std::string_view::npos) return false;
+  }
   const auto [end, error] = fast_float::from_chars(text.begin(), text.end(), value);
   // A zero may be an underflow, which parse_number refuses.
   return error == std::errc{} && end == text.end() && std::fabs(value) < 0x1p53 && value != 0;
@@ -175,13 +181,19 @@ Tally read_times(const BlockColumn& column, Reading reading, std::span<std::int6
   const TimeRules rules{date_order_of(reading),
                         static_cast<int>(column.options.first_year.value_or(kDefaultFirstYear)),
                         column.rules.type.has_value()};
+  std::vector<std::int16_t> nanoseconds(values.size());
   const auto parse = [&](std::string_view text, std::size_t row) {
     const ParsedTime time = parse_time(text, rules);
     values[row] = time.microseconds;
+    nanoseconds[row] = static_cast<std::int16_t>(time.nanoseconds);
     return time.traits;
   };
   Tally tally = tally_cells(column, present, 0, parse).value_or(Tally{});
-  if (tally.fits > 0 && tally.meaning(reading, column.rules.type).value_or(Meaning{}).type == Type::Date) {
+  if (!column.rules.keeps_nanoseconds) tally.traits &= ~kNanoseconds;
+  const Meaning meaning = tally.meaning(reading, column.rules.type).value_or(Meaning{});
+  for (std::size_t row = 0; meaning.scale > 0 && row < values.size(); ++row)
+    values[row] = present[row] != 0 ? values[row] * 1000 + nanoseconds[row] : 0;
+  if (tally.fits > 0 && meaning.type == Type::Date) {
     for (std::int64_t& value : values) value = floor_divide(value, kMicrosecondsPerDay);
   }
   return tally;
@@ -219,7 +231,11 @@ void Tally::merge(const Tally& other) {
 
 std::optional<Meaning> Tally::meaning(Reading reading, std::optional<Type> asked_for) const {
   if (reading == Reading::Boolean) return Meaning{Type::Boolean};
-  if (is_time(reading)) return Meaning{asked_for.value_or(has(kTime) ? Type::Timestamp : Type::Date)};
+  if (is_time(reading)) {
+    const Type type = asked_for.value_or(has(kTime) ? Type::Timestamp : Type::Date);
+    return Meaning{type,
+                   type == Type::Timestamp && has(kNanoseconds) && !has(kPastInt64) ? kNanosecondScale : 0};
+  }
   const bool is_exact = !has(kOnlyFloat) && whole_digits + scale <= kExactDigits;
   if (asked_for == Type::Decimal)
     return is_exact ? std::optional(Meaning{Type::Decimal, scale}) : std::nullopt;

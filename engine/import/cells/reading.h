@@ -74,6 +74,7 @@ struct Tallies {
 struct ColumnRules {
   std::optional<Type> type;
   bool lenient = false;
+  bool keeps_nanoseconds = true;  // until the column turns out to have a time too far off for them
 
   bool allows(Reading reading, const ImportOptions& options) const;
 };

@@ -72,7 +72,7 @@ struct CutColumn {
         Totals& totals = next < cuts.size() && cuts[next].row == first + i ? labelled[next++] : runs[next];
         if (present[i] == 0) continue;
         const double value =
-            to_double(value_of_ordinal(column.offset + ordinals[i], column.type, column.scale, nullptr));
+            to_double(value_of_ordinal(column.ordinal(ordinals[i]), column.type, column.scale, nullptr));
         if (std::isfinite(value)) totals.add({1, value, value, value});
       }
     }

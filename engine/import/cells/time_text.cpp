@@ -46,7 +46,8 @@ class TimeParser {
     if (!days || (!rest_.empty() && (traits_ & kTime) == 0 && !read_time()) || !rest_.empty()) return {};
     const std::int64_t instant = *days * kMicrosecondsPerDay + in_day_;
     if (!is_in_calendar(instant)) return {};
-    return {traits_, instant};
+    constexpr std::int64_t kFurthest = INT64_MAX / 1000 - 1;
+    return {traits_ | (std::abs(instant) > kFurthest ? kPastInt64 : 0), instant, nanoseconds_};
   }
 
  private:
@@ -215,7 +216,11 @@ class TimeParser {
     if (fraction.digits == 0) return false;
     for (; fraction.digits < 6; ++fraction.digits) fraction.value *= 10;
     in_day_ = fraction.value;
-    while (!rest_.empty() && is_digit(rest_[0])) traits_ |= field().value != 0 ? kNanoseconds : 0;
+    Field finer = field(3);
+    for (; finer.digits < 3; ++finer.digits) finer.value *= 10;
+    nanoseconds_ = finer.value;
+    traits_ |= nanoseconds_ != 0 ? kNanoseconds : 0;
+    skip("0123456789");
     return true;
   }
 
@@ -249,6 +254,7 @@ class TimeParser {
   }
 
   std::string_view rest_;
+  int nanoseconds_ = 0;
   const TimeRules& rules_;
   CivilDate date_;
   std::int64_t in_day_ = 0;

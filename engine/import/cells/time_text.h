@@ -29,6 +29,7 @@ struct TimeRules {
 struct ParsedTime {
   Traits traits = trait::kMisfit;
   std::int64_t microseconds = 0;  // since 1970, in UTC if the text has an offset
+  int nanoseconds = 0;            // further ones
 };
 
 ParsedTime parse_time(std::string_view text, const TimeRules& rules);

@@ -17,7 +17,7 @@ constexpr Traits kFraction = 1U << 3;  // or an exponent
 constexpr Traits kNegative = 1U << 4;
 constexpr Traits kLeadingZero = 1U << 5;
 constexpr Traits kPastDouble = 1U << 6;  // an integer above 2^53
-constexpr Traits kPastInt64 = 1U << 7;
+constexpr Traits kPastInt64 = 1U << 7;   // of a time: in nanoseconds
 constexpr Traits kPastUint64 = 1U << 8;
 constexpr Traits kOnlyFloat = 1U << 9;  // too many digits for an exact decimal, or not finite
 constexpr Traits kNotANumber = 1U << 10;
@@ -44,6 +44,8 @@ constexpr Traits kFalse = 1U << 27;
 constexpr Traits kWord = 1U << 28;  // true or false, spelled out
 constexpr Traits kTrueFalseLetter = 1U << 29;
 constexpr Traits kYesNo = 1U << 30;
+
+constexpr Traits kLongDigits = 1U << 31;  // a fraction with more digits than any double needs
 
 }  // namespace trait
 }  // namespace clscope

@@ -40,7 +40,12 @@ class TableBuilder {
     for (ColumnBuilder* column : columns) append(loaded.warnings, column->decide(leanings, sources_));
     for (std::size_t source = 0; source < sources_.size(); ++source) read_again(source, columns);
 
-    for (const auto& [key, rows] : blocks_) loaded.rows += rows;
+    loaded.file_ends.resize(sources_.size());
+    for (const auto& [key, rows] : blocks_) {
+      loaded.rows += rows;
+      loaded.file_ends[key.first] += rows;
+    }
+    std::partial_sum(loaded.file_ends.begin(), loaded.file_ends.end(), loaded.file_ends.begin());
     for (ColumnBuilder* column : columns) {
       progress_.report("Sorting texts");
       column->note_conventions(detected);
@@ -170,7 +175,7 @@ void add_values_as_cells(const ColumnSource& column, std::uint64_t index, std::u
   for (std::size_t i = 0; i < rows; ++i) {
     if (present[i] == 0) continue;
     texts[i] = to_text(
-        value_of_ordinal(column.offset + ordinals[i], column.type, column.scale, column.dictionary.get()));
+        value_of_ordinal(column.ordinal(ordinals[i]), column.type, column.scale, column.dictionary.get()));
     if (present[i] == kNegativeZero) texts[i].insert(0, 1, '-');
     cells[i] = texts[i];
   }

@@ -48,7 +48,6 @@ InputFile::InputFile(const std::filesystem::path& path, const ImportOptions& opt
                               : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   if (!descriptor_) throw_system_error("Cannot open " + name_);
   const struct stat status = status_of(descriptor_, name_);
-  if (S_ISDIR(status.st_mode)) refuse(name_ + " is a folder. Choose the files in it.");
   if (S_ISBLK(status.st_mode) ||
       (S_ISCHR(status.st_mode) && (path != "-" || isatty(STDIN_FILENO) == 0) && !is_null_device(status)))
     refuse(name_ + " is a device, not a file.");

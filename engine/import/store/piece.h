@@ -14,6 +14,7 @@ struct Meaning {
   Type type = Type::Text;
   int scale = 0;
   bool is_unsigned = false;
+  bool is_single = false;  // floats of 32 bits or fewer
   bool operator==(const Meaning&) const = default;
 };
 

@@ -63,7 +63,8 @@ class StoredColumn {
     } else if (meaning_.is_unsigned) {
       for (std::int64_t& value : values) value ^= std::numeric_limits<std::int64_t>::min();
     } else if (meaning_.type == Type::Timestamp && from.type == Type::Date) {
-      for (std::int64_t& value : values) value *= kMicrosecondsPerDay;
+      const auto factor = static_cast<std::int64_t>(kMicrosecondsPerDay * power_of_ten(meaning_.scale));
+      for (std::int64_t& value : values) value *= factor;
     } else if (meaning_.scale > from.scale) {
       const auto factor = static_cast<std::int64_t>(power_of_ten(meaning_.scale - from.scale));
       for (std::int64_t& value : values) value *= factor;
@@ -83,6 +84,7 @@ ColumnSource stored_column(std::string name, Meaning meaning, std::vector<Piece>
                            std::shared_ptr<TextPool> pool, const Progress& progress) {
   ColumnSource source{std::move(name), meaning.type, meaning.scale};
   if (meaning.type == Type::Text && pool) source.dictionary = pool->finish(progress);
+  source.single = meaning.is_single;
   if (meaning.is_unsigned) source.offset = Int128{1} << 63;
   const auto column = std::make_shared<StoredColumn>(meaning, std::move(pieces), std::move(pool));
   source.read = std::bind_front(&StoredColumn::read, column);

@@ -182,8 +182,12 @@ class QueryBinder {
     std::size_t slot = std::find(query_.keys.begin(), query_.keys.end(), value) - query_.keys.begin();
     if (value->is_aggregate()) slot += position_in(query_.aggregates, value);
     if (slot < query_.keys.size() || value->is_aggregate()) {
-      return pool_.make(
-          {.op = Op::Slot, .type = value->type, .scale = value->scale, .index = static_cast<int>(slot)});
+      return pool_.make({.op = Op::Slot,
+                         .type = value->type,
+                         .scale = value->scale,
+                         .index = static_cast<int>(slot),
+                         .single = value->single,
+                         .composed = value->composed});
     }
     if (value->op == Op::Column) {
       pool_.refuse(fmt::format("{} must be in GROUP BY or inside an aggregate",

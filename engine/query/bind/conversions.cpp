@@ -48,6 +48,13 @@ Expr cast_to_decimal(ExpressionPool& pool, Expr value, std::span<const Expr> siz
 
 bool is_quoted_literal(const Expression& value) { return value.is_constant() && value.type == Type::Text; }
 
+// A timestamp keeps its nanoseconds, and a literal those that it spells.
+int time_scale_of(const Expression& value) {
+  if (value.type == Type::Timestamp) return value.scale;
+  const auto* text = std::get_if<std::string>(&value.constant);
+  return text == nullptr ? 0 : parse_timestamp(*text).value_or(Timestamp{}).scale;
+}
+
 // Later ones take in earlier ones of the same family.
 int rank_of(Type type) {
   constexpr std::array kOrder{Type::Boolean, Type::Integer, Type::Decimal,
@@ -119,9 +126,16 @@ Expr convert(ExpressionPool& pool, Expr value, Type type, int scale) {
   }
   switch (type) {
     case Type::Date:
-      return reinterpret(pool, floor_divided(pool, as_integer(pool, value), kMicrosecondsPerDay), type);
-    case Type::Timestamp:
-      return reinterpret(pool, multiplied(pool, as_integer(pool, value), kMicrosecondsPerDay), type);
+      return reinterpret(
+          pool,
+          floor_divided(pool, as_integer(pool, value), kMicrosecondsPerDay * power_of_ten(value->scale)),
+          type);
+    case Type::Timestamp: {
+      if (scale < value->scale)
+        return reinterpret(pool, floor_divided(pool, as_integer(pool, value), 1000), type);
+      const Int128 factor = power_of_ten(scale) * (value->type == Type::Date ? kMicrosecondsPerDay : 1);
+      return reinterpret(pool, multiplied(pool, as_integer(pool, value), factor), type, scale);
+    }
     case Type::Boolean:
       return pool.make({.op = Op::Within, .type = type, .operands = {value}, .ranges = complement({{0, 0}})});
     case Type::Float:
@@ -148,10 +162,11 @@ Expr cast(ExpressionPool& pool, Expr value, const std::string& type, std::span<c
                fmt::format("overflow: a value here does not fit the {} bits of type {}", bits, name));
   }
   for (const auto& [name, plain] : kPlain) {
-    if (name == type) return convert(pool, value, plain);
+    if (name == type)
+      return convert(pool, value, plain, plain == Type::Timestamp ? time_scale_of(*value) : 0);
   }
   if (type == "decimal") return cast_to_decimal(pool, value, sizes);
-  if (type != "real") pool.refuse(fmt::format("the type {} is not supported", type));
+  if (type != "real") pool.unsupported(fmt::format("the type {} is not supported", type));
   return pool.make_alike(Op::RoundSingle, {convert(pool, value, Type::Float)});
 }
 
@@ -159,7 +174,7 @@ Expr adapt_literal(ExpressionPool& pool, Expr literal, const Expression& other) 
   if (!is_quoted_literal(*literal) || literal->is_null() || other.type == Type::Text) return literal;
   const auto& text = std::get<std::string>(literal->constant);
   if (other.is_number()) return number_literal(pool, text);
-  return convert(pool, literal, other.type);
+  return convert(pool, literal, other.type, other.type == Type::Timestamp ? time_scale_of(*literal) : 0);
 }
 
 void unify(ExpressionPool& pool, std::span<Expr> values, std::string_view action) {
@@ -181,7 +196,7 @@ void unify(ExpressionPool& pool, std::span<Expr> values, std::string_view action
   }
   if (widest == nullptr) widest = values.front();
   for (Expr& value : values)
-    value = convert(pool, value, widest->type, widest->type == Type::Decimal ? scale : 0);
+    value = convert(pool, value, widest->type, widest->type == Type::Float ? 0 : scale);
 }
 
 Expr require_number(ExpressionPool& pool, Expr value, std::string_view action) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <tuple>
@@ -33,6 +34,19 @@ std::uint64_t hash_of(const Value& constant) {
   return std::bit_cast<std::uint64_t>(to_double(constant));
 }
 
+// Whether it only rounds to 32 bits, or picks from such floats.
+bool is_single(const Expression& e) {
+  constexpr std::array kPicking{Op::Negate,          Op::Abs, Op::Case, Op::Coalesce, Op::Min, Op::Max,
+                                Op::DiscreteQuantile};
+  if (e.op == Op::RoundSingle) return true;
+  return std::ranges::count(kPicking, e.op) > 0 && std::ranges::any_of(e.operands, &Expression::single) &&
+         std::ranges::all_of(e.operands, [](Expr operand) {
+           const double number = to_double(operand->constant);
+           return operand->single || operand->type != Type::Float || operand->is_null() ||
+                  (operand->is_constant() && static_cast<float>(number) == number);
+         });
+}
+
 }  // namespace
 
 std::size_t ExpressionPool::Identity::operator()(const Expression& e) const {
@@ -57,6 +71,8 @@ bool ExpressionPool::Identity::operator()(const Expression& left, const Expressi
 
 void ExpressionPool::refuse(const std::string& message) const { throw SqlError(message, offset_); }
 
+void ExpressionPool::unsupported(const std::string& message) const { throw Unsupported(message, offset_); }
+
 Expr ExpressionPool::make(Expression expression) {
   expression.offset = offset_;
   expression.size = 1;
@@ -74,6 +90,7 @@ Expr ExpressionPool::make(Expression expression) {
     if (std::optional<std::string> composed = composed_accents(*text))
       operand = constant(std::move(*composed));
   }
+  expression.single = expression.single || is_single(expression);
   if (expression.size > kMaxOperations) {
     refuse(fmt::format("this expression has more than {} operations", kMaxOperations));
   }
@@ -92,8 +109,9 @@ Expr ExpressionPool::constant(Value value) {
   constexpr std::array kTypes{Type::Integer, Type::Integer,   Type::Float, Type::Boolean,
                               Type::Date,    Type::Timestamp, Type::Text};
   const auto* number = std::get_if<Decimal>(&value);
-  const int scale = number != nullptr ? number->scale : 0;
+  int scale = number != nullptr ? number->scale : 0;
   const Type type = scale > 0 ? Type::Decimal : kTypes.at(value.index());
+  if (const auto* time = std::get_if<Timestamp>(&value)) scale = time->scale;
   return make({.type = type, .scale = scale, .constant = std::move(value)});
 }
 

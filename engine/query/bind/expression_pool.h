@@ -13,6 +13,7 @@ class ExpressionPool {
   // Expressions made from now on, and errors, point at this place in the SQL.
   void move_to(std::size_t offset) { offset_ = offset; }
   [[noreturn]] void refuse(const std::string& message) const;
+  [[noreturn]] void unsupported(const std::string& message) const;
 
   Expr make(Expression expression);
   Expr make(Op op, Type type, std::vector<Expr> operands) { return make({op, type, 0, std::move(operands)}); }

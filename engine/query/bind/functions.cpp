@@ -107,8 +107,8 @@ Expr quantile(Call& call, bool continuous, const Decimal& fraction) {
   Expr value = call.arguments[0];
   if (!continuous) return call.aggregate(Op::DiscreteQuantile, value->type, value->scale, {value}, fraction);
   const Type type = value->is_time() ? Type::Timestamp : Type::Float;
-  return call.aggregate(Op::ContinuousQuantile, type, 0, {value->is_time() ? value : call.number()},
-                        fraction);
+  return call.aggregate(Op::ContinuousQuantile, type, value->is_time() ? value->scale : 0,
+                        {value->is_time() ? value : call.number()}, fraction);
 }
 
 struct Function {
@@ -207,7 +207,7 @@ Expr call(ExpressionPool& pool, const std::string& name, std::vector<Expr> argum
   std::vector<std::string> names;
   for (const Function& function : functions())
     names.insert(names.end(), function.names.begin(), function.names.end());
-  pool.refuse(fmt::format("the function {} is not supported{}", name, suggestion(name, names)));
+  pool.unsupported(fmt::format("the function {} is not supported{}", name, suggestion(name, names)));
 }
 
 }  // namespace clscope::query

@@ -29,6 +29,10 @@ Range float_ordinals_at(const Expression& constant) {
 // Where a constant lies among the ordinals of `value`, as ordinals_at() says it; nothing for other types.
 std::optional<Range> place_of(const Expression& constant, const Expression& value) {
   if (!constant.is_constant() || constant.is_null()) return std::nullopt;
+  if (value.single && constant.is_exact_number()) {
+    const Int128 ordinal = float_ordinal(static_cast<float>(to_double(constant.constant)));
+    return Range{ordinal, ordinal};
+  }
   if (value.type == Type::Float && constant.is_number()) return float_ordinals_at(constant);
   if (value.is_exact_number() && constant.type == Type::Float) {
     return ordinals_at(constant.text.empty() ? to_text(constant.constant) : constant.text, value.scale);
@@ -40,9 +44,12 @@ std::optional<Range> place_of(const Expression& constant, const Expression& valu
       !(value.type == Type::Boolean && constant.type == value.type)) {
     return std::nullopt;
   }
-  const Int128 instant =
-      ordinal_of(constant.constant) * (constant.type == Type::Date ? kMicrosecondsPerDay : 1);
-  const Int128 unit = value.type == Type::Date ? kMicrosecondsPerDay : 1;
+  const auto unit_of = [](const Expression& time) {
+    return time.type == Type::Date ? Int128{kMicrosecondsPerDay} * 1000
+                                   : power_of_ten(kNanosecondScale - time.scale);
+  };
+  const Int128 instant = ordinal_of(constant.constant) * unit_of(constant);
+  const Int128 unit = unit_of(value);
   return Range{-floor_divide(-instant, unit), floor_divide(instant, unit)};
 }
 
@@ -89,7 +96,7 @@ Expr date_arithmetic(ExpressionPool& pool, std::string_view symbol, Expr left, E
       return pool.make_alike(op, {as_integer(pool, left), as_integer(pool, right)});
     }
   }
-  pool.refuse(
+  pool.unsupported(
       fmt::format("{} {} {} is not supported; {}", type_name(left->type), symbol, type_name(right->type),
                   right->is_time() ? "for the time between two, use date_diff('second', earlier, later)"
                                    : "add or subtract an interval, such as INTERVAL '1' DAY"));
@@ -111,7 +118,7 @@ Expr arithmetic(ExpressionPool& pool, std::string_view symbol, Expr left, Expr r
   }
   unify(pool, both, "combine");
   if (symbol == "%") {
-    if (both[0]->type == Type::Float) pool.refuse("% is not supported on floats; cast to DECIMAL");
+    if (both[0]->type == Type::Float) pool.unsupported("% is not supported on floats; cast to DECIMAL");
     return pool.make_alike(Op::Modulo, {both[0], both[1]});
   }
   if (symbol == "*") return pool.make_alike(Op::Multiply, {both[0], both[1]});
@@ -150,7 +157,12 @@ Expr add_interval(ExpressionPool& pool, Expr time, const Interval& interval) {
                   : shifted(start, pool.make_alike(Op::Subtract,
                                                    {instant, multiplied(pool, day, kMicrosecondsPerDay)}));
   }
-  return as_time(pool, shifted(instant, pool.integer(interval.microseconds)), Type::Timestamp);
+  instant = shifted(instant, pool.integer(interval.microseconds));
+  if (time->type != Type::Timestamp || time->scale == 0) return as_time(pool, instant, Type::Timestamp);
+  Expr whole = multiplied(pool, as_integer(pool, convert(pool, time, Type::Timestamp)), 1000);
+  Expr nanoseconds = pool.make_alike(Op::Subtract, {as_integer(pool, time), whole});
+  instant = multiplied(pool, as_integer(pool, as_time(pool, instant, Type::Timestamp)), 1000);
+  return reinterpret(pool, shifted(instant, nanoseconds), Type::Timestamp, kNanosecondScale);
 }
 
 Expr connected(ExpressionPool& pool, Op op, std::span<const Expr> conditions) {
@@ -199,7 +211,7 @@ Expr like_test(ExpressionPool& pool, std::span<const Expr> operands, bool ignore
     }
   }
   if (!operands[1]->is_constant() || !operands.back()->is_constant()) {
-    pool.refuse("a LIKE pattern that is not a constant is not supported");
+    pool.unsupported("a LIKE pattern that is not a constant is not supported");
   }
   const std::string escape = operands.size() > 2 ? to_text(operands[2]->constant) : "";
   if (character_count(escape) > 1) pool.refuse("ESCAPE takes one character");

@@ -63,6 +63,7 @@ Expr BoundQuery::column(int table, int index) const {
                      .scale = found.scale,
                      .table = table,
                      .index = index,
+                     .single = found.single,
                      .composed = found.composed});
 }
 

@@ -9,18 +9,18 @@
 namespace clscope::query {
 namespace {
 
-// Days or microseconds, by `type`.
-Expr ordinal_as(ExpressionPool& pool, Expr time, Type type) {
+// Days, microseconds or nanoseconds.
+Expr ordinal_as(ExpressionPool& pool, Expr time, Type type, int scale = 0) {
   if (!time->is_time() && !time->is_constant()) {
     pool.refuse(
         fmt::format("this function needs a date or a timestamp, but was given {}", type_name(time->type)));
   }
-  return as_integer(pool, convert(pool, time, type));
+  return as_integer(pool, convert(pool, time, type, scale));
 }
 
 Expr calendar(ExpressionPool& pool, const std::string& part, const std::string& written, Expr time) {
   if (calendar_part(part) == nullptr) {
-    pool.refuse(fmt::format(
+    pool.unsupported(fmt::format(
         "'{}' is not supported here; use year, quarter, month, week, day, hour, minute or second", written));
   }
   return pool.make({.op = Op::Calendar, .operands = {ordinal_as(pool, time, Type::Date)}, .text = part});
@@ -41,7 +41,10 @@ Expr date_part(ExpressionPool& pool, const std::string& part, Expr time) {
   std::string unit = unit_name(part);
   if (unit == "dayofweek" || unit == "weekday") unit = "dow";
   if (unit == "dayofyear") unit = "doy";
-  if (unit == "epoch") return reinterpret(pool, ordinal_as(pool, time, Type::Timestamp), Type::Decimal, 6);
+  if (unit == "epoch") {
+    const int scale = time->type == Type::Timestamp ? time->scale : 0;
+    return reinterpret(pool, ordinal_as(pool, time, Type::Timestamp, scale), Type::Decimal, 6 + scale);
+  }
   const auto length = unit_microseconds(unit);
   if (!length || *length >= kMicrosecondsPerDay) return calendar(pool, unit, part, time);
   // Seconds and their fractions count from the minute.
@@ -64,9 +67,13 @@ Expr date_trunc(ExpressionPool& pool, const std::string& part, Expr time) {
 
 Expr date_diff(ExpressionPool& pool, const std::string& part, Expr from, Expr to) {
   const std::string unit = unit_name(part);
+  if (unit == "nanosecond" || unit == "ns") {
+    return difference(pool, ordinal_as(pool, to, Type::Timestamp, kNanosecondScale),
+                      ordinal_as(pool, from, Type::Timestamp, kNanosecondScale));
+  }
   const bool by_calendar = unit == "year" || unit == "quarter" || unit == "month";
   if (!by_calendar && (unit == "week" || !unit_microseconds(unit))) {
-    pool.refuse(fmt::format(
+    pool.unsupported(fmt::format(
         "date_diff in '{}' is not supported; use year, quarter, month, day, hour, minute or second", part));
   }
   const auto count = [&](Expr time) {

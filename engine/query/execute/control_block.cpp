@@ -28,28 +28,32 @@ using PlaneTest = std::array<std::uint32_t, 4>;
 
 std::uint32_t mask_if(bool condition) { return condition ? kAll : 0; }
 
-// Looking at zones costs a little, and gains nothing where every chunk spans the column's range.
-bool is_clustered(const Table& table, int index, int zone_bits) {
+// Looking at zones costs a little, and gains nothing where no chunk lies wholly on one side of an end.
+bool zones_decide(const Table& table, int index, const DeviceStep& step) {
   const std::uint64_t stride = std::max<std::uint64_t>(table.chunks() / kSampledChunks, 1);
-  for (std::uint64_t chunk = 0; chunk + 1 < table.chunks() && zone_bits > 0; chunk += stride) {
+  for (std::uint64_t chunk = 0; chunk + 1 < table.chunks(); chunk += stride) {
     const Zone& zone = table.zones[chunk * table.columns.size() + index];
-    if (zone.high - zone.low < std::uint64_t{1} << (zone_bits - 1)) return true;
+    if (zone.high < step.touch.low || zone.low > step.touch.high ||
+        (zone.low >= step.inside.low && zone.high <= step.inside.high))
+      return true;
   }
   return false;
 }
 
 void set_zones(DeviceStep& encoded, const SelectStep& step, const Table& table) {
   const Column& column = table.columns[step.column];
-  const int unseen = column.type == Type::Float ? column.code_bits : 0;
-  if (!is_clustered(table, step.column, column.bits() - unseen)) return;
-  encoded.zone = step.column;
-  encoded.touch = {static_cast<std::uint64_t>(step.low >> unseen),
-                   static_cast<std::uint64_t>(step.high >> unseen)};
+  if (column.position_codes && step.low_code == 0 && step.high_code == UINT64_MAX) return;
+  const int unseen = column.has_fixed_point_positions() ? column.code_bits : 0;
+  encoded.touch = column.position_codes ? Zone{step.low_code, step.high_code}
+                                        : Zone{static_cast<std::uint64_t>(step.low >> unseen),
+                                               static_cast<std::uint64_t>(step.high >> unseen)};
   encoded.inside = encoded.touch;
-  if (column.type != Type::Float) return;
-  // Floats that share an end's position may lie on either side of it.
-  if (encoded.has_low != 0) ++encoded.inside.low;
-  if (encoded.has_high != 0 && encoded.inside.high-- == 0) encoded.inside = {UINT64_MAX, 0};
+  if (column.has_fixed_point_positions()) {
+    // Floats that share an end's position may lie on either side of it.
+    if (encoded.has_low != 0) ++encoded.inside.low;
+    if (encoded.has_high != 0 && encoded.inside.high-- == 0) encoded.inside = {UINT64_MAX, 0};
+  }
+  if (zones_decide(table, step.column, encoded)) encoded.zone = step.column;
 }
 
 }  // namespace
@@ -85,8 +89,8 @@ std::pair<std::uint32_t, std::uint32_t> ControlBlock::add_steps(const Pass& pass
     std::vector<PlaneTest> tests;
     tests.reserve(depth.planes + 1);
     for (int plane = 0; plane < depth.planes; ++plane) {
-      const int bit = column.bits() - 1 - plane;
-      tests.push_back({batch.offset_of(column.first_plane + plane), mask_if((step.low >> bit & 1) != 0),
+      const int bit = step.width(column) - 1 - plane;
+      tests.push_back({batch.offset_of(step.plane(column, plane)), mask_if((step.low >> bit & 1) != 0),
                        mask_if((step.high >> bit & 1) != 0)});
     }
     // Comparing a plane again changes nothing, so a round never has to stop short.
@@ -98,7 +102,7 @@ std::pair<std::uint32_t, std::uint32_t> ControlBlock::add_steps(const Pass& pass
     encoded.open_low = mask_if(depth.low > depth.planes);
     encoded.open_high = mask_if(depth.high > depth.planes);
     encoded.base = static_cast<std::int64_t>(column.base);
-    encoded.unread_bits = column.bits() - depth.planes;
+    encoded.unread_bits = step.width(column) - depth.planes;
     set_zones(encoded, step, *pass.table);
   }
   return {add<DeviceStep>(steps), static_cast<std::uint32_t>(steps.size())};

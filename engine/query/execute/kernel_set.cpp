@@ -73,7 +73,7 @@ KernelSet::Capacity KernelSet::capacity_for(const RowProgram& program, const Ass
       return capacity;
     }
   }
-  throw SqlError(
+  throw Unsupported(
       "this query needs more than 512 values or 4,096 bits of each row at once; split it into several", 0);
 }
 

@@ -142,7 +142,12 @@ void Launcher::encode(Run& run) {
   while (tallied.size() % 8 != 0) tallied.push_back(pass.tallied.back());
   run.tallied = control_.add_offsets(run.batch, tallied);
   run.bins.clear();
-  for (const BinPlanes& bins : pass.bins) run.bins.push_back(control_.add_offsets(run.batch, bins));
+  for (const auto& [planes, page] : pass.bins) {
+    PlaneList offsets;
+    for (std::uint32_t plane = 0; page && plane < page->planes; ++plane)
+      offsets.push_back(plane * run.batch.chunk_words);
+    run.bins.push_back(control_.add_offsets(page ? Batch{.offsets = offsets} : run.batch, planes));
+  }
 
   const std::uint64_t mask_bytes = run.steps.size() * run.batch.mask_words() * kWordBytes;
   at_least(candidate_mask_, run.writes_candidates ? mask_bytes : 0);
@@ -207,17 +212,43 @@ void Launcher::enqueue_program(Run& run) {
   });
 }
 
+Buffer Launcher::page_buffer(const std::shared_ptr<const BinPage>& page, const Batch& batch) {
+  std::erase_if(page_copies_, [](const PageCopy& copy) { return copy.page.expired(); });
+  std::uint64_t kept = 0;
+  for (const PageCopy& copy : page_copies_) {
+    if (copy.page.lock() == page && copy.chunks.first == batch.chunks.first &&
+        copy.chunks.end == batch.chunks.end)
+      return copy.buffer;
+    kept += copy.buffer.bytes();
+  }
+  const std::uint64_t stride = std::uint64_t{page->planes} * batch.chunk_words;
+  Buffer buffer(context_, batch.chunks.count() * stride * kWordBytes, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                const_cast<std::uint32_t*>(&page->words[batch.chunks.first * stride]));
+  page_copies_.push_back({page, batch.chunks, buffer});
+  for (kept += buffer.bytes(); kept > std::min(traits_.plane_budget, traits_.memory) / 8;
+       page_copies_.erase(page_copies_.begin()))
+    kept -= page_copies_.front().buffer.bytes();
+  return buffer;
+}
+
 void Launcher::enqueue_tallies(Run& run) {
   const Batch& batch = run.batch;
   const std::uint64_t lines = batch.mask_words() / traits_.line_words();
   const std::uint32_t only_mask = run.selects ? 1 : 0;
   const auto tally = [&](const std::string& name, std::uint32_t list, std::size_t length, std::size_t counter,
-                         std::uint64_t pieces, std::uint32_t masks) {
+                         std::uint64_t pieces, std::uint32_t masks,
+                         const std::shared_ptr<const BinPage>& page = {}) {
     const bool has_sure = run.writes_sure && masks != 0;
     const std::uint64_t planes_read =
         (list != 0 ? length : 0) + std::popcount(masks) * (has_sure ? 2ULL : 1ULL);
     ChosenKernel chosen = kernels_.tally(name);
-    chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_,
+    Batch shape = batch;
+    if (page) {
+      shape.paired = false;
+      shape.chunk_stride = page->planes * batch.chunk_words;
+    }
+    const Buffer planes = page ? page_buffer(page, batch) : *batch.planes;
+    chosen.kernel.set_all(shape_of(shape), planes, control_buffer_,
                           four(list, length, counter, masks | (has_sure ? kTalliesSure : 0)), sure_mask_,
                           candidate_mask_);
     finish_stage(run, run.result.tally, chosen, [&] {
@@ -229,7 +260,7 @@ void Launcher::enqueue_tallies(Run& run) {
   if (planes > 0) tally("tally_planes", run.tallied, planes, kFirstTally, lines, only_mask);
   for (std::size_t i = 0; i < run.bins.size(); ++i) {
     tally("tally_bins", run.bins[i], kBinBits, kFirstTally + 2 * (planes + i * kBinCounters), lines / 4,
-          run.pass.filters.empty() ? only_mask : filters_of(run.pass, i));
+          run.pass.filters.empty() ? only_mask : filters_of(run.pass, i), run.pass.bins[i].page);
   }
   if (run.pass.count_chunks) tally("tally_chunks", 0, 0, run.chunk_counts, batch.chunks.count(), only_mask);
   if (run.lists_on_device) tally("tally_rows", 0, kLongestList, run.row_list, lines, only_mask);

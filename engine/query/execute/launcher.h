@@ -53,11 +53,18 @@ class Launcher {
     bool is_small() const { return cells() <= 4096; }
   };
 
+  struct PageCopy {
+    std::weak_ptr<const BinPage> page;
+    ChunkRange chunks;
+    Buffer buffer;
+  };
+
   GroupTables size_tables(const Run& run, std::uint64_t slots) const;
   void encode(Run& run);
   void enqueue_select(Run& run, std::size_t mask);
   void enqueue_program(Run& run);
   void enqueue_tallies(Run& run);
+  Buffer page_buffer(const std::shared_ptr<const BinPage>& page, const Batch& batch);
   void collect(Run& run);
   std::vector<std::uint32_t> read_mask(const Buffer& buffer, const Batch& batch);
   void collect_rows(const Run& run);
@@ -83,6 +90,7 @@ class Launcher {
   std::vector<std::uint32_t> counters_;
   std::optional<PinnedMemory> pinned_;
 
+  std::vector<PageCopy> page_copies_;  // the latest last
   Buffer control_buffer_;
   Buffer sure_mask_;
   Buffer candidate_mask_;

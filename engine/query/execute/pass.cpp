@@ -1,7 +1,6 @@
 #include "engine/query/execute/pass.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace clscope::query {
 namespace {
@@ -23,8 +22,7 @@ void add_planes(PlaneList& planes, const Pass& pass, std::span<const SelectStep>
     if (step.kind != StepKind::Range) continue;
     const Column& column = pass.table->columns[step.column];
     const int depth = depth_of(step, column, pass.bits).planes;
-    planes.resize(planes.size() + depth);
-    std::iota(planes.end() - depth, planes.end(), column.first_plane);
+    for (int index = 0; index < depth; ++index) planes.push_back(step.plane(column, index));
   }
 }
 
@@ -59,7 +57,9 @@ PlaneList planes_of(const Pass& pass) {
   add_planes(planes, pass, pass.steps);
   for (const Filter& filter : pass.filters) add_planes(planes, pass, filter.steps);
   if (pass.program != nullptr) append(planes, pass.program->planes);
-  for (const BinPlanes& bins : pass.bins) append(planes, bins);
+  for (const BinSet& bins : pass.bins) {
+    if (!bins.page) append(planes, bins.planes);
+  }
   std::erase(planes, kNoPlane);
   if (!std::ranges::is_sorted(planes)) std::ranges::sort(planes);
   planes.erase(std::unique(planes.begin(), planes.end()), planes.end());

@@ -14,6 +14,17 @@ constexpr std::size_t kMostFilters = 8;
 // kBinBits planes, most significant first, then the plane of present values; any may be kNoPlane.
 using BinPlanes = std::array<std::uint32_t, kBinBits + 1>;
 
+// Planes that are no part of the table but have its chunks: chunk after chunk, and plane after plane in each.
+struct BinPage {
+  std::uint32_t planes = 0;
+  std::vector<std::uint32_t> words;
+};
+
+struct BinSet {
+  BinPlanes planes{};
+  std::shared_ptr<const BinPage> page;  // that has those planes; null if the table does
+};
+
 // A condition of which several sets of bins need the same mask.
 struct Filter {
   std::vector<SelectStep> steps;
@@ -30,7 +41,7 @@ struct Pass {
   const GroupPlan* groups = nullptr;
 
   PlaneList tallied;
-  std::vector<BinPlanes> bins;
+  std::vector<BinSet> bins;
   std::span<const Filter> filters;  // in place of `steps`, for a pass of bins alone
   bool count_chunks = false;
   bool read_masks = false;        // of a single batch

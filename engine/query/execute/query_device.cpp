@@ -77,7 +77,8 @@ void QueryDevice::warm(const Progress& progress) {
 // settle, and only those are sent in full.
 bool QueryDevice::refine_from_host(const Pass& pass, ChunkRange chunks, const PassOptions& options,
                                    const Progress& progress, PassResult& result) {
-  const bool keeps_row_order = pass.read_masks || pass.count_chunks || pass.most_listed > 0;
+  const bool keeps_row_order = pass.read_masks || pass.count_chunks || pass.most_listed > 0 ||
+                               (!pass.bins.empty() && pass.bins[0].page);
   if (pass.bits || pass.steps.empty() || keeps_row_order || pass.only_chunks) return false;
   const Pass rough{.table = pass.table, .bits = kDefaultBits, .steps = pass.steps, .read_masks = true};
   if (!residency_.keep(pass.table, chunks, planes_of(rough), progress)) return false;

@@ -216,7 +216,7 @@ Value quantile(const Expression& aggregate, std::uint64_t count,
   if (aggregate.type == Type::Float) return mix.divided(to_big(one) * unit_of(aggregate));
   if (aggregate.operand().type == Type::Date) mix.digits *= kMicrosecondsPerDay;
   const mpz_class nearest = (2 * mix.digits + sgn(mix.digits) * to_big(one)) / to_big(2 * one);
-  return Timestamp{nearest.get_si()};
+  return value_of_ordinal(from_big(nearest).value(), Type::Timestamp, aggregate.scale, nullptr);
 }
 
 Value aggregate_of_values(const Expression& aggregate, const Coding& coding,

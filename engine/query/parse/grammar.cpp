@@ -80,8 +80,8 @@ class Parsed {
   if (index >= 1 && token.is("all") && tokens[index - 1].is("by")) refuse("ORDER BY ALL", offset);
   if (index >= 2 && tokens[index - 2].is("select") && tokens[index - 1].is("top") &&
       token.kind == Token::Kind::Number) {
-    throw SqlError(fmt::format("TOP is not supported; end the query with LIMIT {}", token.text),
-                   tokens[index - 1].begin);
+    throw Unsupported(fmt::format("TOP is not supported; end the query with LIMIT {}", token.text),
+                      tokens[index - 1].begin);
   }
   if (token.kind == Token::Kind::End) {
     throw SqlError("syntax error: the query ends too early", index == 0 ? 0 : tokens[index - 1].end);
@@ -173,7 +173,7 @@ ParseTree::ParseTree(std::string_view prefix, const Tokens& tokens)
 ParseTree::~ParseTree() = default;
 
 void refuse(std::string_view what, std::size_t offset) {
-  throw SqlError(fmt::format("{} is not supported", what), offset);
+  throw Unsupported(fmt::format("{} is not supported", what), offset);
 }
 
 }  // namespace clscope::syntax

@@ -40,8 +40,8 @@ class SelectReader {
   Select read(Node statement) {
     const Node body = statement["SelectStmt"];
     if (!body)
-      throw SqlError(fmt::format("{} is not supported; a query starts with SELECT", tokens_[0].text),
-                     tokens_[0].begin);
+      throw Unsupported(fmt::format("{} is not supported; a query starts with SELECT", tokens_[0].text),
+                        tokens_[0].begin);
     refuse_other_clauses(body);
     Select select;
     select.distinct = static_cast<bool>(body["distinctClause"]);

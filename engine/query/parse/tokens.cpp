@@ -125,14 +125,15 @@ class Scanner {
     }
     const bool prefix = token.is("e") || token.is("b") || token.is("x") || token.is("n");
     if ((prefix && peek() == '\'') || (token.is("u") && (sees("&'") || sees("&\"")))) {
-      throw SqlError(fmt::format("strings with the prefix {} are not supported", token.text), token.begin);
+      throw Unsupported(fmt::format("strings with the prefix {} are not supported", token.text), token.begin);
     }
   }
 
   void read_symbol(Token& token) {
     const char symbol = sql_[at_];
-    if (symbol == '`') throw SqlError("backticks are not supported; put a name in double quotes", at_);
-    if (symbol == '$' || symbol == '?') throw SqlError("parameters and dollar quotes are not supported", at_);
+    if (symbol == '`') throw Unsupported("backticks are not supported; put a name in double quotes", at_);
+    if (symbol == '$' || symbol == '?')
+      throw Unsupported("parameters and dollar quotes are not supported", at_);
     if (symbol < ' ' || symbol == '\x7f') {
       throw SqlError(fmt::format("unexpected control character 0x{:02x}", int{symbol}), at_);
     }

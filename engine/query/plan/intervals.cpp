@@ -19,11 +19,16 @@ const Ends& Intervals::ends(Expr expression) {
 std::optional<Ends> Intervals::of_column(const Expression& column, int bits) {
   const Column& stored = exact_.query().column_of(column);
   ProgramBuilder& program = exact_.program;
-  if (column.type == Type::Float) {
+  if (column.type == Type::Float || stored.position_codes) {
     if (bits > stored.position_bits) return std::nullopt;
     const Slot prefix = exact_.leading_planes(stored.first_plane, bits);
-    const LookupPtr lows =
-        exact_.lookups().float_edges(exact_.query().tables[column.table].table, column.index, bits);
+    const TablePtr& table = exact_.query().tables[column.table].table;
+    if (stored.position_codes) {
+      const LookupPtr codes = exact_.lookups().scale_edges(table, column.index, bits);
+      return Ends{exact_.ordinal_of_code(stored, program.look_up(codes, prefix)),
+                  exact_.ordinal_of_code(stored, program.look_up(codes->second, prefix))};
+    }
+    const LookupPtr lows = exact_.lookups().float_edges(table, column.index, bits);
     return Ends{Floats::of_lookup(program.look_up(lows, prefix), *lows),
                 Floats::of_lookup(program.look_up(lows->second, prefix), *lows->second)};
   }

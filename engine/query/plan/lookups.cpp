@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "engine/query/scalar/evaluate.h"
 #include "engine/query/scalar/text.h"
@@ -71,6 +72,12 @@ Lookup tabulate(const Expression& function, std::size_t count,
   Lookup lookup = lookup_of(std::move(values));
   lookup.failure = failure;
   if (!failure.empty()) lookup.second = std::make_shared<Lookup>(lookup_of(std::move(failed)));
+  return lookup;
+}
+
+Lookup pair_of_lookups(std::vector<std::int64_t> first, std::vector<std::int64_t> second) {
+  Lookup lookup = lookup_of(std::move(first));
+  lookup.second = std::make_shared<Lookup>(lookup_of(std::move(second)));
   return lookup;
 }
 
@@ -194,6 +201,35 @@ LookupPtr LookupCache::translation(const DictionaryPtr& from, const DictionaryPt
   });
 }
 
+LookupPtr LookupCache::scale_edges(const TablePtr& table, int column, int bits) {
+  return remembered(fmt::format("scale {} {}", column, bits), {table}, [&] {
+    const Column& scaled = table->columns[column];
+    std::vector<std::int64_t> lows(std::size_t{1} << bits);
+    std::vector<std::int64_t> highs(lows.size());
+    std::size_t previous = lows.size();
+    for (std::size_t position = 0; position < scaled.position_codes->size(); ++position) {
+      const Zone& codes = (*scaled.position_codes)[position];
+      if (codes.low > codes.high) continue;
+      const std::size_t prefix = position >> (scaled.position_bits - bits);
+      if (std::exchange(previous, prefix) != prefix) lows[prefix] = static_cast<std::int64_t>(codes.low);
+      highs[prefix] = static_cast<std::int64_t>(codes.high);
+    }
+    return pair_of_lookups(std::move(lows), std::move(highs));
+  });
+}
+
+LookupPtr LookupCache::wide_halves(const std::shared_ptr<const std::vector<Int128>>& ordinals) {
+  return remembered("halves", {ordinals}, [&] {
+    std::vector<std::int64_t> lows;
+    std::vector<std::int64_t> highs;
+    for (const Int128 ordinal : *ordinals) {
+      lows.push_back(static_cast<std::int64_t>(ordinal));
+      highs.push_back(static_cast<std::int64_t>(ordinal >> 64));
+    }
+    return pair_of_lookups(std::move(lows), std::move(highs));
+  });
+}
+
 LookupPtr LookupCache::float_edges(const TablePtr& table, int column, int bits) {
   return remembered(fmt::format("edges {} {}", column, bits), {table}, [&] {
     std::vector<std::int64_t> lows;
@@ -204,9 +240,7 @@ LookupPtr LookupCache::float_edges(const TablePtr& table, int column, int bits) 
       // The edge itself, since the float just below zero would make sums span every exponent.
       highs.push_back(float_ordinal(high) + (high < table->columns[column].finite_max ? 1 : 0));
     }
-    Lookup lookup = lookup_of(std::move(lows));
-    lookup.second = std::make_shared<Lookup>(lookup_of(std::move(highs)));
-    return lookup;
+    return pair_of_lookups(std::move(lows), std::move(highs));
   });
 }
 

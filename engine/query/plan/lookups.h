@@ -55,6 +55,11 @@ class LookupCache {
   // The least float with each value of the leading `bits` planes; `second` has the greatest.
   LookupPtr float_edges(const TablePtr& table, int column, int bits);
 
+  // The same for the codes of a column on a scale.
+  LookupPtr scale_edges(const TablePtr& table, int column, int bits);
+  // The low halves of a column's wide ordinals; `second` has the high ones.
+  LookupPtr wide_halves(const std::shared_ptr<const std::vector<Int128>>& ordinals);
+
   // Each row's code; if there are NULLs, `second` is 1 for the rows with a value.
   LookupPtr packed_column(const TablePtr& table, int column);
   KeyIndex key_index(const TablePtr& table, int column);

@@ -35,7 +35,7 @@ Slot Lowering::is(const Operand& condition, bool truth) {
 
 void Lowering::require_fp64(const Expression& expression) const {
   if (planner_.has_fp64) return;
-  throw SqlError(
+  throw Unsupported(
       "arithmetic on floats needs double precision (cl_khr_fp64), which this device lacks; "
       "choose another device",
       expression.offset);
@@ -48,12 +48,8 @@ Operand Lowering::lower_new(const Expression& expression) {
       return lower_constant(expression);
     case Op::Column:
       return lower_column(expression);
-    case Op::Prefix: {
-      const Expression& column = expression.operand();
-      const auto bits = static_cast<int>(expression.amount);
-      const Slot prefix = leading_planes(query_.column_of(column).first_plane + expression.index, bits);
-      return {numbers.unsigned_number(prefix, (std::uint64_t{1} << bits) - 1), lower(&column).present};
-    }
+    case Op::Stretch:
+      return lower_stretch(expression);
     case Op::IsNull: {
       const Operand& value = lower(expression.operands[0]);
       return {truth_number(program.negation(program.or_true(value.present))), kNone, value.failure};
@@ -144,7 +140,7 @@ Number Lowering::operate(const Expression& expression, const Number& a, const Nu
     case Op::Not:
       return truth_number(program.negation(a.low));
     default:
-      throw SqlError("this expression cannot be computed for each row", expression.offset);
+      throw Unsupported("this expression cannot be computed for each row", expression.offset);
   }
 }
 

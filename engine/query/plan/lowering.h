@@ -38,6 +38,8 @@ struct Coding {
       to.emplace<Decimal>(ordinal(code), scale);
     } else if (type == Type::Float) {
       to.emplace<double>(float_of_ordinal(static_cast<std::int64_t>(ordinal(code))));
+    } else if (auto* text = std::get_if<std::string>(&to); text != nullptr && type == Type::Text) {
+      text->assign((*dictionary)[static_cast<std::size_t>(ordinal(code))]);
     } else {
       to = value(code);
     }
@@ -103,9 +105,12 @@ class Lowering {
 
   // lowering_columns.cpp
   Operand lower_column(const Expression& column);
+  Operand lower_stretch(const Expression& stretch);
   std::optional<Code> code_of_multiple(Expr expression);
   Slot column_code(const Expression& column);
   JoinedRow joined_row(int table);
+  JoinedRow compute_row(const Join& join, const Operand& probe, Range keys, Int128 step);
+  JoinedRow search_row(const Join& join, const Column& key, const Operand& probe);
   JoinedRow find_row(const Join& join, Slot code, Slot possible);
 
   const BoundQuery& query_;

@@ -16,6 +16,12 @@ Slot Lowering::leading_planes(std::uint32_t first_plane, int bits) {
 }
 
 Number Lowering::ordinal_of_code(const Column& column, Slot code) {
+  if (column.wide_ordinals) {
+    const LookupPtr halves = lookups().wide_halves(column.wide_ordinals);
+    return {program.look_up(halves, code),
+            program.look_up(halves->second, code),
+            {column.ordinal(0), column.ordinal(column.max_code)}};
+  }
   Number value = numbers.unsigned_number(code, column.max_code);
   if (column.step != 1) value = numbers.multiply(value, numbers.constant(column.step));
   if (column.base != 0) value = numbers.add(value, numbers.constant(column.base));
@@ -55,6 +61,17 @@ Operand Lowering::lower_column(const Expression& column) {
   return operand;
 }
 
+Operand Lowering::lower_stretch(const Expression& stretch) {
+  std::vector<std::int64_t> edges;
+  for (const Range& edge : stretch.ranges) edges.push_back(static_cast<std::int64_t>(edge.low) ^ INT64_MIN);
+  const Slot code =
+      program.operation(op_bit_xor, column_code(stretch.operand()), program.constant(INT64_MIN));
+  const Slot count =
+      program.operation(op_search, program.place_of(std::make_shared<Lookup>(lookup_of(edges))), code,
+                        program.constant(std::ssize(edges)));
+  return {numbers.unsigned_number(count, edges.size()), lower(stretch.operands[0]).present};
+}
+
 // A truncated time is a count times a unit. Coded by the count, a year's days take 9 bits and not 45, so that
 // their groups need no hashing.
 std::optional<Code> Lowering::code_of_multiple(Expr expression) {
@@ -81,7 +98,8 @@ Code Lowering::code_of(Expr expression, const Number& value) {
     if (std::optional<Code> code = code_of_multiple(expression)) return std::move(*code);
   }
   Coding coding{expression->type, expression->scale, lower(expression).dictionary};
-  if (expression->op == Op::Column && value.same_as(lower(expression).value)) {
+  if (expression->op == Op::Column && !query_.column_of(*expression).wide_ordinals &&
+      value.same_as(lower(expression).value)) {
     const Column& column = query_.column_of(*expression);
     coding.base = column.base;
     coding.step = column.step;
@@ -115,6 +133,36 @@ Lowering::JoinedRow Lowering::find_row(const Join& join, Slot code, Slot possibl
           program.both(possible, program.operation(op_less, program.constant(0), row_number))};
 }
 
+// A key whose codes count in steps through `keys`.
+Lowering::JoinedRow Lowering::compute_row(const Join& join, const Operand& probe, Range keys, Int128 step) {
+  Slot possible = probe.present;
+  if (!keys.holds(probe.value.range)) possible = program.both(possible, numbers.within(probe.value, {keys}));
+  Number code = numbers.choose(possible, numbers.subtract(probe.value, numbers.constant(keys.low)),
+                               numbers.constant(0));
+  code = numbers.restricted(code, {0, keys.high - keys.low});
+  if (step != 1) {
+    const Number steps = numbers.floor_divide(code, numbers.constant(step));
+    possible = program.both(possible, numbers.equal(numbers.multiply(steps, numbers.constant(step)), code));
+    code = steps;
+  }
+  return find_row(join, code.low, possible);
+}
+
+// A key whose codes are places in a sorted list is searched for, a bit of the place at a time.
+Lowering::JoinedRow Lowering::search_row(const Join& join, const Column& key, const Operand& probe) {
+  const auto key_at = [&](Slot code) {
+    return numbers.multiply(ordinal_of_code(key, code), numbers.constant(join.key_factor));
+  };
+  const Slot last = program.constant(static_cast<std::int64_t>(key.max_code));
+  Slot code = program.constant(0);
+  for (int bit = key.code_bits - 1; bit >= 0; --bit) {
+    const Slot further =
+        program.operation(op_least, program.either(code, program.constant(1LL << bit)), last);
+    code = program.operation(op_choose, numbers.less(probe.value, key_at(further)), code, further);
+  }
+  return find_row(join, code, program.both(probe.present, numbers.equal(probe.value, key_at(code))));
+}
+
 Lowering::JoinedRow Lowering::joined_row(int table) {
   if (const auto known = joined_.find(table); known != joined_.end()) return known->second;
   const Join& join = *std::find_if(query_.joins.begin(), query_.joins.end(),
@@ -128,24 +176,14 @@ Lowering::JoinedRow Lowering::joined_row(int table) {
 
   Range keys;
   Int128 step = 0;
-  if (__builtin_mul_overflow(key.base, join.key_factor, &keys.low) ||
+  if (__builtin_mul_overflow(key.ordinal(0), join.key_factor, &keys.low) ||
       __builtin_mul_overflow(key.ordinal(key.max_code), join.key_factor, &keys.high) ||
       __builtin_mul_overflow(Int128{key.step}, join.key_factor, &step) ||
-      keys.span() > static_cast<UInt128>(kHighest)) {
+      (keys.span() > static_cast<UInt128>(kHighest) && !key.wide_ordinals)) {
     throw SqlError("overflow: this key does not fit the scale of what it is joined to", join.probe->offset);
   }
-  Slot possible = probe.present;
-  if (!keys.holds(probe.value.range)) possible = program.both(possible, numbers.within(probe.value, {keys}));
-  Number code = numbers.choose(possible, numbers.subtract(probe.value, numbers.constant(keys.low)),
-                               numbers.constant(0));
-  code = numbers.restricted(code, {0, keys.high - keys.low});
-  if (step != 1) {
-    const Number steps = numbers.floor_divide(code, numbers.constant(step));
-    possible = program.both(possible, numbers.equal(numbers.multiply(steps, numbers.constant(step)), code));
-    code = steps;
-  }
-
-  JoinedRow& joined = joined_[table] = find_row(join, code.low, possible);
+  JoinedRow& joined = joined_[table] =
+      key.wide_ordinals ? search_row(join, key, probe) : compute_row(join, probe, keys, step);
   if (join.condition != nullptr) {
     // The condition sees the partner's columns; everything after it sees NULLs where it does not hold.
     std::unordered_map<Expr, Operand> outside;

@@ -29,7 +29,7 @@ Operand Lowering::lower_tabulated(const Expression& function) {
   } else {
     const Range inputs = result.value.range;
     if (inputs.span() > kMostTabulated || function.operand().type == Type::Float) {
-      throw SqlError(
+      throw Unsupported(
           fmt::format("a cast of each row to text is not supported for floats, or for values more than {} "
                       "steps apart",
                       kMostTabulated),

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/query/plan/intervals.h"
-#include "engine/table/calendar.h"
 
 namespace clscope::query {
 namespace {
@@ -23,9 +22,9 @@ struct Test {
 
 Ranges codes_of(const Column& column, const Ranges& ordinals) {
   Ranges codes;
-  const Int128 step = column.step;
-  for (const Range& range : intersected(ordinals, {{column.base, column.ordinal(column.max_code)}})) {
-    codes.push_back({(range.low - column.base + step - 1) / step, (range.high - column.base) / step});
+  for (const Range& range : intersected(ordinals, {{column.ordinal(0), column.ordinal(column.max_code)}})) {
+    codes.push_back({static_cast<Int128>(column.codes_below(range.low)),
+                     static_cast<Int128>(column.codes_below(range.high + 1)) - 1});
   }
   return normalized(std::move(codes));
 }
@@ -87,6 +86,27 @@ UInt128 all_planes(const Column& column, Int128 code) {
   return UInt128{column.position(value)} << column.code_bits | code;
 }
 
+// An end that no code at its position passes is settled by the position alone. False if no row is in range.
+bool place_on_scale(SelectStep& step, const Column& column) {
+  const std::vector<Zone>& zones = *column.position_codes;
+  const auto meets = [&](const Zone& zone) {
+    return zone.low <= zone.high && zone.high >= step.low_code && zone.low <= step.high_code;
+  };
+  const auto first = std::ranges::find_if(zones, meets);
+  if (first == zones.end()) return false;
+  const auto last = std::find_if(zones.rbegin(), zones.rend(), meets).base() - 1;
+  const bool low_is_open = step.low_code > first->low;
+  const bool high_is_open = step.high_code < last->high;
+  const int rest = std::max(low_is_open ? bit_width(first->low ^ first->high) : 0,
+                            high_is_open ? bit_width(last->low ^ last->high) : 0);
+  const UInt128 ones = (UInt128{1} << rest) - 1;
+  step.skipped = column.code_bits - rest;
+  step.low = static_cast<UInt128>(first - zones.begin()) << rest | (low_is_open ? step.low_code & ones : 0);
+  step.high =
+      static_cast<UInt128>(last - zones.begin()) << rest | (high_is_open ? step.high_code & ones : ones);
+  return true;
+}
+
 using Steps = std::vector<SelectStep>;
 
 void add_alternatives(Steps& steps, const std::vector<Steps>& alternatives) {
@@ -102,11 +122,21 @@ void add_column_steps(Steps& steps, const Table& table, const Test& test, bool e
   const Column& column = table.columns[test.column];
   std::vector<Steps> alternatives;
   for (const Range& codes : test.codes) {
-    Steps& range = alternatives.emplace_back();
-    if (codes.low == 0 && codes.high == column.max_code) continue;
-    const UInt128 top = (UInt128{1} << column.bits()) - 1;
-    range.push_back({StepKind::Range, test.column, false, codes.low == 0 ? 0 : all_planes(column, codes.low),
-                     codes.high == column.max_code ? top : all_planes(column, codes.high), exact});
+    if (codes.low == 0 && codes.high == column.max_code) {
+      alternatives.emplace_back();
+      continue;
+    }
+    SelectStep step{.kind = StepKind::Range,
+                    .column = test.column,
+                    .exact = exact,
+                    .low_code = static_cast<std::uint64_t>(codes.low),
+                    .high_code = static_cast<std::uint64_t>(codes.high)};
+    if (!column.position_codes) {
+      step.low = codes.low == 0 ? 0 : all_planes(column, codes.low);
+      step.high =
+          codes.high == column.max_code ? (UInt128{1} << column.bits()) - 1 : all_planes(column, codes.high);
+    }
+    if (!column.position_codes || place_on_scale(step, column)) alternatives.push_back({step});
   }
   if (column.nulls > 0 && test.nulls) alternatives.push_back({{StepKind::Plane, test.column, true}});
   add_alternatives(steps, alternatives);
@@ -156,8 +186,8 @@ RowProgram plan_mask_program(const BoundQuery& query, const Selection& selection
 }
 
 StepDepth depth_of(const SelectStep& step, const Column& column, std::optional<int> bits) {
-  StepDepth depth{0, std::max(column.bits() - trailing_zeros(step.low), 0),
-                  column.bits() - trailing_zeros(~step.high)};
+  StepDepth depth{0, std::max(step.width(column) - trailing_zeros(step.low), 0),
+                  step.width(column) - trailing_zeros(~step.high)};
   depth.planes = std::max(depth.low, depth.high);
   if (bits && !step.exact) depth.planes = std::min(depth.planes, *bits);
   return depth;

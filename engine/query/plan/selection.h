@@ -12,10 +12,19 @@ struct SelectStep {
   StepKind kind = StepKind::Nothing;
   int column = 0;
   bool flipped = false;  // Plane: keeps the rows that are NULL
-  // Range: over all of a column's planes, from 0 to all ones at the most.
+  // Range: over a column's planes but the skipped ones, from 0 to all ones at the most.
   UInt128 low = 0;
   UInt128 high = 0;
   bool exact = false;  // read in full even for bounds
+  // The leading planes of the code in which all rows at an end's position agree with that end.
+  int skipped = 0;
+  std::uint64_t low_code = 0;  // the ends again, for zones
+  std::uint64_t high_code = UINT64_MAX;
+
+  int width(const Column& own) const { return own.bits() - skipped; }
+  std::uint32_t plane(const Column& own, int index) const {
+    return own.first_plane + index + (index < own.position_bits ? 0 : skipped);
+  }
 
   bool operator==(const SelectStep&) const = default;
 };

@@ -99,7 +99,7 @@ void bound_groups(QueryRun& run, Bounds& bounds) {
   const bool measured = groups.has_value();
   if (!groups) groups = run_groups(run, plan, query.keys, {});
   if (!groups) {
-    QueryRun exact(run.executor, query, std::nullopt, run.progress);
+    QueryRun exact(run.executor, query, run.selection, std::nullopt, run.progress);
     groups = run_groups(exact, plan, query.keys, {});
   }
   std::vector<BoundedValue> slots(query.keys.size());

@@ -43,7 +43,7 @@ PlaneList tallied_planes(const QueryRun& run) {
     const Column& column = run.query.column_of(aggregate->operand());
     if (column.nulls > 0) pass.tallied.push_back(column.present_plane());
     for (int plane = 0; plane < summed_bits(run, *aggregate); ++plane)
-      pass.tallied.push_back(column.first_plane + plane);
+      pass.tallied.push_back(column.first_plane + column.position_bits + plane);
   }
   return planes_of(pass);
 }
@@ -62,7 +62,7 @@ Part part_of(const Column& column, int bits, std::uint64_t rows, const PlaneList
   Part part{column.nulls > 0 ? count_of(column.present_plane()) : rows};
   Int128 codes = 0;
   for (int plane = 0; plane < bits; ++plane)
-    codes += count_of(column.first_plane + plane) << (column.code_bits - 1 - plane);
+    codes += count_of(column.first_plane + column.position_bits + plane) << (column.code_bits - 1 - plane);
   const Int128 residual = (Int128{1} << (column.code_bits - bits)) - 1;
   const Int128 base = part.count * column.base;
   part.sum = {base + codes, base + codes + part.count * residual};
@@ -76,9 +76,12 @@ bool sums_planes(const QueryRun& run) {
   const auto is_simple = [&](Expr aggregate) {
     if (aggregate->operands.empty()) return true;
     if (!query.is_root_column(aggregate->operand())) return false;
-    if (aggregate->op == Op::Count || needs_values(*aggregate) || is_known_extreme(run, *aggregate))
-      return true;
+    if (aggregate->op == Op::Count || needs_values(*aggregate)) return true;
     const Column& column = query.column_of(aggregate->operand());
+    if (column.wide_ordinals) return false;
+    if (is_known_extreme(run, *aggregate)) return true;
+    // Positions on a scale do not add up; a row program looks up what they stand for.
+    if (column.position_codes && run.bits) return false;
     // With up to 2^48 rows, such a sum cannot overflow.
     const Range small{-(Int128{1} << 72), Int128{1} << 72};
     return is_summed(*aggregate) && column.type != Type::Float && column.step == 1 &&

@@ -19,7 +19,7 @@ std::string column_names(const Table& table, const PlaneList& planes) {
 
 }  // namespace
 
-QueryRun::QueryRun(Executor& executor, const BoundQuery& query, std::optional<int> bits,
+QueryRun::QueryRun(Executor& executor, const BoundQuery& query, Selection selection, std::optional<int> bits,
                    const Progress& progress)
     : executor(executor),
       query(query),
@@ -27,7 +27,7 @@ QueryRun::QueryRun(Executor& executor, const BoundQuery& query, std::optional<in
       bits(bits),
       progress(progress),
       planner(executor.planner()),
-      selection(plan_selection(query, planner)) {}
+      selection(std::move(selection)) {}
 
 Pass QueryRun::select_pass() const { return {.table = table, .bits = bits, .steps = selection.steps}; }
 

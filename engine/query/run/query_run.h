@@ -8,7 +8,8 @@ namespace clscope::query {
 class QueryRun {
  public:
   // Without `bits`, its passes are exact.
-  QueryRun(Executor& executor, const BoundQuery& query, std::optional<int> bits, const Progress& progress);
+  QueryRun(Executor& executor, const BoundQuery& query, Selection selection, std::optional<int> bits,
+           const Progress& progress);
 
   // A pass with the select's steps alone.
   Pass select_pass() const;

@@ -24,7 +24,7 @@ const std::vector<std::uint64_t>& Ranks::counts_under(UInt128 prefix, int bits) 
                  {StepKind::Range, column_, false, prefix << rest, ((prefix + 1) << rest) - 1});
   Pass pass = run_.filter_pass();
   pass.steps = steps;
-  pass.bins = {bin_planes(column, bits, std::min(rest, kBinBits))};
+  pass.bins = {{bin_planes(column, bits, std::min(rest, kBinBits))}};
   return counts = run_.run(pass).sure_counts;
 }
 

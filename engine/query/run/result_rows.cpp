@@ -116,7 +116,7 @@ void ResultRows::for_each(query::Executor& executor, std::uint64_t first, std::u
     visit(cells);
   }
   if (first == end) return;
-  query::QueryRun run(executor, query_, std::nullopt, progress);
+  query::QueryRun run(executor, query_, plan_selection(query_, executor.planner()), std::nullopt, progress);
   const CodedRows rows = project(run, first, end - first);
   for (std::size_t row = 0; row < rows.places.size(); ++row) {
     rows.put_row(row, cells);

@@ -110,7 +110,7 @@ void exclude_later_rows(QueryRun& run, const Projection& keys, std::uint64_t las
   const auto code = keys.outputs[0].code(
       run.executor.project(run.table, keys.program, {&last_row, 1}, run.progress).data());
   if (!code) return;
-  const Int128 last = run.query.column_of(*key.value).ordinal(static_cast<std::uint64_t>(*code));
+  const Int128 last = keys.outputs[0].coding.ordinal(*code);
   const int margin = drops_ties ? 1 : 0;
   keep_ordinals(run.selection, *run.table, key.value->index,
                 {key.descending ? Range{last + margin, kHighest} : Range{kLowest, last - margin}});

@@ -104,8 +104,9 @@ Value from_text(const Expression& expression, const std::string& text) {
   } else if (expression.type == Type::Boolean) {
     if (const auto truth = parse_boolean(text)) value = *truth;
   } else if (const auto time = parse_timestamp(text)) {
-    value = expression.type == Type::Date ? Value{Date{floor_divide(time->microseconds, kMicrosecondsPerDay)}}
-                                          : Value{*time};
+    value = expression.type == Type::Date
+                ? Value{Date{floor_divide(time->microseconds, kMicrosecondsPerDay)}}
+                : typed(expression, expression.scale == 0 ? time->microseconds : time->in_nanoseconds());
   }
   if (value) return *value;
   throw SqlError(fmt::format("'{}' is not a valid {}{}", text, type_name(expression.type),
@@ -128,7 +129,8 @@ Int128 ordinal_of(const Value& value) {
   if (const auto* number = std::get_if<Decimal>(&value)) return number->digits;
   if (const auto* number = std::get_if<double>(&value)) return float_ordinal(*number);
   if (const auto* date = std::get_if<Date>(&value)) return date->days;
-  if (const auto* time = std::get_if<Timestamp>(&value)) return time->microseconds;
+  if (const auto* time = std::get_if<Timestamp>(&value))
+    return time->scale == 0 ? time->microseconds : time->in_nanoseconds();
   return std::get<bool>(value) ? 1 : 0;
 }
 

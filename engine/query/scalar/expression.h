@@ -14,7 +14,7 @@ namespace clscope::query {
 enum class Op : std::uint8_t {
   Constant,  // `text`: a float literal's digits as written
   Column,    // `table`, `index`
-  Prefix,    // `amount` planes of a Column from plane `index` on, as an integer
+  Stretch,   // how many of `ranges` begin at or below a Column's code
   Slot,      // `index` among a group's keys, then its aggregates
 
   Add,
@@ -84,6 +84,7 @@ struct Expression {
   std::size_t offset = 0;  // in the SQL, of its first use
   std::size_t size = 1;    // operations in it, counting shared ones each time
   bool has_aggregate = false;
+  bool single = false;    // its values are 32-bit floats, as an exact number beside it must then be
   bool composed = false;  // it reads a column whose accents were composed, as texts beside it must then be
 
   const Expression& operand(std::size_t position = 0) const { return *operands[position]; }

@@ -68,7 +68,7 @@ std::optional<Decimal> parse_decimal(std::string_view text) {
 // Past every ordinal in use, with room left to step by one.
 Range beyond(int sign) { return sign < 0 ? Range{kLowest + 1, kLowest} : Range{kHighest, kHighest - 1}; }
 
-// H:MM[:SS[.ffffff]]
+// H:MM[:SS[.fffffffff]] in nanoseconds
 std::optional<std::int64_t> scan_time(Scanner& scanner, int most_hours) {
   const int hours = scanner.number(1, 6);
   const int minutes = scanner.skip(":") ? scanner.number(1, 2) : -1;
@@ -76,8 +76,8 @@ std::optional<std::int64_t> scan_time(Scanner& scanner, int most_hours) {
   if (hours < 0 || hours > most_hours || minutes < 0 || minutes > 59 || seconds < 0 || seconds > 59) {
     return std::nullopt;
   }
-  std::int64_t time = ((hours * std::int64_t{60} + minutes) * 60 + seconds) * kSecond;
-  std::int64_t unit = kSecond;
+  std::int64_t time = ((hours * std::int64_t{60} + minutes) * 60 + seconds) * kSecond * 1000;
+  std::int64_t unit = kSecond * 1000;
   for (const char digit : scanner.skip(".") ? scanner.run(kDigits) : "") time += (digit - '0') * (unit /= 10);
   return time;
 }
@@ -186,8 +186,10 @@ std::optional<Timestamp> parse_timestamp(std::string_view text) {
   if (scanner.rest.empty()) return result;
   const auto time = scanner.skip("T ") ? scan_time(scanner, 24) : std::nullopt;
   const auto offset = scan_offset(scanner);
-  if (!time || !offset || *time > kMicrosecondsPerDay) return std::nullopt;
-  result.microseconds += *time - *offset;
+  if (!time || !offset || *time > kMicrosecondsPerDay * 1000) return std::nullopt;
+  result.microseconds += *time / 1000 - *offset;
+  result.nanoseconds = static_cast<int>(*time % 1000);
+  result.scale = result.nanoseconds == 0 ? 0 : kNanosecondScale;
   return kMicroseconds.holds({result.microseconds, result.microseconds}) ? std::optional(result)
                                                                          : std::nullopt;
 }
@@ -200,7 +202,7 @@ std::optional<Interval> parse_interval(std::string_view text) {
     const int sign = scanner.skip("-") ? -1 : 1;
     scanner.skip("+");
     if (Scanner clock = scanner; const auto time = scan_time(clock, 999'999)) {
-      interval.microseconds += Int128{sign} * *time;
+      interval.microseconds += Int128{sign} * (*time / 1000);
       scanner = clock;
     } else {
       const auto count = parse_decimal(scanner.run("0123456789."));

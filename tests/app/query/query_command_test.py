@@ -5,6 +5,7 @@ import decimal
 import json
 import os
 import pathlib
+import struct
 import subprocess
 import tempfile
 import unittest
@@ -21,7 +22,7 @@ class QueryCommand(unittest.TestCase):
         self.write("numbers.csv", NUMBERS)
 
     def write(self, name: str, text: str) -> None:
-        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(text)
 
     def run_query(
@@ -69,6 +70,47 @@ class QueryCommand(unittest.TestCase):
         self.assertEqual(self.run_query(sql, "numbers.csv", "--output", "-").stdout, NUMBERS)
         self.run_query(sql, "numbers.csv", "--output", "copy.csv")
         self.assertEqual((self.folder / "copy.csv").read_text(), NUMBERS)
+
+    def rows(self, *arguments: str) -> Any:
+        return self.document(*arguments)["rows"]
+
+    def test_a_literal_beside_a_32_bit_float_is_rounded_as_it_was(self) -> None:
+        (self.folder / "x.bin").write_bytes(struct.pack("4f", 0.1, 0.2, 0.3, 0.7))
+        for condition, count in [
+            ("= 0.1", 1),
+            ("<= 0.3", 3),
+            ("BETWEEN 0.7 AND 1", 1),
+            ("IN (0.2, 0.3)", 2),
+            ("<> 0.1", 3),
+        ]:
+            sql = f"SELECT count(*) FROM t WHERE value {condition}"
+            self.assertEqual(self.rows(sql, "x.bin", "--element-type", "float32"), [[count]], condition)
+
+    def test_nanoseconds_and_long_decimals_stay_apart(self) -> None:
+        long = "12345678901234567890123456789.12345678"
+        self.write(
+            "fine.csv",
+            f"at,n\n2024-05-01 00:00:00.000000001,{long}1\n2024-05-01 00:00:00.000000002,{long}2\n"
+            "2024-05-01 00:00:00,-0.000000001\n",
+        )
+        sql = "SELECT count(DISTINCT at), count(DISTINCT n), max(at), max(n) FROM t"
+        self.assertEqual(
+            self.rows(sql, "fine.csv"), [[3, 3, "2024-05-01T00:00:00.000000002", decimal.Decimal(long + "2")]]
+        )
+        sql = f"SELECT count(*) FROM t WHERE at > '2024-05-01 00:00:00.000000001' AND n > {long}1"
+        self.assertEqual(self.rows(sql, "fine.csv"), [[1]])
+        sql = "SELECT date_diff('nanosecond', min(at), max(at)) FROM t"
+        self.assertEqual(self.rows(sql, "fine.csv"), [[2]])
+        sql = "SELECT count(*) FROM a JOIN b ON a.n = b.n WHERE a.at = b.at"
+        self.assertEqual(self.rows(sql, "a=fine.csv", "b=fine.csv"), [[3]])
+
+    def test_a_partitioned_folder_keeps_its_columns(self) -> None:
+        self.write("sales/year=2023/city=S%C3%A3o Paulo/part-0.csv", "n\n1\n2\n")
+        self.write("sales/year=2024/city=__HIVE_DEFAULT_PARTITION__/part-0.csv", "n\n4\n")
+        self.write("sales/_SUCCESS", "")
+        sql = "SELECT year + 1, city, sum(n) FROM t GROUP BY 1, 2"
+        for argument in "sales", "sales/", "sales/*/*/*.csv":
+            self.assertEqual(self.rows(sql, argument), [[2024, "São Paulo", 3], [2025, None, 4]])
 
     def test_tables_are_named_and_gathered(self) -> None:
         self.write("year=1/part.csv", "n\n1\n")

@@ -102,8 +102,7 @@ Finding run_race(Bench& bench, const Race& race) {
   return finding;
 }
 
-// One histogram is being dragged, and `resting` others hold a range already. Each is filtered by all but its
-// own.
+// One histogram is being dragged, and `resting` others hold a range already.
 Finding brush(Bench& bench, std::uint64_t full_rows, std::size_t resting) {
   Finding finding{.rows = bench.scaled(full_rows),
                   .peer = format_milliseconds(kFrameMilliseconds),
@@ -111,30 +110,25 @@ Finding brush(Bench& bench, std::uint64_t full_rows, std::size_t resting) {
                   .note = "a 60 Hz frame"};
   bench.load(four_measures, finding.rows);
   std::int64_t low = 100'000;
+  std::vector<std::string> ranges{"true", "b BETWEEN -40000 AND 55000", "c BETWEEN 1234.5 AND 90000",
+                                  "d BETWEEN 400000000 AND 3900000000"};
+  ranges.resize(1 + resting);
+  const Query typed = fmt::format("SELECT count(*) FROM t WHERE {}", fmt::join(ranges, " AND "));
   const auto requests = [&] {
-    std::vector<std::string> ranges{fmt::format("a BETWEEN {} AND {}", low, low + 300'000),
-                                    "b BETWEEN -40000 AND 55000", "c BETWEEN 1234.5 AND 90000",
-                                    "d BETWEEN 400000000 AND 3900000000"};
-    ranges.resize(1 + resting);
-    std::vector<HistogramRequest> result{{"a"}, {"b"}, {"c"}, {"d"}};
-    for (std::size_t i = 0; i < result.size(); ++i) {
-      std::vector<std::string> others = ranges;
-      if (i < others.size()) others.erase(others.begin() + static_cast<std::ptrdiff_t>(i));
-      result[i].where = fmt::format("{}", fmt::join(others, " AND "));
-    }
-    return result;
+    const Query query = typed.with_range("a", ColumnRange{{{Decimal{low}}}, {{Decimal{low + 300'000}}}});
+    return std::vector<HistogramRequest>{{query, "a"}, {query, "b"}, {query, "c"}, {query, "d"}};
   };
   std::vector<Histogram> bounds;
   const double ours = bench.time(
       [&] {
         low += 7919;
-        bounds = bench.engine().histograms("t", requests(), kDefaultBits);
+        bounds = bench.engine().histograms(requests(), kDefaultBits);
       },
       31);
   finding.ours = format_milliseconds(ours);
   finding.ratio = kFrameMilliseconds / ours;
 
-  const std::vector<Histogram> exact = bench.engine().histograms("t", requests(), std::nullopt);
+  const std::vector<Histogram> exact = bench.engine().histograms(requests(), std::nullopt);
   for (std::size_t i = 0; i < exact.size(); ++i) {
     std::uint64_t total = 0;
     for (std::size_t bin = 0; bin < exact[i].bins.size(); ++bin) {

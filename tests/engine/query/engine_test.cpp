@@ -227,11 +227,16 @@ TEST(QueryEngine, RefiningCanBeStoppedAfterTheBoundsAndRunAgain) {
     steps.push_back(bounds);
     progress.cancel();
   };
-  EXPECT_THROW(engine->refine(sql, 4, stop, progress), Cancelled);
+  Bounds first = engine->bounds(sql, 2);
+  first.milliseconds = 0;
+  EXPECT_EQ(engine->refine(sql, first, stop).matching_rows, 1234);
+  EXPECT_TRUE(steps.empty());
+  first.milliseconds = 1000;
+  EXPECT_THROW(engine->refine(sql, first, stop, progress), Cancelled);
   ASSERT_EQ(steps.size(), 1);
   EXPECT_LT(steps[0].sure_rows, 1234);
   EXPECT_GT(steps[0].candidate_rows, 1234);
-  EXPECT_EQ(engine->refine(sql, 4, [](const Bounds&) {}).matching_rows, 1234);
+  EXPECT_EQ(engine->refine(sql, first, [](const Bounds&) {}).matching_rows, 1234);
 }
 
 TEST(QueryEngine, AThousandQueriesAndFiftyReloadsLeaveMemoryFlat) {

@@ -17,7 +17,8 @@ std::size_t bin_of(const std::vector<Bin>& bins, const Value& value) {
   return std::ranges::find_if(bins,
                               [&](const Bin& bin) {
                                 return std::is_lteq(compare(bin.low, value)) &&
-                                       std::is_lteq(compare(value, bin.high));
+                                       (bin.open ? std::is_lt(compare(value, bin.high))
+                                                 : std::is_lteq(compare(value, bin.high)));
                               }) -
          bins.begin();
 }
@@ -41,11 +42,14 @@ struct Selection {
   std::vector<std::size_t> rows;
 };
 
-// The bins' counts, then that of the NULLs.
+Query rows_where(const std::string& condition) { return "SELECT max(1) FROM t WHERE " + condition; }
+
+// The bins' counts, then that of the other values and that of the NULLs.
 std::vector<std::uint64_t> counts(const Histogram& histogram, std::uint64_t Bin::*count) {
   std::vector<std::uint64_t> result;
   for (const Bin& bin : histogram.bins) result.push_back(bin.*count);
-  result.push_back(histogram.nulls.*count);
+  result.push_back(histogram.outside.value_or(Bin{}).*count + histogram.not_positive.value_or(Bin{}).*count);
+  result.push_back(histogram.nulls.value_or(Bin{}).*count);
   return result;
 }
 
@@ -63,17 +67,17 @@ TEST_P(Histograms, CountEveryRowOnceWithinTighteningBounds) {
     add_tables(engine(), selection.tables);
     const std::vector<PlainColumn>& columns = selection.tables[0].columns;
     std::vector<HistogramRequest> requests;
-    for (const PlainColumn& column : columns) requests.push_back({column.name, selection.where});
-    const std::vector<Histogram> exact = engine().histograms("t", requests, std::nullopt);
-    const std::vector<Histogram> coarse = engine().histograms("t", requests, 2);
-    const std::vector<Histogram> fine = engine().histograms("t", requests, 8);
+    for (const PlainColumn& column : columns) requests.push_back({rows_where(selection.where), column.name});
+    const std::vector<Histogram> exact = engine().histograms(requests, std::nullopt);
+    const std::vector<Histogram> coarse = engine().histograms(requests, 2);
+    const std::vector<Histogram> fine = engine().histograms(requests, 8);
     for (std::size_t i = 0; i < columns.size(); ++i) {
       SCOPED_TRACE(fmt::format("seed {}: {} where {}", seed, columns[i].name, selection.where));
-      ASSERT_LE(exact.at(i).bins.size(), 64);
-      std::vector<std::uint64_t> expected(exact[i].bins.size() + 1);
+      ASSERT_LE(exact.at(i).bins.size(), 120);
+      std::vector<std::uint64_t> expected(exact[i].bins.size() + 2);
       for (const std::size_t row : selection.rows) {
         const Value& value = columns[i].values[row];
-        ++expected[is_null(value) ? exact[i].bins.size() : bin_of(exact[i].bins, value)];
+        ++expected[is_null(value) ? exact[i].bins.size() + 1 : bin_of(exact[i].bins, value)];
       }
       ASSERT_EQ(counts(exact[i], &Bin::sure), expected);
       ASSERT_EQ(counts(exact[i], &Bin::candidates), expected);
@@ -81,9 +85,6 @@ TEST_P(Histograms, CountEveryRowOnceWithinTighteningBounds) {
       ASSERT_PRED2(nowhere_above, counts(fine[i], &Bin::sure), expected);
       ASSERT_PRED2(nowhere_above, expected, counts(fine[i], &Bin::candidates));
       ASSERT_PRED2(nowhere_above, counts(fine[i], &Bin::candidates), counts(coarse[i], &Bin::candidates));
-      const std::string sql = "SELECT max(i) FROM t WHERE " + selection.where;
-      ASSERT_EQ(counts(engine().histogram_of_query(sql, columns[i].name, std::nullopt), &Bin::sure),
-                expected);
     }
   }
 }
@@ -96,6 +97,7 @@ TEST_P(Histograms, LinkedOnesAreThoseThatAreCountedAlone) {
     add_tables(engine(), tables);
     std::vector<std::string> ranges;
     std::vector<HistogramRequest> requests;
+    std::vector<std::string> conditions;
     while (requests.size() < parts) {
       const PlainColumn& column = dice.pick(tables[0].columns);
       const std::int64_t low = dice.between(0, 200);
@@ -103,18 +105,21 @@ TEST_P(Histograms, LinkedOnesAreThoseThatAreCountedAlone) {
           requests.size() % 2 == 0 && !column.values.empty()
               ? fmt::format("({0} <> {1} OR {0} IS NULL)", column.name, sql_literal(dice.pick(column.values)))
               : fmt::format("(id NOT BETWEEN {} AND {} OR i IS NULL)", low, low + 99));
-      requests.push_back({column.name, requests.size() == 1 ? "id % 3 > 0" : "true"});
+      conditions.emplace_back(requests.size() == 1 ? "id % 3 > 0" : "true");
+      requests.push_back({.column = column.name});
     }
     for (std::size_t i = 0; i < parts * parts; ++i) {
-      if (i / parts != i % parts) requests[i / parts].where += " AND " + ranges[i % parts];
+      if (i / parts != i % parts) conditions[i / parts] += " AND " + ranges[i % parts];
+      requests[i / parts].query = rows_where(conditions[i / parts]);
     }
-    requests.push_back({"id", ""});
+    requests.push_back({"SELECT * FROM t", "id", {.width = "10"}});
     for (const std::optional<int> bits : {std::optional(3), std::optional<int>()}) {
-      const std::vector<Histogram> linked = engine().histograms("t", requests, bits);
+      const std::vector<Histogram> linked = engine().histograms(requests, bits);
       for (std::size_t i = 0; i < requests.size(); ++i) {
-        const Histogram alone = engine().histograms("t", {requests[i]}, bits).at(0);
-        ASSERT_EQ(counts(linked.at(i), &Bin::sure), counts(alone, &Bin::sure)) << requests[i].where;
-        ASSERT_EQ(counts(linked[i], &Bin::candidates), counts(alone, &Bin::candidates)) << requests[i].where;
+        const Histogram alone = engine().histograms({requests[i]}, bits).at(0);
+        ASSERT_EQ(counts(linked.at(i), &Bin::sure), counts(alone, &Bin::sure)) << requests[i].query.sql();
+        ASSERT_EQ(counts(linked[i], &Bin::candidates), counts(alone, &Bin::candidates))
+            << requests[i].query.sql();
       }
     }
   }
@@ -125,14 +130,14 @@ TEST_P(Histograms, CountLinesOfEveryFullness) {
   Dice dice(7);
   PlainColumn x{"x", Type::Integer};
   PlainColumn chosen{"chosen", Type::Integer};
-  std::vector<std::uint64_t> expected(65);
-  std::vector<std::uint64_t> sure(65);
-  std::vector<std::uint64_t> candidates(65);
+  std::vector<std::uint64_t> expected(62);
+  std::vector<std::uint64_t> sure(62);
+  std::vector<std::uint64_t> candidates(62);
   for (int line = 0; line < 60; ++line) {
     const std::int64_t share = dice.between(0, 100);
     const std::int64_t doubted = dice.between(0, 100);
     for (int row = 0; row < 509; ++row) {
-      const std::int64_t value = dice.between(0, 63);
+      const std::int64_t value = dice.between(0, 59);
       // With two bits, `chosen >= 3` is sure from 4 on and cannot tell 2 from 3.
       const std::int64_t if_chosen = dice.between(0, 99) < doubted ? dice.between(2, 3) : 7;
       const std::int64_t mark = dice.between(0, 99) < share ? if_chosen : 0;
@@ -144,9 +149,9 @@ TEST_P(Histograms, CountLinesOfEveryFullness) {
     }
   }
   add_tables(engine(), {{"t", {x, chosen}}});
-  EXPECT_EQ(counts(engine().histograms("t", {{"x", "chosen >= 3"}}, std::nullopt).at(0), &Bin::sure),
+  EXPECT_EQ(counts(engine().histograms({{rows_where("chosen >= 3"), "x"}}, std::nullopt).at(0), &Bin::sure),
             expected);
-  const Histogram bounds = engine().histograms("t", {{"x", "chosen >= 3"}}, 2).at(0);
+  const Histogram bounds = engine().histograms({{rows_where("chosen >= 3"), "x"}}, 2).at(0);
   EXPECT_EQ(counts(bounds, &Bin::sure), sure);
   EXPECT_EQ(counts(bounds, &Bin::candidates), candidates);
 }
@@ -154,10 +159,10 @@ TEST_P(Histograms, CountLinesOfEveryFullness) {
 TEST_P(Histograms, KeepNanAndInfinitiesApart) {
   add_tables(engine(),
              {{"t", {{"x", Type::Float, {1.0, std::nan(""), HUGE_VAL, Null{}, -HUGE_VAL, 2.5, -0.0}}}}});
-  const Histogram histogram = engine().histograms("t", {{"x", ""}}, std::nullopt).at(0);
+  const Histogram histogram = engine().histograms({{"SELECT * FROM t", "x"}}, std::nullopt).at(0);
   const std::vector<std::uint64_t> bins = counts(histogram, &Bin::sure);
-  EXPECT_EQ(histogram.not_finite.sure, 3);
-  EXPECT_EQ(histogram.nulls.sure, 1);
+  EXPECT_EQ(histogram.not_finite.value_or(Bin{}).sure, 3);
+  EXPECT_EQ(histogram.nulls.value_or(Bin{}).sure, 1);
   EXPECT_EQ(std::reduce(bins.begin(), bins.end() - 1), 3);
 }
 
@@ -169,11 +174,14 @@ TEST_P(Histograms, DensityCountsEachCell) {
     add_tables(engine(), selection.tables);
     const PlainColumn x = dice.pick(selection.tables[0].columns);
     const PlainColumn y = dice.pick(selection.tables[0].columns);
-    const Density density = engine().density("SELECT * FROM t WHERE " + selection.where, x.name, y.name);
-    std::vector<std::uint64_t> expected(density.x.size() * density.y.size());
+    const Density density = engine().density({rows_where(selection.where), x.name}, y.name);
+    std::vector<std::uint64_t> expected(density.x.bins.size() * density.y.bins.size());
     for (const std::size_t row : selection.rows) {
       if (is_null(x.values[row]) || is_null(y.values[row])) continue;
-      ++expected.at(bin_of(density.y, y.values[row]) * density.x.size() + bin_of(density.x, x.values[row]));
+      const std::size_t across = bin_of(density.x.bins, x.values[row]);
+      const std::size_t up = bin_of(density.y.bins, y.values[row]);
+      if (across < density.x.bins.size() && up < density.y.bins.size())
+        ++expected[up * density.x.bins.size() + across];
     }
     ASSERT_TRUE(density.counts == expected)
         << "seed " << seed << ": " << x.name << " by " << y.name << " where " << selection.where;
@@ -188,14 +196,14 @@ TEST_P(Histograms, DensityWithinSpansLeavesOutliersOut) {
     y.values.emplace_back(i == 500 ? 900.0 : i % 37 / 4.0);
   }
   add_tables(engine(), {{"t", {x, y}}});
-  const Density density = engine().density_within("SELECT * FROM t", "x", "y",
-                                                  ValueSpan(Decimal{150}, Decimal{249}), ValueSpan(1.0, 8.0));
-  ASSERT_EQ(density.x.size(), 100);
-  ASSERT_GT(density.y.size(), 32);
-  std::vector<std::uint64_t> expected(density.x.size() * density.y.size());
+  const Density density = engine().density({"SELECT * FROM t", "x", {ValueSpan(Decimal{150}, Decimal{249})}},
+                                           "y", {ValueSpan(1.0, 8.0)});
+  ASSERT_EQ(density.x.bins.size(), 100);
+  ASSERT_EQ(density.y.width, "0.25");
+  std::vector<std::uint64_t> expected(density.x.bins.size() * density.y.bins.size());
   for (std::size_t row = 3; row < x.values.size(); ++row) {
-    const std::size_t up = bin_of(density.y, y.values[row]);
-    if (up < density.y.size()) ++expected[up * 100 + (row - 3) % 100];
+    const std::size_t up = bin_of(density.y.bins, y.values[row]);
+    if (up < density.y.bins.size()) ++expected[up * 100 + (row - 3) % 100];
   }
   EXPECT_EQ(density.counts, expected);
 }

@@ -46,14 +46,14 @@ TEST_P(EveryKernel, GivesKnownAnswers) {
 
   std::uint64_t sure = 0;
   std::uint64_t candidates = 0;
-  const std::vector<Histogram> histograms = engine().histograms("t", {{"n", "n < 100"}}, 4);
+  const std::vector<Histogram> histograms = engine().histograms({{"SELECT * FROM t WHERE n < 100", "n"}}, 4);
   for (const Bin& bin : histograms.at(0).bins) {
     sure += bin.sure;
     candidates += bin.candidates;
   }
   EXPECT_EQ(sure, 64);
   EXPECT_EQ(candidates, 128);
-  const Density density = engine().density("SELECT * FROM t WHERE n < 30", "third", "third");
+  const Density density = engine().density({"SELECT * FROM t WHERE n < 30", "third"}, "third");
   EXPECT_EQ(std::reduce(density.counts.begin(), density.counts.end()), 20);
 }
 

@@ -41,7 +41,8 @@ void expect_round_trip(Type type, const std::vector<Value>& values) {
         continue;
       }
       ASSERT_TRUE(std::is_eq(compare(column.value(codes[i]), values[row])));
-      keys.push_back(type == Type::Float ? read_planes(*table, row, 0, column.position_bits) : codes[i]);
+      keys.push_back(column.has_fixed_point_positions() ? read_planes(*table, row, 0, column.position_bits)
+                                                        : codes[i]);
     }
     const Zone zone = table->zones[chunk];
     if (keys.empty()) {
@@ -70,7 +71,9 @@ TEST(Encode, IntegersOfEveryWidthComeBack) {
 TEST(Encode, ValuesPastInt64ComeBack) {
   expect_round_trip(Type::Integer, {Decimal{0}, Decimal{~std::uint64_t{0}}, Null{}});
   expect_round_trip(Type::Decimal, {Decimal{-(Int128{1} << 90), 3}, Decimal{5 - (Int128{1} << 90), 3}});
-  EXPECT_THROW(table_of(Type::Integer, {Decimal{-1}, Decimal{~std::uint64_t{0}}}), Error);
+  expect_round_trip(Type::Integer, {Decimal{-1}, Decimal{~std::uint64_t{0}}, Null{}, Decimal{-1}});
+  expect_round_trip(Type::Decimal,
+                    {Decimal{1 - power_of_ten(38), 9}, Decimal{power_of_ten(38) - 1, 9}, Decimal{7, 9}});
 }
 
 TEST(Encode, ConstantAndAllNullColumnsHaveNoBits) {
@@ -102,7 +105,10 @@ TEST(Encode, FloatPositionsAreExactAndMonotone) {
                                   Floats::infinity(),
                                   Floats::quiet_NaN()};
   expect_round_trip(Type::Float, values);
-  const TablePtr table = table_of(Type::Float, values);
+  // Without evenly spread company, these would get a scale.
+  std::vector<Value> spread = values;
+  for (int i = -999; i < 1000; ++i) spread.emplace_back(Floats::max() / 1000 * i);
+  const TablePtr table = table_of(Type::Float, spread);
   const std::vector<std::uint64_t> positions{0, 0, 32'767, 32'767, 32'768, 32'768, 65'535, 65'535, 65'535};
   for (std::size_t row = 0; row < values.size(); ++row) {
     EXPECT_EQ(read_planes(*table, row, 0, 16), positions[row]);

@@ -1,5 +1,8 @@
-#include <QLabel>
-#include <QRegularExpression>
+#include <QComboBox>
+#include <QFile>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QTableView>
 #include <QTest>
 #include <QToolButton>
 #include <cstdio>
@@ -87,8 +90,9 @@ TEST_F(Outliers, AHistogramStartsPastThemAndSaysHowManyItLeavesOut) {
     SCOPED_TRACE(column);
     click_column("skewed", column);
     EXPECT_LE(tallest(), 2500);
-    EXPECT_THAT(bar_totals(chart()), Pair(10'000, 10'000));
-    EXPECT_THAT(title(), HasSubstr("(2 out of view)"));
+    const int outside = column == std::string("fare") ? 2 : 1;  // NaN has a bar
+    EXPECT_THAT(bar_totals(chart()), Pair(10'002 - outside, 10'002 - outside));
+    EXPECT_THAT(title(), HasSubstr(std::to_string(outside) + " out of view"));
     click("zoom_out");
     EXPECT_GE(tallest(), 5000);
     EXPECT_THAT(bar_totals(chart()), Pair(10'002, 10'002));
@@ -108,26 +112,20 @@ TEST_F(Outliers, AQueryForThemShowsThem) {
   EXPECT_THAT(bar_totals(chart()), Pair(1, 1));
 }
 
-TEST_F(Outliers, TheCardOffersEnoughBitsToReachPastThem) {
+TEST_F(Outliers, TheyDoNotWidenTheBounds) {
   run("SELECT count(*) FROM skewed WHERE fare BETWEEN 200 AND 399");
-  EXPECT_EQ(text("answer_0_note"), "0 to 10,000");
-  const QRegularExpressionMatch link =
-      QRegularExpression("Outliers in fare .*href=.([0-9]+)").match(find<QLabel>("advice").text());
-  ASSERT_TRUE(link.hasMatch());
-  Q_EMIT find<QLabel>("advice").linkActivated(link.captured(1));
-  settle();
   const Bounds& bounds = exploration().findings().estimate->bounds;
-  EXPECT_LT(bounds.candidate_rows - bounds.sure_rows, 1000);
+  EXPECT_LT(bounds.candidate_rows - bounds.sure_rows, 500);
   EXPECT_EQ(text("answer_0"), "4,000");
-  EXPECT_EQ(text("advice"), "");
 }
 
 TEST_F(Outliers, ExactBarsAreNotCrushedByTheirBounds) {
+  exploration().set_bits(2, false);
   run("SELECT hour, avg(fare) FROM skewed WHERE hour > 20 GROUP BY 1");
   const ChartPoint bar = chart().chart().series.at(0).points.at(0);
   EXPECT_NEAR(bar.y, 350, 10);
   EXPECT_FALSE(bar.low < bar.high);
-  EXPECT_THAT(bar.tooltip.toStdString(), HasSubstr("From 8 bits"));
+  EXPECT_THAT(bar.tooltip.toStdString(), HasSubstr("From 2 bits"));
 }
 
 TEST_F(Outliers, ABrushBetweenThemGetsNarrowBounds) {
@@ -186,13 +184,73 @@ TEST_F(Brushing, ARangeOnOneHistogramFiltersTheOthersAndKeepsTheTypedQuery) {
   EXPECT_THAT(bar_totals(chart("linked_tip")), Pair(both, both));
 }
 
+TEST_F(Brushing, ALinkedBarThatARangeCutsShowsOnlyItsMatchingRows) {
+  run("SELECT count(*) FROM rides WHERE fare BETWEEN 10.5 AND 10.7");
+  show_tab("Linked");
+  EXPECT_THAT(bar_totals(chart("linked_fare")), Pair(30, 30));
+}
+
+TEST_F(Brushing, TheWidthOfTheBinsIsTypedAndAWrongOneIsPutRight) {
+  click_column("rides", "fare");
+  const auto type = [&](const QString& width) {
+    find<QComboBox>("bin_width").setEditText(width);
+    QTest::keyClick(find<QComboBox>("bin_width").lineEdit(), Qt::Key_Return);
+    settle();
+  };
+  type("wide");
+  EXPECT_THAT(chart().chart().empty_text.toStdString(), HasSubstr("is no width"));
+  type("0.5");
+  EXPECT_EQ(chart().chart().series.back().points.size(), 200);
+  EXPECT_THAT(chart().chart().series.back().points, testing::Each(testing::Field(&ChartPoint::y, 50)));
+}
+
+TEST_F(Brushing, AClickOnAHeaderSortsAndOneOnAGroupFilters) {
+  run("SELECT kind, count(*) FROM rides GROUP BY kind");
+  for (const char* order : {"ORDER BY 1", "ORDER BY 1 DESC"}) {
+    QTest::mouseClick(find<QTableView>("rows").horizontalHeader()->viewport(), Qt::LeftButton, {}, {12, 8});
+    settle();
+    EXPECT_THAT(sql(), testing::EndsWith(order));
+  }
+  QTest::mouseClick(chart().surface(), Qt::LeftButton, {}, chart().position_of(0, 1000));
+  settle();
+  EXPECT_EQ(sql(), "SELECT kind, count(*) FROM rides WHERE kind = 'c' GROUP BY kind ORDER BY 1 DESC");
+}
+
+TEST_F(Brushing, ATextColumnShowsTheCommonestValuesOfTheMatchingRows) {
+  std::string csv = "word,n\n";
+  for (int i = 0; i < 100; ++i) {
+    for (int times = 0; times <= i; ++times) csv += 'w' + std::to_string(i) + ',' + std::to_string(i) + '\n';
+  }
+  drop({folder_.write("words.csv", csv)});
+  run("SELECT count(*) FROM words WHERE n < 50");
+  click_column("words", "word");
+  EXPECT_EQ(chart().chart().x.categories.mid(0, 2), (QStringList{"w49", "w48"}));
+  EXPECT_THAT(chart().chart().title.toStdString(), HasSubstr("465 rows with others"));
+  drag(chart(), -0.3, 1.3);
+  EXPECT_THAT(sql(), HasSubstr("word IN ('w49', 'w48')"));
+}
+
+TEST_F(Brushing, AnExportedChartHasItsFilterAndTheChosenTitle) {
+  click_column("rides", "hour");
+  chart().choose_title("Rush hours");
+  drag(chart(), 5.6, 9.4);
+  const QString path = QString::fromStdString(folder_.write("chart.svg", "").string());
+  chart().save(path);
+  QFile file(path);
+  ASSERT_TRUE(file.open(QIODevice::ReadOnly));
+  EXPECT_THAT(file.readAll().toStdString(),
+              testing::AllOf(HasSubstr("Rush hours"), HasSubstr("Rows where hour BETWEEN 6 AND 9")));
+  click_column("rides", "fare");
+  EXPECT_EQ(chart().chart().title, "Matching rows by fare");
+}
+
 TEST_F(Brushing, BoundsFollowTheHandAndTheAnswerComesWhenItRests) {
   show_tab("Linked");
   std::vector<std::string> stages;
   const QObject listener;
   QObject::connect(&exploration(), &Exploration::findings_changed, &listener, [&] {
     stages.push_back(text("stage"));
-    EXPECT_EQ(exploration().findings().sql, sql());
+    EXPECT_EQ(exploration().findings().query.sql(), sql());
   });
   const ChartView& fare = chart("linked_fare");
   press(fare, 20);
@@ -222,7 +280,7 @@ TEST_F(Brushing, WhatWasAskedBeforeTheLastQuestionNeverAppears) {
   std::vector<std::string> shown;
   const QObject listener;
   QObject::connect(&exploration(), &Exploration::findings_changed, &listener, [&] {
-    if (exploration().findings().estimate) shown.push_back(exploration().findings().sql);
+    if (exploration().findings().estimate) shown.push_back(exploration().findings().query.sql());
   });
   press(chart(), 1.6);
   for (const double x : {4.4, 8.4, 12.4, 16.4}) move(chart(), x);

@@ -8,7 +8,6 @@
 #include "ui/models/result_model.h"
 #include "ui/models/value_text.h"
 #include "ui/panels/query/charts/bin_axis.h"
-#include "ui/panels/query/sql/clauses.h"
 #include "ui/panels/query/state/query_history.h"
 #include "ui/panels/query/state/sample_table.h"
 
@@ -17,34 +16,6 @@ namespace {
 
 constexpr auto kFatal = QAbstractItemModelTester::FailureReportingMode::Fatal;
 
-TEST(ColumnRanges, ABrushReplacesItsOwnConditionsAndNothingElse) {
-  const auto brushed = [](const std::string& rest) {
-    return with_range("SELECT a FROM t" + rest, "x", "x = 9").substr(15);
-  };
-  EXPECT_EQ(brushed(""), " WHERE x = 9");
-  EXPECT_EQ(brushed(" -- all\n"), " WHERE x = 9 -- all\n");
-  EXPECT_EQ(brushed(" GROUP BY a;"), " WHERE x = 9 GROUP BY a;");
-  EXPECT_EQ(brushed("\nwhere X between 1 and 2 and y > 3\nlimit 4"), "\nWHERE x = 9 AND y > 3\nlimit 4");
-  EXPECT_EQ(brushed(" WHERE x > 1 AND y = 'and x < 2 limit' AND t.x < -5"),
-            " WHERE x = 9 AND y = 'and x < 2 limit'");
-  EXPECT_EQ(brushed(" WHERE y = 1 OR x > 2 AND z = 3"), " WHERE (y = 1 OR x > 2 AND z = 3) AND x = 9");
-  EXPECT_EQ(brushed(" WHERE x + 1 > 2 AND x <> 4"), " WHERE x + 1 > 2 AND x <> 4 AND x = 9");
-  EXPECT_EQ(brushed(" WHERE CASE WHEN y AND x > 1 THEN z END"),
-            " WHERE CASE WHEN y AND x > 1 THEN z END AND x = 9");
-  EXPECT_EQ(brushed(" WHERE (x BETWEEN 1 AND 2 OR x IS NULL)"), " WHERE x = 9");
-  EXPECT_EQ(brushed(" JOIN u ON t.k = u.k WHERE u.x > 1"), " JOIN u ON t.k = u.k WHERE u.x > 1 AND x = 9");
-  EXPECT_EQ(with_range("SELECT count(*) FILTER (WHERE x > 1) FROM t WHERE x > 2", "x", ""),
-            "SELECT count(*) FILTER (WHERE x > 1) FROM t");
-  EXPECT_EQ(reference_in("SELECT 1 FROM t a JOIN u ON a.k = u.k", "Cost $"), "a.\"Cost $\"");
-}
-
-TEST(ColumnRanges, TheCountingQueryKeepsOnlyFromAndWhere) {
-  EXPECT_EQ(split_clauses("SELECT a IS DISTINCT FROM b, extract(year FROM d) FROM t JOIN u USING (k) WHERE x "
-                          "> 1 GROUP BY 1, 2")
-                .counting_text(),
-            "SELECT count(*) FROM t JOIN u USING (k) WHERE x > 1");
-}
-
 Histogram histogram_of(Type type, const std::function<Value(int)>& value_at, int width) {
   Histogram histogram{"x", type};
   for (int bin = 0; bin < 10; ++bin)
@@ -52,42 +23,44 @@ Histogram histogram_of(Type type, const std::function<Value(int)>& value_at, int
   return histogram;
 }
 
+std::string condition_of(const BinAxis& axis, ChartRange brush) {
+  return Query("SELECT 1 FROM t").with_range("x", axis.range_of(brush)).condition();
+}
+
 std::string round_trip(const BinAxis& axis, const std::string& condition) {
-  const auto range = range_in("SELECT 1 FROM t WHERE " + condition, "x");
+  const auto range = Query("SELECT 1 FROM t WHERE " + condition).range_of("x");
   const auto brush = range ? axis.brush(*range) : std::nullopt;
-  return brush ? axis.condition(*brush, "x") : "no brush";
+  return brush ? condition_of(axis, *brush) : "no brush";
 }
 
 TEST(BinAxis, ABrushGivesRoundLiteralsThatGiveTheBrushBack) {
-  const BinAxis decimals(histogram_of(
-                             Type::Decimal,
-                             [](int n) {
-                               return Decimal{n - 1000, 2};
-                             },
-                             256),
-                         true);
-  EXPECT_EQ(decimals.condition({-3.14159, 7.777}, "x"), "x BETWEEN -3.1 AND 7.8");
+  Histogram with_nulls = histogram_of(
+      Type::Decimal,
+      [](int n) {
+        return Decimal{n - 1000, 2};
+      },
+      256);
+  with_nulls.nulls.emplace();
+  const BinAxis decimals(with_nulls);
+  EXPECT_EQ(condition_of(decimals, {-3.14159, 7.777}), "x BETWEEN -3.1 AND 7.8");
   for (const char* condition :
        {"x BETWEEN -3.1 AND 7.8", "x IS NULL", "(x BETWEEN 2.0 AND 15.6 OR x IS NULL)"}) {
     EXPECT_EQ(round_trip(decimals, condition), condition);
   }
   const BinAxis dates(histogram_of(
-                          Type::Date, [](int n) { return Date{18262 + n}; }, 32),
-                      false);
+      Type::Date, [](int n) { return Date{18262 + n}; }, 32));
   EXPECT_EQ(round_trip(dates, "x >= '2020-02-03' AND x <= DATE '2020-03-01'"),
             "x BETWEEN DATE '2020-02-03' AND DATE '2020-03-01'");
   const BinAxis texts(histogram_of(
-                          Type::Text, [](int n) { return std::string(1, char('a' + n)) + "'"; }, 1),
-                      false);
-  EXPECT_EQ(round_trip(texts, "x > 'b''' AND x <= 'e'''"), "x BETWEEN 'c''' AND 'e'''");
+      Type::Text, [](int n) { return std::string(1, char('a' + n)) + "'"; }, 1));
+  EXPECT_EQ(round_trip(texts, "x IN ('d''', 'c''')"), "x IN ('c''', 'd''')");
+  EXPECT_EQ(round_trip(texts, "x IN ('a''', 'c''')"), "no brush");
 }
 
 TEST(BinAxis, IntegersTooFineForADoubleKeepEveryDigit) {
-  const BinAxis axis(
-      histogram_of(
-          Type::Integer, [](int n) { return Decimal{Int128{9'000'000'000'000'000'001} + n}; }, 2),
-      false);
-  EXPECT_EQ(axis.condition({0.6, 2.4}, "x"), "x BETWEEN 9000000000000000003 AND 9000000000000000006");
+  const BinAxis axis(histogram_of(
+      Type::Integer, [](int n) { return Decimal{Int128{9'000'000'000'000'000'001} + n}; }, 2));
+  EXPECT_EQ(condition_of(axis, {0.6, 2.4}), "x BETWEEN 9000000000000000003 AND 9000000000000000006");
 }
 
 TEST(ValueText, BoundsAreRoundedOutward) {

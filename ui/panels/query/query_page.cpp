@@ -123,7 +123,7 @@ void QueryPage::connect_query(EngineLink& link) {
     const Findings& findings = exploration_->findings();
     if (exploration_->is_busy() || !findings.shape) return;
     tables_->measure_memory();
-    if (!findings.shape->outline.table.empty()) own_queries_ << to_qt(findings.sql);
+    if (!findings.shape->outline.table.empty()) own_queries_ << to_qt(findings.query.sql());
   });
   connect(&link.devices(), &DeviceChoice::active_changed, this, [this] {
     exploration_->forget();
@@ -288,8 +288,9 @@ void QueryPage::restore(Workspace workspace) {
   exploration_->forget();
   analysis_->show_question();
   analysis_->main_chart().set_log_scale(workspace.log_scale);
+  analysis_->main_chart().choose_title(workspace.chart_title);
   show_analysis(workspace.tables.empty());
-  if (!pending_sql_) pending_sql_ = to_qt(workspace.question.sql);
+  if (!pending_sql_) pending_sql_ = to_qt(workspace.question.query.sql());
   keeps_chart_ = true;
   for (TableSource& table : workspace.tables) tables_->load(std::move(table));
   finish_loading();
@@ -300,9 +301,10 @@ void QueryPage::save_workspace(const QString& path) {
   Workspace workspace{
       .question = exploration_->question(),
       .log_scale = !analysis_->main_chart().chart().heat_map && analysis_->main_chart().log_scale(),
+      .chart_title = analysis_->main_chart().chosen_title(),
       .history = bar.history().queries()};
   workspace.history.removeIf([this](const QString& sql) { return !own_queries_.contains(sql); });
-  workspace.question.sql = bar.editor().text().toStdString();
+  workspace.question.query = bar.editor().text().toStdString();
   for (const LoadedTable& table : tables_->tables()) workspace.tables.push_back(table.source);
   try {
     clscope::save_workspace(workspace, absolute_path(path));
@@ -342,7 +344,7 @@ void QueryPage::report(const QString& message) {
 void QueryPage::mark_fault(const Failure& failure) {
   CodeEditor& editor = analysis_->query_bar().editor();
   const auto* fault = failure.as<SqlError>();
-  if (fault != nullptr && editor.text().toStdString() == exploration_->question().sql) {
+  if (fault != nullptr && editor.text().toStdString() == exploration_->question().query.sql()) {
     editor.mark_error(static_cast<int>(fault->offset()), 0);
   }
   Q_EMIT failed(failure.message);

@@ -28,7 +28,7 @@ class ArrowImporter : public testing::Test {
 constexpr std::string_view kEveryType =
     "i8 integer: -128|NULL|127; u64 integer: 0|NULL|18446744073709551615; f16 float: 1.5|NULL|-2.0; "
     "f64 float: 0.1|NULL|NaN; flag boolean: true|NULL|false; price decimal: -1.25|NULL|3.00; "
-    "wide decimal: 123.45|NULL|-0.50; id text: 98765432109876543211|NULL|7; day date: "
+    "wide decimal: 123.45|NULL|-0.50; id integer: 98765432109876543211|NULL|7; day date: "
     "1969-12-31|NULL|2024-02-29; "
     "time timestamp: 1969-12-31T23:59:59.999|NULL|2024-02-29T12:00:00; clock text: "
     "09:30:00.25|NULL|00:00:00; "

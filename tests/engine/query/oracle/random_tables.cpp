@@ -1,6 +1,7 @@
 #include "tests/engine/query/oracle/random_tables.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "engine/table/encode.h"
@@ -12,17 +13,36 @@ const std::vector<std::string> kWords{"",       "a",      "A",    "ab",  "abc", 
                                       "banana", "Banana", "50%",  "a_b", "it's",  "zebra", "Zulu",
                                       "éclair", "日本",   " pad", "x y", "mango", "melon"};
 
+enum class Shape : std::uint8_t { Even, Skewed, Outliers, Sentinel, LongTail, MostlyOne };
+
+// From 0 to `most`.
+std::int64_t draw(Dice& dice, Shape shape, std::int64_t most) {
+  switch (shape) {
+    case Shape::Skewed:
+      return dice.between(0, dice.chance(90) ? most / 100 : most);
+    case Shape::Outliers:
+      return dice.chance(1) ? dice.between(0, most) : most / 3 + dice.between(0, most / 500);
+    case Shape::Sentinel:
+      return dice.chance(10) ? 0 : most - dice.between(0, most / 200);
+    case Shape::LongTail:
+      return std::llround(
+          std::pow(static_cast<double>(most), static_cast<double>(dice.between(1, 1000)) / 1000));
+    case Shape::MostlyOne:
+      return dice.chance(85) ? most / 2
+                             : most / 2 + dice.between(-most / 2, most / 2) / dice.pick({1, 50, 2000});
+    default:
+      return dice.between(0, most);
+  }
+}
+
 PlainColumn random_column(Dice& dice, std::string name, Type type, std::size_t rows, std::int64_t low,
                           std::int64_t high, const std::function<Value(std::int64_t)>& value_of) {
   if (dice.chance(6)) high = low;
   const int nulls = dice.chance(3) ? 100 : dice.pick({0, 0, 0, 2, 20, 70});
-  const bool skewed = dice.chance(20);
+  const Shape shape = dice.chance(45) ? Shape::Even : static_cast<Shape>(dice.between(1, 5));
   const std::int64_t step = dice.chance(15) ? dice.pick({2, 5, 10}) : 1;
   std::vector<std::int64_t> numbers(rows);
-  for (std::int64_t& number : numbers) {
-    number =
-        low + dice.between(0, (skewed && dice.chance(90) ? (high - low) / 100 : high - low) / step) * step;
-  }
+  for (std::int64_t& number : numbers) number = low + draw(dice, shape, (high - low) / step) * step;
   if (dice.chance(20)) std::ranges::sort(numbers);
   PlainColumn column{std::move(name), type};
   for (const std::int64_t number : numbers)

@@ -5,20 +5,21 @@
 #include <array>
 #include <cmath>
 
-#include "engine/query/query_engine.h"
+#include <cfloat>
 #include "ui/models/value_text.h"
 
 namespace clscope {
 namespace {
 
-std::string between(const std::string& reference, const std::string& low, const std::string& high) {
-  return low == high ? reference + " = " + low : reference + " BETWEEN " + low + " AND " + high;
+using End = ColumnRange::End;
+
+ColumnRange range_of_bins(const Bin& first, const Bin& last) {
+  return {End{first.low}, End{last.high, last.open}};
 }
 
 // A literal as a value that compares with those of a column of `type`.
 std::optional<Value> as_type(const Value& literal, Type type) {
   const auto* text = std::get_if<std::string>(&literal);
-  if (type == Type::Text) return text != nullptr ? std::optional(literal) : std::nullopt;
   if (!is_time(type)) return text == nullptr ? std::optional<Value>(to_double(literal)) : std::nullopt;
   if (text == nullptr) return std::nullopt;
   QString iso = QString::fromStdString(*text).replace(' ', 'T');
@@ -43,12 +44,12 @@ double literal_step(const Histogram& histogram, double most) {
                   decimal != nullptr ? std::pow(10.0, -decimal->scale) : 1e-300);
 }
 
-std::string literal(Type type, double value, double step) {
-  if (type == Type::Date) return sql_literal(Date{std::llround(value)});
-  if (type == Type::Timestamp) return sql_literal(Timestamp{std::llround(value)});
-  if (step < 1e-15 || step > 1e15) return QString::number(value, 'g', 15).toStdString();
-  const int decimals = std::max(0, static_cast<int>(-std::lround(std::log10(step))));
-  return QString::number(value + 0.0, 'f', decimals).toStdString();
+Value round_value(Type type, double value, double step) {
+  if (type == Type::Date) return Date{std::llround(value)};
+  if (type == Type::Timestamp) return Timestamp{std::llround(value)};
+  if (step < 1e-15 || step > 1e15) return QString::number(value, 'g', 15).toDouble();
+  const int exponent = static_cast<int>(std::lround(std::log10(step)));
+  return Decimal{std::llround(value / step) * power_of_ten(std::max(exponent, 0)), std::max(-exponent, 0)};
 }
 
 }  // namespace
@@ -57,6 +58,12 @@ AxisUnit unit_of(Type type) {
   if (type == Type::Date) return AxisUnit::Days;
   if (type == Type::Timestamp) return AxisUnit::Microseconds;
   return type == Type::Integer ? AxisUnit::Integer : AxisUnit::Number;
+}
+
+QString range_text(const Bin& bin) {
+  if (std::is_eq(compare(bin.low, bin.high))) return readable_text(bin.low);
+  return (bin.open ? QObject::tr("%1 to under %2") : QObject::tr("%1 to %2"))
+      .arg(readable_text(bin.low), readable_text(bin.high));
 }
 
 std::uint64_t rows_in_bins(const Histogram& histogram) {
@@ -76,32 +83,49 @@ BinRun bins_without(const Histogram& histogram, std::uint64_t rows) {
 
 BinRun bulk_of(const Histogram& histogram) { return bins_without(histogram, rows_in_bins(histogram) / 200); }
 
-BinAxis::BinAxis(Histogram histogram, bool has_nulls) : histogram_(std::move(histogram)) {
+BinAxis::BinAxis(Histogram histogram) : histogram_(std::move(histogram)) {
   const std::vector<Bin>& bins = histogram_.bins;
-  const std::size_t count = bins.size();
-  named_ = count < 2 || !(is_number(histogram_.type) || is_time(histogram_.type));
+  const auto count = static_cast<double>(bins.size());
+  named_ = bins.size() < 2 || !(is_number(histogram_.type) || is_time(histogram_.type));
   const bool single =
       std::ranges::all_of(bins, [](const Bin& bin) { return std::is_eq(compare(bin.low, bin.high)); });
   if (!named_) {
-    // The first and the last bin may be cut short by the column's range, so the inner edges are measured.
-    const double second = to_double(bins[1].low);
-    const double last = to_double(bins.back().low);
-    const double pitch =
-        count > 2 ? (last - second) / static_cast<double>(count - 2) : second - to_double(bins[0].low);
-    const double gap = histogram_.type == Type::Float ? 0 : second - to_double(bins[0].high);
+    const double first = place_of(bins.front().low);
+    const double last = place_of(bins.back().low);
+    const double pitch = (last - first) / (count - 1);
+    const double gap = bins[0].open ? 0 : place_of(bins[1].low) - place_of(bins[0].high);
     named_ = !std::isnormal(pitch * 100) || pitch < std::fabs(last) * 1e-12;
     if (!named_) {
       pitch_ = pitch;
-      first_x_ = single ? second - pitch : second - (pitch + gap) / 2;
+      first_x_ = single ? first : first + (pitch - gap) / 2;
     }
   }
   discrete_ = named_ || single;
 
   // A bar that is no value stands clear of the scale, with room for its label.
-  const double apart = named_ ? 1 : std::ceil(static_cast<double>(count) / 12) + (count > 12 ? 1 : 0);
-  double x = first_x_ + (static_cast<double>(count) - 1) * pitch_;
-  if (histogram_.not_finite.candidates > 0) not_finite_x_ = x += apart * pitch_;
-  if (has_nulls || histogram_.nulls.candidates > 0) null_x_ = x + apart * pitch_;
+  const double apart = named_ ? 1 : std::ceil(count / 12) + (count > 12 ? 1 : 0);
+  double x = first_x_ + (count - 1) * pitch_;
+  if (histogram_.not_positive) not_positive_x_ = x += apart * pitch_;
+  if (histogram_.not_finite) not_finite_x_ = x += apart * pitch_;
+  if (histogram_.nulls) null_x_ = x + apart * pitch_;
+}
+
+double BinAxis::place_of(const Value& value) const {
+  return histogram_.log ? std::log10(std::max(to_double(value), DBL_MIN)) : to_double(value);
+}
+
+std::vector<BinAxis::Bar> BinAxis::bars(const Histogram& histogram) const {
+  std::vector<Bar> bars;
+  for (const Bin& bin : histogram.bins)
+    bars.push_back({bin, x_of(bars.size()), range_text(bin), range_of_bins(bin, bin)});
+  if (not_positive_x_)
+    bars.push_back({histogram.not_positive.value_or(Bin{}), *not_positive_x_, "≤ 0",
+                    ColumnRange{.high = End{Decimal{}}}});
+  if (not_finite_x_) bars.push_back({histogram.not_finite.value_or(Bin{}), *not_finite_x_, "NaN, ±∞"});
+  if (null_x_)
+    bars.push_back(
+        {histogram.nulls.value_or(Bin{}), *null_x_, "NULL", ColumnRange{.values = false, .nulls = true}});
+  return bars;
 }
 
 ChartRange BinAxis::extent() const {
@@ -115,24 +139,25 @@ ChartRange BinAxis::bulk() const {
 }
 
 bool BinAxis::reaches(const ColumnRange& range) const {
-  const std::optional<ChartRange> picked = range.values ? brush(range) : std::nullopt;
-  return !picked || (picked->low < extent().high && picked->high > extent().low);
+  if (!range.values || !histogram_.outside) return true;
+  const std::optional<ChartRange> picked = brush(range);
+  if (!picked) return histogram_.type != Type::Text;
+  return picked->high > extent().low && (picked->low < extent().high || picked->high > extent().high);
 }
 
 ChartAxis BinAxis::axis() const {
   ChartAxis axis{.title = cell_text(histogram_.column)};
-  const QString not_finite = QStringLiteral("NaN, ±∞");
+  const std::vector<Bar> all = bars(histogram_);
   if (named_) {
-    for (const Bin& bin : histogram_.bins) {
-      axis.categories << readable_text(bin.low) + (std::is_eq(compare(bin.low, bin.high)) ? "" : "…");
+    for (const Bar& bar : all) {
+      axis.categories << (std::is_eq(compare(bar.bin.low, bar.bin.high)) ? bar.name
+                                                                         : readable_text(bar.bin.low) + "…");
     }
-    if (not_finite_x_) axis.categories << not_finite;
-    if (null_x_) axis.categories << "NULL";
     return axis;
   }
-  axis.unit = unit_of(histogram_.type);
-  if (not_finite_x_) axis.set_apart.push_back({*not_finite_x_, not_finite});
-  if (null_x_) axis.set_apart.push_back({*null_x_, "NULL"});
+  axis.unit = histogram_.log ? AxisUnit::Exponent : unit_of(histogram_.type);
+  for (std::size_t i = histogram_.bins.size(); i < all.size(); ++i)
+    axis.set_apart.push_back({all[i].x, all[i].name});
   axis.range = extent();
   if (!axis.set_apart.empty()) axis.range->high = axis.set_apart.back().value + pitch_ / 2;
   const double margin = (axis.range->high - axis.range->low) / 80;
@@ -145,35 +170,39 @@ std::size_t BinAxis::bin_at(double x) const {
   return static_cast<std::size_t>(std::clamp(std::round((x - first_x_) / pitch_), 0.0, last));
 }
 
-std::pair<std::string, std::string> BinAxis::literals(ChartRange brush) const {
+ColumnRange BinAxis::values_under(ChartRange brush) const {
   const std::vector<Bin>& bins = histogram_.bins;
-  if (discrete_) {
+  if (discrete_ || histogram_.log) {
     // A bar counts once the brush reaches well into it.
     const double inset = std::min(0.2 * pitch_, (brush.high - brush.low) / 2);
-    return {sql_literal(bins[bin_at(brush.low + inset)].low),
-            sql_literal(bins[bin_at(brush.high - inset)].high)};
+    const std::size_t first = bin_at(brush.low + inset);
+    const std::size_t last = bin_at(brush.high - inset);
+    if (histogram_.type != Type::Text) return range_of_bins(bins[first], bins[last]);
+    ColumnRange texts;
+    for (std::size_t bin = first; bin <= last; ++bin) texts.among.push_back(bins[bin].low);
+    return texts;
   }
   const ChartRange all{to_double(bins.front().low), to_double(bins.back().high)};
   const double span = all.high - all.low;
   const double step =
       literal_step(histogram_, std::clamp((brush.high - brush.low) / 8, span / 1e6, span / 100));
   const auto rounded = [&](double x) {
-    if (x <= all.low) return std::floor(all.low / step) * step;
-    return (x >= all.high ? std::ceil(all.high / step) : std::round(x / step)) * step;
+    const double steps = x >= all.high ? std::ceil(all.high / step) : std::round(x / step);
+    return End{
+        round_value(histogram_.type, (x <= all.low ? std::floor(all.low / step) : steps) * step, step)};
   };
-  return {literal(histogram_.type, rounded(brush.low), step),
-          literal(histogram_.type, rounded(brush.high), step)};
+  return {rounded(brush.low), rounded(brush.high)};
 }
 
-std::string BinAxis::condition(ChartRange brush, const std::string& reference) const {
+std::optional<ColumnRange> BinAxis::range_of(ChartRange brush) const {
   const bool nulls = null_x_ && brush.high >= *null_x_ - 0.3 * pitch_;
-  std::string null_test = reference + " IS NULL";
   const bool values = !histogram_.bins.empty() && brush.low < extent().high;
-  if (!values && nulls) return null_test;
-  if (histogram_.bins.empty()) return {};
-  const auto [low, high] = literals(brush);
-  const std::string range = between(reference, low, high);
-  return nulls ? '(' + range + " OR " + null_test + ')' : range;
+  if (!values && nulls) return ColumnRange{.values = false, .nulls = true};
+  if (!values && not_positive_x_) return ColumnRange{.high = End{Decimal{}}};
+  if (histogram_.bins.empty()) return std::nullopt;
+  ColumnRange range = values_under(brush);
+  range.nulls = nulls;
+  return range;
 }
 
 std::optional<ValueSpan> BinAxis::values_in(ChartRange range) const {
@@ -181,23 +210,28 @@ std::optional<ValueSpan> BinAxis::values_in(ChartRange range) const {
   return std::pair(histogram_.bins[bin_at(range.low)].low, histogram_.bins[bin_at(range.high)].high);
 }
 
-std::string BinAxis::condition_of_bar(double x, const std::string& reference) const {
-  if (x == null_x_) return reference + " IS NULL";
-  if (x == not_finite_x_ || histogram_.bins.empty()) return {};
-  const Bin& bin = histogram_.bins[bin_at(x)];
-  return between(reference, sql_literal(bin.low), sql_literal(bin.high));
-}
-
 std::optional<double> BinAxis::position(const ColumnRange::End& end, bool upper) const {
   const std::optional<Value> value = as_type(end.value, histogram_.type);
   if (!value) return std::nullopt;
-  if (!discrete_) return to_double(*value);
+  if (!discrete_) return place_of(*value);
   const auto before_edge = [&](const Bin& bin) {
-    const Value& own = upper ? bin.low : bin.high;
-    const auto order = compare(histogram_.type == Type::Text ? own : Value(to_double(own)), *value);
-    return std::is_lt(order) || (std::is_eq(order) && upper != end.open);
+    const auto order = compare(to_double(upper ? bin.low : bin.high), *value);
+    return std::is_lt(order) || (std::is_eq(order) && (upper != end.open || (!upper && bin.open)));
   };
   return x_of(static_cast<std::size_t>(std::ranges::count_if(histogram_.bins, before_edge))) - pitch_ / 2;
+}
+
+// Texts are in the order of their counts, so only a list of neighbours has a brush.
+std::optional<ChartRange> BinAxis::brush_of_texts(const ColumnRange& range) const {
+  const bool is_one = range.low && range.high && range.low->value == range.high->value;
+  const std::vector<Value> texts = is_one ? std::vector{range.low->value} : range.among;
+  std::vector<std::size_t> places;
+  for (std::size_t bin = 0; bin < histogram_.bins.size(); ++bin) {
+    if (std::ranges::count(texts, histogram_.bins[bin].low) > 0) places.push_back(bin);
+  }
+  if (places.empty() || places.back() - places.front() >= places.size()) return std::nullopt;
+  return ChartRange{x_of(places.front()) - 0.5,
+                    (range.nulls && null_x_ ? *null_x_ : x_of(places.back())) + 0.5};
 }
 
 std::optional<ChartRange> BinAxis::brush(const ColumnRange& range) const {
@@ -206,6 +240,10 @@ std::optional<ChartRange> BinAxis::brush(const ColumnRange& range) const {
     if (!null_x_) return std::nullopt;
     return ChartRange{*null_x_ - pitch_ / 2, *null_x_ + pitch_ / 2};
   }
+  if (histogram_.type == Type::Text) return brush_of_texts(range);
+  if (!range.among.empty()) return std::nullopt;
+  if (not_positive_x_ && range.high && to_double(range.high->value) <= 0)
+    return ChartRange{*not_positive_x_ - pitch_ / 2, *not_positive_x_ + pitch_ / 2};
   const auto low = range.low ? position(*range.low, false) : brush.low;
   const auto high = range.high ? position(*range.high, true) : brush.high;
   if (!low || !high) return std::nullopt;

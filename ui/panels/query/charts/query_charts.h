@@ -8,15 +8,15 @@
 namespace clscope {
 
 // Sure rows are solid and maybe rows a lighter band. The last series is the matching rows.
-// Where the histogram leaves out its column's own range, the bars outside `picked` are grey.
-Chart histogram_chart(const ColumnHistogram& data, const BinAxis& axis,
-                      std::optional<ChartRange> picked = {});
+Chart histogram_chart(const ColumnHistogram& data, const BinAxis& axis);
 
-BinAxis density_axis(const std::vector<Bin>& bins, const std::string& name, const ResultShape& shape);
 Chart density_chart(const Density& density, const BinAxis& across, const BinAxis& up);
 
 // Bars, a line or a scatter of the result's rows, of their bounds until they arrive, or of matching rows.
 Chart rows_chart(const Findings& findings);
+
+// The query for just the group that a point of that chart shows; the same query for a point of no group.
+Query query_for_point(const Findings& findings, const ChartPoint& point);
 
 // What has bounds to plot: the count of matching rows, and each numeric aggregate of the first groups.
 struct Measure {

@@ -75,7 +75,7 @@ class Plotted {
 
   // Without the exact value, the point stands midway between its bounds.
   ChartPoint point(std::size_t row, std::size_t column, double x, const QString& label) const {
-    ChartPoint point{x, to_double(rows()[row][column])};
+    ChartPoint point{.x = x, .y = to_double(rows()[row][column]), .source = row};
     const bool detailed = !label.isNull();
     if (detailed) point.tooltip = label + cell_text(columns()[column].name) + ": ";
     if (detailed && is_exact()) point.tooltip += readable_text(rows()[row][column]);
@@ -250,6 +250,17 @@ Chart rows_chart(const Findings& findings) {
                choice.kind == ChartKind::Line ? SeriesStyle::Line : SeriesStyle::Scatter);
   }
   return chart;
+}
+
+Query query_for_point(const Findings& findings, const ChartPoint& point) {
+  Query query = findings.query;
+  if (!findings.pictures || findings.pictures->chart.of_table || !query.has_groups()) return query;
+  const Plotted plotted(findings);
+  for (std::size_t c = 0; c < plotted.columns().size() && point.source < plotted.rows().size(); ++c) {
+    const ResultColumn& column = plotted.columns()[c];
+    if (!column.aggregate) query = query.with_value(c, column.name, plotted.rows()[point.source][c]);
+  }
+  return query;
 }
 
 std::vector<Measure> measures_of(const Bounds& bounds) {

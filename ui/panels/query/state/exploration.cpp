@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "ui/panels/query/sql/clauses.h"
-#include "ui/panels/query/sql/column_range.h"
 #include "ui/panels/query/state/query_steps.h"
 
 namespace clscope {
@@ -14,10 +12,6 @@ constexpr int kSliderRestMilliseconds = 700;  // long enough to see the band bet
 constexpr int kBlankMilliseconds = 80;  // a quicker query replaces the last one's findings without a flicker
 constexpr double kSlowMilliseconds = 100;
 constexpr auto kTag = "query";
-
-bool same_shape(const std::string& a, const std::string& b) {
-  return split_clauses(a).head == split_clauses(b).head;
-}
 
 }  // namespace
 
@@ -32,22 +26,28 @@ Exploration::Exploration(EngineLink& link, QObject* parent)
 
 bool Exploration::is_busy() const { return rest_.isActive() || link_.is_running(kTag); }
 
-void Exploration::ask(const std::string& sql, const std::optional<ChartChoice>& chart) {
-  if (chart || !same_shape(sql, question_.sql)) question_.chart = chart.value_or(ChartChoice{});
-  if (std::exchange(question_.sql, sql) != sql) question_.density_zoom.reset();
+void Exploration::ask(const Query& query, const std::optional<ChartChoice>& chart) {
+  if (chart || !query.differs_only_in_rows(question_.query)) question_.chart = chart.value_or(ChartChoice{});
+  if (std::exchange(question_.query, query) != query) question_.density_zoom.reset();
   run();
 }
 
+void Exploration::rewrite(const Query& query) {
+  if (query == question_.query) return;
+  Q_EMIT sql_rewritten(QString::fromStdString(query.sql()));
+  ask(query);
+}
+
 void Exploration::ask_again() {
-  if (question_.sql.empty()) return;
-  if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(question_.sql));
+  if (question_.query.empty()) return;
+  if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(question_.query.sql()));
   run();
 }
 
 void Exploration::restore(const Question& question) {
   clear();
   question_ = question;
-  question_.sql.clear();
+  question_.query = {};
 }
 
 void Exploration::stop() {
@@ -57,16 +57,16 @@ void Exploration::stop() {
 }
 
 void Exploration::clear() {
-  question_.sql.clear();
+  question_.query = {};
   table_.clear();
   run();
 }
 
-void Exploration::brush(const std::string& column, const std::string& condition, bool moving) {
+void Exploration::brush(const std::string& column, const std::optional<ColumnRange>& range, bool moving) {
   // The chart under the hand must not give way to another column's.
   if (question_.view == QueryView::Chart) question_.chart = {ChartKind::Histogram, column};
-  const std::string sql = with_range(question_.sql, column, condition);
-  const bool changed = std::exchange(question_.sql, sql) != sql;
+  const Query query = question_.query.with_range(column, range);
+  const bool changed = std::exchange(question_.query, query) != query;
   brushing_ = true;
   if (changed) {
     rest_.start(kBrushRestMilliseconds);
@@ -77,7 +77,7 @@ void Exploration::brush(const std::string& column, const std::string& condition,
 
 void Exploration::set_bits(int bits, bool held) {
   const bool changed = std::exchange(question_.bits, bits) != bits;
-  if (question_.sql.empty()) return;
+  if (question_.query.empty()) return;
   brushing_ = false;
   if (held) {
     rest_.stop();
@@ -107,8 +107,13 @@ void Exploration::set_chart(const ChartChoice& chart) {
   if (std::exchange(question_.chart, chart) != chart) set_density_zoom(std::nullopt);
 }
 
-void Exploration::set_zoom(const std::string& column, const std::optional<ValueSpan>& span) {
-  question_.zooms[{table_, column}] = span;
+BinChoice Exploration::bins(const std::string& column) const {
+  const auto chosen = question_.bins.find({table_, column});
+  return chosen == question_.bins.end() ? BinChoice{} : chosen->second;
+}
+
+void Exploration::set_bins(const std::string& column, const BinChoice& bins) {
+  question_.bins[{table_, column}] = bins;
   refresh_pictures();
 }
 
@@ -124,7 +129,9 @@ void Exploration::set_linked(const std::string& table, std::vector<std::string> 
 
 void Exploration::keep_linked(const std::string& name, const Table& table, std::size_t count) {
   question_.density_zoom.reset();
-  std::erase_if(question_.zooms, [&](const auto& zoom) { return zoom.first.first == name; });
+  for (auto& [key, bins] : question_.bins) {
+    if (key.first == name) bins = {.width = bins.width};
+  }
   const auto [entry, is_new] = question_.linked.try_emplace(name);
   const std::size_t lost = std::erase_if(entry->second, [&](const std::string& column) {
     return std::ranges::count(table.columns, column, &Column::name) == 0;
@@ -140,9 +147,9 @@ void Exploration::forget() {
 void Exploration::run() {
   rest_.stop();
   hand_moved_ = following_ = brushing_ = false;
-  findings_ = {question_.sql};
+  findings_ = {question_.query};
   Q_EMIT asked();
-  if (question_.sql.empty()) {
+  if (question_.query.empty()) {
     link_.discard(kTag);
     enter(Stage::Idle);
     return;
@@ -198,7 +205,7 @@ void Exploration::glance(bool may_skim) {
         findings_ = std::move(findings);
         if (!skimmed) slow_ = findings_.estimate->bounds.milliseconds > kSlowMilliseconds;
         table_ = findings_.shape->outline.table;
-        if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(findings_.sql));
+        if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(findings_.query.sql()));
         Q_EMIT asked();
         const bool following = std::exchange(following_, false);
         if (hand_moved_) follow_hand();
@@ -220,7 +227,8 @@ void Exploration::finish() {
         };
         return steps->finish(session.queries(progress), question, first->bounds, show_step, progress);
       },
-      [this](Excerpt result) {
+      [this, first = findings_.estimate](Excerpt result) {
+        findings_.estimate = first;  // the bounds that stay on show are those of the slider
         auto shape = std::make_shared<ResultShape>(*findings_.shape);
         shape->rows = result.answer.row_count;
         findings_.shape = std::move(shape);
@@ -255,11 +263,11 @@ void Exploration::fail(const Failure& failure) {
   rest_.stop();
   following_ = hand_moved_ = glancing_ = false;
   if (failure.cancelled) {
-    question_.sql = findings_.sql;  // a brush that got no further is taken back
+    question_.query = findings_.query;  // a brush that got no further is taken back
     return enter(findings_.result ? Stage::Exact : Stage::Stopped);
   }
-  findings_ = {question_.sql};
-  if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(question_.sql));
+  findings_ = {question_.query};
+  if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(question_.query.sql()));
   Q_EMIT asked();
   enter(Stage::Failed);
   Q_EMIT failed(failure);

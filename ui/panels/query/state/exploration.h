@@ -28,23 +28,26 @@ class Exploration : public QObject {
   const std::shared_ptr<QuerySteps>& steps() const { return steps_; }
 
   // A query of another shape than the last gets its own chart, unless `chart` is given.
-  void ask(const std::string& sql, const std::optional<ChartChoice>& chart = {});
+  void ask(const Query& query, const std::optional<ChartChoice>& chart = {});
   void ask_again();
+  // Asks a query that a click made from the current one.
+  void rewrite(const Query& query);
   void restore(const Question& question);  // without asking
   void stop();
   void clear();
 
   // Replaces a column's range. While the hand moves, bounds follow it as fast as the device gives them;
   // the answer comes when it rests.
-  void brush(const std::string& column, const std::string& condition, bool moving);
+  void brush(const std::string& column, const std::optional<ColumnRange>& range, bool moving);
   // Bounds alone while the slider is `held`.
   void set_bits(int bits, bool held);
   void set_exact(bool exact);
   void set_trace(bool trace);
   void set_view(QueryView view);
   void set_chart(const ChartChoice& chart);
-  // Bins a column of the current table anew, over `span` or over all of its values.
-  void set_zoom(const std::string& column, const std::optional<ValueSpan>& span);
+  // Of a column of the current table.
+  BinChoice bins(const std::string& column) const;
+  void set_bins(const std::string& column, const BinChoice& bins);
   void set_density_zoom(const std::optional<DensityZoom>& zoom);
   void set_linked(const std::string& table, std::vector<std::string> columns);
   // Unlinks the columns that a newly loaded table lacks; a table seen for the first time gets `count`.
@@ -56,7 +59,7 @@ class Exploration : public QObject {
  Q_SIGNALS:
   void asked();  // the findings so far are void
   void findings_changed();
-  void sql_rewritten(const QString& sql);  // by a brush
+  void sql_rewritten(const QString& sql);  // by a brush or a click
   void failed(const clscope::Failure& failure);
 
  private:

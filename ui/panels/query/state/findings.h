@@ -9,7 +9,6 @@
 
 #include "engine/query/query_engine.h"
 #include "ui/panels/query/charts/chart_choice.h"
-#include "ui/panels/query/sql/column_range.h"
 
 namespace clscope {
 
@@ -19,23 +18,21 @@ constexpr std::size_t kMostShownBytes = 2048;  // of a text in a result
 // The page's tabs, in their order. Only the one in front costs the device anything.
 enum class QueryView : std::uint8_t { Chart, Linked, Convergence, Explain, Import };
 
-// No span for all of a column's values.
 struct DensityZoom {
-  std::optional<ValueSpan> x;
-  std::optional<ValueSpan> y;
+  BinChoice x;
+  BinChoice y;
 };
 
 struct Question {
-  std::string sql;
+  Query query;
   int bits = kDefaultBits;
   bool exact = true;  // go on from the bounds to the answer
   bool trace = false;
   QueryView view = QueryView::Chart;
   ChartChoice chart;
-  std::map<std::string, std::vector<std::string>> linked;  // by table
-  // By table and column; no span for all of its values. A column without an entry is shown past its outliers.
-  std::map<std::pair<std::string, std::string>, std::optional<ValueSpan>> zooms;
-  std::optional<DensityZoom> density_zoom;  // none to fit the map to the matching rows
+  std::map<std::string, std::vector<std::string>> linked;         // by table
+  std::map<std::pair<std::string, std::string>, BinChoice> bins;  // by table and column
+  std::optional<DensityZoom> density_zoom;                        // none to fit the map to the matching rows
 };
 
 // The query that a table is first shown with.
@@ -58,11 +55,8 @@ struct Excerpt {
 struct ColumnHistogram {
   Histogram histogram;
   std::optional<Histogram> background;  // the rows that would match but for this column's range
-  bool has_nulls = false;               // anywhere in the column
   bool exact = false;
-  bool zoomed = false;
-  std::uint64_t outside = 0;         // matching rows beyond the zoom; known once it is exact
-  std::optional<ValueSpan> bulk;     // where outliers leave nearly all rows in a small part of the column
+  bool spans_outliers = false;       // which automatic bins would leave out
   std::optional<ColumnRange> range;  // that the query gives this column
 };
 
@@ -71,26 +65,18 @@ struct Pictures {
   ChosenChart chart;
   std::optional<ColumnHistogram> histogram;
   std::optional<Density> density;
-  bool density_zoomed = false;
   std::optional<Excerpt> matching;
   std::vector<ColumnHistogram> linked;
   std::string problem;  // why there is none
 };
 
-// A column whose outliers make the bounds wide, and how many bits would reach past them.
-struct BitsAdvice {
-  std::string column;
-  int bits = 0;
-};
-
-// Every part belongs to `sql`; a part that has not arrived is null.
+// Every part belongs to `query`; a part that has not arrived is null.
 struct Findings {
-  std::string sql;
+  Query query;
   std::shared_ptr<const ResultShape> shape;
   std::shared_ptr<const Estimate> estimate;
   std::shared_ptr<const Excerpt> result;
   std::shared_ptr<const Pictures> pictures;
-  std::optional<BitsAdvice> advice;
 };
 
 }  // namespace clscope

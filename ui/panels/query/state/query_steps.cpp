@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "ui/panels/query/charts/bin_axis.h"
-#include "ui/panels/query/sql/clauses.h"
-#include "ui/panels/query/sql/sorting_output.h"
 
 namespace clscope {
 namespace {
@@ -12,19 +10,19 @@ namespace {
 constexpr std::size_t kMostGroups = 2000;
 constexpr std::size_t kMostCells = 60'000;  // of an excerpt
 constexpr std::size_t kMostRows = 20'000;
-constexpr double kSlowMilliseconds = 250;
-constexpr int kStepBits = 6;
 
-ResultShape shape_of(const QueryEngine& engine, const std::string& sql, const QueryEngine::Outline& outline,
-                     const Bounds& bounds) {
-  ResultShape shape{outline, bounds.columns};
-  if (const TablePtr table = table_named(engine, shape.outline.table)) {
-    for (const Column& column : table->columns) shape.table_columns.push_back({column.name, column.type});
+ResultShape shape_of(const QueryEngine& engine, const Query& query, const Bounds& bounds) {
+  ResultShape shape{engine.outline(query), bounds.columns};
+  const auto table = std::ranges::find(engine.tables(), shape.outline.table, &NamedTable::name);
+  if (table != engine.tables().end()) {
+    for (const Column& column : table->table->columns)
+      shape.table_columns.push_back({column.name, column.type});
   }
   const bool aggregated = std::ranges::any_of(bounds.columns, &ResultColumn::aggregate);
-  shape.one_row = (aggregated || shape.table_columns.empty()) && !split_clauses(sql).grouped;
+  shape.one_row = (aggregated || shape.table_columns.empty()) && !query.has_groups();
   shape.rows = aggregated ? bounds.low.size() : bounds.candidate_rows;
-  if (aggregated && !shape.one_row) shape.sorted_by = sorting_output(sql);
+  if (const auto order = query.order(); order && aggregated && !shape.one_row)
+    shape.sorted_by = order->output;
   return shape;
 }
 
@@ -77,152 +75,110 @@ Estimate estimate_of(Bounds bounds, std::size_t most_groups) {
 
 Findings QuerySteps::glance(QueryEngine& engine, const Question& question, bool brushing,
                             const Progress& progress) {
-  const QueryEngine::Outline outline = engine.outline(question.sql);
-  const Counting counting{engine, outline.table, progress};
-  if (!brushing) unbrushed_sql_ = question.sql;
-  const int bits = brushing ? brushing_bits(counting, question, outline) : question.bits;
+  if (!brushing) unbrushed_ = question.query;
   Bounds bounds = [&] {
     const ScopedSetting tracing(engine, &QuerySettings::trace, question.trace && !brushing);
-    return engine.bounds(question.sql, bits, progress);
+    return engine.bounds(question.query, question.bits, progress);
   }();
-  Findings findings{question.sql,
-                    std::make_shared<ResultShape>(shape_of(engine, question.sql, outline, bounds))};
-  if (!brushing) findings.advice = advise(counting, outline, bounds);
+  Findings findings{question.query, std::make_shared<ResultShape>(shape_of(engine, question.query, bounds))};
   findings.estimate = std::make_shared<Estimate>(estimate_of(std::move(bounds), kMostGroups));
-  findings.pictures =
-      std::make_shared<Pictures>(pictures(engine, question, *findings.shape, bits, brushing, progress));
+  findings.pictures = std::make_shared<Pictures>(
+      pictures(engine, question, *findings.shape, question.bits, brushing, progress));
   return findings;
 }
 
 Findings QuerySteps::skim(QueryEngine& engine, const Question& question,
                           std::shared_ptr<const ResultShape> shape, const Progress& progress) {
-  const int bits = brushing_bits({engine, shape->outline.table, progress}, question, shape->outline);
-  Bounds bounds = engine.bounds(split_clauses(question.sql).counting_text(), bits, progress);
+  Bounds bounds = engine.bounds(question.query.counting(), question.bits, progress);
   bounds.columns = shape->columns;
   bounds.low.clear();
   bounds.high.clear();
-  auto drawn = std::make_shared<Pictures>(pictures(engine, question, *shape, bits, true, progress));
-  return {question.sql, std::move(shape), std::make_shared<Estimate>(Estimate{std::move(bounds)}), nullptr,
+  auto drawn = std::make_shared<Pictures>(pictures(engine, question, *shape, question.bits, true, progress));
+  return {question.query, std::move(shape), std::make_shared<Estimate>(Estimate{std::move(bounds)}), nullptr,
           std::move(drawn)};
-}
-
-int QuerySteps::brushing_bits(const Counting& counting, const Question& question,
-                              const QueryEngine::Outline& outline) {
-  std::vector<std::string> columns = outline.filter_columns;
-  if (question.view == QueryView::Chart) {
-    columns.push_back(question.chart.x);
-  } else if (const auto linked = question.linked.find(outline.table); linked != question.linked.end()) {
-    columns.insert(columns.end(), linked->second.begin(), linked->second.end());
-  }
-  int further = 0;
-  for (const std::string& column : columns) {
-    if (const auto zoom = zoom_of(counting, question, column))
-      further = std::max(further, histograms_.bits_above(counting, column, *zoom));
-  }
-  return question.bits + further;
-}
-
-std::optional<BitsAdvice> QuerySteps::advise(const Counting& counting, const QueryEngine::Outline& outline,
-                                             const Bounds& bounds) {
-  if (bounds.candidate_rows - bounds.sure_rows <= bounds.table_rows / 4) return std::nullopt;
-  std::optional<BitsAdvice> advice;
-  for (const std::string& column : outline.filter_columns) {
-    const std::optional<Histogram>& bulk = histograms_.bulk(counting, column);
-    if (!bulk) continue;
-    const int bits =
-        std::min(kMostBits, kDefaultBits + histograms_.bits_above(counting, column, span_of(*bulk)));
-    if (bits > (advice ? advice->bits : bounds.bits)) advice = {column, bits};
-  }
-  return advice;
 }
 
 Excerpt QuerySteps::finish(QueryEngine& engine, const Question& question, const Bounds& first,
                            const std::function<void(Estimate)>& on_step, const Progress& progress) {
-  sql_ = question.sql;
+  query_ = question.query;
   result_ = matching_ = std::nullopt;
-  // A step costs about as much as the answer, so it is taken only where many rows are still undecided.
-  const bool loose = first.candidate_rows - first.sure_rows > first.candidate_rows / 20;
-  if (first.milliseconds > kSlowMilliseconds && loose && first.bits + kStepBits < first.full_bits) {
-    const auto report = [&](const Bounds& bounds) { on_step(estimate_of(bounds, kMostGroups)); };
-    result_ = engine.refine(question.sql, first.bits + kStepBits, report, progress);
-  } else {
-    result_ = engine.answer(question.sql, progress);
-  }
+  const auto report = [&](const Bounds& bounds) { on_step(estimate_of(bounds, kMostGroups)); };
+  result_ = engine.refine(query_, first, report, progress);
   return excerpt_of(engine, *result_, kMostRows, progress);
 }
 
-const Answer& QuerySteps::rows(QueryEngine& engine, const std::string& sql, RowSource source,
+const Answer& QuerySteps::rows(QueryEngine& engine, const Query& query, RowSource source,
                                const Progress& progress) {
-  if (std::exchange(sql_, sql) != sql) result_ = matching_ = std::nullopt;
+  if (std::exchange(query_, query) != query) result_ = matching_ = std::nullopt;
   std::optional<Answer>& kept = source == RowSource::Result ? result_ : matching_;
   if (!kept)
-    kept = source == RowSource::Result ? engine.answer(sql, progress) : engine.matching_rows(sql, progress);
+    kept =
+        source == RowSource::Result ? engine.answer(query, progress) : engine.matching_rows(query, progress);
   return *kept;
 }
 
 void QuerySteps::forget() { *this = {}; }
 
-std::optional<ValueSpan> QuerySteps::zoom_of(const Counting& counting, const Question& question,
-                                             const std::string& column) {
-  if (const auto chosen = question.zooms.find({counting.table, column}); chosen != question.zooms.end())
-    return chosen->second;
-  const std::optional<Histogram>& bulk = histograms_.bulk(counting, column);
-  if (!bulk) return std::nullopt;
-  // Someone who asks for the outliers wants to see them.
-  const std::optional<ColumnRange> range = range_in(unbrushed_sql_, column);
-  if (range && !BinAxis(*bulk, false).reaches(*range)) return std::nullopt;
-  return span_of(*bulk);
+BinChoice QuerySteps::bins_for(QueryEngine& engine, const Question& question, const std::string& table,
+                               const std::string& column, const Progress& progress) const {
+  const auto chosen = question.bins.find({table, column});
+  BinChoice choice = chosen != question.bins.end() ? chosen->second : BinChoice{};
+  const Query& typed = unbrushed_.empty() ? question.query : unbrushed_;
+  choice.among = typed.with_range(column, std::nullopt);
+  const std::optional<ColumnRange> range = typed.range_of(column);
+  if (!range || chosen != question.bins.end()) return choice;
+  // Someone who asks for the outliers, or for a rare text, wants to see them.
+  if (BinAxis(engine.empty_histogram({question.query, column, choice}, progress)).reaches(*range))
+    return choice;
+  return {.whole = true, .among = typed};
 }
 
-std::vector<ColumnHistogram> QuerySteps::histograms(const Counting& counting, const Question& question,
-                                                    const std::vector<HistogramSource::Wanted>& wanted,
-                                                    std::optional<int> bits, bool reuse) {
-  std::vector<ColumnHistogram> found = histograms_.histograms(counting, wanted, bits, reuse);
-  for (ColumnHistogram& one : found) {
-    one.range = range_in(question.sql, one.histogram.column);
-    if (const auto& bulk = histograms_.bulk(counting, one.histogram.column)) one.bulk = span_of(*bulk);
+// Each is of the whole query, in front of the rows that only its own column's range leaves out.
+std::vector<ColumnHistogram> QuerySteps::histograms(QueryEngine& engine, const Question& question,
+                                                    const std::string& table,
+                                                    const std::vector<std::string>& columns,
+                                                    std::optional<int> bits, bool reuse,
+                                                    const Progress& progress) {
+  std::vector<HistogramRequest> wanted;
+  wanted.reserve(columns.size());
+  for (const std::string& column : columns)
+    wanted.push_back({question.query, column, bins_for(engine, question, table, column, progress)});
+  std::vector<ColumnHistogram> found = histograms_.histograms(engine, wanted, bits, reuse, progress);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const auto& [query, column, bins] = wanted[i];
+    found[i].range = query.range_of(column);
+    found[i].spans_outliers = bins.whole && engine.empty_histogram({query, column}, progress).outside;
+    if (!found[i].range) continue;
+    const HistogramRequest wider{query.with_range(column, std::nullopt), column, bins};
+    found[i].background =
+        histograms_.histograms(engine, {wider}, found.size() > 1 ? bits : std::nullopt, true, progress)
+            .front()
+            .histogram;
   }
   return found;
-}
-
-void QuerySteps::add_density(const Counting& counting, const Question& question, Pictures& pictures) {
-  const ChartChoice& choice = pictures.chart.choice;
-  const auto [x, y] = question.density_zoom
-                          ? *question.density_zoom
-                          : DensityZoom{histograms_.span_of_rows(counting, question.sql, choice.x),
-                                        histograms_.span_of_rows(counting, question.sql, choice.y)};
-  pictures.density =
-      counting.engine.density_within(question.sql, choice.x, choice.y, x, y, counting.progress);
-  pictures.density_zoomed = x || y;
 }
 
 Pictures QuerySteps::pictures(QueryEngine& engine, const Question& question, const ResultShape& shape,
                               std::optional<int> bits, bool reuse, const Progress& progress) {
   Pictures pictures{choose_chart(question.chart, shape)};
   const ChartChoice& choice = pictures.chart.choice;
-  const std::string& sql = question.sql;
-  const Counting counting{engine, shape.outline.table, progress};
+  const Query& query = question.query;
+  const std::string& table = shape.outline.table;
   try {
-    if (question.view == QueryView::Linked && question.linked.contains(counting.table)) {
-      std::vector<HistogramSource::Wanted> wanted;
-      for (const std::string& column : question.linked.at(counting.table)) {
-        wanted.push_back({with_range(sql, column, ""), column, zoom_of(counting, question, column)});
-      }
-      pictures.linked = histograms(counting, question, wanted, bits, reuse);
-    }
+    if (question.view == QueryView::Linked && question.linked.contains(table))
+      pictures.linked = histograms(engine, question, table, question.linked.at(table), bits, reuse, progress);
     if (question.view != QueryView::Chart || !pictures.chart.of_table || choice.x.empty()) return pictures;
     if (choice.kind == ChartKind::Histogram) {
-      const std::optional<ValueSpan> zoom = zoom_of(counting, question, choice.x);
-      pictures.histogram = histograms(counting, question, {{sql, choice.x, zoom}}, bits, false).front();
-      if (const std::string wider = with_range(sql, choice.x, ""); wider != sql) {
-        pictures.histogram->background =
-            histograms_.histograms(counting, {{wider, choice.x, zoom}}, std::nullopt, true).front().histogram;
-      }
+      pictures.histogram = histograms(engine, question, table, {choice.x}, bits, false, progress).front();
     } else if (!bits && choice.kind == ChartKind::Density) {
-      add_density(counting, question, pictures);
+      const auto [x, y] = question.density_zoom
+                              ? *question.density_zoom
+                              : DensityZoom{histograms_.fitted(engine, query, choice.x, progress),
+                                            histograms_.fitted(engine, query, choice.y, progress)};
+      pictures.density = engine.density({query, choice.x, x}, choice.y, y, progress);
     } else if (!bits) {
       pictures.matching =
-          excerpt_of(engine, rows(engine, sql, RowSource::Matching, progress), kMostRows, progress);
+          excerpt_of(engine, rows(engine, query, RowSource::Matching, progress), kMostRows, progress);
     }
   } catch (const Cancelled&) {
     throw;

@@ -13,8 +13,7 @@ enum class RowSource : std::uint8_t { Result, Matching };
 // Only the worker thread calls it, so answers, which hold device memory, never reach the GUI thread.
 class QuerySteps {
  public:
-  // The bounds, and the pictures from as many bits. A `brushing` step reuses exact histograms,
-  // and reads further bits where a zoom leaves the leading ones nothing to tell apart.
+  // The bounds, and the pictures from as many bits. A `brushing` step reuses exact histograms.
   Findings glance(QueryEngine& engine, const Question& question, bool brushing, const Progress& progress);
 
   // As a brushing glance(), but it bounds only the count of rows, for a query too slow to follow the hand.
@@ -29,26 +28,22 @@ class QuerySteps {
                     std::optional<int> bits, bool reuse, const Progress& progress);
 
   // The answer whose rows a grid shows, kept for the next call.
-  const Answer& rows(QueryEngine& engine, const std::string& sql, RowSource source, const Progress& progress);
+  const Answer& rows(QueryEngine& engine, const Query& query, RowSource source, const Progress& progress);
 
   // After the tables or the devices change.
   void forget();
 
  private:
-  std::optional<ValueSpan> zoom_of(const Counting& counting, const Question& question,
-                                   const std::string& column);
-  int brushing_bits(const Counting& counting, const Question& question, const QueryEngine::Outline& outline);
-  std::optional<BitsAdvice> advise(const Counting& counting, const QueryEngine::Outline& outline,
-                                   const Bounds& bounds);
-  std::vector<ColumnHistogram> histograms(const Counting& counting, const Question& question,
-                                          const std::vector<HistogramSource::Wanted>& wanted,
-                                          std::optional<int> bits, bool reuse);
-  void add_density(const Counting& counting, const Question& question, Pictures& pictures);
+  BinChoice bins_for(QueryEngine& engine, const Question& question, const std::string& table,
+                     const std::string& column, const Progress& progress) const;
+  std::vector<ColumnHistogram> histograms(QueryEngine& engine, const Question& question,
+                                          const std::string& table, const std::vector<std::string>& columns,
+                                          std::optional<int> bits, bool reuse, const Progress& progress);
 
-  std::string sql_;  // of the two answers
+  Query query_;  // of the two answers
   std::optional<Answer> result_;
   std::optional<Answer> matching_;
-  std::string unbrushed_sql_;  // which decides the axes, so that they hold still under the hand
+  Query unbrushed_;  // which decides the axes, so that they hold still under the hand
   HistogramSource histograms_;
 };
 

@@ -79,10 +79,10 @@ void RowFeed::fetch(std::uint64_t first, std::uint64_t count) {
   if (!fetching_) return;
   link_.run(
       this, {kTag, tr("Fetching rows")},
-      [steps = exploration_.steps(), sql = exploration_.findings().sql, source = source_, first, count](
+      [steps = exploration_.steps(), query = exploration_.findings().query, source = source_, first, count](
           Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
-        return rows_to_show(engine, steps->rows(engine, sql, source, progress), first, count, progress);
+        return rows_to_show(engine, steps->rows(engine, query, source, progress), first, count, progress);
       },
       [this, first](std::vector<Row> rows) { model_.supply(first, std::move(rows)); },
       [this](const Failure& failure) {
@@ -106,11 +106,11 @@ void RowFeed::copy(std::vector<std::pair<std::uint64_t, std::uint64_t>> runs,
                                               .arg(count_text(most), count_text(selected, "row"));
   link_.run(
       this, {"query.copy", tr("Copying rows")},
-      [steps = exploration_.steps(), sql = exploration_.findings().sql, source = source_,
+      [steps = exploration_.steps(), query = exploration_.findings().query, source = source_,
        runs = std::move(runs), columns = std::move(columns),
        options = CsvOptions{raw, '\t'}](Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
-        const Answer& answer = steps->rows(engine, sql, source, progress);
+        const Answer& answer = steps->rows(engine, query, source, progress);
         std::string text = csv_header(picked(std::span(answer.columns), columns), options);
         const auto add_row = [&](std::span<const Value> row) {
           text += csv_line(picked(row, columns), options);
@@ -133,10 +133,10 @@ void RowFeed::export_csv(RowSource source, const std::filesystem::path& file,
   ++exports_;
   link_.run(
       this, {{}, tr("Exporting %1").arg(name)},
-      [steps = exploration_.steps(), sql = exploration_.findings().sql, source, file,
+      [steps = exploration_.steps(), query = exploration_.findings().query, source, file,
        inputs = std::move(inputs), raw](Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
-        const Answer& answer = steps->rows(engine, sql, source, progress);
+        const Answer& answer = steps->rows(engine, query, source, progress);
         clscope::export_csv(engine, answer, file, inputs, {raw}, progress);
         return answer.row_count;
       },

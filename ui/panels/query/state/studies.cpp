@@ -65,9 +65,10 @@ void Studies::converge() {
   convergence_.clear();
   link_.run(
       this, {kTag, tr("Finding the bounds at each width")},
-      [this, &link = link_, sql = exploration_.findings().sql](Session& session, const Progress& progress) {
+      [this, &link = link_, query = exploration_.findings().query](Session& session,
+                                                                   const Progress& progress) {
         for (int bits = 1;;) {
-          Estimate step = estimate_of(session.queries(progress).bounds(sql, bits, progress), kMostGroups);
+          Estimate step = estimate_of(session.queries(progress).bounds(query, bits, progress), kMostGroups);
           const int full_bits = step.bounds.full_bits;
           link.post(progress, [this, step = std::move(step)] {
             convergence_.push_back(step);
@@ -86,8 +87,8 @@ void Studies::explain() {
       [question = exploration_.question()](Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
         const ScopedSetting profiling(engine, &QuerySettings::profile, true);
-        QueryProfile profile{question.bits, engine.bounds(question.sql, question.bits, progress).operators};
-        if (question.exact) profile.exact = engine.answer(question.sql, progress).operators;
+        QueryProfile profile{question.bits, engine.bounds(question.query, question.bits, progress).operators};
+        if (question.exact) profile.exact = engine.answer(question.query, progress).operators;
         add_bandwidth(profile, session, progress);
         return profile;
       },

@@ -44,7 +44,15 @@ QJsonObject json_of(const TableSource& table, const Question& question, const QD
   if (const auto columns = question.linked.find(table.name); columns != question.linked.end()) {
     for (const std::string& column : columns->second) linked << to_qt(column);
   }
-  QJsonObject json{{"name", to_qt(table.name)}, {"files", files}, {"import", settings}, {"linked", linked}};
+  QJsonObject widths;
+  for (const auto& [key, bins] : question.bins) {
+    if (key.first == table.name && !bins.width.empty()) widths[to_qt(key.second)] = to_qt(bins.width);
+  }
+  QJsonObject json{{"name", to_qt(table.name)},
+                   {"files", files},
+                   {"import", settings},
+                   {"linked", linked},
+                   {"bin_widths", widths}};
   if (files.isEmpty()) json["sample"] = true;
   return json;
 }
@@ -92,14 +100,18 @@ Workspace workspace_of(const QJsonObject& json, const QDir& folder) {
     workspace.tables.push_back(table_of(table, folder));
     auto& linked = question.linked[workspace.tables.back().name];
     for (const auto column : table["linked"].toArray()) linked.push_back(text_of(column));
+    const QJsonObject widths = table["bin_widths"].toObject();
+    for (const QString& column : widths.keys())
+      question.bins[{workspace.tables.back().name, column.toStdString()}].width = text_of(widths[column]);
   }
-  question.sql = text_of(json["query"]);
+  question.query = text_of(json["query"]);
   question.bits = std::clamp(json["bits"].toInt(kDefaultBits), 1, kMostBits);
   question.exact = json["exact"].toBool(true);
   question.view = named<QueryView>(kViewNames, json["view"]);
   const QJsonObject chart = json["chart"].toObject();
   question.chart = {named<ChartKind>(kChartNames, chart["kind"]), text_of(chart["x"]), text_of(chart["y"])};
   workspace.log_scale = chart["log"].toBool();
+  workspace.chart_title = chart["title"].toString();
   for (const auto query : json["history"].toArray()) workspace.history << query.toString();
   return workspace;
 }
@@ -121,11 +133,12 @@ void save_workspace(const Workspace& workspace, const std::filesystem::path& fil
   const QJsonObject chart{{"kind", kChartNames.at(static_cast<std::size_t>(question.chart.kind))},
                           {"x", to_qt(question.chart.x)},
                           {"y", to_qt(question.chart.y)},
-                          {"log", workspace.log_scale}};
+                          {"log", workspace.log_scale},
+                          {"title", workspace.chart_title}};
   const QJsonObject json{{"format", kFormat},
                          {"version", kVersion},
                          {"tables", tables},
-                         {"query", to_qt(question.sql)},
+                         {"query", to_qt(question.query.sql())},
                          {"bits", question.bits},
                          {"exact", question.exact},
                          {"view", kViewNames.at(static_cast<std::size_t>(question.view))},

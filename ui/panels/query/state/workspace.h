@@ -16,6 +16,7 @@ struct Workspace {
   std::vector<TableSource> tables;
   Question question;
   bool log_scale = false;
+  QString chart_title;  // empty for the chart's own
   QStringList history;  // of queries on these tables, newest first
 };
 

@@ -68,8 +68,7 @@ AnalysisPane::AnalysisPane(EngineLink& link, TableSet& tables, Exploration& expl
       tabs_(new QTabWidget),
       outer_(new QSplitter),
       inner_(new QSplitter) {
-  auto* card = new AnswerCard(exploration);
-  answer_side_ = stacked(card, rows_);
+  answer_side_ = stacked(new AnswerCard(exploration), rows_);
   auto* studies = new Studies(link, exploration, this);
   auto* explain = new ExplainPane(exploration, *studies);
   const auto add_tab = [this](QWidget* pane, const QString& title, const QString& purpose) {
@@ -97,7 +96,7 @@ AnalysisPane::AnalysisPane(EngineLink& link, TableSet& tables, Exploration& expl
     if (wide && answer_side_->isHidden()) tabs_->setCurrentIndex(static_cast<int>(QueryView::Chart));
     tabs_->setVisible(!wide);
   });
-  connect(card, &AnswerCard::bits_wanted, query_bar_, &QueryBar::set_bits);
+  connect(rows_, &RowsPane::query_wanted, &exploration, &Exploration::rewrite);
   connect(explain, &ExplainPane::program_activated, this, &AnalysisPane::program_activated);
   connect(columns_, &ColumnsPane::picked, this, &AnalysisPane::pick);
   connect(columns_, &ColumnsPane::import_options_wanted, this, &AnalysisPane::show_import_options);

@@ -45,8 +45,7 @@ AnswerCard::AnswerCard(const Exploration& exploration, QWidget* parent)
     : QWidget(parent),
       exploration_(exploration),
       heading_(theme::heading({})),
-      bounds_heading_(muted_label()),
-      advice_(theme::caption()) {
+      bounds_heading_(muted_label()) {
   heading_->setObjectName("stage");
   bounds_heading_->setToolTip(
       theme::plain_tooltip(tr("Guaranteed bounds, found from the leading bits of each value alone. The exact "
@@ -83,15 +82,7 @@ AnswerCard::AnswerCard(const Exploration& exploration, QWidget* parent)
       add_line(row++, "refined", false,
                tr("The share of the table's rows that the leading bits left undecided. Only these need "
                   "further bits, so the smaller it is, the sooner the exact answer comes."));
-  time_ = add_line(row++, "time", false, tr("From the SQL text to the result, without building the kernels"));
-  advice_->setObjectName("advice");
-  advice_->setTextFormat(Qt::RichText);
-  advice_->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
-  advice_->setToolTip(theme::plain_tooltip(
-      tr("A few extreme values stretch the column's range, so nearly all rows have the same leading bits.")));
-  grid->addWidget(advice_, row, 0, 1, 3);
-  connect(advice_, &QLabel::linkActivated, this,
-          [this](const QString& bits) { Q_EMIT bits_wanted(bits.toInt()); });
+  time_ = add_line(row++, "time", false, tr("From the query to the result, without building the kernels"));
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   connect(&exploration, &Exploration::findings_changed, this, &AnswerCard::refresh);
   refresh();
@@ -125,16 +116,6 @@ void AnswerCard::refresh() {
   }
   show_values(findings);
   show_facts(findings);
-  show_advice(findings);
-}
-
-void AnswerCard::show_advice(const Findings& findings) {
-  advice_->setVisible(findings.advice.has_value());
-  if (!findings.advice) return advice_->clear();
-  const QString column =
-      fontMetrics().elidedText(cell_text(findings.advice->column), Qt::ElideMiddle, kLongestName);
-  advice_->setText(tr("Outliers in %1 widen the bounds. <a href=\"%2\">Read %2 bits</a>")
-                       .arg(column.toHtmlEscaped(), QString::number(findings.advice->bits)));
 }
 
 void AnswerCard::show_values(const Findings& findings) {

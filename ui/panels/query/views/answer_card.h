@@ -19,9 +19,6 @@ class AnswerCard : public QWidget {
 
   explicit AnswerCard(const Exploration& exploration, QWidget* parent = nullptr);
 
- Q_SIGNALS:
-  void bits_wanted(int bits);
-
  private:
   struct Line {
     QLabel* name = nullptr;
@@ -34,12 +31,10 @@ class AnswerCard : public QWidget {
   QString heading() const;
   void show_values(const Findings& findings);
   void show_facts(const Findings& findings);
-  void show_advice(const Findings& findings);
 
   const Exploration& exploration_;
   QLabel* heading_;
   QLabel* bounds_heading_;
-  QLabel* advice_;
   std::array<Line, kMostValues> values_;
   Line matching_;
   Line refined_;

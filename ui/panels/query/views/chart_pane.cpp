@@ -7,6 +7,7 @@
 #include <QToolButton>
 #include <algorithm>
 
+#include <QLineEdit>
 #include "ui/models/value_text.h"
 #include "ui/panels/query/charts/query_charts.h"
 #include "ui/panels/query/views/histogram_view.h"
@@ -65,6 +66,8 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
       kind_(new QComboBox),
       x_(column_box("chart_x", tr("The column along the bottom"))),
       y_(column_box("chart_y", tr("The column up the side"))),
+      width_(column_box("bin_width", tr("The width of the bins. Pick or type one, such as 5 or 1 month."))),
+      width_label_(new QLabel(tr("Bins"))),
       x_label_(new QLabel(tr("x"))),
       y_label_(new QLabel(tr("y"))),
       hint_(theme::caption()),
@@ -77,6 +80,10 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
       {tr("Automatic"), tr("Histogram"), tr("Bars"), tr("Line"), tr("Scatter"), tr("Density map")});
   kind_->setAccessibleName(tr("Kind of chart"));
   kind_->setToolTip(tr("The kind of chart. Automatic chooses it from the result."));
+  width_->setEditable(true);
+  width_->setInsertPolicy(QComboBox::NoInsert);
+  width_->setCompleter(nullptr);
+  width_->setMinimumContentsLength(7);
   log_->setAccessibleName(tr("Log scale"));
   log_->setToolTip(tr("Log scale: shows small values beside large ones"));
   hint_->setWordWrap(false);
@@ -92,6 +99,8 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
   controls->addWidget(x_, 1);
   controls->addWidget(y_label_);
   controls->addWidget(y_, 1);
+  controls->addWidget(width_label_);
+  controls->addWidget(width_);
   controls->addWidget(hint_, 3);
   controls->addStretch();
   controls->addWidget(zoom_out_);
@@ -104,6 +113,8 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
 
   connect(kind_, &QComboBox::activated, this, [this] { choose(true); });
   for (const QComboBox* box : {x_, y_}) connect(box, &QComboBox::activated, this, [this] { choose(false); });
+  connect(width_, &QComboBox::activated, this, &ChartPane::choose_width);
+  connect(width_->lineEdit(), &QLineEdit::returnPressed, this, &ChartPane::choose_width);
   zoom_in_->setObjectName("zoom_in");
   zoom_out_->setObjectName("zoom_out");
   connect(zoom_in_, &QToolButton::clicked, view_, &HistogramView::zoom_in);
@@ -126,6 +137,28 @@ void ChartPane::choose(bool kind_changed) {
   exploration_.set_chart(choice);
 }
 
+void ChartPane::choose_width() {
+  const auto& pictures = exploration_.findings().pictures;
+  if (!pictures) return;
+  BinChoice bins = exploration_.bins(pictures->chart.choice.x);
+  const QString width = width_->currentText().trimmed();
+  bins.width = width == width_->itemText(0) ? "" : width.toStdString();
+  exploration_.set_bins(pictures->chart.choice.x, bins);
+}
+
+// The box stays where a width was refused, so that it can be put right.
+void ChartPane::offer_widths(const Pictures& pictures) {
+  const Histogram none;
+  const Histogram& histogram = pictures.histogram ? pictures.histogram->histogram : none;
+  const std::string chosen = pictures.chart.choice.kind == ChartKind::Histogram
+                                 ? exploration_.bins(pictures.chart.choice.x).width
+                                 : "";
+  std::vector<std::string> widths = histogram.widths;
+  if (!widths.empty() || !chosen.empty()) widths.insert(widths.begin(), tr("Automatic").toStdString());
+  offer(*width_, *width_label_, widths, histogram.width);
+  width_->setEditText(to_qt(pictures.histogram ? histogram.width : chosen));
+}
+
 void ChartPane::refresh() {
   const Findings& findings = exploration_.findings();
   if (exploration_.question().view != QueryView::Chart) return;
@@ -135,18 +168,21 @@ void ChartPane::refresh() {
   const ChartChoice& choice = pictures.chart.choice;
   offer(*x_, *x_label_, pictures.chart.x_options, choice.x);
   offer(*y_, *y_label_, pictures.chart.y_options, choice.y);
-  const bool zoomed = pictures.histogram ? pictures.histogram->zoomed : pictures.density_zoomed;
+  offer_widths(pictures);
+  const bool has_scale = pictures.histogram && pictures.histogram->histogram.type != Type::Text;
+  const bool zoomed = pictures.density ? pictures.density->x.outside || pictures.density->y.outside
+                                       : has_scale && pictures.histogram->histogram.outside;
   hint_->setVisible(pictures.histogram.has_value());
   hint_->setText(pictures.histogram && is_one_bar(pictures.histogram->histogram) ? tr("Zoom in for detail")
                                                                                  : tr("Drag to filter"));
   const bool zoomed_out = pictures.density && !zoomed && exploration_.question().density_zoom;
-  zoom_in_->setVisible(pictures.histogram || zoomed_out);
+  zoom_in_->setVisible(has_scale || zoomed_out);
 
   const bool binned = choice.kind == ChartKind::Histogram || choice.kind == ChartKind::Density;
   if (pictures.histogram) {
     view_->show_histogram(*pictures.histogram, false);
   } else if (pictures.density) {
-    view_->show_density(pictures, *pictures.density, *findings.shape);
+    view_->show_density(*pictures.density);
   } else if (!pictures.problem.empty()) {
     view_->show_other({.empty_text = to_qt(pictures.problem)});
   } else if (findings.pictures && !binned) {

@@ -13,6 +13,7 @@ namespace clscope {
 class ChartView;
 class Exploration;
 class HistogramView;
+struct Pictures;
 
 class ChartPane : public QWidget {
   Q_OBJECT
@@ -24,12 +25,16 @@ class ChartPane : public QWidget {
  private:
   void refresh();
   void choose(bool kind_changed);
+  void offer_widths(const Pictures& pictures);
+  void choose_width();
 
   Exploration& exploration_;
   HistogramView* view_;
   QComboBox* kind_;
   QComboBox* x_;
   QComboBox* y_;
+  QComboBox* width_;
+  QLabel* width_label_;
   QLabel* x_label_;
   QLabel* y_label_;
   QLabel* hint_;

@@ -20,13 +20,15 @@ class HistogramView : public ChartView {
 
   // A `small` one is titled by its column and has no axis titles.
   void show_histogram(const ColumnHistogram& data, bool small);
-  void show_density(const Pictures& pictures, const Density& density, const ResultShape& shape);
-  // Any other chart, which cannot be brushed.
+  void show_density(const Density& density);
+  // Any other chart, which cannot be brushed. A click on a group filters by it.
   void show_other(Chart chart);
   // The next step of a zoom without a gesture: into the picked range, else into the bars that hold most rows.
   void zoom_in();
 
  private:
+  void show_filtered(Chart chart);
+  void filter_by(int series, int point);
   void pass_zoom(std::optional<ChartRange> x);
   void pass_brush(bool moving);
   void show_range();
@@ -34,8 +36,9 @@ class HistogramView : public ChartView {
   Exploration& exploration_;
   std::string column_;
   std::optional<BinAxis> axis_;
-  std::optional<ValueSpan> bulk_;  // unless it is zoomed already
-  std::vector<BinAxis> grid_;      // of a density map: x, then y
+  std::vector<BinAxis::Bar> bars_;
+  bool spans_outliers_ = false;
+  std::vector<BinAxis> grid_;  // of a density map: x, then y
   bool dragging_ = false;
 };
 

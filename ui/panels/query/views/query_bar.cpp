@@ -8,7 +8,6 @@
 #include <QSlider>
 #include <algorithm>
 
-#include "ui/panels/query/sql/clauses.h"
 #include "ui/panels/query/state/exploration.h"
 #include "ui/panels/query/state/table_set.h"
 #include "ui/widgets/code_editor.h"
@@ -126,9 +125,7 @@ void QueryBar::make_actions() {
   add(tr("&Previous query"), {Qt::ALT | Qt::Key_Up}, [this] { step_history(1); });
   add(tr("&Next query"), {Qt::ALT | Qt::Key_Down}, [this] { step_history(-1); });
   add(tr("C&lear the WHERE"), {Qt::CTRL | Qt::Key_K}, [this] {
-    SqlClauses clauses = split_clauses(editor_->text().toStdString());
-    clauses.conditions.clear();
-    show_sql(to_qt(clauses.text()));
+    show_sql(to_qt(Query(editor_->text().toStdString()).without_conditions().sql()));
     run();
   });
 }
@@ -141,10 +138,8 @@ void QueryBar::show_settings() {
   trace_->setChecked(question.trace);
 }
 
-void QueryBar::set_bits(int bits) { bits_->setValue(bits); }
-
 bool QueryBar::has_unrun_text() const {
-  return typed_ && editor_->text().toStdString() != exploration_.question().sql;
+  return typed_ && editor_->text().toStdString() != exploration_.question().query.sql();
 }
 
 void QueryBar::show_sql(const QString& sql) {

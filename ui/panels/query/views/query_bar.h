@@ -32,7 +32,6 @@ class QueryBar : public QWidget {
   void show_sql(const QString& sql);
   bool has_unrun_text() const;
   void show_settings();
-  void set_bits(int bits);
 
  Q_SIGNALS:
   void trace_started();

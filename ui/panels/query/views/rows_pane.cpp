@@ -8,6 +8,8 @@
 #include <QTableView>
 #include <QToolButton>
 
+#include <QGuiApplication>
+#include <QHeaderView>
 #include "ui/panels/query/state/row_feed.h"
 #include "ui/panels/query/state/table_set.h"
 #include "ui/panels/query/views/answer_card.h"
@@ -65,7 +67,9 @@ RowsPane::RowsPane(EngineLink& link, const Exploration& exploration, const Table
 
   connect(tabs_, &QTabBar::currentChanged, this,
           [this](int tab) { feed_->set_source(static_cast<RowSource>(tab)); });
+  connect(grid_->table().horizontalHeader(), &QHeaderView::sectionClicked, this, &RowsPane::sort_by);
   const auto follow_feed = [this] {
+    show_order();
     empty_->set_text({}, feed_->empty_text());
     for (QAction* action : {copy_, export_result_, export_matching_})
       action->setEnabled(feed_->has_exact_rows());
@@ -100,6 +104,26 @@ void RowsPane::make_actions() {
   });
   connect(export_result_, &QAction::triggered, this, [this] { ask_where_to_export(RowSource::Result); });
   connect(export_matching_, &QAction::triggered, this, [this] { ask_where_to_export(RowSource::Matching); });
+}
+
+// With Ctrl or Shift, the click only selects the column.
+void RowsPane::sort_by(int column) {
+  const Query& query = exploration_.findings().query;
+  const std::optional<Query::Order> order = query.order();
+  const auto output = static_cast<std::size_t>(column);
+  if (feed_->source() == RowSource::Result && QGuiApplication::keyboardModifiers() == Qt::NoModifier)
+    Q_EMIT query_wanted(query.ordered_by({output, order && order->output == output && !order->descending}));
+  show_order();
+}
+
+void RowsPane::show_order() {
+  const auto order =
+      feed_->source() == RowSource::Result ? exploration_.findings().query.order() : std::nullopt;
+  QHeaderView& header = *grid_->table().horizontalHeader();
+  header.setSortIndicatorShown(order.has_value());
+  if (order)
+    header.setSortIndicator(static_cast<int>(order->output),
+                            order->descending ? Qt::DescendingOrder : Qt::AscendingOrder);
 }
 
 bool RowsPane::is_busy() const { return feed_->has_exact_rows() && grid_->model().is_waiting(); }

@@ -3,6 +3,7 @@
 
 #include <QWidget>
 
+#include "engine/query/query.h"
 #include "ui/panels/query/state/query_steps.h"
 
 class QAction;
@@ -32,7 +33,12 @@ class RowsPane : public QWidget {
 
   void export_rows(RowSource source, const QString& path);
 
+ Q_SIGNALS:
+  void query_wanted(const clscope::Query& query);
+
  private:
+  void sort_by(int column);
+  void show_order();
   void make_actions();
   void follow_result();
   void ask_where_to_export(RowSource source);

@@ -19,7 +19,7 @@ MAY_USE = {
     "engine/devices": {"engine/opencl", "engine/console", "engine/cache"},
     "engine/capture": {"engine/opencl", "engine/launch"},
     "engine/import": {"engine/table", "engine/capture"},
-    "engine/query": {"engine/opencl", "engine/cache", "engine/table"},
+    "engine/query": {"engine/opencl", "engine/cache", "engine/devices", "engine/table", "kernels"},
     "engine/export": {"engine/table", "engine/query"},
     "engine/launch": {"engine/opencl", "engine/console", "engine/cache"},
     "engine/child": {"engine/opencl", "engine/console", "engine/cache", "engine/devices", "engine/launch"},

@@ -1,7 +1,6 @@
 // Aggregate: takes the candidate rows out of their planes, or out of a packed copy, and runs a row program on
 // each. The program applies the conditions that select cannot, and adds the row to its group.
 
-enum { HAS_CANDIDATES = 1, HAS_SURE = 2, REWRITE_MASKS = 4, READ_PACKED = 8, WRITE_PACKED = 16 };
 
 // Runs the program, and clears the masks' bits of the rows that it dropped or doubted.
 INLINE void run_lanes(Machine* machine, Lanes* lanes, uint count, uint flags, __global uint* sure_mask,

@@ -1,6 +1,5 @@
 // Bins: tallies rows by the value of a few planes, for histograms and quantiles. It follows tally.cl.
 
-#define BIN_BITS 6
 #define BINS 64
 
 // A line's `bits` are its planes, then the rows that count, then the maybes among those.

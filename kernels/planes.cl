@@ -39,9 +39,6 @@ typedef uint tally;
 #endif
 
 #define LINE_WORDS (1 << LINE_SHIFT)
-#define PAIRED 32u  // beside chunk_shift
-#define PAIRED_WORDS 8
-#define NO_PLANE 0xffffffffu
 #define INLINE static inline __attribute__((always_inline))
 // PoCL 3.1 aborts if a program's binary is fetched while a kernel of it with a required size runs, as
 // happens when the cache stores one during a query. PoCL compiles for the launch's size anyway.

@@ -10,25 +10,6 @@
 #endif
 #define ROUND 2  // planes read between two looks at what is still undecided
 
-enum { RANGE, PLANE, NOTHING, EITHER, OR, END_EITHER };
-
-typedef struct {
-  uint kind;
-  uint first;  // RANGE: its tests' place in `control`. PLANE: the plane's offset.
-  uint count;  // RANGE: how many tests; the list is padded to whole rounds. PLANE: a mask to flip by.
-  uint zone;   // the column's place in a chunk's zones, or NO_PLANE
-  uint has_low, has_high;    // all ones where that end can exclude a row
-  uint open_low, open_high;  // all ones where the planes that are not read still matter
-  ulong touch_low, touch_high;    // a chunk wholly outside these has no match
-  ulong inside_low, inside_high;  // a chunk wholly inside these has only matches
-  long base;
-  ulong unread_bits;
-} Step;
-
-// One plane of a range: its offset, and the ends' bits in that plane as masks.
-typedef struct __attribute__((aligned(16))) {
-  uint offset, low, high, zero;
-} Test;
 
 // A row is surely in when it is in both; `sure` alone means that nothing about it is open.
 typedef struct {

@@ -11,25 +11,6 @@
 #define LANES 1
 #endif
 
-enum { FAILURE, TABLE_FULL };  // the status words
-
-// The host's description of a program; places are in words from the start of `control`.
-typedef struct {
-  uint instructions, instruction_count, constants, status;
-  uint offsets;  // 32 planes for each bundle
-  uint bundles;
-  uint key_words, slot_cells, slots;
-  uint cell_kinds;  // for each cell, whether it holds a maximum rather than a sum
-  uint replicas;    // of the table in local memory; 0 if it does not fit there
-  uint outputs;
-  uint table_padding;  // cells between one core's table and the next
-} Layout;
-
-typedef struct {
-  ushort operation, result;
-  ushort operands[4];
-  uint detail;
-} Instruction;
 
 typedef struct {
   Layout layout;

@@ -2,10 +2,8 @@
 //
 // The condition is a list of steps, each of which narrows the candidates left by the steps before it.
 
-#define MAX_DEPTH 4       // of ORs within ORs
 #define LEARNED_STEPS 16  // steps beyond these share what they learn about their planes
 
-enum { WRITE_CANDIDATES = 1, WRITE_SURE = 2, USE_ZONES = 4, PRINT = 8, FOR_BOUNDS = 16 };
 
 // `places` holds the steps' place in `control`, their number, the counters' place and the flags. The
 // counters are sure rows, candidate rows and lines read. `zone_places` holds the batch's first zone, the

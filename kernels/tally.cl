@@ -4,9 +4,7 @@
 // Counters come in pairs: one for all candidates, and one for the maybes among them.
 
 #define PLANES_AT_ONCE 8
-#define MAX_PLANES 256
 #define LINES_AHEAD 8  // that are prefetched
-#define HAS_SURE 0x80000000u
 
 enum { CANDIDATES, MAYBES };
 
@@ -18,7 +16,7 @@ typedef struct {
 } Masks;
 
 INLINE Masks masks_of(uint choice, __global const line* sure, __global const line* candidates) {
-  const Masks masks = {choice & ~HAS_SURE, (choice & HAS_SURE) != 0, sure, candidates};
+  const Masks masks = {choice & ~TALLIES_SURE, (choice & TALLIES_SURE) != 0, sure, candidates};
   return masks;
 }
 

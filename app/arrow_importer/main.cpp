@@ -1,4 +1,5 @@
-// clscope-arrow: reads Parquet and Arrow IPC files for clscope, which so needs no Arrow library itself.
+// clscope-arrow: reads and writes Parquet and Arrow IPC files for clscope, which so needs no Arrow library
+// itself.
 #include <arrow/array/array_base.h>
 #include <arrow/io/file.h>
 #include <arrow/ipc/reader.h>
@@ -11,9 +12,14 @@
 #include <array>
 #include <cstring>
 
+#include <set>
+#include "app/arrow_importer/arrow_status.h"
 #include "app/arrow_importer/arrow_values.h"
+#include "app/arrow_importer/writer.h"
+#include "engine/import/import_options.h"
 #include "engine/system/messages.h"
 #include "engine/system/parent_link.h"
+#include "engine/text/ascii.h"
 #include "engine/text/utf8.h"
 
 namespace clscope {
@@ -21,25 +27,14 @@ namespace {
 
 namespace messages = arrow_messages;
 
-void check(const arrow::Status& status) {
-  if (status.IsOutOfMemory() || status.message().find("MemoryPool bytes_allocated cap") != std::string::npos)
-    throw Error(std::string(messages::kTooLarge));
-  if (!status.ok()) throw Error(status.message());
-}
-
-template <class T>
-T checked(arrow::Result<T> result) {
-  check(result.status());
-  return std::move(result).ValueUnsafe();
-}
-
 // What a number takes once it is loaded, for the limit on a file's growth.
 constexpr std::uint64_t kBytesPerCell = 4;
 
 // One file while it is read.
 struct Input {
   explicit Input(const messages::Request& request)
-      : pool(arrow::system_memory_pool(), static_cast<std::int64_t>(request.most_bytes)),
+      : request(request),
+        pool(arrow::system_memory_pool(), static_cast<std::int64_t>(request.most_bytes)),
         allowance(request.most_bytes),
         file(checked(arrow::io::ReadableFile::Open(request.path, &pool))),
         size(checked(file->GetSize())) {}
@@ -54,6 +49,7 @@ struct Input {
     }
   }
 
+  const messages::Request& request;
   arrow::CappedMemoryPool pool;
   Allowance allowance;
   std::shared_ptr<arrow::io::ReadableFile> file;
@@ -63,12 +59,20 @@ struct Input {
 // Sends the columns of a schema that a table can hold, then their values.
 class Sender {
  public:
-  Sender(ParentLink& parent, const arrow::Schema& schema, Allowance& allowance)
-      : parent_(parent), allowance_(allowance) {
+  Sender(ParentLink& parent, const arrow::Schema& schema, Input& input)
+      : parent_(parent), allowance_(input.allowance) {
+    std::vector<std::string> unread;
+    // Names that repeat are told apart later, from all of them.
+    std::set<std::string> names;
+    for (const std::string& name : schema.field_names()) names.insert(lower_case(without_blanks(name)));
+    const bool skips_columns = std::ssize(names) == schema.num_fields();
     for (int i = 0; i < schema.num_fields(); ++i) {
       const arrow::Field& field = *schema.field(i);
       const std::string name = valid_utf8(field.name());
-      if (std::optional<messages::Field> kept = field_for(name, *field.type())) {
+      std::optional<messages::Field> kept = field_for(name, *field.type());
+      if (kept && skips_columns && !may_be_named(name, input.request.only_columns)) {
+        unread.push_back(name);
+      } else if (kept) {
         fields_.push_back(std::move(*kept));
         columns_.push_back(i);
       } else if (holds_nested_values(*field.type())) {
@@ -79,7 +83,7 @@ class Sender {
       }
     }
     losses_.resize(fields_.size());
-    parent.send(encode(messages::Schema{fields_}));
+    parent.send(encode(messages::Schema{fields_, unread}));
   }
 
   const std::vector<int>& columns() const { return columns_; }
@@ -93,9 +97,11 @@ class Sender {
   // `batch` has the schema's columns, or only those that are sent.
   void send(const arrow::RecordBatch& batch, double fraction) {
     allowance_.take(UInt128{kBytesPerCell} * batch.num_rows() * columns_.size());
+    if (columns_.empty())
+      parent_.send(encode(messages::Batch{.rows = batch.num_rows(), .fraction = fraction}));
     const bool is_selection = batch.num_columns() == std::ssize(columns_);
     for (std::int64_t first = 0; first < batch.num_rows() && !columns_.empty(); first += batch_rows()) {
-      messages::Batch message{.fraction = fraction};
+      messages::Batch message{.rows = std::min(batch_rows(), batch.num_rows() - first), .fraction = fraction};
       for (int i = 0; i < std::ssize(columns_); ++i) {
         const bool had_loss = !losses_[i].empty();
         const auto slice = batch.column(is_selection ? i : columns_[i])->Slice(first, batch_rows());
@@ -142,12 +148,12 @@ void read_parquet(Input& input, ParentLink& parent) {
   if (input.size - data_bytes > 2 * std::int64_t{metadata->size()})
     input.refuse_joined_files("PAR1PAR1\x15", 0);
 
-  Sender sender(parent, *schema, input.allowance);
+  Sender sender(parent, *schema, input);
   Allowance(input.allowance).take(UInt128{kBytesPerCell} * metadata->num_rows() * sender.columns().size());
   std::vector<int> leaves;
   for (const int column : sender.columns())
     leaves.push_back(reader->manifest().schema_fields[column].column_index);
-  if (leaves.empty()) return;
+  if (leaves.empty()) return parent.send(encode(messages::Batch{.rows = metadata->num_rows()}));
   reader->set_batch_size(sender.batch_rows());
   for (int group = 0; group < reader->num_row_groups(); ++group) {
     const auto batches = checked(reader->GetRecordBatchReader({group}, leaves));
@@ -166,7 +172,7 @@ void read_ipc(Input& input, ParentLink& parent) {
       kFileMagic) {
     input.refuse_joined_files(std::string_view("ARROW1ARROW1\0\0", 14), 0);
     const auto reader = checked(arrow::ipc::RecordBatchFileReader::Open(file, options));
-    Sender sender(parent, *reader->schema(), input.allowance);
+    Sender sender(parent, *reader->schema(), input);
     for (int i = 0; i < reader->num_record_batches(); ++i) {
       const auto batch = checked(reader->ReadRecordBatch(i));
       check(batch->ValidateFull());
@@ -177,7 +183,7 @@ void read_ipc(Input& input, ParentLink& parent) {
   // One stream may follow another.
   for (check(file->Seek(0)); checked(file->Tell()) < input.size;) {
     const auto reader = checked(arrow::ipc::RecordBatchStreamReader::Open(file, options));
-    Sender sender(parent, *reader->schema(), input.allowance);
+    Sender sender(parent, *reader->schema(), input);
     while (const auto batch = checked(reader->Next())) {
       check(batch->ValidateFull());
       sender.send(*batch, static_cast<double>(checked(file->Tell())) / static_cast<double>(input.size));
@@ -195,10 +201,9 @@ void read_requested_file(ParentLink& parent) {
 }  // namespace clscope
 
 int main(int argc, char** argv) {
-  const std::array tasks{clscope::ChildTask{clscope::arrow_messages::kTask, clscope::read_requested_file}};
+  const std::array tasks{clscope::ChildTask{clscope::arrow_messages::kTask, clscope::read_requested_file},
+                         clscope::writer_task()};
   clscope::serve_child_task(argc, argv, tasks);
-  std::fputs(
-      "clscope-arrow reads Parquet and Arrow files for clscope and clscope-cli, which start it themselves.\n",
-      stderr);
+  std::fputs("clscope-arrow works for clscope and clscope-cli, which start it themselves.\n", stderr);
   return 2;
 }

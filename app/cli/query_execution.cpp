@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 
 #include "app/cli/query_output.h"
 #include "app/cli/remote_watch.h"
@@ -12,10 +13,8 @@
 #include "engine/capture/capture.h"
 #include "engine/console/console.h"
 #include "engine/devices/device_directory.h"
-#include "engine/export/csv_export.h"
+#include "engine/export/row_export.h"
 #include "engine/job/stopwatch.h"
-#include "engine/query/parse/syntax.h"
-#include "engine/system/file_replacement.h"
 #include "engine/system/terminal.h"
 #include "engine/text/units.h"
 #include "engine/text/utf8.h"
@@ -31,7 +30,21 @@ double median(std::vector<double> times) {
   return (times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2;
 }
 
-void print_csv(const std::string& text) { print(output_is_terminal() ? printable(text) : text); }
+void print_csv(std::string_view text) { print(output_is_terminal() ? printable(text) : std::string(text)); }
+
+// Opens the devices while the files are read. What goes wrong is left for their first use to report.
+class DeviceOpening {
+ public:
+  explicit DeviceOpening(Session& session)
+      : opening_(std::async(std::launch::async, [this, &session] { session.contexts(progress_); })) {}
+  ~DeviceOpening() { progress_.cancel(); }
+  DeviceOpening(const DeviceOpening&) = delete;
+  DeviceOpening& operator=(const DeviceOpening&) = delete;
+
+ private:
+  Progress progress_;
+  std::future<void> opening_;
+};
 
 class Execution {
  public:
@@ -48,11 +61,11 @@ class Execution {
         if (line.kind == LineKind::Printf) print_note(line.text);
       });
     }
-    bounds_ = engine_.bounds(options_.sql, options_.bits, call_.progress);
+    find_bounds();
     bounds_ms_ = bounds_.milliseconds;
-    if (!options_.approximate) answer_ = engine_.answer(options_.sql, call_.progress);
+    if (!options_.approximate) answer_ = engine_.answer(query_, call_.progress);
     if (options_.repeat) repeat(*options_.repeat);
-    if (options_.output) write_csv();
+    if (options_.output) write_output();
     if (call_.json) {
       print_json();
     } else {
@@ -63,6 +76,13 @@ class Execution {
  private:
   bool csv_to_standard_output() const { return options_.output == "-" || options_.output == "/dev/stdout"; }
 
+  // The line under a result tells only how many rows may match.
+  void find_bounds() {
+    const bool shows_groups =
+        call_.json || options_.approximate || options_.explain || options_.repeat || !query_.has_groups();
+    bounds_ = engine_.bounds(shows_groups ? query_ : query_.counting(), options_.bits, call_.progress);
+  }
+
   void load() {
     const std::vector<TableArgument> tables = table_arguments(options_.files);
     for (const TableArgument& table : tables)
@@ -70,9 +90,10 @@ class Execution {
     ImportOptions reading = options_.reading.options();
     reading.ignores_unknown_columns = tables.size() > 1;
     // What is wrong whatever the files hold is reported before the time goes into reading them.
-    syntax::parse(options_.sql);
-    if (options_.output && !csv_to_standard_output()) refuse_to_replace_input(*options_.output, inputs_);
-    call_.session.devices().start();
+    query_.select();
+    if (options_.output && !csv_to_standard_output()) check_export(*options_.output, inputs_);
+    reading.only_columns = query_.column_names();
+    const DeviceOpening opening(call_.session);
 
     const Stopwatch importing;
     capture::CapturePtr held;  // so that it is read once for all its tables
@@ -86,6 +107,7 @@ class Execution {
     }
     load_ms_ = importing.milliseconds();
     call_.session.queries(call_.progress);
+    engine_.outline(query_);
     remote_watch_ = watch_remote_devices(call_.session.contexts());
     load_ms_ += time_without_builds([&] { engine_.upload(call_.progress); });
   }
@@ -128,10 +150,7 @@ class Execution {
   // The runs before these were the warm-up.
   void repeat(int runs) {
     std::vector<double> times(runs);
-    for (double& time : times) {
-      time =
-          time_without_builds([&] { bounds_ = engine_.bounds(options_.sql, options_.bits, call_.progress); });
-    }
+    for (double& time : times) time = time_without_builds([&] { find_bounds(); });
     bounds_ms_ = median(times);
     if (options_.approximate) return;
     const auto visit_rows = [&] {
@@ -142,32 +161,21 @@ class Execution {
     visit_rows();
     for (double& time : times) {
       time = time_without_builds([&] {
-        answer_ = engine_.answer(options_.sql, call_.progress);
+        answer_ = engine_.answer(query_, call_.progress);
         visit_rows();
       });
     }
     exact_ms_ = median(times);
   }
 
-  void write_csv() {
-    const CsvOptions csv{.raw = options_.raw};
-    const auto lines = [&](const std::vector<Row>& rows) {
-      std::string text;
-      for (const Row& row : rows) text += csv_line(row, csv);
-      return text;
-    };
+  void write_output() {
+    const BoundsTable table = options_.approximate ? bounds_table(bounds_) : BoundsTable{};
+    const Answer rows = options_.approximate ? answer_of(table.columns, table.rows) : answer_;
+    if (csv_to_standard_output())
+      return write_csv(engine_, rows, {.raw = options_.raw}, print_csv, call_.progress);
     const std::string path = options_.output.value_or("");
-    if (options_.approximate) {
-      const BoundsTable table = bounds_table(bounds_);
-      const std::string text = csv_header(table.columns, csv) + lines(table.rows);
-      csv_to_standard_output() ? print_csv(text) : replace_file(path, text);
-    } else if (csv_to_standard_output()) {
-      print_csv(csv_header(answer_.columns, csv));
-      deliver_rows([&](const std::vector<Row>& rows, bool) { print_csv(lines(rows)); });
-    } else {
-      export_csv(engine_, answer_, path, inputs_, csv, call_.progress);
-      print_note(fmt::format("Wrote {} to {}", format_count(answer_.row_count, "row"), path));
-    }
+    export_rows(engine_, rows, path, inputs_, options_.raw, call_.progress);
+    print_note(fmt::format("Wrote {} to {}", format_count(rows.row_count, "row"), path));
   }
 
   std::string device_names() const {
@@ -240,6 +248,7 @@ class Execution {
   const QueryOptions& options_;
   Invocation& call_;
   QueryEngine& engine_;
+  const Query query_{options_.sql};
   std::vector<std::filesystem::path> inputs_;
   std::jthread remote_watch_;
   Bounds bounds_;

@@ -93,16 +93,15 @@ void screenshot_when_idle(MainWindow& window, const DeviceChoice& devices, const
   timer->start(kLookMs);
 }
 
-// A driver that hangs in a build or a kernel cannot be cancelled, and must not keep the program alive.
-void limit_shutdown(int status) {
-  std::thread([status] {
-    std::this_thread::sleep_for(std::chrono::seconds(10));
+// A driver that is in a build or a kernel cannot be cancelled, and must not keep the program alive.
+void limit_shutdown(int status, std::chrono::milliseconds limit) {
+  std::thread([=] {
+    std::this_thread::sleep_for(limit);
     std::_Exit(status);
   }).detach();
 }
 
-int run_window(const LaunchOptions& options) {
-  EngineLink link;
+int show_window(EngineLink& link, const LaunchOptions& options) {
   link.session().console().capture_standard_output();
   const DesktopScheme desktop_scheme;
   MainWindow window(link);
@@ -120,7 +119,15 @@ int run_window(const LaunchOptions& options) {
   window.show();
 
   const int status = QApplication::exec();
-  limit_shutdown(status);
+  limit_shutdown(status, std::chrono::seconds(10));
+  return status;
+}
+
+// Once the window has saved its state, all that can be cut short is a program that is built again next time.
+int run_window(const LaunchOptions& options) {
+  EngineLink link;
+  const int status = show_window(link, options);
+  if (!options.screenshot) limit_shutdown(status, std::chrono::milliseconds(300));
   return status;
 }
 

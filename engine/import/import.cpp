@@ -24,6 +24,9 @@
 namespace clscope {
 namespace {
 
+constexpr std::uint64_t kLargeFile = 8 << 20;
+constexpr std::uint64_t kFirstRows = 1000;
+
 bool is_text(FileFormat format) { return format == FileFormat::Delimited || format == FileFormat::Json; }
 
 std::vector<std::string> first_lines_of(std::string_view text) {
@@ -48,15 +51,18 @@ void allow_open_files(std::size_t files) {
 
 class Import {
  public:
-  Import(const ImportOptions& options, const Progress& progress) : options_(options), progress_(progress) {}
+  Import(ImportOptions options, const Progress& progress)
+      : options_(std::move(options)), progress_(progress) {}
 
   TablePtr run(const std::vector<std::filesystem::path>& paths) {
     if (paths.empty()) refuse("No file was given.");
     paths_ = files_in(paths);
     is_data_set_ = paths_ != paths || paths.size() > 1;
+    if (options_.first_rows_only) paths_.resize(1);
     allow_open_files(paths_.size());
     files_.reserve(paths_.size());
     for (const std::filesystem::path& path : paths_) open(path);
+    settle_wanted_columns();
     // A file that is cut short meanwhile looks damaged in any number of ways.
     try {
       return read_table();
@@ -69,6 +75,16 @@ class Import {
   ImportReport report;
 
  private:
+  // A small file is read whole, for the sake of its warnings.
+  void settle_wanted_columns() {
+    if (report.file_bytes <= kLargeFile && options_.block_bytes == 0) options_.only_columns.reset();
+    if (auto& wanted = options_.only_columns) {
+      wanted->insert(wanted->end(), options_.lenient_columns.begin(), options_.lenient_columns.end());
+      for (const auto& [name, type] : options_.types) wanted->push_back(name);
+    }
+    for (ImportOptions& options : file_options_) options.only_columns = options_.only_columns;
+  }
+
   TablePtr read_table() {
     const FileFormat format = formats_.front();
     if (options_.table && format != FileFormat::Capture)
@@ -82,11 +98,19 @@ class Import {
       add_partition_columns(loaded, paths_, options_, progress_);
     name_columns(loaded);
     report.warnings = std::move(loaded.warnings);
-    if (loaded.columns.empty()) {
+    if (loaded.columns.empty() && loaded.unread_columns.empty()) {
       refuse(fmt::format("{} has no column that can be read.{}", files_[0].name(),
                          report.warnings.empty() ? "" : " " + report.warnings[0].message));
     }
+    // An array is mapped whole, where the other readers stop by themselves.
+    if (options_.first_rows_only && (format == FileFormat::Npy || format == FileFormat::Raw))
+      loaded.rows = std::min(loaded.rows, kFirstRows);
     TablePtr table = encode_table(loaded.rows, loaded.columns, progress_);
+    if (!loaded.unread_columns.empty()) {
+      auto partial = std::make_shared<Table>(*table);
+      partial->unread_columns = std::move(loaded.unread_columns);
+      table = std::move(partial);
+    }
     // A capture may be read while it grows.
     for (std::size_t i = 0; format != FileFormat::Capture && i < files_.size(); ++i)
       files_[i].require_unchanged();
@@ -188,6 +212,7 @@ class Import {
   }
 
   LoadedColumns read_capture() {
+    if (options_.first_rows_only) refuse("A capture can be read only whole.");
     if (files_.size() > 1)
       refuse("Captures cannot be one table, since their ids and times would be mixed up.");
     report.detected.table = options_.table.value_or(std::string(capture::kSheetNames.front()));
@@ -255,7 +280,7 @@ class Import {
     }
   }
 
-  const ImportOptions& options_;
+  ImportOptions options_;
   const Progress& progress_;
   std::vector<std::filesystem::path> paths_;
   bool is_data_set_ = false;
@@ -268,7 +293,6 @@ class Import {
 
 ImportedTable import_table(const std::vector<std::filesystem::path>& paths, const ImportOptions& options,
                            const Progress& progress) {
-  constexpr std::uint64_t kLargeFile = 8 << 20;
   Import import(options, progress);
   try {
     TablePtr table = import.run(paths);

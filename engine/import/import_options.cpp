@@ -199,6 +199,14 @@ const std::vector<Definition>& definitions() {
 
 }  // namespace
 
+bool may_be_named(std::string_view column, const std::optional<std::vector<std::string>>& names) {
+  const bool is_plain = !column.empty() && without_blanks(column) == column &&
+                        std::ranges::all_of(column, [](char c) { return c >= ' ' && c <= '~'; });
+  return !names || !is_plain || std::ranges::any_of(*names, [&](const std::string& name) {
+    return equals_ignoring_case(name, column);
+  });
+}
+
 std::vector<ImportSettingHelp> import_settings_help() {
   std::vector<ImportSettingHelp> helps;
   for (const Definition& definition : definitions()) helps.push_back(definition.help);

@@ -53,12 +53,18 @@ struct ImportOptions {
   std::optional<std::uint64_t> max_expansion;
   std::optional<std::uint64_t> max_piped;  // MiB
 
-  bool ignores_unknown_columns =
-      false;                    // in `types` and `lenient_columns`, for options that several tables share
+  // Columns that these cannot name may be left unread, where that changes nothing about the others.
+  std::optional<std::vector<std::string>> only_columns;
+  bool first_rows_only = false;  // for a look at a large file; the whole of it may give other types
+  // Of those in `types` and `lenient_columns`, for options that several tables share.
+  bool ignores_unknown_columns = false;
   std::size_t block_bytes = 0;  // the text that a thread parses at a time; tests make it small
 
   bool operator==(const ImportOptions&) const = default;
 };
+
+// It errs towards true, for a name that loading or a query may spell in another way.
+bool may_be_named(std::string_view column, const std::optional<std::vector<std::string>>& names);
 
 // One option as text. The flag --NAME VALUE, a fix and a saved workspace all use this form.
 struct ImportSetting {

@@ -69,15 +69,20 @@ std::vector<std::string> names_of(const std::vector<const Column*>& columns) {
   return names;
 }
 
+ResultRows::BlockVisitor each_row(const std::function<void(std::span<const Value>)>& visit) {
+  return [&visit](const RowBlock& block, std::size_t first, std::size_t count) {
+    block.for_each(first, count, visit);
+  };
+}
+
 // A query without groups has bounds on its number of rows alone.
 void bound_rows(QueryRun& run, Bounds& bounds) {
   BoundQuery counting = run.query;
   counting.outputs.clear();
   QueryRun count(run.executor, counting, run.selection, run.bits, run.progress);
   count.traces = run.traces;
-  bound_groups(count, bounds);
-  bounds.low.clear();
-  bounds.high.clear();
+  bound_groups(count, bounds, 0);
+  bounds.groups = 0;
   run.operators = std::move(count.operators);
 }
 
@@ -126,9 +131,10 @@ struct QueryEngine::State {
     const std::shared_ptr<Plan> plan = plan_of(rows.commonest(column, query::kMostTexts + 1));
     const Answer found = answer(run_of(*plan, std::nullopt, progress), QueryClock(executor), false);
     std::vector<Value> texts;
-    for (const Row& row : found.rows->fetch(executor, 0, found.row_count, progress)) {
+    const auto keep = [&](std::span<const Value> row) {
       if (!is_null(row[0]) && texts.size() < query::kMostTexts) texts.push_back(row[0]);
-    }
+    };
+    found.rows->for_each_block(executor, 0, found.row_count, each_row(keep), progress);
     return texts;
   }
 
@@ -224,7 +230,7 @@ MemoryUse QueryEngine::memory_use() const {
   return use;
 }
 
-Bounds QueryEngine::bounds(const Query& query, int bits, const Progress& progress) {
+Bounds QueryEngine::bounds(const Query& query, int bits, const Progress& progress, std::size_t most_groups) {
   const QueryClock clock(state_->executor);
   const auto plan = state_->plan_of(query);
   const BoundQuery& bound = plan->bound;
@@ -236,7 +242,7 @@ Bounds QueryEngine::bounds(const Query& query, int bits, const Progress& progres
     bounds.full_bits = std::max(bounds.full_bits, column->bits());
   }
   if (bound.grouped) {
-    bound_groups(run, bounds);
+    bound_groups(run, bounds, most_groups);
   } else {
     bound_rows(run, bounds);
   }
@@ -260,7 +266,7 @@ Answer QueryEngine::refine(const Query& query, const Bounds& first,
   Bounds tighter;
   for (const Bounds* last = &first; worth_a_step(*last) && last->bits < first.bits + 3 * kRefineBits;
        last = &tighter) {
-    tighter = bounds(query, last->bits + kRefineBits, progress);
+    tighter = bounds(query, last->bits + kRefineBits, progress, first.low.size());
     on_bounds(tighter);
   }
   state_->last_bits = first.bits;
@@ -269,15 +275,32 @@ Answer QueryEngine::refine(const Query& query, const Bounds& first,
 
 std::vector<Row> QueryEngine::fetch(const Answer& answer, std::uint64_t first, std::uint64_t count,
                                     const Progress& progress) {
-  if (first >= answer.row_count || !answer.rows) return {};
-  return answer.rows->fetch(state_->executor, first, std::min(count, answer.row_count - first), progress);
+  std::vector<Row> rows;
+  rows.reserve(std::min(count, answer.row_count));
+  for_each_row(
+      answer, first, count, [&](std::span<const Value> row) { rows.emplace_back(row.begin(), row.end()); },
+      progress);
+  return rows;
 }
 
 void QueryEngine::for_each_row(const Answer& answer, std::uint64_t first, std::uint64_t count,
                                const std::function<void(std::span<const Value>)>& visit,
                                const Progress& progress) {
+  for_each_block(answer, first, count, each_row(visit), progress);
+}
+
+void QueryEngine::for_each_block(const Answer& answer, std::uint64_t first, std::uint64_t count,
+                                 const ResultRows::BlockVisitor& visit, const Progress& progress) {
   if (first >= answer.row_count || !answer.rows) return;
-  answer.rows->for_each(state_->executor, first, std::min(count, answer.row_count - first), visit, progress);
+  answer.rows->for_each_block(state_->executor, first, std::min(count, answer.row_count - first), visit,
+                              progress);
+}
+
+Answer answer_of(std::vector<ResultColumn> columns, const std::vector<Row>& rows) {
+  std::vector<Value> values;
+  for (const Row& row : rows) values.insert(values.end(), row.begin(), row.end());
+  auto held = std::make_shared<ResultRows>(std::move(values), columns.size());
+  return {.columns = std::move(columns), .row_count = rows.size(), .rows = std::move(held)};
 }
 
 Answer QueryEngine::matching_rows(const Query& query, const Progress& progress) {

@@ -100,7 +100,9 @@ class QueryEngine {
   void warm(const Progress& progress = {});
   MemoryUse memory_use() const;
 
-  Bounds bounds(const Query& query, int bits = kDefaultBits, const Progress& progress = {});
+  // Only the first `most_groups` get a row.
+  Bounds bounds(const Query& query, int bits = kDefaultBits, const Progress& progress = {},
+                std::size_t most_groups = SIZE_MAX);
   Answer answer(const Query& query, const Progress& progress = {});
 
   // From the `first` bounds to the answer, by way of tighter ones while these are loose and slow enough to
@@ -114,6 +116,12 @@ class QueryEngine {
   // The same rows without a copy of each. A row's values last until `visit` returns.
   void for_each_row(const Answer& answer, std::uint64_t first, std::uint64_t count,
                     const std::function<void(std::span<const Value>)>& visit, const Progress& progress = {});
+
+  // The same rows as they are held, for several threads to read: those of `block` from `first` on.
+  void for_each_block(
+      const Answer& answer, std::uint64_t first, std::uint64_t count,
+      const std::function<void(const RowBlock& block, std::size_t first, std::size_t count)>& visit,
+      const Progress& progress = {});
 
   // The rows that pass the query's FROM and WHERE, with every column of its first table.
   Answer matching_rows(const Query& query, const Progress& progress = {});
@@ -140,5 +148,8 @@ class QueryEngine {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// Rows from elsewhere, to be read or exported as an answer is.
+Answer answer_of(std::vector<ResultColumn> columns, const std::vector<Row>& rows);
 
 }  // namespace clscope

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -33,8 +35,11 @@ struct OperatorProfile {
   double milliseconds = 0;
 };
 
+constexpr std::size_t kManyGroups = 100'000;
+
 // What the leading bits guarantee. `low` and `high` have a row for every candidate group, before
-// HAVING and LIMIT, with NULL where no bound exists; they are empty for a query without aggregates.
+// HAVING and LIMIT, with NULL where no bound exists; they are empty for a query without aggregates. Of more
+// than kManyGroups, those that ORDER BY and LIMIT surely drop are left out.
 struct Bounds {
   int bits = 0;
   int full_bits = 0;  // the width from which the bounds are the exact answer
@@ -45,7 +50,18 @@ struct Bounds {
   std::vector<Row> low;
   std::vector<Row> high;
   std::vector<OperatorProfile> operators;
-  double milliseconds = 0;  // from the query to these bounds, builds and uploads aside
+  double milliseconds = 0;   // from the query to these bounds, builds and uploads aside
+  std::uint64_t groups = 0;  // all candidates, with a row or not
+};
+
+// Some rows of an answer. Several threads may read them at once.
+class RowBlock {
+ public:
+  virtual ~RowBlock() = default;
+  virtual std::size_t size() const = 0;
+  // A row's values last until `visit` returns.
+  virtual void for_each(std::size_t first, std::size_t count,
+                        const std::function<void(std::span<const Value>)>& visit) const = 0;
 };
 
 class ResultRows;

@@ -11,10 +11,12 @@ import tempfile
 import time
 from pathlib import Path
 
+import scenarios
+from chart_scenarios import CHART_SCENARIOS
 from desktop import Desktop, Fault
-from scenarios import SCENARIOS
 from stage import Stage
 
+SCENARIOS = scenarios.SCENARIOS | CHART_SCENARIOS
 LOOKS = {"light": ("light", 1), "dark": ("dark", 1), "light-200": ("light", 2), "dark-200": ("dark", 2)}
 
 

@@ -12,11 +12,10 @@
 #include "engine/import/problems.h"
 #include "engine/import/store/stored_column.h"
 #include "engine/job/parallel.h"
+#include "engine/system/arrow_program.h"
 #include "engine/system/child_process.h"
 #include "engine/system/free_memory.h"
 #include "engine/system/messages.h"
-#include "engine/system/own_files.h"
-#include "engine/system/paths.h"
 #include "engine/table/accents.h"
 #include "engine/text/ascii.h"
 
@@ -88,10 +87,12 @@ class ArrowReader {
     file_ = index;
     const InputFile& file = files_[index];
     ChildProcess child({.task = std::string(messages::kTask), .program = importer});
-    child.send(encode(
-        messages::Request{file.reopenable_path(), is_parquet, expansion_limit(file.size(), options_)}));
-    const ChildEnd end =
-        child.wait({.on_message = [this](const Message& message) { receive(message); }}, progress_);
+    child.send(encode(messages::Request{file.reopenable_path(), is_parquet,
+                                        expansion_limit(file.size(), options_), options_.only_columns}));
+    const std::optional<ChildEnd> ended =
+        child.wait_until([this] { return options_.first_rows_only && loaded_.rows > 0; },
+                         {.on_message = [this](const Message& message) { receive(message); }}, progress_);
+    const ChildEnd end = ended.value_or(ChildEnd{});
     progress_.throw_if_cancelled();
     loaded_.file_ends.push_back(loaded_.rows);
     if (end.succeeded()) return;
@@ -127,21 +128,25 @@ class ArrowReader {
 
  private:
   void receive(const Message& message) {
-    if (auto schema = decode<messages::Schema>(message)) take_schema(std::move(schema->fields));
+    if (auto schema = decode<messages::Schema>(message))
+      take_schema(std::move(schema->fields), schema->unread);
     if (auto batch = decode<messages::Batch>(message)) take_batch(std::move(*batch));
     if (const auto warning = decode<messages::Warning>(message)) loaded_.warnings.push_back({warning->text});
     if (const auto nested = decode<messages::Nested>(message); nested && names_.empty())
       loaded_.warnings.push_back(nested_column_warning(nested->column));
   }
 
-  void take_schema(std::vector<messages::Field> fields) {
+  void take_schema(std::vector<messages::Field> fields, const std::vector<std::string>& unread) {
     require_few_columns(fields.size(), files_[file_].name());
     std::vector<std::string> names(fields.size());
     std::transform(fields.begin(), fields.end(), names.begin(),
                    [](const messages::Field& field) { return field.name; });
     make_names_unique(names, loaded_.warnings);
+    std::vector<std::string> all_names = names;
+    all_names.insert(all_names.end(), unread.begin(), unread.end());
     if (names_.empty()) {
-      names_ = names;
+      names_ = all_names;
+      loaded_.unread_columns = unread;
       for (std::size_t i = 0; i < names.size(); ++i) {
         fields[i].name = names[i];
         places_[lower_case(names[i])] = i;
@@ -151,7 +156,7 @@ class ArrowReader {
                             !options_.text_as_written.value_or(false)});
       }
     }
-    require_same_columns(names, files_[file_].name(), names_, files_[0].name());
+    require_same_columns(all_names, files_[file_].name(), names_, files_[0].name());
     targets_.clear();
     for (std::size_t i = 0; i < names.size(); ++i) {
       GrowingColumn* column = targets_.emplace_back(&columns_[places_.at(lower_case(names[i]))]);
@@ -166,9 +171,8 @@ class ArrowReader {
     constexpr std::uint64_t kHeadroom = 64 << 20;
     progress_.report("Reading",
                      (static_cast<double>(file_) + batch.fraction) / static_cast<double>(files_.size()));
-    if (batch.columns.empty()) return;
     if (++batches_ % 16 == 0) require_memory(kHeadroom);
-    loaded_.rows += batch.columns[0].ordinals.size();
+    loaded_.rows += batch.rows;
     for_each_in_parallel(targets_.size(), progress_, {},
                          [&](std::uint64_t i) { targets_[i]->add(batch.columns.at(i)); });
   }
@@ -186,15 +190,6 @@ class ArrowReader {
 };
 
 }  // namespace
-
-std::optional<std::filesystem::path> find_arrow_importer() {
-  constexpr std::string_view kProgram = "clscope-arrow";
-  if (const std::optional<std::string> chosen = environment_variable("CLSCOPE_ARROW_IMPORTER")) {
-    return is_executable(*chosen) ? std::optional<std::filesystem::path>(*chosen) : std::nullopt;
-  }
-  if (auto own = find_own_file(kProgram)) return own;
-  return find_on_path(kProgram);
-}
 
 LoadedColumns arrow_columns(std::span<const InputFile> files, FileFormat format, const ImportOptions& options,
                             const Progress& progress) {

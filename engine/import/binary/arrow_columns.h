@@ -8,9 +8,6 @@
 
 namespace clscope {
 
-// $CLSCOPE_ARROW_IMPORTER, else clscope-arrow beside this program or clscope-cli, else on PATH.
-std::optional<std::filesystem::path> find_arrow_importer();
-
 // `format` is Parquet or Arrow. The files' rows follow each other; columns are matched by name.
 LoadedColumns arrow_columns(std::span<const InputFile> files, FileFormat format, const ImportOptions& options,
                             const Progress& progress);

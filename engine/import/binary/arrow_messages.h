@@ -9,8 +9,8 @@
 
 namespace clscope::arrow_messages {
 
-// The importer's one task. The number changes with the messages, so that a stale importer is refused.
-constexpr std::string_view kTask = "read-arrow-4";
+// The importer's task. The number changes with the messages, so that a stale importer is refused.
+constexpr std::string_view kTask = "read-arrow-5";
 
 // To the importer; all others come from it.
 struct Request {
@@ -18,9 +18,10 @@ struct Request {
   std::string path;
   bool is_parquet = false;
   std::uint64_t most_bytes = 0;  // of all values together, and of the importer's memory
+  std::optional<std::vector<std::string>> only_columns;
 };
 void serialize(auto& archive, Request& request) {
-  archive(request.path, request.is_parquet, request.most_bytes);
+  archive(request.path, request.is_parquet, request.most_bytes, request.only_columns);
 }
 
 struct Field {
@@ -37,8 +38,9 @@ void serialize(auto& archive, Field& field) {
 struct Schema {
   static constexpr std::string_view kKind = "schema";
   std::vector<Field> fields;
+  std::vector<std::string> unread;
 };
-void serialize(auto& archive, Schema& schema) { archive(schema.fields); }
+void serialize(auto& archive, Schema& schema) { archive(schema.fields, schema.unread); }
 
 struct Values {
   std::vector<std::int64_t> ordinals;  // for text, where each row's ends in `text`
@@ -49,10 +51,11 @@ void serialize(auto& archive, Values& values) { archive(values.ordinals, values.
 
 struct Batch {
   static constexpr std::string_view kKind = "batch";
+  std::int64_t rows = 0;
   std::vector<Values> columns;
   double fraction = 0;  // of the file, with this batch
 };
-void serialize(auto& archive, Batch& batch) { archive(batch.columns, batch.fraction); }
+void serialize(auto& archive, Batch& batch) { archive(batch.rows, batch.columns, batch.fraction); }
 
 struct Warning {
   static constexpr std::string_view kKind = "warning";

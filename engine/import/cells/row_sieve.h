@@ -20,6 +20,10 @@ class RowSieve {
   bool judge(const LoadedColumns& loaded, const std::map<BlockKey, std::size_t>& blocks,
              std::span<const CellSource> sources);
 
+  bool has_labelled_rows(const std::map<BlockKey, std::size_t>& blocks) const {
+    return !by_file(blocks).empty();
+  }
+
   // The sink for the second reading of a source.
   CellSink without_summaries(std::size_t source, const CellSink& sink) const;
 

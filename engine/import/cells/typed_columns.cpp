@@ -22,12 +22,43 @@ class TableBuilder {
   TableBuilder(std::span<const CellSource> sources, const Progress& progress, RowSieve* sieve = nullptr)
       : sources_(sources), progress_(progress), sieve_(sieve) {}
 
+  // Nothing if the other columns may bear on these: by their decimal mark or order of dates, or by showing
+  // that a row is a total.
+  std::optional<LoadedColumns> build_wanted(ImportOptions& detected) {
+    skips_columns_ = true;
+    LoadedColumns loaded = read();
+    if (sieve_ != nullptr && sieve_->has_labelled_rows(blocks_)) return std::nullopt;
+    for (const auto& [name, entry] : entries_) {
+      for (std::size_t source = 0; source < sources_.size(); ++source) {
+        const Tallies* tallies = entry.builder->tallies(source);
+        if (tallies != nullptr && leans_on_others(*tallies)) return std::nullopt;
+      }
+    }
+    const CellSource& first = sources_.front();
+    for (std::size_t i = 0; i < first.columns.size(); ++i) {
+      if (!wants(first, i)) loaded.unread_columns.push_back(first.columns[i]);
+    }
+    return settle(std::move(loaded), detected);
+  }
+
+  LoadedColumns build(ImportOptions& detected) { return settle(read(), detected); }
+
   const std::map<BlockKey, std::size_t>& blocks() const { return blocks_; }
 
-  LoadedColumns build(ImportOptions& detected) {
+ private:
+  bool wants(const CellSource& source, std::size_t column) const {
+    return !skips_columns_ || column >= source.columns.size() ||
+           may_be_named(source.columns[column], source.options.only_columns);
+  }
+
+  LoadedColumns read() {
     LoadedColumns loaded;
     for (std::size_t source = 0; source < sources_.size(); ++source)
       append(loaded.warnings, read_all(source));
+    return loaded;
+  }
+
+  LoadedColumns settle(LoadedColumns loaded, ImportOptions& detected) {
     const std::vector<ColumnBuilder*> columns = kept_columns(loaded.warnings);
     std::vector<Leaning> leanings;
     for (std::size_t source = 0; source < sources_.size(); ++source) {
@@ -55,7 +86,6 @@ class TableBuilder {
     return loaded;
   }
 
- private:
   // Columns are in the order of their first appearance, whichever thread got there first.
   using Appearance = std::tuple<std::size_t, std::uint64_t, std::size_t>;
   struct Entry {
@@ -81,13 +111,16 @@ class TableBuilder {
 
   std::vector<ImportWarning> read_all(std::size_t index) {
     const CellSource& source = sources_[index];
-    for (std::size_t i = 0; i < source.columns.size(); ++i) entry_of(source.columns[i], {index, 0, i});
+    for (std::size_t i = 0; i < source.columns.size(); ++i) {
+      if (wants(source, i)) entry_of(source.columns[i], {index, 0, i});
+    }
     std::atomic<std::uint64_t> stored = 0;
     std::atomic<std::uint64_t> blocks = 0;
     const auto add = [&](const CellBlock& block) {
       if (sieve_ != nullptr) sieve_->note_labels(index, block);
       for (std::size_t i = 0; i < block.columns; ++i) {
         progress_.throw_if_cancelled();
+        if (!wants(source, i)) continue;
         const CellColumn column = block.column(i);
         Entry& entry = entry_of(column.name, {index, block.index, i});
         if (column.is_nested) entry.is_nested = true;
@@ -105,7 +138,8 @@ class TableBuilder {
       require_memory(kHeadroom +
                      static_cast<std::uint64_t>(static_cast<double>(stored) * (1 - fraction) / fraction));
     };
-    return source.read({[](std::uint64_t) { return true; }, add, advance});
+    return source.read(
+        {[](std::uint64_t) { return true; }, add, advance, source.options.first_rows_only ? 0 : UINT64_MAX});
   }
 
   void read_again(std::size_t index, const std::vector<ColumnBuilder*>& columns) {
@@ -122,6 +156,7 @@ class TableBuilder {
         refuse(source.name + " changed while it was being read.");
       const std::vector<const ColumnBuilder*>& stale = wanted.at(block.index);
       for (std::size_t i = 0; i < block.columns; ++i) {
+        if (!wants(source, i)) continue;
         const CellColumn column = block.column(i);
         ColumnBuilder& builder = *entry_of(column.name, {index, block.index, i}).builder;
         if (std::find(stale.begin(), stale.end(), &builder) != stale.end())
@@ -158,6 +193,7 @@ class TableBuilder {
   std::span<const CellSource> sources_;
   const Progress& progress_;
   RowSieve* sieve_;
+  bool skips_columns_ = false;
   bool has_header_ =
       std::ranges::any_of(sources_, [](const CellSource& source) { return !source.columns.empty(); });
   std::mutex mutex_;
@@ -190,8 +226,15 @@ void add_values_as_cells(const ColumnSource& column, std::uint64_t index, std::u
 
 LoadedColumns typed_columns(std::span<const CellSource> sources, ImportOptions& detected,
                             const Progress& progress) {
-  if (sources.front().options.keep_totals.value_or(false))
-    return TableBuilder(sources, progress).build(detected);
+  const ImportOptions& options = sources.front().options;
+  const bool keeps_totals = options.keep_totals.value_or(false) || options.first_rows_only;
+  if (options.only_columns &&
+      std::ranges::none_of(sources, [](const CellSource& source) { return source.columns.empty(); })) {
+    RowSieve labels;
+    if (auto some = TableBuilder(sources, progress, keeps_totals ? nullptr : &labels).build_wanted(detected))
+      return std::move(*some);
+  }
+  if (keeps_totals) return TableBuilder(sources, progress).build(detected);
   RowSieve sieve;
   TableBuilder builder(sources, progress, &sieve);
   const ImportOptions detected_before = detected;

@@ -93,6 +93,17 @@ bool is_ambiguous(const Tallies& tallies, Reading chosen) {
   return tallies[chosen].has(kDepends) && rival.has(kDepends) && rival.fits == tallies[chosen].fits;
 }
 
+bool leans_on_others(const Tallies& tallies) {
+  for (const Reading one : kValueReadings) {
+    for (const Reading other : kValueReadings) {
+      if (one != other && are_related(one, other) && tallies[one].has(kDepends) && tallies[one].fits > 0 &&
+          tallies[one].fits == tallies[other].fits)
+        return true;
+    }
+  }
+  return false;
+}
+
 bool has_mixed_units(const Tally& tally) {
   return std::popcount(tally.traits & kUnits) > 1 || (tally.has(kPercent) && tally.has(kNoUnit));
 }

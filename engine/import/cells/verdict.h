@@ -49,6 +49,9 @@ std::vector<ImportWarning> doubts_about(const std::string& name, const ColumnFac
 // Whether both readings fit and give different values.
 bool is_ambiguous(const Tallies& tallies, Reading chosen);
 
+// Whether a Leaning may decide how the column is read.
+bool leans_on_others(const Tallies& tallies);
+
 // Whether the signs on the numbers, such as $ and €, or % and none, do not go together.
 bool has_mixed_units(const Tally& tally);
 

@@ -53,7 +53,7 @@ std::vector<std::string> names_in(const SampleRow& row, const SampleRows& sample
 
 bool quotes_sparingly(std::string_view text, const SampleRow& header, const Dialect& dialect) {
   if (header.line != 1 || dialect.quote != '"' ||
-      (dialect.separator != ',' && dialect.separator != kNoSeparator))
+      (dialect.separator != ',' && dialect.separator != '\t' && dialect.separator != kNoSeparator))
     return false;
   const std::string& first = header.cells[0];
   const bool is_guarded = without_guard(first) != first;

@@ -46,6 +46,7 @@ bool holds_text(const Column& column, const std::string& text) {
       }
       names.push_back(column.name);
     }
+    names.insert(names.end(), table.table->unread_columns.begin(), table.table->unread_columns.end());
   }
   pool.refuse(fmt::format("there is no column {}{}", sql_name(name), suggestion(name, names)));
 }

@@ -17,14 +17,14 @@ Assembly assemble(const RowProgram& program) {
   for (Slot at = 0; at < std::ssize(instructions); ++at) {
     // A result never shares a register with an operand, so that the loop over lanes vectorises.
     if (free.empty()) free.push_back(static_cast<std::uint16_t>(assembly.registers++));
-    DeviceInstruction instruction{instructions[at].operation, free.back(), {}, instructions[at].detail};
+    device::Instruction instruction{instructions[at].operation, free.back(), {}, instructions[at].detail};
     if (last_use[at] != kNone) free.pop_back();
-    for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
+    for (std::size_t i = 0; i < std::size(instruction.operands); ++i) {
       const Slot operand = instructions[at].operands.at(i);
       if (operand == kNone) continue;
-      instruction.operands.at(i) = assembly.instructions[operand].result;
+      instruction.operands[i] = assembly.instructions[operand].result;
       if (last_use[operand] == at) {
-        free.push_back(instruction.operands.at(i));
+        free.push_back(instruction.operands[i]);
         last_use[operand] = kNone;
       }
     }

@@ -7,16 +7,8 @@
 
 namespace clscope::query {
 
-// Instruction in row_program.cl.
-struct DeviceInstruction {
-  std::uint16_t operation = 0;
-  std::uint16_t result = 0;
-  std::array<std::uint16_t, 4> operands{};
-  std::uint32_t detail = 0;
-};
-
 struct Assembly {
-  std::vector<DeviceInstruction> instructions;
+  std::vector<device::Instruction> instructions;
   int registers = 1;  // register 0 is always 0
 };
 

@@ -8,23 +8,6 @@
 
 namespace clscope::query {
 
-// Layout in row_program.cl.
-struct ProgramLayout {
-  std::uint32_t instructions = 0;
-  std::uint32_t instruction_count = 0;
-  std::uint32_t constants = 0;
-  std::uint32_t status = 0;
-  std::uint32_t offsets = 0;
-  std::uint32_t bundles = 0;
-  std::uint32_t key_words = 0;
-  std::uint32_t slot_cells = 0;
-  std::uint32_t slots = 0;
-  std::uint32_t cell_kinds = 0;
-  std::uint32_t replicas = 0;
-  std::uint32_t outputs = 0;
-  std::uint32_t table_padding = 0;
-};
-
 // Places count 32-bit words and are multiples of 16 bytes.
 class ControlBlock {
  public:
@@ -46,8 +29,8 @@ class ControlBlock {
                                                     const Batch& batch);
 
   // `constants` are the program's, with the places of its look-up tables filled in.
-  ProgramLayout add_program(const RowProgram& program, const Assembly& assembly,
-                            std::span<const std::int64_t> constants, const Batch& batch);
+  device::Layout add_program(const RowProgram& program, const Assembly& assembly,
+                             std::span<const std::int64_t> constants, const Batch& batch);
 
  private:
   std::vector<std::uint32_t> words_;

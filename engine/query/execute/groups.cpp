@@ -10,11 +10,7 @@ namespace {
 
 constexpr std::uint32_t kKeyWordMask = (1U << kKeyWordBits) - 1;
 
-// A group with the first two words of its key.
-struct Leading {
-  std::uint64_t bits = 0;
-  std::uint32_t group = 0;
-};
+constexpr std::uint64_t kCellsAtOnce = 1 << 16;
 
 }  // namespace
 
@@ -74,7 +70,25 @@ void Groups::merge(std::size_t group, const Cell* cells) {
   }
 }
 
-void Groups::add_table(std::span<const std::int64_t> table, std::uint64_t slots) {
+void Groups::add_table(std::uint64_t slots, std::uint64_t most_groups, const TableReader& read) {
+  // The keys of one table differ, so they need an index only once a second table arrives.
+  const bool is_first = size() == 0 && plan_->is_hashed();
+  if (is_first) places_.clear();
+  if (size() == 0) {
+    keys_.reserve(std::min(slots, most_groups) * key_words_);
+    cells_.reserve(std::min(slots, most_groups) * width_);
+  }
+  std::vector<std::int64_t> cells;
+  const std::uint64_t at_once = kCellsAtOnce / width_ + 1;
+  for (std::uint64_t first = 0; first < slots; first += at_once) {
+    cells.resize(std::min(at_once, slots - first) * width_);
+    read(first * width_, cells);
+    add_slots(cells, first, is_first);
+  }
+}
+
+void Groups::add_slots(std::span<const std::int64_t> table, std::uint64_t first_slot, bool is_first) {
+  const std::size_t slots = table.size() / width_;
   // Used slots are listed without a branch, which a half-empty table would mispredict.
   std::vector<std::uint32_t> used(slots + 1);
   std::size_t count = 0;
@@ -82,20 +96,12 @@ void Groups::add_table(std::span<const std::int64_t> table, std::uint64_t slots)
     used[count] = static_cast<std::uint32_t>(slot);
     count += table[rows] != 0 ? 1 : 0;
   }
-  // The keys of one table differ, so they need an index only once a second table arrives.
-  const bool is_first = size() == 0 && plan_->is_hashed();
-  if (is_first) {
-    places_.clear();
-    keys_.reserve(count * key_words_);
-    cells_.reserve(count * width_);
-  } else {
-    reserve(plan_->is_hashed() ? size() + count : count);
-  }
+  if (!is_first) reserve(plan_->is_hashed() ? size() + count : count);
   std::vector<std::uint32_t> key(key_words_);
   for (const std::uint64_t slot : std::span(used).first(count)) {
     const std::int64_t* cells = &table[slot * width_];
     for (std::size_t word = 0; word < key_words_; ++word) {
-      const std::uint64_t pair = plan_->is_hashed() ? cells[word / 2] : slot;
+      const std::uint64_t pair = plan_->is_hashed() ? cells[word / 2] : first_slot + slot;
       key[word] = pair >> word % 2 * 32 & kKeyWordMask;
       if (is_first) keys_.push_back(key[word]);
     }
@@ -147,17 +153,17 @@ std::vector<std::uint32_t> Groups::in_order() const {
     }
     return order;
   }
-  std::vector<Leading> leading(size());
-  for (std::uint32_t group = 0; group < size(); ++group) leading[group] = {leading_words(group), group};
-  radix_sort(leading, &Leading::bits,
-             plan_->key_bits - std::max(plan_->program.key_words - 2, 0) * kKeyWordBits);
-  for (const Leading& entry : leading) order.push_back(entry.group);
+  std::vector<Keyed> leading;
+  leading.reserve(size());
+  for (std::uint32_t group = 0; group < size(); ++group) leading.push_back({leading_words(group), group});
+  radix_sort(leading, plan_->key_bits - std::max(plan_->program.key_words - 2, 0) * kKeyWordBits);
+  for (const Keyed& entry : leading) order.push_back(static_cast<std::uint32_t>(entry.item));
   const auto by_key = [&](std::uint32_t a, std::uint32_t b) {
     return std::ranges::lexicographical_compare(std::span(keys_).subspan(a * key_words_, key_words_),
                                                 std::span(keys_).subspan(b * key_words_, key_words_));
   };
   for (std::size_t first = 0, end = 0; key_words_ > 2 && first < size(); first = end) {
-    while (end < size() && leading[end].bits == leading[first].bits) ++end;
+    while (end < size() && leading[end].key == leading[first].key) ++end;
     std::ranges::sort(std::span(order).subspan(first, end - first), by_key);
   }
   return order;

@@ -11,8 +11,9 @@ class Groups {
  public:
   explicit Groups(const GroupPlan& plan);
 
-  // Takes in a table as the aggregate kernel leaves it.
-  void add_table(std::span<const std::int64_t> table, std::uint64_t slots);
+  // Takes in a table as the aggregate kernel leaves it, in pieces that stay in the cache.
+  using TableReader = std::function<void(std::uint64_t first_cell, std::span<std::int64_t> cells)>;
+  void add_table(std::uint64_t slots, std::uint64_t most_groups, const TableReader& read);
   void add_groups(const Groups& other);
   // The cells of the one group of a query without keys, which exists even without rows.
   std::span<Int128> only_group();
@@ -54,6 +55,7 @@ class Groups {
     return leading_words(group) >> start & ((std::uint64_t{1} << count) - 1);
   }
   UInt128 wide_bits(std::size_t group, int start, int count) const;
+  void add_slots(std::span<const std::int64_t> table, std::uint64_t first_slot, bool is_first);
   std::size_t find_or_add(const std::uint32_t* key);
   std::size_t first_place(const std::uint32_t* key) const;
   void reserve(std::size_t groups);

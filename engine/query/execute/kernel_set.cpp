@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/devices/build_task.h"
 #include "engine/job/stopwatch.h"
 #include "engine/opencl/embedded_files.h"
 #include "engine/query/execute/fusion.h"
@@ -30,10 +31,17 @@ std::string source_of(const std::string& routine, bool traces) {
          (projects ? kernel_file("project") : kernel_file("accumulate") + kernel_file("aggregate"));
 }
 
+FirstLaunch first_launch(const std::string& kernel, std::uint32_t group_size) {
+  if (kernel == "select_rows") return {kernel, "vbbvbvbb", group_size};
+  return {kernel, kernel == "aggregate" ? "vbbvbbbblb" : "vbbvbb", group_size};
+}
+
 }  // namespace
 
 KernelSet::KernelSet(ProgramCache& cache, const Context& context, const DeviceTraits& traits)
     : cache_(cache), context_(context), traits_(traits) {}
+
+KernelSet::~KernelSet() { background_progress_.cancel(); }
 
 KernelSet::Entry& KernelSet::entry(const std::string& routine, const std::string& options,
                                    const std::string& macros) {
@@ -47,7 +55,7 @@ KernelSet::Entry& KernelSet::entry(const std::string& routine, const std::string
     known->second.source = {
         .routine = routine,
         .precision = routine == "select" || routine == "tally" ? "u32" : "i64",
-        .source = macros + source_of(routine, options.ends_with(kTraceOption)),
+        .source = macros + kernel_file("layouts") + source_of(routine, options.ends_with(kTraceOption)),
         .options = fmt::format(
             "{}-DGROUP_SIZE={}{}",
             traits_.cpu_form ? fmt::format("-DCPU_FORM -DVECTOR_LONGS={} ", traits_.vector_longs) : "",
@@ -77,26 +85,6 @@ KernelSet::Capacity KernelSet::capacity_for(const RowProgram& program, const Ass
       "this query needs more than 512 values or 4,096 bits of each row at once; split it into several", 0);
 }
 
-// Some drivers compile a kernel for its work-group size at the first launch. This one has no rows.
-Kernel KernelSet::primed_kernel(const Program& program, const std::string& name,
-                                std::uint32_t group_size) const {
-  Kernel kernel = program.kernel(name);
-  std::array<std::uint32_t, 64> zeros{};
-  const Buffer empty(context_, sizeof zeros, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, zeros.data());
-  const cl_uint4 none{};
-  if (name == "select_rows") {
-    kernel.set_all(none, empty, empty, none, empty, none, empty, empty);
-  } else if (name == "aggregate") {
-    kernel.set_all(none, empty, empty, none, empty, empty, empty, empty, LocalBytes{8}, empty);
-  } else {
-    kernel.set_all(none, empty, empty, none, empty, empty);
-  }
-  Queue queue(context_);
-  queue.launch(kernel, {group_size}, {group_size});
-  queue.finish();
-  return kernel;
-}
-
 ChosenKernel KernelSet::kernel_of(Entry& entry, const std::string& name, bool may_compile) {
   const Stopwatch stopwatch;
   auto program =
@@ -105,7 +93,7 @@ ChosenKernel KernelSet::kernel_of(Entry& entry, const std::string& name, bool ma
   if (program != entry.program) entry.kernels.clear();
   entry.program = std::move(program);
   if (!entry.kernels.contains(name)) {
-    entry.kernels[name] = primed_kernel(*entry.program, name, entry.group_size);
+    entry.kernels[name] = primed_kernel(context_, *entry.program, first_launch(name, entry.group_size));
     build_milliseconds_ += stopwatch.milliseconds();
   }
   return {entry.kernels[name], entry.source.routine, entry.group_size};
@@ -128,10 +116,10 @@ ChosenKernel KernelSet::aggregate(const RowProgram& program, const Assembly& ass
     Entry& fused =
         row_entry(std::string(kFused), {1, std::max(program.bundles(), 1), std::max(program.key_words, 1)},
                   fused_macros(program, traits_.cpu_form));
-    if (fusing == Fusing::Now || (&fused != building_ && !fused.failed)) {
+    if (fusing == Fusing::Now || &fused != building_) {
       ChosenKernel chosen = kernel_of(fused, "aggregate", fusing == Fusing::Now);
       if (!chosen.routine.empty()) return chosen;
-      if (fusing == Fusing::InBackground) missed_ = &fused;
+      if (fusing == Fusing::InBackground && !fused.tried) missed_ = &fused;
     }
   }
   return kernel_of(row_entry("aggregate", capacity), "aggregate");
@@ -142,9 +130,9 @@ void KernelSet::collect_background_build() {
     return;
   try {
     background_.get();
-  } catch (const Error&) {
-    building_->failed = true;  // its log is in the console, and the fixed kernel still answers
+  } catch (const Error&) {  // the fixed kernel still answers
   }
+  building_->tried = true;
   building_ = nullptr;
 }
 
@@ -154,7 +142,7 @@ void KernelSet::start_background_build() {
   building_ = std::exchange(missed_, nullptr);
   background_ =
       std::async(std::launch::async, [this, source = building_->source, size = building_->group_size] {
-        primed_kernel(*cache_.get(context_, source), "aggregate", size);
+        build_in_child(cache_, context_, source, first_launch("aggregate", size), background_progress_);
       });
 }
 

@@ -23,13 +23,16 @@ struct ChosenKernel {
 class KernelSet {
  public:
   KernelSet(ProgramCache& cache, const Context& context, const DeviceTraits& traits);
+  ~KernelSet();
+  KernelSet(const KernelSet&) = delete;
+  KernelSet& operator=(const KernelSet&) = delete;
 
   ChosenKernel select(bool trace);
   ChosenKernel tally(const std::string& name);
   ChosenKernel aggregate(const RowProgram& program, const Assembly& assembly, Fusing fusing);
   ChosenKernel project(const RowProgram& program, const Assembly& assembly);
 
-  // Starts on the fused kernel that was last missed, now that the device is idle.
+  // Has a child process build the fused kernel that was last missed.
   void start_background_build();
 
   // Spent so far on waiting for builds.
@@ -41,7 +44,7 @@ class KernelSet {
     std::shared_ptr<const Program> program;
     std::map<std::string, Kernel> kernels;
     std::uint32_t group_size = 1;
-    bool failed = false;  // a fused kernel that the driver could not build
+    bool tried = false;  // in the background; a failure, or a cache that keeps nothing, is not tried again
   };
 
   struct Capacity {
@@ -54,7 +57,6 @@ class KernelSet {
   Entry& row_entry(const std::string& routine, Capacity capacity, const std::string& macros = "");
   static Capacity capacity_for(const RowProgram& program, const Assembly& assembly);
   ChosenKernel kernel_of(Entry& entry, const std::string& name, bool may_compile = true);
-  Kernel primed_kernel(const Program& program, const std::string& name, std::uint32_t group_size) const;
   void collect_background_build();
 
   ProgramCache& cache_;
@@ -64,6 +66,7 @@ class KernelSet {
   Entry* missed_ = nullptr;
   Entry* building_ = nullptr;
   double build_milliseconds_ = 0;
+  Progress background_progress_;
   std::future<void> background_;  // last, so that it is waited for first
 };
 

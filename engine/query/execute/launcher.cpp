@@ -21,24 +21,6 @@ constexpr std::uint64_t kKeptScratchBytes = 64 << 20;
 constexpr std::uint64_t kRowsPerPlaneItem = 1 << 18;
 constexpr std::uint64_t kRowsPerProgramItem = 1 << 12;
 
-// The flags of the kernels.
-enum SelectFlag : std::uint8_t {
-  kWriteCandidates = 1,
-  kWriteSure = 2,
-  kUseZones = 4,
-  kPrint = 8,
-  kForBounds = 16
-};
-enum AggregateFlag : std::uint8_t {
-  kHasCandidates = 1,
-  kHasSure = 2,
-  kRewriteMasks = 4,
-  kReadPacked = 8,
-  kWritePacked = 16
-};
-constexpr int kPaired = 32;                        // planes.cl
-constexpr std::uint32_t kTalliesSure = 1U << 31U;  // tally.cl
-
 template <class... T>
 cl_uint4 four(T... values) {
   return {{static_cast<cl_uint>(values)...}};
@@ -46,7 +28,7 @@ cl_uint4 four(T... values) {
 
 cl_uint4 shape_of(const Batch& batch) {
   return four(batch.rows, batch.chunks.count(),
-              std::countr_zero(batch.chunk_words) | (batch.paired ? kPaired : 0), batch.chunk_stride);
+              std::countr_zero(batch.chunk_words) | (batch.paired ? device::PAIRED : 0), batch.chunk_stride);
 }
 
 // A hashed table starts small, which suits the usual few groups; for few rows, a second try costs more.
@@ -75,9 +57,7 @@ const Buffer& Launcher::at_least(Buffer& buffer, std::uint64_t bytes) {
 }
 
 void Launcher::release_scratch() {
-  if (table_buffer_.bytes() <= kKeptScratchBytes) return;
-  table_buffer_ = {};
-  tables_ = std::vector<std::int64_t>();
+  if (table_buffer_.bytes() > kKeptScratchBytes) table_buffer_ = {};
 }
 
 void Launcher::write_control() {
@@ -129,14 +109,14 @@ void Launcher::encode(Run& run) {
     run.steps.push_back(control_.add_steps(pass, filter.steps, run.batch));
   if (run.selects && run.steps.empty()) run.steps.push_back(control_.add_steps(pass, pass.steps, run.batch));
   if (pass.program != nullptr) {
-    ProgramLayout layout = control_.add_program(*pass.program, run.assembly, run.constants, run.batch);
-    layout.status = kFailure;
+    device::Layout layout = control_.add_program(*pass.program, run.assembly, run.constants, run.batch);
+    layout.status = device::FAILURE;
     layout.slots = static_cast<std::uint32_t>(run.tables.slots);
     layout.replicas = run.tables.replicas;
     layout.table_padding =
         static_cast<std::uint32_t>(run.tables.stride - run.tables.slots * pass.program->slot_cells);
     if (pass.groups != nullptr) layout.cell_kinds = control_.add<int>(pass.groups->cell_words);
-    run.layout = control_.add<ProgramLayout>({&layout, 1});
+    run.layout = control_.add<device::Layout>({&layout, 1});
   }
   PlaneList tallied = pass.tallied;
   while (tallied.size() % 8 != 0) tallied.push_back(pass.tallied.back());
@@ -169,14 +149,15 @@ void Launcher::finish_stage(const Run& run, StageCost& cost, const ChosenKernel&
 void Launcher::enqueue_select(Run& run, std::size_t mask) {
   const Batch& batch = run.batch;
   const bool prints = run.options.trace && batch.chunks.first == 0 && batch.zones != nullptr;
-  const int flags = (run.writes_candidates ? kWriteCandidates : 0) | (run.writes_sure ? kWriteSure : 0) |
-                    (batch.zones != nullptr ? kUseZones : 0) | (prints ? kPrint : 0) |
-                    (run.pass.bits ? kForBounds : 0);
+  const int flags = (run.writes_candidates ? device::WRITE_CANDIDATES : 0) |
+                    (run.writes_sure ? device::WRITE_SURE : 0) |
+                    (batch.zones != nullptr ? device::USE_ZONES : 0) | (prints ? device::PRINT : 0) |
+                    (run.pass.bits ? device::FOR_BOUNDS : 0);
   const std::size_t columns = run.pass.table->columns.size();
   const std::uint64_t lines = batch.mask_words() / traits_.line_words();
   ChosenKernel select = kernels_.select(prints);
   select.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_,
-                        four(run.steps[mask].first, run.steps[mask].second, kSureRows, flags),
+                        four(run.steps[mask].first, run.steps[mask].second, device::SURE_ROWS, flags),
                         batch.zones != nullptr ? *batch.zones : *batch.planes,
                         four(batch.chunks.first * columns, columns, mask * lines), sure_mask_,
                         candidate_mask_);
@@ -188,9 +169,10 @@ void Launcher::enqueue_select(Run& run, std::size_t mask) {
 
 void Launcher::enqueue_program(Run& run) {
   const RowProgram& program = *run.pass.program;
-  const int flags = (run.writes_candidates ? kHasCandidates : 0) | (run.writes_sure ? kHasSure : 0) |
-                    (run.rewrites_masks ? kRewriteMasks : 0) |
-                    (run.batch.packed != nullptr ? kReadPacked : 0);
+  const int flags = (run.writes_candidates ? device::HAS_CANDIDATES : 0) |
+                    (run.writes_sure ? device::HAS_SURE : 0) |
+                    (run.rewrites_masks ? device::REWRITE_MASKS : 0) |
+                    (run.batch.packed != nullptr ? device::READ_PACKED : 0);
   ChosenKernel aggregate = kernels_.aggregate(program, run.assembly, run.options.fusing);
   const std::uint64_t bytes = run.tables.cells() * kCellBytes;
   const bool is_small = run.tables.is_small();
@@ -249,7 +231,7 @@ void Launcher::enqueue_tallies(Run& run) {
     }
     const Buffer planes = page ? page_buffer(page, batch) : *batch.planes;
     chosen.kernel.set_all(shape_of(shape), planes, control_buffer_,
-                          four(list, length, counter, masks | (has_sure ? kTalliesSure : 0)), sure_mask_,
+                          four(list, length, counter, masks | (has_sure ? TALLIES_SURE : 0)), sure_mask_,
                           candidate_mask_);
     finish_stage(run, run.result.tally, chosen, [&] {
       launch(chosen, pieces, std::min(batch.rows / kRowsPerPlaneItem, traits_.units * std::uint64_t{4}));
@@ -257,10 +239,10 @@ void Launcher::enqueue_tallies(Run& run) {
     run.result.tally.bytes += planes_read * batch.mask_words() * kWordBytes;
   };
   const std::size_t planes = run.pass.tallied.size();
-  if (planes > 0) tally("tally_planes", run.tallied, planes, kFirstTally, lines, only_mask);
+  if (planes > 0) tally("tally_planes", run.tallied, planes, device::FIRST_TALLY, lines, only_mask);
   for (std::size_t i = 0; i < run.bins.size(); ++i) {
-    tally("tally_bins", run.bins[i], kBinBits, kFirstTally + 2 * (planes + i * kBinCounters), lines / 4,
-          run.pass.filters.empty() ? only_mask : filters_of(run.pass, i), run.pass.bins[i].page);
+    tally("tally_bins", run.bins[i], kBinBits, device::FIRST_TALLY + 2 * (planes + i * kBinCounters),
+          lines / 4, run.pass.filters.empty() ? only_mask : filters_of(run.pass, i), run.pass.bins[i].page);
   }
   if (run.pass.count_chunks) tally("tally_chunks", 0, 0, run.chunk_counts, batch.chunks.count(), only_mask);
   if (run.lists_on_device) tally("tally_rows", 0, kLongestList, run.row_list, lines, only_mask);
@@ -282,8 +264,8 @@ void Launcher::run(const Pass& pass, const Batch& batch, const PassOptions& opti
     if (pass.program != nullptr) enqueue_program(run);
     enqueue_tallies(run);
     read_counters(run.results_end);
-    if (counters_[kTableFull] == 0) return collect(run);
-    const std::uint64_t rows = run.selects ? counters_[kCandidateRows] : batch.rows;
+    if (counters_[device::TABLE_FULL] == 0) return collect(run);
+    const std::uint64_t rows = run.selects ? counters_[device::CANDIDATE_ROWS] : batch.rows;
     slots = std::max(2 * slots, std::min(slots * (slots < 1 << 20 ? 128 : 4), std::bit_ceil(2 * rows)));
   }
 }
@@ -293,8 +275,8 @@ void Launcher::pack(const RowProgram& program, const Batch& batch, const PassOpt
   const Assembly assembly = assemble(program);
   ChosenKernel chosen = kernels_.aggregate(program, assembly, options.fusing);
   control_.clear();
-  const ProgramLayout layout = control_.add_program(program, assembly, {}, batch);
-  const cl_uint4 places = four(control_.add<ProgramLayout>({&layout, 1}), 0, kWritePacked);
+  const device::Layout layout = control_.add_program(program, assembly, {}, batch);
+  const cl_uint4 places = four(control_.add<device::Layout>({&layout, 1}), 0, device::WRITE_PACKED);
   write_control();
   const Buffer none;
   chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_, places, none, none, none, none,
@@ -310,18 +292,19 @@ void Launcher::project(const RowProgram& program, const Batch& batch,
   ChosenKernel chosen = kernels_.project(program, assembly);
   const std::vector<std::int64_t> constants = lookups_.constants_of(program);
   control_.clear();
-  control_.add_zeros(kFirstTally);
-  const ProgramLayout layout = control_.add_program(program, assembly, constants, batch);
+  control_.add_zeros(device::FIRST_TALLY);
+  const device::Layout layout = control_.add_program(program, assembly, constants, batch);
   const cl_uint4 places =
-      four(control_.add<ProgramLayout>({&layout, 1}), control_.add(positions), positions.size());
+      four(control_.add<device::Layout>({&layout, 1}), control_.add(positions), positions.size());
   write_control();
   chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_, places, lookups_.buffer(),
                         at_least(table_buffer_, outputs.size_bytes()));
   launch(chosen, positions.size(), std::min(positions.size() / 256, traits_.units * std::uint64_t{4}));
-  counters_.resize(kFirstTally);
+  counters_.resize(device::FIRST_TALLY);
   if (!program.failures.empty()) queue_.read(control_buffer_, 0, kWordBytes, counters_.data(), Blocking::No);
   queue_.read(table_buffer_, 0, outputs.size_bytes(), outputs.data());
-  if (!program.failures.empty() && counters_[kFailure] != 0) throw failure_of(program, counters_[kFailure]);
+  if (!program.failures.empty() && counters_[device::FAILURE] != 0)
+    throw failure_of(program, counters_[device::FAILURE]);
 }
 
 }  // namespace clscope::query

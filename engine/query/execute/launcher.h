@@ -86,7 +86,6 @@ class Launcher {
 
   // Commands that do not block use these, so they outlive a call that fails.
   ControlBlock control_;
-  std::vector<std::int64_t> tables_;
   std::vector<std::uint32_t> counters_;
   std::optional<PinnedMemory> pinned_;
 

@@ -29,15 +29,14 @@ void Launcher::read_counters(std::size_t words) {
 }
 
 void Launcher::collect_groups(const Run& run, Groups& groups) {
-  tables_.resize(run.tables.stride);
-  const std::uint64_t bytes = run.tables.stride * kCellBytes;
   for (std::uint64_t copy = 0; copy < run.tables.copies; ++copy) {
-    if (run.tables.is_small()) {
-      std::memcpy(tables_.data(), &counters_[run.small_tables + copy * bytes / kWordBytes], bytes);
-    } else {
-      queue_.read(table_buffer_, copy * bytes, bytes, tables_.data());
-    }
-    groups.add_table(tables_, run.tables.slots);
+    groups.add_table(
+        run.tables.slots, run.result.candidate_rows, [&](std::uint64_t first, std::span<std::int64_t> cells) {
+          const std::uint64_t offset = (copy * run.tables.stride + first) * kCellBytes;
+          if (!run.tables.is_small())
+            return queue_.read(table_buffer_, offset, cells.size_bytes(), cells.data());
+          std::memcpy(cells.data(), &counters_[run.small_tables + offset / kWordBytes], cells.size_bytes());
+        });
   }
 }
 
@@ -57,22 +56,26 @@ void Launcher::collect_rows(const Run& run) {
     return;
   }
   const std::vector<std::uint32_t> mask = read_mask(candidate_mask_, run.batch);
+  std::size_t count = 0;
+  for (const std::uint32_t word : mask) count += std::popcount(word);
+  rows.resize(rows.size() + count);
+  std::uint64_t* next = rows.data() + rows.size() - count;
   for (std::size_t word = 0; word < mask.size(); ++word) {
     for (std::uint32_t left = mask[word]; left != 0; left &= left - 1)
-      rows.push_back(first_row + word * 32 + std::countr_zero(left));
+      *next++ = first_row + word * 32 + std::countr_zero(left);
   }
 }
 
 void Launcher::collect(Run& run) {
   PassResult& result = run.result;
   const std::uint64_t line_bytes = traits_.line_words() * kWordBytes;
-  const std::uint64_t candidates = run.selects ? counters_[kCandidateRows] : run.batch.rows;
-  result.sure_rows += run.selects ? counters_[kSureRows] : run.batch.rows;
+  const std::uint64_t candidates = run.selects ? counters_[device::CANDIDATE_ROWS] : run.batch.rows;
+  result.sure_rows += run.selects ? counters_[device::SURE_ROWS] : run.batch.rows;
   result.candidate_rows += candidates;
-  result.select.bytes += counters_[kLinesRead] * line_bytes;
+  result.select.bytes += counters_[device::LINES_READ] * line_bytes;
   for (std::size_t i = 0; i < result.sure_counts.size(); ++i) {
-    const std::uint32_t maybes = counters_[kFirstTally + 2 * i + 1];
-    result.sure_counts[i] += counters_[kFirstTally + 2 * i] - maybes;
+    const std::uint32_t maybes = counters_[device::FIRST_TALLY + 2 * i + 1];
+    result.sure_counts[i] += counters_[device::FIRST_TALLY + 2 * i] - maybes;
     result.maybe_counts[i] += maybes;
   }
   result.chunk_counts.insert(result.chunk_counts.end(), counters_.begin() + run.chunk_counts,
@@ -80,8 +83,8 @@ void Launcher::collect(Run& run) {
   if (const RowProgram* program = run.pass.program) {
     const auto bytes_read = run.batch.packed != nullptr ? bytes_from_copy : bytes_from_planes;
     result.rows.bytes += bytes_read(*program, run.batch.mask_words() * 32, candidates);
-    if (counters_[kFailure] != 0 && !result.failure)
-      result.failure = failure_of(*program, counters_[kFailure]);
+    if (counters_[device::FAILURE] != 0 && !result.failure)
+      result.failure = failure_of(*program, counters_[device::FAILURE]);
   }
   if (result.groups) collect_groups(run, *result.groups);
   if (run.lists_rows && result.candidate_rows <= run.pass.most_listed) collect_rows(run);

@@ -10,9 +10,6 @@ constexpr std::uint64_t kCellBytes = sizeof(std::uint64_t);
 constexpr std::uint32_t kLongestList = 1024;  // of rows that the device lists
 constexpr std::uint64_t kWordsForAList = 8 * std::uint64_t{kLongestList};
 
-// The first words of the control block.
-enum Counter : std::uint8_t { kFailure, kTableFull, kSureRows, kCandidateRows, kLinesRead, kFirstTally };
-
 struct Launcher::Run {
   const Pass& pass;
   const Batch& batch;
@@ -34,7 +31,7 @@ struct Launcher::Run {
   GroupTables tables;
 
   // Places in the control block.
-  std::uint32_t chunk_counts = kFirstTally + 2 * result.sure_counts.size();
+  std::uint32_t chunk_counts = device::FIRST_TALLY + 2 * result.sure_counts.size();
   std::uint32_t row_list = chunk_counts + (pass.count_chunks ? batch.chunks.count() : 0);
   std::uint32_t counters_end = row_list + (lists_on_device ? 1 + kLongestList : 0);
   std::uint32_t small_tables = 0;

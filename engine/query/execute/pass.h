@@ -6,9 +6,9 @@
 
 namespace clscope::query {
 
-constexpr int kBinBits = 6;
+constexpr int kBinBits = device::BIN_BITS;
 constexpr std::size_t kBinCounters = (1 << kBinBits) + 1;  // the last counts NULLs
-constexpr std::size_t kMostTalliedPlanes = 256;
+constexpr std::size_t kMostTalliedPlanes = device::MAX_PLANES;
 constexpr std::size_t kMostFilters = 8;
 
 // kBinBits planes, most significant first, then the plane of present values; any may be kNoPlane.

@@ -8,7 +8,7 @@
 namespace clscope::query {
 namespace {
 
-constexpr std::uint32_t kPairedWords = 8;  // PAIRED_WORDS in planes.cl
+constexpr std::uint32_t kPairedWords = device::PAIRED_WORDS;
 
 }  // namespace
 

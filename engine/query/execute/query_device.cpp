@@ -167,11 +167,12 @@ void QueryDevice::project(const TablePtr& table, const RowProgram& program,
     while (done < rows.size() && rows[done] < first_row + batch.rows) {
       progress.throw_if_cancelled();
       const std::size_t first = done;
-      for (positions.clear();
-           done < rows.size() && rows[done] < first_row + batch.rows && positions.size() < most_rows;
-           ++done) {
-        positions.push_back(static_cast<std::uint32_t>(rows[done] - first_row));
-      }
+      done = std::min<std::size_t>(std::ranges::lower_bound(rows, first_row + batch.rows) - rows.begin(),
+                                   first + most_rows);
+      positions.resize(done - first);
+      std::ranges::transform(
+          rows.subspan(first, done - first), positions.begin(),
+          [first_row](std::uint64_t row) { return static_cast<std::uint32_t>(row - first_row); });
       launcher_.project(program, batch, positions,
                         outputs.subspan(first * program.outputs, positions.size() * program.outputs));
     }

@@ -9,12 +9,15 @@ namespace clscope::query {
 
 GroupRows::GroupRows(const BoundQuery& query, std::size_t groups)
     : query_(query), width_(std::max<std::size_t>(query.outputs.size() + query.order.size(), 1)) {
-  if (query.having == nullptr) values_.reserve(groups * width_);
+  if (query.limit && !query.distinct && *query.limit < groups / 16 && query.offset < groups / 16)
+    most_ = std::max<std::size_t>(query.offset + *query.limit, 1);
+  const bool keeps_all = query.having == nullptr && most_ == SIZE_MAX;
+  if (keeps_all) values_.reserve(groups * width_);
   const std::size_t slots = query.keys.size() + query.aggregates.size();
   const auto is_own_slot = [&](const Expr& output) {
     return output->op == Op::Slot && output->index == &output - query.outputs.data();
   };
-  const bool is_in_place = query.having == nullptr && query.outputs.size() == slots && width_ == slots &&
+  const bool is_in_place = keeps_all && query.outputs.size() == slots && width_ == slots &&
                            std::ranges::all_of(query.outputs, is_own_slot);
   if (is_in_place) {
     values_.resize(groups * width_);
@@ -29,7 +32,7 @@ std::span<Value> GroupRows::next_slots() {
 }
 
 void GroupRows::add() {
-  if (slots_.empty()) return;
+  if (slots_.empty() || surely_comes_late()) return;
   if (query_.having != nullptr && evaluate(*query_.having, slots_) != Value{true}) return;
   for (Expr output : query_.outputs) {
     if (output->op == Op::Slot) {
@@ -39,6 +42,34 @@ void GroupRows::add() {
     }
   }
   for (const SortKey& key : query_.order) values_.push_back(evaluate(*key.value, slots_));
+  if (size() / 2 > most_) keep_first();
+}
+
+// They stay in the order of their keys, which settles ties.
+void GroupRows::keep_first() {
+  std::vector<std::size_t> rows = distinct_rows();
+  std::nth_element(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(most_) - 1, rows.end(),
+                   [this](std::size_t left, std::size_t right) { return sorts_before(left, right); });
+  rows.resize(most_);
+  const std::size_t last = rows.back();
+  std::ranges::sort(rows);
+  for (std::size_t i = 0; i < most_; ++i) {
+    if (rows[i] == last) last_ = i;
+    if (rows[i] != i)
+      std::move(&values_[rows[i] * width_], &values_[rows[i] * width_] + width_, &values_[i * width_]);
+  }
+  values_.resize(most_ * width_);
+}
+
+// Most groups lose by their first key, and need no row.
+bool GroupRows::surely_comes_late() const {
+  if (!last_) return false;
+  if (query_.order.empty()) return true;
+  const SortKey& key = query_.order[0];
+  const Value& last = values_[*last_ * width_ + query_.outputs.size()];
+  if (key.value->op != Op::Slot || is_null(last) || is_null(slots_[key.value->index])) return false;
+  const auto order = compare(slots_[key.value->index], last);
+  return std::is_eq(order) ? query_.order.size() == 1 : std::is_lt(order) == key.descending;
 }
 
 std::vector<std::size_t> GroupRows::distinct_rows() const {

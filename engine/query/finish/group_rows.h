@@ -19,6 +19,8 @@ class GroupRows {
 
  private:
   std::size_t size() const { return values_.size() / width_; }
+  void keep_first();
+  bool surely_comes_late() const;
   std::vector<std::size_t> distinct_rows() const;
   bool sorts_before(std::size_t left, std::size_t right) const;
 
@@ -27,6 +29,8 @@ class GroupRows {
   std::vector<Value> values_;
   std::vector<Value> slots_;  // empty where a row is just its slots, which are then written in place
   std::size_t added_ = 0;
+  std::size_t most_ = SIZE_MAX;      // rows that OFFSET and LIMIT reach, if that is few of the groups
+  std::optional<std::size_t> last_;  // of the best so many, when they were last picked
 };
 
 }  // namespace clscope::query

@@ -34,10 +34,12 @@ struct Coding {
   Value value(UInt128 code) const { return value_of_ordinal(ordinal(code), type, scale, dictionary.get()); }
   // The same in place, since moving a Value that was just made costs more than making it.
   void put_value(UInt128 code, Value& to) const {
-    if (type == Type::Integer || type == Type::Decimal) {
+    if (auto* number = std::get_if<Decimal>(&to); number != nullptr && type <= Type::Decimal) {
+      *number = {ordinal(code), scale};
+    } else if (type <= Type::Decimal) {
       to.emplace<Decimal>(ordinal(code), scale);
-    } else if (type == Type::Float) {
-      to.emplace<double>(float_of_ordinal(static_cast<std::int64_t>(ordinal(code))));
+    } else if (auto* real = std::get_if<double>(&to); real != nullptr && type == Type::Float) {
+      *real = float_of_ordinal(static_cast<std::int64_t>(ordinal(code)));
     } else if (auto* text = std::get_if<std::string>(&to); text != nullptr && type == Type::Text) {
       text->assign((*dictionary)[static_cast<std::size_t>(ordinal(code))]);
     } else {

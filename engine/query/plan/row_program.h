@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "engine/query/plan/device_layouts.h"
 #include "engine/query/plan/lookups.h"
 #include "engine/query/plan/operations.h"
 #include "engine/query/sql_error.h"
@@ -14,7 +15,7 @@ namespace clscope::query {
 using Slot = int;
 constexpr Slot kNone = -1;
 
-constexpr std::uint32_t kNoPlane = 0xffff'ffff;
+constexpr std::uint32_t kNoPlane = NO_PLANE;
 constexpr int kBundlePlanes = 32;
 
 struct Instruction {

@@ -8,7 +8,6 @@ namespace clscope::query {
 namespace {
 
 constexpr std::size_t kMostRanges = 16;  // in one column; past these, a row program is quicker
-constexpr int kMostDepth = 4;            // MAX_DEPTH in select.cl
 
 // The rows for which a condition is TRUE. A test of one column is a set of its codes.
 struct Test {
@@ -73,10 +72,10 @@ std::optional<Test> test_of(const BoundQuery& query, LookupCache& lookups, const
 }
 
 bool fits_kernel(const Test& test, int depth) {
-  if (test.kind == Test::Kind::Column) return test.codes.size() <= kMostRanges && depth < kMostDepth;
+  if (test.kind == Test::Kind::Column) return test.codes.size() <= kMostRanges && depth < device::MAX_DEPTH;
   depth += test.kind == Test::Kind::Any ? 1 : 0;
-  return depth < kMostDepth && std::all_of(test.parts.begin(), test.parts.end(),
-                                           [&](const Test& part) { return fits_kernel(part, depth); });
+  return depth < device::MAX_DEPTH && std::all_of(test.parts.begin(), test.parts.end(),
+                                                  [&](const Test& part) { return fits_kernel(part, depth); });
 }
 
 // A code with a float's position in front of it.

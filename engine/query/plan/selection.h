@@ -5,8 +5,14 @@
 
 namespace clscope::query {
 
-// See select.cl, whose constants these mirror.
-enum class StepKind : std::uint8_t { Range, Plane, Nothing, Either, Or, EndEither };
+enum class StepKind : std::uint8_t {
+  Range = device::RANGE,
+  Plane = device::PLANE,
+  Nothing = device::NOTHING,
+  Either = device::EITHER,
+  Or = device::OR,
+  EndEither = device::END_EITHER
+};
 
 struct SelectStep {
   StepKind kind = StepKind::Nothing;

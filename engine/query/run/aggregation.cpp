@@ -4,7 +4,9 @@
 
 #include "engine/job/stopwatch.h"
 #include "engine/query/finish/aggregate_values.h"
+#include "engine/query/finish/contenders.h"
 #include "engine/query/finish/group_rows.h"
+#include "engine/query/run/group_values.h"
 #include "engine/query/run/plane_sums.h"
 #include "engine/query/run/ranks.h"
 
@@ -33,10 +35,10 @@ std::optional<Groups> find_groups(QueryRun& run, GroupPlan& plan) {
   return run_groups(run, plan, run.query.keys, run.query.aggregates);
 }
 
-// The aggregates that need each group's distinct values, found by grouping by their argument as well.
+// The aggregates that need each group's values.
 class ValueAggregates {
  public:
-  explicit ValueAggregates(QueryRun& run) : run_(run) {}
+  ValueAggregates(QueryRun& run, std::uint64_t matching_rows) : run_(run), matching_rows_(matching_rows) {}
 
   // For the group at `position` in the order of the keys, which has `count` values.
   Value at(const Expression& aggregate, std::size_t position, std::uint64_t count) {
@@ -47,51 +49,44 @@ class ValueAggregates {
           ranks_.try_emplace(aggregate.operand().index, run_, aggregate.operand().index).first->second;
       return quantile(aggregate, count, [&](std::uint64_t rank) { return ranks.at(rank); });
     }
-    const auto [known, is_new] = values_.try_emplace(aggregate.operands[0]);
-    Values& values = known->second;
-    if (is_new) count_values(aggregate.operands[0], values);
-    const std::size_t first = values.starts[position];
-    return aggregate_of_values(aggregate, values.coding,
-                               std::span(values.codes).subspan(first, values.starts[position + 1] - first));
+    std::unique_ptr<GroupValues>& values = values_[aggregate.operands[0]];
+    if (!values) values = group_values(run_, aggregate.operands[0], matching_rows_);
+    return aggregate_of_values(aggregate, values->coding, values->at(position));
   }
 
  private:
-  struct Values {
-    Coding coding;
-    std::vector<CodeCount> codes;
-    std::vector<std::size_t> starts{0};  // of each group's codes
-  };
-
-  void count_values(Expr argument, Values& values) {
-    std::vector<Expr> keys = run_.query.keys;
-    keys.push_back(argument);
-    const std::size_t last = keys.size() - 1;
-    GroupPlan plan;
-    const Groups groups = run_groups(run_, plan, keys, {}).value();
-    values.coding = plan.keys.back().coding;
-    values.codes.reserve(groups.size());
-    std::optional<std::uint32_t> previous;
-    for (const std::uint32_t group : groups.in_order()) {
-      if (previous && !groups.differ_only_in_last_key(group, *previous))
-        values.starts.push_back(values.codes.size());
-      previous = group;
-      if (const auto code = groups.code(group, last)) {
-        CodeCount& counted = values.codes.emplace_back();
-        counted.code = *code;
-        counted.rows = static_cast<std::uint64_t>(groups.cells(group)[plan.rows]);
-      }
-    }
-    values.starts.push_back(values.codes.size());
-  }
-
   QueryRun& run_;
+  std::uint64_t matching_rows_;
   std::map<int, Ranks> ranks_;
-  std::map<Expr, Values> values_;
+  std::map<Expr, std::unique_ptr<GroupValues>> values_;
 };
+
+std::uint64_t total_of(const Groups& groups, int cell) {
+  std::uint64_t total = 0;
+  for (std::size_t group = 0; group < groups.size(); ++group)
+    total += static_cast<std::uint64_t>(groups.cells(group)[cell]);
+  return total;
+}
+
+using SlotReader = std::function<std::span<const BoundedValue>(std::uint32_t group)>;
+
+void keep_contenders(std::vector<std::uint32_t>& order, const QueryRun& run, const Groups& groups,
+                     int sure_cell, const SlotReader& slots_of) {
+  Contenders contenders(run.query);
+  std::size_t kept = 0;
+  for (std::size_t position = 0; position < order.size(); ++position) {
+    if (position % 65'536 == 0) run.progress.throw_if_cancelled();
+    if (position + kGroupsAhead < order.size()) groups.prefetch(order[position + kGroupsAhead]);
+    const std::uint32_t group = order[position];
+    if (!contenders.drops(slots_of(group), groups.cells(group)[sure_cell] > 0)) order[kept++] = group;
+  }
+  order.resize(kept);
+  std::erase_if(order, [&](std::uint32_t group) { return contenders.drops_in_the_end(slots_of(group)); });
+}
 
 }  // namespace
 
-void bound_groups(QueryRun& run, Bounds& bounds) {
+void bound_groups(QueryRun& run, Bounds& bounds, std::size_t most_groups) {
   const BoundQuery& query = run.query;
   GroupPlan plan;
   std::optional<Groups> groups = find_groups(run, plan);
@@ -104,11 +99,11 @@ void bound_groups(QueryRun& run, Bounds& bounds) {
   }
   std::vector<BoundedValue> slots(query.keys.size());
   slots.resize(slots.size() + query.aggregates.size(), BoundedValue::unknown());
-  for (const std::uint32_t group : groups.value().in_order()) {
-    if (bounds.low.size() % 65'536 == 0) run.progress.throw_if_cancelled();
+  bounds.groups = groups.value().size();
+  bounds.sure_rows = total_of(*groups, plan.sure_rows);
+  bounds.candidate_rows = total_of(*groups, plan.rows);
+  const SlotReader slots_of = [&](std::uint32_t group) {
     const auto cells = groups->cells(group);
-    bounds.sure_rows += static_cast<std::uint64_t>(cells[plan.sure_rows]);
-    bounds.candidate_rows += static_cast<std::uint64_t>(cells[plan.rows]);
     for (std::size_t key = 0; key < query.keys.size(); ++key) {
       groups->put_value(group, key, slots[key].low);
       slots[key].high = slots[key].low;
@@ -116,6 +111,15 @@ void bound_groups(QueryRun& run, Bounds& bounds) {
     for (std::size_t i = 0; measured && i < query.aggregates.size(); ++i) {
       slots[query.keys.size() + i] = bounded_aggregate(*query.aggregates[i], plan.measures[i], cells);
     }
+    return std::span(slots);
+  };
+  std::vector<std::uint32_t> order = groups->in_order();
+  if (order.size() > kManyGroups && query.limit)
+    keep_contenders(order, run, *groups, plan.sure_rows, slots_of);
+  order.resize(std::min(order.size(), most_groups));
+  for (const std::uint32_t group : order) {
+    if (bounds.low.size() % 65'536 == 0) run.progress.throw_if_cancelled();
+    slots_of(group);
     Row& low = bounds.low.emplace_back(query.outputs.size());
     Row& high = bounds.high.emplace_back(query.outputs.size());
     for (std::size_t i = 0; i < query.outputs.size(); ++i) {
@@ -131,7 +135,8 @@ std::vector<Value> answer_groups(QueryRun& run, Answer& answer) {
   GroupPlan plan;
   const Groups groups = find_groups(run, plan).value();
   const Stopwatch stopwatch;
-  ValueAggregates by_value(run);
+  answer.matching_rows = total_of(groups, plan.rows);
+  ValueAggregates by_value(run, answer.matching_rows);
   GroupRows rows(query, groups.size());
   const std::vector<std::uint32_t> order = groups.in_order();
   for (std::size_t position = 0; position < order.size(); ++position) {
@@ -139,7 +144,6 @@ std::vector<Value> answer_groups(QueryRun& run, Answer& answer) {
     if (position + kGroupsAhead < order.size()) groups.prefetch(order[position + kGroupsAhead]);
     const std::uint32_t group = order[position];
     const auto cells = groups.cells(group);
-    answer.matching_rows += static_cast<std::uint64_t>(cells[plan.rows]);
     const std::span<Value> slots = rows.next_slots();
     for (std::size_t key = 0; key < query.keys.size(); ++key) groups.put_value(group, key, slots[key]);
     for (std::size_t i = 0; i < query.aggregates.size(); ++i) {

@@ -6,7 +6,7 @@
 namespace clscope::query {
 
 // Sets the counts of rows, `low` and `high`.
-void bound_groups(QueryRun& run, Bounds& bounds);
+void bound_groups(QueryRun& run, Bounds& bounds, std::size_t most_groups);
 
 // Sets the count of matching rows, and gives the result row after row.
 std::vector<Value> answer_groups(QueryRun& run, Answer& answer);

@@ -15,27 +15,97 @@ constexpr std::uint64_t kListedRows = 1 << 18;  // a table up to this size has i
 constexpr std::uint64_t kHeldRows = 1000;
 constexpr std::size_t kOutputsAtOnce = 16;  // keeps a wide table within the fixed kernel's capacity
 
-// Sorts rows, and gives the place that each has gone to.
-std::vector<std::size_t> sort_with_places(std::vector<std::uint64_t>& rows) {
-  std::vector<std::size_t> places(rows.size());
-  std::iota(places.begin(), places.end(), 0);
-  if (std::ranges::is_sorted(rows)) return places;
-  struct Placed {
-    std::uint64_t row = 0;
-    std::size_t place = 0;
+constexpr std::uint64_t kBulkRows = 4096;  // who asks for so many will go on to the next
+// The rows of a sorted block lie all over the table, and are cheap to fetch only if they lie close.
+constexpr std::uint64_t kSortedCells = 1 << 25;
+constexpr std::uint64_t kUnsortedCells = 1 << 19;
+
+using RowVisitor = std::function<void(std::span<const Value>)>;
+
+class HeldRows final : public RowBlock {
+ public:
+  HeldRows(std::vector<Value> values, std::size_t width) : values_(std::move(values)), width_(width) {}
+
+  std::size_t size() const override { return values_.size() / width_; }
+  void for_each(std::size_t first, std::size_t count, const RowVisitor& visit) const override {
+    for (std::size_t row = first; row < first + count; ++row) visit({&values_[row * width_], width_});
+  }
+
+ private:
+  std::vector<Value> values_;
+  std::size_t width_;
+};
+
+// Rows as the device gave them. A text is a code here, however long it is.
+struct CodedRows final : RowBlock {
+  struct Part {
+    std::vector<query::Output> outputs;
+    std::size_t width = 0;
+    std::vector<std::uint64_t> values;  // row after row, in the table's order
   };
-  std::vector<Placed> placed(rows.size());
-  for (const std::size_t place : places) placed[place] = {rows[place], place};
-  query::radix_sort(placed, &Placed::row, query::bit_width(std::ranges::max(rows)));
-  std::ranges::transform(placed, rows.begin(), &Placed::row);
-  for (std::size_t i = 0; i < placed.size(); ++i) places[placed[i].place] = i;
+
+  std::size_t size() const override { return rows; }
+  void for_each(std::size_t first, std::size_t count, const RowVisitor& visit) const override {
+    constexpr std::size_t kAhead = 24;
+    std::vector<Value> cells(width);
+    for (std::size_t row = first; row < first + count; ++row) {
+      Value* cell = cells.data();
+      for (const Part& part : parts) {
+        if (row + kAhead < places.size()) __builtin_prefetch(&part.values[places[row + kAhead] * part.width]);
+        const std::uint64_t* values = &part.values[(places.empty() ? row : places[row]) * part.width];
+        for (const query::Output& output : part.outputs) {
+          const auto code = output.code(values);
+          code ? output.coding.put_value(*code, *cell++) : void(*cell++ = Null{});
+        }
+      }
+      visit(cells);
+    }
+  }
+
+  std::size_t rows = 0;
+  std::size_t width = 0;
+  std::vector<Part> parts;
+  std::vector<std::uint32_t> places;  // of each of the result's rows among those; none if they are in order
+};
+
+// Sorts rows, which all differ, and gives the place that each has gone to.
+std::vector<std::uint32_t> sort_with_places(std::vector<std::uint64_t>& rows, std::uint64_t table_rows) {
+  if (std::ranges::is_sorted(rows)) return {};
+  std::vector<std::uint32_t> places(rows.size());
+  if (rows.size() < table_rows / 256) {
+    std::vector<query::Keyed> placed;
+    for (const std::uint64_t row : rows) placed.push_back({row, placed.size()});
+    query::radix_sort(placed, query::bit_width(table_rows));
+    for (std::uint32_t i = 0; i < placed.size(); ++i) {
+      rows[i] = placed[i].key;
+      places[placed[i].item] = i;
+    }
+    return places;
+  }
+  struct Word {
+    std::uint32_t rows = 0;
+    std::uint32_t before = 0;
+  };
+  std::vector<Word> words(table_rows / 32 + 1);
+  for (const std::uint64_t row : rows) words[row / 32].rows |= 1U << row % 32;
+  for (std::size_t i = 1; i < words.size(); ++i)
+    words[i].before = words[i - 1].before + std::popcount(words[i - 1].rows);
+  std::ranges::transform(rows, places.begin(), [&](std::uint64_t row) {
+    return words[row / 32].before + std::popcount(words[row / 32].rows & ((1U << row % 32) - 1));
+  });
+  for (std::size_t word = 0, next = 0; word < words.size(); ++word) {
+    for (std::uint32_t left = words[word].rows; left != 0; left &= left - 1)
+      rows[next++] = word * 32 + std::countr_zero(left);
+  }
   return places;
 }
 
 }  // namespace
 
-ResultRows::ResultRows(query::QueryRun& run, Answer& answer)
-    : width_(run.query.outputs.size()), query_(run.query) {
+ResultRows::ResultRows(std::vector<Value> values, std::size_t width)
+    : first_rows_(std::make_unique<HeldRows>(std::move(values), width)) {}
+
+ResultRows::ResultRows(query::QueryRun& run, Answer& answer) : query_(run.query) {
   if (run.table->rows <= kListedRows) {
     rows_ = rows_in(run, {0, run.table->chunks()});
     answer.matching_rows = rows_.size();
@@ -44,7 +114,7 @@ ResultRows::ResultRows(query::QueryRun& run, Answer& answer)
     answer.matching_rows = chunk_starts_.back();
   }
   const std::uint64_t after_offset = answer.matching_rows - std::min(query_.offset, answer.matching_rows);
-  answer.row_count = std::min(after_offset, query_.limit.value_or(after_offset));
+  answer.row_count = row_count_ = std::min(after_offset, query_.limit.value_or(after_offset));
   const std::vector<OperatorProfile> filter_operators = run.operators;
 
   const Stopwatch stopwatch;
@@ -62,65 +132,52 @@ ResultRows::ResultRows(query::QueryRun& run, Answer& answer)
   run.operators.back().routine = "project";
 }
 
-void ResultRows::CodedRows::put_row(std::size_t row, std::span<Value> cells) const {
-  Value* cell = cells.data();
-  for (const Part& part : parts) {
-    for (const query::Output& output : part.outputs) {
-      if (const auto code = output.code(&part.values[places[row] * part.width])) {
-        output.coding.put_value(*code, *cell++);
-      } else {
-        *cell++ = Null{};
-      }
-    }
-  }
-}
-
-ResultRows::CodedRows ResultRows::project(query::QueryRun& run, std::uint64_t first,
-                                          std::uint64_t count) const {
+std::unique_ptr<RowBlock> ResultRows::project(query::QueryRun& run, std::uint64_t first,
+                                              std::uint64_t count) const {
   std::vector<std::uint64_t> wanted;
   if (count > 0 && chunk_starts_.empty())
-    std::ranges::copy(std::span(rows_).subspan(query_.offset + first, count), std::back_inserter(wanted));
+    wanted.assign(&rows_[query_.offset + first], &rows_[query_.offset + first] + count);
   if (count > 0 && !chunk_starts_.empty())
     wanted = rows_from(run, chunk_starts_, query_.offset + first, count);
 
+  auto block = std::make_unique<CodedRows>();
+  block->rows = count;
+  block->width = query_.outputs.size();
   // The device takes positions in rising order.
-  CodedRows rows{.places = sort_with_places(wanted)};
-  for (std::size_t done = 0; done < width_; done += kOutputsAtOnce) {
-    const query::Projection projection =
-        plan_projection(query_, run.planner,
-                        std::span(query_.outputs).subspan(done, std::min(kOutputsAtOnce, width_ - done)));
-    rows.parts.push_back({projection.outputs, static_cast<std::size_t>(projection.program.outputs),
-                          run.executor.project(run.table, projection.program, wanted, run.progress)});
+  if (!query_.order.empty()) block->places = sort_with_places(wanted, run.table->rows);
+  for (std::size_t done = 0; done < block->width; done += kOutputsAtOnce) {
+    const query::Projection projection = plan_projection(
+        query_, run.planner,
+        std::span(query_.outputs).subspan(done, std::min(kOutputsAtOnce, block->width - done)));
+    block->parts.push_back({projection.outputs, static_cast<std::size_t>(projection.program.outputs),
+                            run.executor.project(run.table, projection.program, wanted, run.progress)});
   }
-  return rows;
+  return block;
 }
 
-std::vector<Row> ResultRows::fetch(query::Executor& executor, std::uint64_t first, std::uint64_t count,
-                                   const Progress& progress) const {
-  std::vector<Row> rows;
-  rows.reserve(count);
-  const auto keep = [&](std::span<const Value> row) { rows.emplace_back(row.begin(), row.end()); };
-  for_each(executor, first, count, keep, progress);
-  return rows;
+std::uint64_t ResultRows::rows_to_project(std::uint64_t first, std::uint64_t wanted) const {
+  const std::uint64_t most = (query_.order.empty() ? kUnsortedCells : kSortedCells) / query_.outputs.size();
+  return wanted < kBulkRows ? wanted : std::min(std::max(most, kBulkRows), row_count_ - first);
 }
 
-void ResultRows::for_each(query::Executor& executor, std::uint64_t first, std::uint64_t count,
-                          const std::function<void(std::span<const Value>)>& visit,
-                          const Progress& progress) const {
+void ResultRows::for_each_block(query::Executor& executor, std::uint64_t first, std::uint64_t count,
+                                const BlockVisitor& visit, const Progress& progress) {
   const std::uint64_t end = first + count;
-  for (; first < end && (first + 1) * width_ <= held_.size(); ++first)
-    visit({&held_[first * width_], width_});
-  std::vector<Value> cells(width_);
-  for (; first < std::min<std::uint64_t>(end, first_rows_.places.size()); ++first) {
-    first_rows_.put_row(first, cells);
-    visit(cells);
+  if (first < first_rows_->size()) {
+    visit(*first_rows_, first, std::min<std::uint64_t>(end, first_rows_->size()) - first);
+    first = first_rows_->size();
   }
-  if (first == end) return;
-  query::QueryRun run(executor, query_, plan_selection(query_, executor.planner()), std::nullopt, progress);
-  const CodedRows rows = project(run, first, end - first);
-  for (std::size_t row = 0; row < rows.places.size(); ++row) {
-    rows.put_row(row, cells);
-    visit(cells);
+  while (first < end) {
+    if (!ahead_ || first < ahead_first_ || first >= ahead_first_ + ahead_->size()) {
+      ahead_.reset();
+      query::QueryRun run(executor, query_, plan_selection(query_, executor.planner()), std::nullopt,
+                          progress);
+      ahead_ = project(run, ahead_first_ = first, rows_to_project(first, end - first));
+    }
+    const std::uint64_t stop = std::min(end, ahead_first_ + ahead_->size());
+    visit(*ahead_, first - ahead_first_, stop - first);
+    if (stop == ahead_first_ + ahead_->size()) ahead_.reset();
+    first = stop;
   }
 }
 

@@ -5,6 +5,9 @@
 
 namespace clscope::query {
 
+// So many rows repay a launch, and their values still fit the cache.
+constexpr std::size_t kProjectedRows = 1 << 17;
+
 // In rising order.
 std::vector<std::uint64_t> rows_in(QueryRun& run, ChunkRange chunks);
 

@@ -112,6 +112,52 @@ class QueryCommand(unittest.TestCase):
         for argument in "sales", "sales/", "sales/*/*/*.csv":
             self.assertEqual(self.rows(sql, argument), [[2024, "São Paulo", 3], [2025, None, 4]])
 
+    def test_the_ending_of_an_output_decides_its_format(self) -> None:
+        self.write(
+            "all.csv",
+            "i,u,d,wide,x,flag,day,at,fine,word\n"
+            "-5,18446744073709551615,-1.25,12345678901234567890.123456789,1e300,true,1969-12-31,"
+            '2024-02-29 12:00:00.5,2024-02-29 12:00:00.000000001,"=a,""é""\tb"\n'
+            "7,,,,,,,,,\n",
+        )
+        sql = "SELECT * FROM t"
+        expected = self.document(sql, "all.csv")
+        starts = {"tsv": b"i\tu", "jsonl": b'{"i":-5,', "json": b'[\n{"i":-5,'}
+        if pathlib.Path(PROGRAM).with_name("clscope-arrow").exists():
+            starts |= {"parquet": b"PAR1", "arrow": b"ARROW1", "arrows": b"\xff" * 4}
+        for ending, start in starts.items():
+            with self.subTest(ending):
+                name = f"copy.{ending}"
+                self.run_query(sql, "all.csv", "--output", name)
+                self.assertEqual((self.folder / name).read_bytes()[: len(start)], start)
+                copy = self.document(sql, name)
+                self.assertEqual((copy["types"], copy["rows"]), (expected["types"], expected["rows"]))
+                self.run_query(sql, "numbers.csv", "--output", name)
+                self.assertEqual(self.run_query(sql, name, "--output", "-").stdout, NUMBERS)
+        self.assertIn(".parquet", self.run_query(sql, "all.csv", "--output", "a.xlsx", status=1).stderr)
+        self.assertFalse((self.folder / "a.xlsx").exists())
+
+    def test_of_a_large_file_only_the_named_columns_are_loaded(self) -> None:
+        rows = "".join(f"{n},{n % 7},{n:060x}\n" for n in range(150_000))
+        self.write("large.csv", "n,small,long\n" + rows)
+        names = ["large.csv"]
+        if pathlib.Path(PROGRAM).with_name("clscope-arrow").exists():
+            self.run_query("SELECT * FROM t", "large.csv", "--output", "large.arrow")
+            names.append("large.arrow")
+        for name in names:
+            result = self.document("SELECT max(N), count(*) FROM t WHERE small = 3", name)
+            self.assertEqual(result["rows"], [[149_999, 21_429]])
+            self.assertEqual(result["memory_bytes"]["dictionaries"], 0)
+            self.assertEqual(self.rows("SELECT count(*) FROM t", name), [[150_000]])
+            self.assertIn("small", self.run_query("SELECT smal FROM t", name, status=1).stderr)
+
+    def test_the_other_columns_of_a_large_file_still_settle_dates_and_totals(self) -> None:
+        rows = f"01/02/2020,13/02/2020,2,{'x' * 60}\n" * 150_000
+        self.write("dates.csv", "a,b,n,label\n" + rows)
+        self.assertEqual(self.rows("SELECT max(a) FROM t", "dates.csv"), [["2020-02-01"]])
+        self.write("total.csv", "a,b,n,label\n" + rows + ",,300000,Total\n")
+        self.assertEqual(self.rows("SELECT count(*) FROM t", "total.csv"), [[150_000]])
+
     def test_tables_are_named_and_gathered(self) -> None:
         self.write("year=1/part.csv", "n\n1\n")
         self.write("year=2/part.csv", "n\n6\n")

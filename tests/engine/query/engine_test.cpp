@@ -6,10 +6,12 @@
 
 #include <cmath>
 
+#include <thread>
 #include "engine/cache/program_cache.h"
 #include "engine/devices/device_directory.h"
-#include "engine/export/csv_export.h"
+#include "engine/export/row_export.h"
 #include "engine/opencl/handles.h"
+#include "engine/system/paths.h"
 #include "engine/table/encode.h"
 #include "tests/engine/query/engine_setups.h"
 #include "tests/engine/query/oracle/comparison.h"
@@ -182,8 +184,8 @@ TEST(QueryEngine, AnExportsProgressIsItsShareOfRowsWritten) {
   const Answer answer = engine->answer("SELECT * FROM t");
   std::vector<double> shares;
   const ScratchFolder folder;
-  export_csv(*engine, answer, folder.path() / "all.csv", {}, {},
-             Progress([&](std::string_view, double share) { shares.push_back(share); }));
+  export_rows(*engine, answer, folder.path() / "all.csv", {}, {},
+              Progress([&](std::string_view, double share) { shares.push_back(share); }));
   ASSERT_FALSE(shares.empty());
   EXPECT_TRUE(std::ranges::is_sorted(shares));
   EXPECT_EQ(shares.front(), 0);
@@ -237,6 +239,27 @@ TEST(QueryEngine, RefiningCanBeStoppedAfterTheBoundsAndRunAgain) {
   EXPECT_LT(steps[0].sure_rows, 1234);
   EXPECT_GT(steps[0].candidate_rows, 1234);
   EXPECT_EQ(engine->refine(sql, first, [](const Bounds&) {}).matching_rows, 1234);
+}
+
+TEST(QueryEngine, AFusedKernelIsBuiltByAnotherProcessWhileQueriesGoOn) {
+  const TemporaryFolder folder;
+  ProgramCache cache(nullptr, folder.path());
+  QueryEngine engine(cache);
+  engine.use_devices({std::make_shared<Context>(test_context())});
+  engine.set_settings({.packing = Packing::Never});
+  engine.add_table("t", counting_table(1 << 22));
+  const Query query = "SELECT sum(id * scattered) FROM t WHERE id < 3";
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(5);
+  int unfused = 0;
+  for (;
+       std::ranges::count(engine.answer(query).operators, "aggregate-fused", &OperatorProfile::routine) == 0;
+       ++unfused) {
+    ASSERT_LT(std::chrono::steady_clock::now(), deadline);
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  EXPECT_GT(unfused, 0);
+  EXPECT_EQ(cache.counts().from_binary, 1);
+  EXPECT_EQ(first_row(engine, query.sql()), "39595");
 }
 
 TEST(QueryEngine, AThousandQueriesAndFiftyReloadsLeaveMemoryFlat) {

@@ -114,7 +114,7 @@ TEST_F(Outliers, AQueryForThemShowsThem) {
 
 TEST_F(Outliers, TheyDoNotWidenTheBounds) {
   run("SELECT count(*) FROM skewed WHERE fare BETWEEN 200 AND 399");
-  const Bounds& bounds = exploration().findings().estimate->bounds;
+  const Bounds& bounds = *exploration().findings().estimate;
   EXPECT_LT(bounds.candidate_rows - bounds.sure_rows, 500);
   EXPECT_EQ(text("answer_0"), "4,000");
 }
@@ -131,7 +131,7 @@ TEST_F(Outliers, ExactBarsAreNotCrushedByTheirBounds) {
 TEST_F(Outliers, ABrushBetweenThemGetsNarrowBounds) {
   click_column("skewed", "fare");
   drag(chart(), 200, 400);
-  const Bounds& bounds = exploration().findings().estimate->bounds;
+  const Bounds& bounds = *exploration().findings().estimate;
   EXPECT_NEAR(static_cast<double>(bounds.sure_rows), 4000, 500);
   EXPECT_NEAR(static_cast<double>(bounds.candidate_rows), 4000, 500);
   EXPECT_EQ(exploration().question().bits, kDefaultBits);

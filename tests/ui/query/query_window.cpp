@@ -26,7 +26,9 @@ QueryWindow::QueryWindow() {
 }
 
 QueryPage& QueryWindow::page() const { return *window_.findChild<QueryPage*>(); }
-ResultGrid& QueryWindow::grid() const { return *window_.findChild<ResultGrid*>(); }
+ResultGrid& QueryWindow::grid() const {
+  return *qobject_cast<ResultGrid*>(find<QWidget>("rows").parentWidget());
+}
 
 void QueryWindow::wait_until(const std::function<bool()>& condition) {
   if (!QTest::qWaitFor(condition, 300'000)) throw std::runtime_error("the window never got there");

@@ -25,6 +25,6 @@ struct Measure {
   Row keys;
 };
 std::vector<Measure> measures_of(const Bounds& bounds);
-Chart convergence_chart(const std::vector<Estimate>& steps, const Measure& measure);
+Chart convergence_chart(const std::vector<Bounds>& steps, const Measure& measure);
 
 }  // namespace clscope

@@ -59,10 +59,10 @@ class Plotted {
 
   const std::vector<ResultColumn>& columns() const { return *columns_; }
   bool is_exact() const { return exact_ != nullptr; }
-  int bits() const { return estimate_ != nullptr ? estimate_->bounds.bits : 0; }
+  int bits() const { return estimate_ != nullptr ? estimate_->bits : 0; }
   std::span<const Row> rows() const {
     if (exact_ != nullptr) return exact_->rows;
-    return estimate_ != nullptr ? std::span<const Row>(estimate_->bounds.low) : std::span<const Row>();
+    return estimate_ != nullptr ? std::span<const Row>(estimate_->low) : std::span<const Row>();
   }
   std::uint64_t total() const {
     if (exact_ != nullptr) return exact_->answer.row_count;
@@ -80,7 +80,7 @@ class Plotted {
     if (detailed) point.tooltip = label + cell_text(columns()[column].name) + ": ";
     if (detailed && is_exact()) point.tooltip += readable_text(rows()[row][column]);
     if (estimate_ == nullptr || !columns()[column].aggregate || (is_exact() && !detailed)) return point;
-    const Bounds& bounds = estimate_->bounds;
+    const Bounds& bounds = *estimate_;
     if (is_exact() && rows().size() * bounds.low.size() > kMostGroupComparisons) return point;
     const auto group = is_exact() ? group_in(bounds, keys_of(rows()[row], columns())) : row;
     if (!group) return point;
@@ -105,7 +105,7 @@ class Plotted {
  private:
   const std::vector<ResultColumn>* columns_ = nullptr;
   const Excerpt* exact_ = nullptr;
-  const Estimate* estimate_ = nullptr;
+  const Bounds* estimate_ = nullptr;
 };
 
 // With exactly two keys, the one that is not on the axis names the series, if it has few values.
@@ -279,7 +279,7 @@ std::vector<Measure> measures_of(const Bounds& bounds) {
   return measures;
 }
 
-Chart convergence_chart(const std::vector<Estimate>& steps, const Measure& measure) {
+Chart convergence_chart(const std::vector<Bounds>& steps, const Measure& measure) {
   Chart chart{
       .title = QObject::tr("Bounds of %1").arg(measure.name),
       .x = {.title = QObject::tr("Leading bits read"), .unit = AxisUnit::Integer},
@@ -287,8 +287,7 @@ Chart convergence_chart(const std::vector<Estimate>& steps, const Measure& measu
       .empty_text = QObject::tr("This value has no bounds: it is known only once every bit is read.")};
   ChartSeries upper{.name = QObject::tr("At most"), .style = SeriesStyle::Line, .colour = 0};
   ChartSeries lower{.name = QObject::tr("At least"), .style = SeriesStyle::Line, .colour = 1};
-  for (const Estimate& step : steps) {
-    const Bounds& bounds = step.bounds;
+  for (const Bounds& bounds : steps) {
     Value low = Decimal{bounds.sure_rows};
     Value high = Decimal{bounds.candidate_rows};
     if (measure.column) {

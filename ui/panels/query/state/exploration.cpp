@@ -203,7 +203,7 @@ void Exploration::glance(bool may_skim) {
         glancing_ = false;
         skimmed_ = skimmed;
         findings_ = std::move(findings);
-        if (!skimmed) slow_ = findings_.estimate->bounds.milliseconds > kSlowMilliseconds;
+        if (!skimmed) slow_ = findings_.estimate->milliseconds > kSlowMilliseconds;
         table_ = findings_.shape->outline.table;
         if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(findings_.query.sql()));
         Q_EMIT asked();
@@ -219,13 +219,13 @@ void Exploration::finish() {
       this, {kTag, tr("Running the query")},
       [this, &link = link_, steps = steps_, question = question_, first = findings_.estimate](
           Session& session, const Progress& progress) {
-        const auto show_step = [&](Estimate step) {
-          link.post(progress, [this, step = std::make_shared<Estimate>(std::move(step))] {
+        const auto show_step = [&](const Bounds& step) {
+          link.post(progress, [this, step = std::make_shared<Bounds>(step)] {
             findings_.estimate = step;
             Q_EMIT findings_changed();
           });
         };
-        return steps->finish(session.queries(progress), question, first->bounds, show_step, progress);
+        return steps->finish(session.queries(progress), question, *first, show_step, progress);
       },
       [this, first = findings_.estimate](Excerpt result) {
         findings_.estimate = first;  // the bounds that stay on show are those of the slider
@@ -244,8 +244,7 @@ void Exploration::refresh_pictures() {
   // A query that is still at work draws its pictures when it ends, from the question as it is then.
   if (glancing_ && link_.is_running(kTag)) return glance();
   if (stage_ == Stage::Working || !findings_.shape) return;
-  const std::optional<int> bits =
-      findings_.result ? std::nullopt : std::optional(findings_.estimate->bounds.bits);
+  const std::optional<int> bits = findings_.result ? std::nullopt : std::optional(findings_.estimate->bits);
   link_.run(
       this, {kTag, tr("Drawing the chart")},
       [steps = steps_, question = question_, shape = findings_.shape, bits](Session& session,

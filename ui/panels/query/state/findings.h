@@ -40,12 +40,6 @@ inline std::string counting_query(const std::string& table) {
   return "SELECT count(*) FROM " + sql_name(table);
 }
 
-// Bounds with no more groups than can be shown.
-struct Estimate {
-  Bounds bounds;
-  std::uint64_t groups = 0;
-};
-
 // The first rows of an answer. `answer.rows` is empty: the rest stay with the worker.
 struct Excerpt {
   Answer answer;
@@ -74,7 +68,7 @@ struct Pictures {
 struct Findings {
   Query query;
   std::shared_ptr<const ResultShape> shape;
-  std::shared_ptr<const Estimate> estimate;
+  std::shared_ptr<const Bounds> estimate;
   std::shared_ptr<const Excerpt> result;
   std::shared_ptr<const Pictures> pictures;
 };

@@ -20,7 +20,7 @@ ResultShape shape_of(const QueryEngine& engine, const Query& query, const Bounds
   }
   const bool aggregated = std::ranges::any_of(bounds.columns, &ResultColumn::aggregate);
   shape.one_row = (aggregated || shape.table_columns.empty()) && !query.has_groups();
-  shape.rows = aggregated ? bounds.low.size() : bounds.candidate_rows;
+  shape.rows = aggregated ? bounds.groups : bounds.candidate_rows;
   if (const auto order = query.order(); order && aggregated && !shape.one_row)
     shape.sorted_by = order->output;
   return shape;
@@ -64,24 +64,15 @@ std::vector<Row> rows_to_show(QueryEngine& engine, const Answer& answer, std::ui
   return rows;
 }
 
-Estimate estimate_of(Bounds bounds, std::size_t most_groups) {
-  const std::size_t groups = bounds.low.size();
-  for (std::vector<Row>* rows : {&bounds.low, &bounds.high}) {
-    rows->resize(std::min(rows->size(), most_groups));
-    rows->shrink_to_fit();
-  }
-  return {std::move(bounds), groups};
-}
-
 Findings QuerySteps::glance(QueryEngine& engine, const Question& question, bool brushing,
                             const Progress& progress) {
   if (!brushing) unbrushed_ = question.query;
   Bounds bounds = [&] {
     const ScopedSetting tracing(engine, &QuerySettings::trace, question.trace && !brushing);
-    return engine.bounds(question.query, question.bits, progress);
+    return engine.bounds(question.query, question.bits, progress, kMostGroups);
   }();
   Findings findings{question.query, std::make_shared<ResultShape>(shape_of(engine, question.query, bounds))};
-  findings.estimate = std::make_shared<Estimate>(estimate_of(std::move(bounds), kMostGroups));
+  findings.estimate = std::make_shared<Bounds>(std::move(bounds));
   findings.pictures = std::make_shared<Pictures>(
       pictures(engine, question, *findings.shape, question.bits, brushing, progress));
   return findings;
@@ -93,17 +84,17 @@ Findings QuerySteps::skim(QueryEngine& engine, const Question& question,
   bounds.columns = shape->columns;
   bounds.low.clear();
   bounds.high.clear();
+  bounds.groups = 0;
   auto drawn = std::make_shared<Pictures>(pictures(engine, question, *shape, question.bits, true, progress));
-  return {question.query, std::move(shape), std::make_shared<Estimate>(Estimate{std::move(bounds)}), nullptr,
+  return {question.query, std::move(shape), std::make_shared<Bounds>(std::move(bounds)), nullptr,
           std::move(drawn)};
 }
 
 Excerpt QuerySteps::finish(QueryEngine& engine, const Question& question, const Bounds& first,
-                           const std::function<void(Estimate)>& on_step, const Progress& progress) {
+                           const std::function<void(const Bounds&)>& on_step, const Progress& progress) {
   query_ = question.query;
   result_ = matching_ = std::nullopt;
-  const auto report = [&](const Bounds& bounds) { on_step(estimate_of(bounds, kMostGroups)); };
-  result_ = engine.refine(query_, first, report, progress);
+  result_ = engine.refine(query_, first, on_step, progress);
   return excerpt_of(engine, *result_, kMostRows, progress);
 }
 

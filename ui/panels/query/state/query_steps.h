@@ -22,7 +22,7 @@ class QuerySteps {
 
   // The exact answer; a slow one reports tighter bounds on the way.
   Excerpt finish(QueryEngine& engine, const Question& question, const Bounds& first,
-                 const std::function<void(Estimate)>& on_step, const Progress& progress);
+                 const std::function<void(const Bounds&)>& on_step, const Progress& progress);
 
   Pictures pictures(QueryEngine& engine, const Question& question, const ResultShape& shape,
                     std::optional<int> bits, bool reuse, const Progress& progress);
@@ -50,8 +50,6 @@ class QuerySteps {
 // As QueryEngine::fetch, with long texts cut to more than a cell or a tooltip shows.
 std::vector<Row> rows_to_show(QueryEngine& engine, const Answer& answer, std::uint64_t first,
                               std::uint64_t count, const Progress& progress);
-
-Estimate estimate_of(Bounds bounds, std::size_t most_groups);
 
 // Turns one of the engine's switches on for as long as it lives.
 class ScopedSetting {

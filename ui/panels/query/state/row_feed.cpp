@@ -5,7 +5,7 @@
 #include <QGuiApplication>
 #include <algorithm>
 
-#include "engine/export/csv_export.h"
+#include "engine/export/row_export.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
@@ -64,7 +64,7 @@ void RowFeed::refresh() {
   } else if (findings.result && !findings.shape->table_columns.empty()) {
     model_.show_rows(findings.shape->table_columns, findings.result->answer.matching_rows);
   } else if (findings.estimate && source_ == RowSource::Result) {
-    model_.show_bounds(findings.estimate->bounds);
+    model_.show_bounds(*findings.estimate);
   } else if (model_.columnCount() > 0) {
     const auto columns = findings.shape ? findings.shape->table_columns : std::vector<ResultColumn>{};
     // Each step of a brush comes here, and a reset lays the grid out anew.
@@ -108,7 +108,7 @@ void RowFeed::copy(std::vector<std::pair<std::uint64_t, std::uint64_t>> runs,
       this, {"query.copy", tr("Copying rows")},
       [steps = exploration_.steps(), query = exploration_.findings().query, source = source_,
        runs = std::move(runs), columns = std::move(columns),
-       options = CsvOptions{raw, '\t'}](Session& session, const Progress& progress) {
+       options = CsvOptions{raw, '\t', true}](Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
         const Answer& answer = steps->rows(engine, query, source, progress);
         std::string text = csv_header(picked(std::span(answer.columns), columns), options);
@@ -127,8 +127,8 @@ void RowFeed::copy(std::vector<std::pair<std::uint64_t, std::uint64_t>> runs,
       [this](const Failure& failure) { fail(failure); });
 }
 
-void RowFeed::export_csv(RowSource source, const std::filesystem::path& file,
-                         std::vector<std::filesystem::path> inputs, bool raw) {
+void RowFeed::export_rows(RowSource source, const std::filesystem::path& file,
+                          std::vector<std::filesystem::path> inputs, bool raw) {
   const QString name = QFileInfo(file).fileName();
   ++exports_;
   link_.run(
@@ -137,7 +137,7 @@ void RowFeed::export_csv(RowSource source, const std::filesystem::path& file,
        inputs = std::move(inputs), raw](Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
         const Answer& answer = steps->rows(engine, query, source, progress);
-        clscope::export_csv(engine, answer, file, inputs, {raw}, progress);
+        clscope::export_rows(engine, answer, file, inputs, raw, progress);
         return answer.row_count;
       },
       [this, name](std::uint64_t rows) {

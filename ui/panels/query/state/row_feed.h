@@ -29,8 +29,8 @@ class RowFeed : public QObject {
   // `raw` leaves text that a spreadsheet would run as a formula as it is.
   void copy(std::vector<std::pair<std::uint64_t, std::uint64_t>> runs, std::vector<std::size_t> columns,
             bool raw);
-  void export_csv(RowSource source, const std::filesystem::path& file,
-                  std::vector<std::filesystem::path> inputs, bool raw);
+  void export_rows(RowSource source, const std::filesystem::path& file,
+                   std::vector<std::filesystem::path> inputs, bool raw);
 
  Q_SIGNALS:
   void changed();

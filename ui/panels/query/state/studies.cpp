@@ -68,8 +68,8 @@ void Studies::converge() {
       [this, &link = link_, query = exploration_.findings().query](Session& session,
                                                                    const Progress& progress) {
         for (int bits = 1;;) {
-          Estimate step = estimate_of(session.queries(progress).bounds(query, bits, progress), kMostGroups);
-          const int full_bits = step.bounds.full_bits;
+          Bounds step = session.queries(progress).bounds(query, bits, progress, kMostGroups);
+          const int full_bits = step.full_bits;
           link.post(progress, [this, step = std::move(step)] {
             convergence_.push_back(step);
             Q_EMIT changed();

@@ -24,7 +24,7 @@ class Studies : public QObject {
   Studies(EngineLink& link, Exploration& exploration, QObject* parent = nullptr);
 
   // The bounds at 1, 2, 3, ... bits, as far as they have arrived.
-  const std::vector<Estimate>& convergence() const { return convergence_; }
+  const std::vector<Bounds>& convergence() const { return convergence_; }
   const std::optional<QueryProfile>& profile() const { return profile_; }
   const QString& problem() const { return problem_; }
 
@@ -40,7 +40,7 @@ class Studies : public QObject {
 
   EngineLink& link_;
   Exploration& exploration_;
-  std::vector<Estimate> convergence_;
+  std::vector<Bounds> convergence_;
   std::optional<QueryProfile> profile_;
   std::optional<QueryView> started_;
   bool converged_ = false;

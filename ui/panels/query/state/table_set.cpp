@@ -13,16 +13,46 @@ namespace {
 constexpr auto kTag = "query.load";
 constexpr auto kWarmTag = "query.warm";
 constexpr int kQuietMilliseconds = 300;
+constexpr qint64 kLargeFile = 8 << 20;
+constexpr std::uint64_t kPreviewRows = 100;
 
 // Empty while a file is missing: there is then nothing to reload.
 QString stamp_of(const TableSource& source) {
   QString stamp;
   for (const std::filesystem::path& file : source.files) {
     const QFileInfo info(file);
-    if (!info.isFile()) return {};
+    if (!info.isFile() && !info.isDir()) return {};
     stamp += QStringLiteral("%1 %2;").arg(info.size()).arg(info.lastModified().toMSecsSinceEpoch());
   }
   return stamp;
+}
+
+struct Preview {
+  std::vector<ResultColumn> columns;
+  std::vector<Row> rows;
+};
+
+// Empty for what loads quickly or can be read only once. A fault is left for the whole reading to report.
+Preview preview_of(const TableSource& source, const Progress& progress) {
+  const auto is_large = [](const QFileInfo& file) {
+    return file.isDir() || (file.isFile() && file.size() > kLargeFile);
+  };
+  Preview preview;
+  if (source.files.empty() || !is_large(QFileInfo(source.files.front()))) return preview;
+  ImportOptions options = source.options;
+  options.first_rows_only = true;
+  try {
+    const TablePtr table = import_table(source.files, options, progress).table;
+    for (const Column& column : table->columns) preview.columns.push_back({column.name, column.type});
+    preview.rows.resize(std::min(table->rows, kPreviewRows));
+    for (std::size_t row = 0; row < preview.rows.size(); ++row) {
+      for (std::size_t column = 0; column < table->columns.size(); ++column)
+        preview.rows[row].push_back(table->cell(row, column));
+    }
+  } catch (const ImportError&) {
+    return {};
+  }
+  return preview;
 }
 
 LoadedTable read(const TableSource& source, const Progress& progress) {
@@ -109,7 +139,12 @@ void TableSet::load_next() {
                               : tr("Loading %1").arg(QFileInfo(source.files.front()).fileName());
     link_.run(
         this, {kTag, title, true},
-        [source](Session&, const Progress& progress) { return read(source, progress); },
+        [this, &link = link_, source](Session&, const Progress& progress) {
+          link.post(progress, [this, preview = preview_of(source, progress)] {
+            Q_EMIT previewed(preview.columns, preview.rows);
+          });
+          return read(source, progress);
+        },
         [this](LoadedTable table) {
           if (!combining_.empty() && combining_.front() == table.source.name) {
             for (std::size_t i = 1; i < combining_.size(); ++i) remove(combining_[i]);
@@ -201,7 +236,7 @@ void TableSet::set_memory_budget(std::uint64_t bytes) {
 void TableSet::watch_files() {
   QStringList paths;
   for (const std::filesystem::path& file : files()) {
-    if (const QFileInfo info(file); info.isFile()) paths << info.absoluteFilePath();
+    if (const QFileInfo info(file); info.isFile() || info.isDir()) paths << info.absoluteFilePath();
     if (const QFileInfo folder(file.parent_path()); folder.isDir()) paths << folder.absoluteFilePath();
   }
   paths.removeDuplicates();

@@ -47,6 +47,8 @@ class TableSet : public QObject {
 
  Q_SIGNALS:
   void loading_changed();
+  // The start of a large file that is still loading.
+  void previewed(const std::vector<clscope::ResultColumn>& columns, const std::vector<clscope::Row>& rows);
   void tables_changed();
   void loaded(const clscope::LoadedTable& table, bool replaced);
   void load_failed(const clscope::TableSource& source, const clscope::Failure& failure);

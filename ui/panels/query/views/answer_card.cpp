@@ -90,7 +90,7 @@ AnswerCard::AnswerCard(const Exploration& exploration, QWidget* parent)
 
 QString AnswerCard::heading() const {
   const auto& estimate = exploration_.findings().estimate;
-  QString bounds = estimate ? tr("Bounds from %1").arg(count_text(estimate->bounds.bits, "bit")) : QString();
+  QString bounds = estimate ? tr("Bounds from %1").arg(count_text(estimate->bits, "bit")) : QString();
   switch (exploration_.stage()) {
     case Exploration::Stage::Exact:
       return tr("Exact answer");
@@ -121,8 +121,8 @@ void AnswerCard::refresh() {
 void AnswerCard::show_values(const Findings& findings) {
   std::size_t shown = 0;
   bounds_heading_->clear();
-  if (findings.estimate && findings.shape->one_row && !findings.estimate->bounds.low.empty()) {
-    const Bounds& bounds = findings.estimate->bounds;
+  if (findings.estimate && findings.shape->one_row && !findings.estimate->low.empty()) {
+    const Bounds& bounds = *findings.estimate;
     // HAVING or LIMIT can leave no row.
     const std::size_t count = findings.result && findings.result->rows.empty() ? 0 : bounds.columns.size();
     for (; shown < std::min(count, kMostValues); ++shown) {
@@ -150,7 +150,7 @@ void AnswerCard::show_facts(const Findings& findings) {
     for (const Line& line : {matching_, refined_, time_}) line.show({}, {});
     return;
   }
-  const Bounds& bounds = findings.estimate->bounds;
+  const Bounds& bounds = *findings.estimate;
   const std::uint64_t maybe = bounds.candidate_rows - bounds.sure_rows;
   const QString of_all = tr("of %1").arg(count_text(bounds.table_rows, "row"));
   refined_.show(findings.result ? tr("Refined") : tr("Undecided"),

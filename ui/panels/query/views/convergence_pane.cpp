@@ -51,14 +51,14 @@ ConvergencePane::ConvergencePane(const Exploration& exploration, const Studies& 
 void ConvergencePane::refresh() {
   if (exploration_.question().view != QueryView::Convergence) return;
   const auto& estimate = exploration_.findings().estimate;
-  const std::vector<Estimate>& steps = studies_.convergence();
+  const std::vector<Bounds>& steps = studies_.convergence();
   measure_->setEnabled(estimate && !steps.empty());
   if (!measure_->isEnabled()) {
     view_->set_chart(
         {.empty_text = studies_.problem().isEmpty() ? waiting_text(exploration_) : studies_.problem()});
     return;
   }
-  const std::vector<Measure> measures = measures_of(steps.back().bounds);
+  const std::vector<Measure> measures = measures_of(steps.back());
   QStringList names;
   for (const Measure& measure : measures) names << measure.name;
   if (std::exchange(names_, names) != names) {

@@ -42,7 +42,7 @@ RowsPane::RowsPane(EngineLink& link, const Exploration& exploration, const Table
   menu->addAction(raw_);
   auto* share = new QToolButton;
   share->setText(tr("Export") + "  ");
-  share->setToolTip(tr("Copy the rows, or export them as CSV"));
+  share->setToolTip(tr("Copy the rows, or export them as CSV, Parquet, Arrow or JSON"));
   share->setMenu(menu);
   share->setPopupMode(QToolButton::InstantPopup);
   auto* wide = new QToolButton;
@@ -83,9 +83,9 @@ void RowsPane::make_actions() {
   copy_->setObjectName("copy_rows");
   copy_->setShortcut(QKeySequence::Copy);
   copy_->setShortcutContext(Qt::WidgetShortcut);
-  export_result_ = new QAction(tr("Export &result as CSV…"), this);
+  export_result_ = new QAction(tr("Export &result…"), this);
   export_result_->setShortcut(Qt::CTRL | Qt::Key_E);
-  export_matching_ = new QAction(tr("Export &matching rows as CSV…"), this);
+  export_matching_ = new QAction(tr("Export &matching rows…"), this);
   export_matching_->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_E);
   raw_ = new QAction(tr("Ra&w text in exports"), this);
   raw_->setCheckable(true);
@@ -141,15 +141,18 @@ void RowsPane::follow_result() {
 }
 
 void RowsPane::export_rows(RowSource source, const QString& path) {
-  feed_->export_csv(source, path.toStdString(), tables_.files(), raw_->isChecked());
+  feed_->export_rows(source, path.toStdString(), tables_.files(), raw_->isChecked());
 }
 
 void RowsPane::ask_where_to_export(RowSource source) {
   const bool result = source == RowSource::Result;
   QFileDialog dialog(this, result ? tr("Export the result") : tr("Export the matching rows"),
-                     result ? "result.csv" : "matching-rows.csv", tr("CSV (*.csv)"));
+                     result ? "result.csv" : "matching-rows.csv",
+                     tr("CSV (*.csv);;Parquet (*.parquet);;Arrow (*.arrow);;JSON Lines (*.jsonl)"));
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix("csv");
+  connect(&dialog, &QFileDialog::filterSelected, &dialog,
+          [&](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', 1).chopped(1)); });
   if (dialog.exec() == QDialog::Accepted) export_rows(source, dialog.selectedFiles().value(0));
 }
 

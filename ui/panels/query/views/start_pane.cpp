@@ -9,8 +9,11 @@
 #include <QStackedLayout>
 #include <QTimer>
 
+#include <QTableView>
+#include "ui/models/result_model.h"
 #include "ui/panels/query/state/sample_table.h"
 #include "ui/panels/query/state/table_set.h"
+#include "ui/panels/query/views/result_grid.h"
 #include "ui/recent_files.h"
 #include "ui/widgets/icon.h"
 #include "ui/widgets/theme.h"
@@ -39,14 +42,25 @@ StartPane::StartPane(const EngineLink& link, TableSet& tables, QWidget* parent)
       loading_(centred(theme::heading({}, 1.3))),
       stage_(centred(theme::caption())),
       bar_(new QProgressBar),
-      poll_(new QTimer(this)) {
+      poll_(new QTimer(this)),
+      preview_title_(theme::caption(tr("The first rows. Later ones may still change a column's type."))),
+      preview_(new ResultGrid) {
   stack_->addWidget(make_invitation());
   stack_->addWidget(make_progress());
   // The first look comes late enough that a small file never shows a bar.
   poll_->setInterval(120);
   connect(poll_, &QTimer::timeout, this, &StartPane::show_progress);
-  connect(&tables, &TableSet::loading_changed, this,
-          [this] { tables_.is_loading() ? poll_->start() : show_progress(); });
+  const auto show_preview = [this](const std::vector<ResultColumn>& columns, const std::vector<Row>& rows) {
+    preview_->model().show_rows(columns, rows.size(), rows);
+    for (QWidget* part : std::initializer_list<QWidget*>{preview_title_, preview_})
+      part->setVisible(!columns.empty());
+    if (!columns.empty()) show_progress();
+  };
+  connect(&tables, &TableSet::previewed, this, show_preview);
+  connect(&tables, &TableSet::loading_changed, this, [this, show_preview] {
+    show_preview({}, {});
+    tables_.is_loading() ? poll_->start() : show_progress();
+  });
   connect(&RecentFiles::instance(), &RecentFiles::changed, this, &StartPane::show_recent_files);
   show_recent_files();
 }
@@ -99,6 +113,10 @@ QWidget* StartPane::make_progress() {
   layout->addWidget(bar_, 0, Qt::AlignCenter);
   layout->addWidget(stage_);
   layout->addWidget(cancel, 0, Qt::AlignCenter);
+  preview_->table().setObjectName("preview");
+  preview_->table().setAccessibleName(tr("The first rows"));
+  layout->addWidget(preview_title_);
+  layout->addWidget(preview_, 100);
   layout->addStretch(3);
   return pane;
 }

@@ -12,6 +12,7 @@ class QVBoxLayout;
 namespace clscope {
 
 class EngineLink;
+class ResultGrid;
 class TableSet;
 
 class StartPane : public QWidget {
@@ -41,6 +42,8 @@ class StartPane : public QWidget {
   QLabel* stage_;
   QProgressBar* bar_;
   QTimer* poll_;
+  QLabel* preview_title_;
+  ResultGrid* preview_;
 };
 
 }  // namespace clscope

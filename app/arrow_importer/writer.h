@@ -1,0 +1,10 @@
+// The task that writes Parquet and Arrow files; see arrow_output.h.
+#pragma once
+
+#include "engine/system/parent_link.h"
+
+namespace clscope {
+
+ChildTask writer_task();
+
+}  // namespace clscope

@@ -1,0 +1,51 @@
+"""Charts of a table with outliers, a sentinel, a long tail and many texts."""
+
+import datetime
+import random
+
+from stage import Stage
+
+
+def trips(rows: int) -> str:
+    numbers = random.Random(2)
+    lines = ["picked_up,fare,celsius,wait_ms,stars,street\n"]
+    for row in range(rows):
+        time = datetime.datetime(2023, 1, 1) + datetime.timedelta(minutes=numbers.randrange(730 * 1440))
+        fare = 900_000 + row if row % 9000 == 0 else numbers.lognormvariate(2.7, 0.5)
+        celsius = -9999 if row % 12 == 0 else numbers.gauss(12, 7)
+        wait = 0 if row % 5 == 0 else numbers.lognormvariate(6, 2.2)
+        stars = max(5 - numbers.expovariate(2), 1)
+        street = f"Street {int(numbers.paretovariate(0.6)) % 400}"
+        lines.append(f"{time},{fare:.2f},{celsius:.1f},{wait:.0f},{stars:.1f},{street}\n")
+    return "".join(lines)
+
+
+def outliers(stage: Stage) -> None:
+    with stage.program(stage.write("trips.csv", trips(40_000))) as program:
+        program.enter_query("SELECT count(*), avg(fare) FROM t WHERE fare BETWEEN 12 AND 25")
+        program.press("ctrl+Return")
+        stage.picture(program, "50-outliers", "out of view", "Exact answer", charts=1)
+        for number, (column, seen) in enumerate(
+            [
+                ("picked_up", "^1 month$"),
+                ("celsius", "out of view"),
+                ("wait_ms", "^log$"),
+                ("stars", "^0.1$"),
+                ("street", "Commonest values"),
+            ]
+        ):
+            program.click(f"^{column}$", "cell")
+            stage.picture(program, f"{51 + number}-bins-of-{column}", seen, charts=1)
+        program.click("^Linked$", "tab")
+        stage.picture(program, "56-linked-outliers", charts=4)
+
+
+def large_file(stage: Stage) -> None:
+    header, rows = trips(40_000).split("\n", 1)
+    data = stage.write("trips.csv", f"{header}\n{rows * 200}")
+    with stage.start(data) as program:
+        stage.picture(program, "57-first-rows", "The first rows", "^picked_up$", "^Cancel$", busy=True)
+        program.quit()
+
+
+CHART_SCENARIOS = {scenario.__name__: scenario for scenario in (outliers, large_file)}

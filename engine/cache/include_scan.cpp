@@ -11,6 +11,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/cache/macro_table.h"
 #include "engine/job/error.h"
 #include "engine/opencl/build_options.h"
 #include "engine/system/limited_read.h"
@@ -22,6 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMostFiles = 4096;
+constexpr std::size_t kMostNamedByMacro = 256;
 constexpr std::uint64_t kLongestHeader = 64 << 20;
 constexpr std::string_view kBlanks = " \t\r\f\v";
 constexpr std::array<std::string_view, 14> kDirectivesWithoutFiles{
@@ -103,9 +105,16 @@ class Scanner {
         give_up("the option " + word + " may bring in a file");
     }
     for (const std::string& name : option_values(options, {"-include", "-imacros"})) require(name, {});
+    for (std::string macro : option_values(options, {"-D"})) {
+      if (const std::size_t equals = macro.find('='); equals != kNowhere) macro[equals] = ' ';
+      macros_.define(macro);
+    }
     read_words(options, {});
     read_text(source.source, {});
-    for (; !waiting_.empty(); waiting_.pop_front()) read_file(waiting_.front());
+    do {
+      for (; !waiting_.empty(); waiting_.pop_front()) read_file(waiting_.front());
+      look_up_macros();
+    } while (!waiting_.empty());
   }
 
   IncludeScan scan;
@@ -149,6 +158,7 @@ class Scanner {
 
   void read_directive(std::string_view line, const Header& within) {
     const std::string_view word = leading_word(line);
+    if (word == "define") macros_.define(line.substr(word.size()));
     if (line.empty() || is_digit(line[0]) || std::ranges::count(kDirectivesWithoutFiles, word) > 0) return;
     const auto name = header_name(line.substr(word.size()));
     if (word != "include" && word != "include_next" && word != "import") {
@@ -157,8 +167,23 @@ class Scanner {
       require(*name, within);
     } else {
       give_up("an included file is not named plainly");
-      // A macro's file is probably among the names that the text has.
-      for (const std::string& candidate : std::exchange(quoted_names_, {})) look_up(candidate, within);
+      if (named_by_macro_.size() < kMostNamedByMacro)
+        named_by_macro_.emplace(line.substr(word.size()), within);
+    }
+  }
+
+  // A guess, which is not enough for the cache. It keeps outputs off those files, and lets a launch carry
+  // them.
+  void look_up_macros() {
+    // Drivers differ over the quotes in an option, so every quoted name is tried too.
+    const std::set<std::string> quoted = std::exchange(quoted_names_, {});
+    std::set<Header> includers;
+    for (const auto& [text, within] : named_by_macro_) {
+      for (const std::string& expansion : macros_.expansions(text)) {
+        if (const auto name = header_name(expansion)) look_up(*name, within);
+      }
+      if (!includers.insert(within).second) continue;
+      for (const std::string& name : quoted) look_up(name, within);
     }
   }
 
@@ -222,6 +247,8 @@ class Scanner {
   std::map<fs::path, int> names_of_;
   std::deque<Header> waiting_;
   std::set<std::string> quoted_names_;
+  MacroTable macros_;
+  std::set<std::pair<std::string, Header>> named_by_macro_;  // what follows #include, and where
 };
 
 }  // namespace

@@ -62,8 +62,17 @@ void write_table(Sink& sink, const NamedArray& array, char separator) {
 }  // namespace
 
 void require_export_format(const std::filesystem::path& file) {
-  if (is_one_of(extension_of(file), {"", ".csv", ".txt", ".tsv", ".json", ".npy", ".png", ".bin", ".raw"}))
-    return;
+  const std::string ending = extension_of(file);
+  const bool is_other_format =
+      is_one_of(ending, {".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".exr", ".hdr", ".ppm",
+                         ".pgm", ".pbm", ".pnm", ".pfm", ".tga", ".avif", ".heic", ".svg", ".pdf"}) ||
+      is_one_of(ending, {".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc", ".orc", ".avro",
+                         ".jsonl", ".ndjson", ".xml", ".html", ".yaml", ".yml"}) ||
+      is_one_of(ending, {".xlsx", ".xlsm", ".xls", ".ods", ".npz", ".mat", ".h5", ".hdf5", ".nc", ".pkl",
+                         ".db", ".sqlite", ".duckdb", ".wav"}) ||
+      is_one_of(ending, {".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip", ".tar", ".7z"}) ||
+      is_one_of(ending, {".cl", ".clh", ".c", ".h", ".cpp", ".hpp", ".spv", ".cllaunch", ".clcapture"});
+  if (!is_other_format) return;
   throw LaunchError(fmt::format(
       "cannot write {}: a buffer is written as .csv, .tsv, .json, .npy, .png or .bin", file.string()));
 }

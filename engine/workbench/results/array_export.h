@@ -12,7 +12,7 @@ namespace clscope {
 void require_export_format(const std::filesystem::path& file);
 
 // By the name's ending: .csv, .tsv, .json, .npy, .png, or the bytes themselves for .bin and .raw; CSV for
-// .txt or none. The file is replaced only once it is complete. Gives a warning, or nothing.
+// any other. The file is replaced only once it is complete. Gives a warning, or nothing.
 std::string export_array(const NamedArray& array, const std::filesystem::path& file,
                          const Progress& progress = {});
 

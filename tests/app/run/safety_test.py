@@ -50,6 +50,30 @@ class SafetyTest(InFolder):
             self.assertEqual(self.cli(f"run {LAUNCH} --output out={name}").stdout, "out\n42\n")
         self.assertIn("cannot share", self.refusal(f"{LAUNCH} --output out=/dev/stdout --json", 2))
 
+    def test_an_ending_that_names_no_other_format_gets_csv(self) -> None:
+        for name in ["o", "o.txt", "o.dat", "o.out", "o.1", "run-0.5"]:
+            self.cli(f"run {LAUNCH} --output out={name}")
+            self.assertEqual((self.folder / name).read_text(), "out\n42\n")
+
+    def test_a_header_that_a_macro_names_is_not_replaced_and_is_carried(self) -> None:
+        self.write("names.h", '#define LATER "inc/v_1.def"\n')
+        text = "#define TEXT(x) #x\n#define NAME(x) TEXT(x)\n"
+        for options, lines in [
+            ("-I inc", "#define H <v_1.def>\n#include H"),
+            ("-w", '#include "names.h"\n#include LATER'),
+            ("-DFOLDER=inc", text + "#include NAME(FOLDER/v_1.def)"),
+            ("-w", text + "#define NTH(n) NAME(inc/v_ ## n.def)\n#include NTH(1)"),
+            ("-w", text + "#ifdef NO\n#define F a\n#else\n#define F v_1\n#endif\n#include NAME(inc/F.def)"),
+        ]:
+            with self.subTest(lines):
+                header = self.write("inc/v_1.def", "#define VALUE 40\n")
+                self.write("k.cl", KERNEL.replace('#include "v.h"', lines))
+                launch = f"{LAUNCH} --options='{options}'"
+                self.assertIn("is an input", self.refusal(f"{launch} --output out=inc/v_1.def"))
+                self.cli(f"run {launch} --save a.cllaunch --self-contained")
+                header.unlink()
+                self.assertEqual(self.document("a.cllaunch")["buffers"]["out"], [42])
+
     def test_an_ending_that_promises_another_format_is_refused(self) -> None:
         for name in ["o.jpg", "o.parquet", "o.xlsx", "o.csv.gz"]:
             self.assertIn("is written as", self.refusal(f"{LAUNCH} --output out={name}", 2))

@@ -29,7 +29,14 @@ auto take_prefix_by(std::string_view& text, Parse parse) {
   return value;
 }
 
-ClType default_pixel(std::string_view fill, ImageType type, PixelKind kind, const ArraySources& sources) {
+// Release 0.1 wrote and read four channels as H x 4W, which only the launch's size can tell from H x W.
+bool has_rows_of_four_channels(const Extent& shape, std::uint64_t work_width) {
+  return shape.size() == 2 && shape[1] > 4 && shape[1] % 4 == 0 && work_width > 0 &&
+         work_width <= shape[1] / 2;
+}
+
+ClType default_pixel(std::string_view fill, ImageType type, PixelKind kind, std::uint64_t work_width,
+                     ArraySources& sources) {
   ClType pixel{kind == PixelKind::Float    ? Scalar::Float
                : kind == PixelKind::Signed ? Scalar::Int
                                            : Scalar::UInt,
@@ -39,8 +46,19 @@ ClType default_pixel(std::string_view fill, ImageType type, PixelKind kind, cons
   const std::filesystem::path file = file_and_column(*named, sources.folder).first;
   if (is_picture(file) && kind != PixelKind::Signed) return pixel_type_of_picture(file);
   const auto array = extension_of(file) == ".npy" ? NpyArray::open(file) : std::nullopt;
-  if (array && std::ssize(array->shape()) == dimensions_of(type) + 1 && array->shape().back() < 3)
-    pixel.lanes = std::max<std::uint32_t>(array->shape().back(), 1);
+  if (!array) return pixel;
+  const Extent& shape = array->shape();
+  if (std::ssize(shape) == dimensions_of(type) + 1 && shape.back() < 3)
+    pixel.lanes = std::max<std::uint32_t>(shape.back(), 1);
+  const bool has_own_shape = fill.starts_with('@');
+  if (std::ssize(shape) != dimensions_of(type) || !has_own_shape) return pixel;
+  if (has_rows_of_four_channels(shape, work_width)) {
+    sources.warnings.push_back(
+        fmt::format("{0} is read as {1}x{2} pixels of four channels; for {3}x{2} of one, write {4}:@{0}",
+                    file.filename().string(), shape[1] / 4, shape[0], shape[1], ClType{pixel.scalar}.name()));
+  } else {
+    pixel.lanes = 1;
+  }
   return pixel;
 }
 
@@ -68,8 +86,8 @@ void require_image_fits(const ImageLayout& layout, const Parameter& parameter) {
                                 functions_of(parameter.pixels[0]), layout.format.name()));
 }
 
-ImageLayout take_image_layout(std::string_view& text, const Parameter& parameter,
-                              const ArraySources& sources) {
+ImageLayout take_image_layout(std::string_view& text, const Parameter& parameter, std::uint64_t work_width,
+                              ArraySources& sources) {
   ImageLayout layout{take_prefix_by(text, image_type_named).value_or(parameter.image_type)};
   if (const auto format = take_prefix_by(text, image_format_named)) {
     layout.format = *format;
@@ -80,7 +98,8 @@ ImageLayout take_image_layout(std::string_view& text, const Parameter& parameter
                                   functions_of(parameter.pixels[0]), functions_of(parameter.pixels[1])));
   } else {
     const PixelKind kind = parameter.pixels.empty() ? PixelKind::Float : parameter.pixels[0];
-    layout.format = image_format_for(default_pixel(text, layout.type, kind, sources), kind).value();
+    layout.format =
+        image_format_for(default_pixel(text, layout.type, kind, work_width, sources), kind).value();
   }
   require_image_fits(layout, parameter);
   return layout;

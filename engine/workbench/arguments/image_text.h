@@ -8,8 +8,8 @@ namespace clscope {
 
 // Takes the prefixes off the text. What they leave open follows from the parameter and the file.
 // Throws LaunchError where the parameter's kernel would read garbage from such an image.
-ImageLayout take_image_layout(std::string_view& text, const Parameter& parameter,
-                              const ArraySources& sources);
+ImageLayout take_image_layout(std::string_view& text, const Parameter& parameter, std::uint64_t work_width,
+                              ArraySources& sources);
 
 // `text` is what take_image_layout() left.
 DataArray make_image(std::string_view text, const ImageLayout& layout, ArraySources& sources);

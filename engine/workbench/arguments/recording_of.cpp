@@ -92,6 +92,7 @@ class RecordingMaker {
     const KernelOutline& kernel = outline.kernel(step.kernel);
     check_names(step, kernel);
     sources_.symbols = symbols_of(launch_, step, outline);
+    work_width_ = work_width_of(step);
     RecordedStep recorded{step.program, kernel.name};
     for (const Parameter& parameter : kernel.parameters) {
       sources_.seed = 1000 * made.steps.size() + recorded.arguments.size() + 1;
@@ -109,6 +110,16 @@ class RecordingMaker {
                                     parse_extent(step.offset, "offset", sources_.symbols)},
                                    kernel, limits_);
     made.steps.push_back(std::move(recorded));
+  }
+
+  // Zero where it follows from a buffer's shape.
+  std::uint64_t work_width_of(const LaunchStep& step) const {
+    try {
+      const Extent global = parse_extent(step.global, "global size", sources_.symbols);
+      return global.empty() ? 0 : global.front();
+    } catch (const Error&) {
+      return 0;
+    }
   }
 
   void add_size_symbols(const std::string& name, const DataArray& data) {
@@ -153,7 +164,7 @@ class RecordingMaker {
     if (parameter.kind == ParameterKind::Image ||
         (parameter.kind == ParameterKind::Untold && kind_of_text(text) == ParameterKind::Image)) {
       if (!limits_.has_images) throw Error("this device has no images");
-      image = take_image_layout(text, parameter, sources_);
+      image = take_image_layout(text, parameter, work_width_, sources_);
     }
     RecordedBuffer buffer{name};
     if (parent_in(text)) {
@@ -230,6 +241,7 @@ class RecordingMaker {
   std::set<std::string> used_names_;  // of the named buffers
   std::map<std::string, std::size_t> by_argument_;
   std::uint64_t total_bytes_ = 0;
+  std::uint64_t work_width_ = 0;  // of the current step
 };
 
 }  // namespace

@@ -336,6 +336,19 @@ class ImageTest(InFolder):
         self.assertEqual(self.document(launch.format("turned.npy"))["buffers"]["out"], list(range(8)))
         self.assertIn(b"'shape': (1, 2, 4,)", (self.folder / "back.npy").read_bytes())
 
+    def test_an_array_without_channels_is_a_grey_image(self) -> None:
+        self.write("k.cl", IMAGES)
+        launch = "k.cl --kernel real --global {} --arg src=@a.npy --arg out=zeros:src_width"
+        for width, size in [(3, "3"), (8, "8"), (8, "src_width")]:
+            self.write("a.npy", npy((2, width), [float(value) for value in range(2 * width)]))
+            self.assertEqual(
+                self.document(launch.format(size))["buffers"]["out"][:12], [0, 0, 0, 1, 1, 0, 0, 1, 2, 0, 0, 1]
+            )
+        # As release 0.1 wrote an image of two pixels in each row.
+        done = self.cli("run " + launch.format(2))
+        self.assertIn("out (2 x float4): 0 1 2 3, 4 5 6 7", done.stdout)
+        self.assertIn("for 8x2 of one, write float:@a.npy", done.stderr)
+
 
 class TestCommandTest(InFolder):
     def test_launches_keep_their_expected_values_and_fail_when_the_kernel_changes(self) -> None:

@@ -19,6 +19,7 @@
 #include "engine/workbench/perform.h"
 #include "engine/workbench/results/array_export.h"
 #include "engine/workbench/simulator.h"
+#include "engine/workbench/sound_group.h"
 
 namespace clscope::cli {
 namespace {
@@ -112,6 +113,30 @@ RunReport run_once(Invocation& call, const RunOptions& options, Workbench& bench
   return report;
 }
 
+// Where the launch's own size has a fault, its outputs would make every sound size look wrong.
+TuneResult sweep_last_step(Invocation& call, Workbench& bench, const Workbench::Prepared& prepared,
+                           const DeviceInfo& device) {
+  Launch launch = prepared.launch;
+  const std::size_t step = launch.steps.size() - 1;
+  const TuneRequest request{sweep_plan(step), find_oclgrind()};
+  const auto take_sound_size = [&] {
+    if (!request.simulator) return false;
+    const auto group = smaller_sound_group(bench, prepared.recording, step, device, *request.simulator);
+    if (!group) return false;
+    launch.steps[step].local = extent_text(*group);
+    warn(fmt::format("the launch's own work-group size fails Check, so outputs are compared with those of {}",
+                     extent_text(*group, " x ")));
+    return true;
+  };
+  try {
+    TuneResult result = tune(bench, call.session.cache(), launch, device, request).result;
+    if (result.best || !take_sound_size()) return result;
+  } catch (const KernelFailure& failure) {
+    if (failure.timed_out || !take_sound_size()) throw;
+  }
+  return tune(bench, call.session.cache(), launch, device, request).result;
+}
+
 int run(Invocation& call, const RunOptions& options) {
   require_sound_flags(call, options);
   call.session.devices().start();
@@ -136,8 +161,7 @@ int run(Invocation& call, const RunOptions& options) {
 
   bool passed = true;
   if (options.sweep) {
-    const TuneRequest request{sweep_plan(recording.steps.size() - 1), find_oclgrind()};
-    const TuneResult result = tune(bench, call.session.cache(), prepared.launch, device, request).result;
+    const TuneResult result = sweep_last_step(call, bench, prepared, device);
     print_sweep(result, call.json);
     passed = result.best.has_value();
   } else {

@@ -4,8 +4,34 @@
 
 #include "engine/opencl/build_options.h"
 #include "engine/system/paths.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
+namespace {
+
+// Oclgrind turns its extensions on, but not the features of OpenCL C 3.0 that must come with them.
+constexpr std::string_view kFeaturesOf3 =
+    " -cl-ext=+__opencl_c_fp64,+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images,"
+    "+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,+__opencl_c_atomic_scope_device,"
+    "+__opencl_c_program_scope_global_variables";
+
+bool is_unknown_to_simulator(std::string_view option) {
+  const auto starts = {"-cl-nv-",   "-nv-",   "-cl-intel-", "-cl-arm-", "-qcom-",
+                       "-fno-bin-", "-fbin-", "-spir-std=", "-O"};
+  return std::ranges::any_of(starts, [option](const char* start) { return option.starts_with(start); }) ||
+         is_one_of(option, {"-g", "-legacy", "-fno-alias", "-cl-no-subgroup-ifp"});
+}
+
+std::string simulator_options(std::string_view given) {
+  std::string options;
+  for (const auto& [value, text] : split_options(given)) {
+    if (!is_unknown_to_simulator(value)) options.append(options.empty() ? "" : " ").append(text);
+    if (value == "-cl-std=CL3.0") options += kFeaturesOf3;
+  }
+  return options;
+}
+
+}  // namespace
 
 std::optional<DeviceInfo> find_oclgrind() {
   std::vector<std::filesystem::path> libraries;
@@ -42,18 +68,18 @@ EnvironmentChanges simulator_environment(const DeviceInfo& imitated) {
     const std::uint64_t limit = std::min<std::uint64_t>(imitated.number(property).value_or(0), INT32_MAX);
     if (limit > 0) environment[variable] = std::to_string(limit);
   }
+  // What PoCL adds to every build is part of the program that is checked.
+  if (const auto extra = environment_variable("POCL_EXTRA_BUILD_FLAGS");
+      extra && imitated.platform == "Portable Computing Language") {
+    environment["OCLGRIND_BUILD_OPTIONS"] =
+        environment_variable("OCLGRIND_BUILD_OPTIONS").value_or("") + " " + simulator_options(*extra);
+  }
   return environment;
 }
 
 ProgramCode for_simulator(ProgramCode program) {
-  std::string options;
-  for (const auto& [value, text] : split_options(program.main.options)) {
-    const auto vendors = {"-cl-nv-", "-nv-", "-cl-intel-", "-cl-arm-", "-qcom-", "-fno-bin-", "-fbin-"};
-    if (std::ranges::none_of(vendors,
-                             [&value = value](const char* start) { return value.starts_with(start); }))
-      options.append(options.empty() ? "" : " ").append(text);
-  }
-  program.main.options = options;
+  program.main.options = simulator_options(program.main.options);
+  for (SourceUnit& unit : program.others) unit.options = simulator_options(unit.options);
   return program;
 }
 

@@ -18,7 +18,7 @@ std::optional<DeviceInfo> find_oclgrind();
 // Its own limits are far below a real device's, so it gets those of `imitated`. It looks for bad accesses.
 EnvironmentChanges simulator_environment(const DeviceInfo& imitated);
 
-// Without the options that only one vendor's compiler knows.
+// With options that its compiler takes.
 ProgramCode for_simulator(ProgramCode program);
 
 // Clang's debug information drops as much of an included file's path as it shares with the working folder.

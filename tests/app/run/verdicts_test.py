@@ -136,6 +136,14 @@ class CheckTest(InFolder):
         self.assertEqual(self.document(launch + " --check")["fields"]["out"], [{"tag": 1, "x": 192}])
         self.document(launch + " --compare oclgrind")
 
+    def test_it_takes_the_options_that_the_device_builds_with(self) -> None:
+        self.write("k.cl", "kernel void k(global double* out) { out[AT] = 1; }")
+        launch = "k.cl --device cpu --global 1 --arg out=zeros:2"
+        for options in ["-g", "-cl-std=CL3.0"]:
+            self.assertIn("at out[2]", self.findings(f"{launch} --options '-DAT=2 {options}'"))
+        result = self.document(launch + " --check", 1, POCL_EXTRA_BUILD_FLAGS="-DAT=3 -g")
+        self.assertIn("at out[3]", result["findings"][0]["message"])
+
     def test_chosen_groups_of_a_large_launch_see_the_whole_launch(self) -> None:
         self.write(
             "k.cl",
@@ -181,6 +189,22 @@ class SweepTest(InFolder):
         self.assertLessEqual(result["fastest"][0], 16)
         self.write("bad.cl", "kernel void k(global int* out) { out[0] = out[1 + get_global_id(0)] * 0; }")
         self.assertIsNone(self.document("bad.cl --global 2 --arg out=0 --sweep", 1)["fastest"])
+
+    @needs_oclgrind
+    def test_a_fault_at_the_launchs_own_size_does_not_condemn_the_sound_ones(self) -> None:
+        self.write(
+            "k.cl",
+            """kernel void k(global int* out) {
+                 local int s[16], t[16];
+                 const int i = get_local_id(0);
+                 s[i] = 100, t[i] = 1;
+                 barrier(CLK_LOCAL_MEM_FENCE);
+                 out[get_global_id(0)] = s[i] + t[i] + (i >= 16);
+               }""",
+        )
+        result = self.document("k.cl --global 64 --local 64 --arg out=zeros:64 --sweep")
+        self.assertLessEqual(result["fastest"][0], 16)
+        self.assertEqual([point["other_outputs"] for point in result["sweep"][:5]], [False] * 5)
 
     def test_it_heeds_the_tolerance(self) -> None:
         self.write(

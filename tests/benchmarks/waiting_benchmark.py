@@ -41,7 +41,10 @@ class Run:
 def run(*command: object, **variables: str) -> Run:
     start = time.perf_counter()
     with subprocess.Popen(
-        [str(word) for word in command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=os.environ | variables
+        [str(word) for word in command],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | variables,
     ) as process:
         assert process.stdout is not None
         output = process.stdout.read()
@@ -77,12 +80,16 @@ def race(name: str, folder: Path, runs: int) -> bool:
     for _ in range(runs + 1):
         ours.append(run(CLI, "query", sql, data, "--output", our_file if to_file else "-"))
         theirs.append(duckdb(f"COPY ({their_sql}) TO '{their_file}'" if to_file else their_sql))
-    texts = [our_file.read_bytes(), their_file.read_bytes()] if to_file else [ours[0].output, theirs[0].output]
+    texts = (
+        [our_file.read_bytes(), their_file.read_bytes()] if to_file else [ours[0].output, theirs[0].output]
+    )
     our_rows, their_rows = (text.split(b"\n", 1)[1] for text in texts)
     # DuckDB takes a CSV file's decimals for floats.
     same = our_rows == their_rows or all(
         abs(float(a) - float(b)) <= 1e-9 * abs(float(a))
-        for a, b in zip(our_rows.replace(b",", b" ").split(), their_rows.replace(b",", b" ").split(), strict=True)
+        for a, b in zip(
+            our_rows.replace(b",", b" ").split(), their_rows.replace(b",", b" ").split(), strict=True
+        )
     )
     report(name, ours[1:], theirs[1:], "" if same else "THE ANSWERS DIFFER")
     return same
@@ -112,7 +119,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)
         for ending in {CASES[name][0] for name in names if name != "cold"}:
-            duckdb(f"COPY (SELECT {COLUMNS} FROM range({arguments.rows}) AS r(i)) TO '{folder}/trips.{ending}'")
+            duckdb(
+                f"COPY (SELECT {COLUMNS} FROM range({arguments.rows}) AS r(i)) TO '{folder}/trips.{ending}'"
+            )
         results = [race(name, folder, arguments.runs) for name in names if name != "cold"]
         if "cold" in names:
             cold_start(folder, arguments.runs)

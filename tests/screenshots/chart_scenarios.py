@@ -24,13 +24,13 @@ def outliers(stage: Stage) -> None:
     with stage.program(stage.write("trips.csv", trips(40_000))) as program:
         program.enter_query("SELECT count(*), avg(fare) FROM t WHERE fare BETWEEN 12 AND 25")
         program.press("ctrl+Return")
-        stage.picture(program, "50-outliers", "out of view", "Exact answer", charts=1)
+        stage.picture(program, "50-outliers", "zoomed", "Exact answer", charts=1)
         for number, (column, seen) in enumerate(
             [
-                ("picked_up", "^1 month$"),
+                ("picked_up", "by picked_up"),
                 ("celsius", "out of view"),
-                ("wait_ms", "^log$"),
-                ("stars", "^0.1$"),
+                ("wait_ms", "by wait_ms"),
+                ("stars", "by stars"),
                 ("street", "Commonest values"),
             ]
         ):
@@ -40,12 +40,4 @@ def outliers(stage: Stage) -> None:
         stage.picture(program, "56-linked-outliers", charts=4)
 
 
-def large_file(stage: Stage) -> None:
-    header, rows = trips(40_000).split("\n", 1)
-    data = stage.write("trips.csv", f"{header}\n{rows * 200}")
-    with stage.start(data) as program:
-        stage.picture(program, "57-first-rows", "The first rows", "^picked_up$", "^Cancel$", busy=True)
-        program.quit()
-
-
-CHART_SCENARIOS = {scenario.__name__: scenario for scenario in (outliers, large_file)}
+CHART_SCENARIOS = {"outliers": outliers}

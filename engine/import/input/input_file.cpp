@@ -63,7 +63,8 @@ InputFile::InputFile(const std::filesystem::path& path, const ImportOptions& opt
       start.append(buffer.data(), std::min(count, kStartBytes - start.size()));
       if (start.size() == kStartBytes) require_known_format(start, name_, options);
     }
-    if ((piped += count) <= most << 20) return count;
+    piped += count;
+    if (piped <= most << 20) return count;
     refuse(fmt::format("{} is longer than the limit of {} MiB for a pipe. Save it as a file.", name_, most),
            {{"Raise the limit", {"max-piped", std::to_string(16 * most)}}});
   };

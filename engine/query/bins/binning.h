@@ -8,7 +8,7 @@ namespace clscope::query {
 
 constexpr std::size_t kPageBins = 60;  // the other values of kBinBits are for the rows in none of them
 constexpr std::size_t kDensityBins = 100;
-constexpr std::size_t kMostTexts = 20;
+constexpr std::size_t kMostTexts = 15;
 
 // Of a value of the column's type, rounded as a literal beside the column is.
 Int128 ordinal_in(const Column& column, const Value& value);

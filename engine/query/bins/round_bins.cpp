@@ -180,8 +180,7 @@ class Ruler {
 };
 
 long double bins_over(Range units, const BinWidth& width) {
-  return (static_cast<long double>(units.high / 2 - units.low / 2) * 2 + 1) /
-         static_cast<long double>(width.units);
+  return (static_cast<long double>(units.span()) + 1) / static_cast<long double>(width.units);
 }
 
 std::vector<Int128> edges_over(const Grid& grid, const BinWidth& width, Range units) {

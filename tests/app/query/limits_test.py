@@ -30,7 +30,14 @@ class Limits(unittest.TestCase):
     def shell(self, line: str) -> subprocess.CompletedProcess[str]:
         path = {"PATH": f"{CLI.parent}:{os.environ['PATH']}"}
         return subprocess.run(
-            line, shell=True, cwd=self.folder, env=os.environ | path, preexec_fn=cap, capture_output=True, text=True, timeout=300
+            line,
+            shell=True,
+            cwd=self.folder,
+            env=os.environ | path,
+            preexec_fn=cap,
+            capture_output=True,
+            text=True,
+            timeout=300,
         )
 
     def check_refused(self, line: str, cause: str) -> None:
@@ -73,10 +80,14 @@ class Limits(unittest.TestCase):
 
     def test_an_array_that_shrinks_while_it_loads(self) -> None:
         rows, file = 400_000_000, self.folder / "array.npy"
-        header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({rows},), }}".ljust(117).encode() + b"\n"
+        header = (
+            f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({rows},), }}".ljust(117).encode() + b"\n"
+        )
         file.write_bytes(b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header)
         os.truncate(file, 128 + 4 * rows)
-        with subprocess.Popen([CLI, "describe", file], stderr=subprocess.PIPE, text=True, preexec_fn=cap) as reader:
+        with subprocess.Popen(
+            [CLI, "describe", file], stderr=subprocess.PIPE, text=True, preexec_fn=cap
+        ) as reader:
             while reader.poll() is None and str(file) not in Path(f"/proc/{reader.pid}/maps").read_text():
                 time.sleep(0.001)
             reader.send_signal(signal.SIGSTOP)

@@ -180,8 +180,28 @@ class QueryCommand(unittest.TestCase):
                 self.assertEqual(list(csv.reader(file)), [[mark + "=name", "n"], *expected])
 
     def test_an_export_reads_back_as_it_was(self) -> None:
-        texts = ["-DTILE=16", "'-x", "''=x", "'", "'tis", " =1", "", " ", "NA", "#1", "a b", "a|b", '"', "x\r\ny", None]
-        rows = [{"-a": text, "b": other, "n": None if other is None else 1} for text in texts for other in (None, "", "y")]
+        texts = [
+            "-DTILE=16",
+            "'-x",
+            "''=x",
+            "'",
+            "'tis",
+            " =1",
+            "",
+            " ",
+            "NA",
+            "#1",
+            "a b",
+            "a|b",
+            '"',
+            "x\r\ny",
+            None,
+        ]
+        rows = [
+            {"-a": text, "b": other, "n": None if other is None else 1}
+            for text in texts
+            for other in (None, "", "y")
+        ]
         self.write("texts.json", json.dumps(rows))
         for outputs in ("*", '"-a"', '"-a", b', 'n, "-a"', "n"):
             with self.subTest(outputs):
@@ -194,10 +214,17 @@ class QueryCommand(unittest.TestCase):
     def test_a_separate_accent_equals_the_same_bytes_in_a_query(self) -> None:
         apart, joined = "cafe\u0301", "caf\u00e9"
         self.write("accents.csv", f"{apart},n\n{apart},1\n{joined},2\ntea,4\n")
-        for condition in (f"= '{apart}'", f"IN ('x', '{apart}')", f"LIKE '%{apart[2:]}'", f"BETWEEN '{apart}' AND '{apart}'"):
+        for condition in (
+            f"= '{apart}'",
+            f"IN ('x', '{apart}')",
+            f"LIKE '%{apart[2:]}'",
+            f"BETWEEN '{apart}' AND '{apart}'",
+        ):
             sql = f'SELECT sum(n) FROM t WHERE lower("{apart}") {condition}'
             self.assertEqual(self.document(sql, "accents.csv")["rows"], [[3]], condition)
-            self.assertEqual(self.document(sql, "accents.csv", "--text", "as-written")["rows"], [[1]], condition)
+            self.assertEqual(
+                self.document(sql, "accents.csv", "--text", "as-written")["rows"], [[1]], condition
+            )
 
     def test_an_export_destroys_neither_an_input_nor_an_older_export(self) -> None:
         (self.folder / "link.csv").symlink_to("numbers.csv")
@@ -225,7 +252,9 @@ class QueryCommand(unittest.TestCase):
     def test_a_saved_report_does_not_replace_the_one_that_was_read(self) -> None:
         self.write("clinfo.txt", "kept")
         command = [PROGRAM, "devices", "--report", "clinfo.txt", "--save", "clinfo.txt"]
-        self.assertIn("is an input", subprocess.run(command, cwd=self.folder, capture_output=True, text=True).stderr)
+        self.assertIn(
+            "is an input", subprocess.run(command, cwd=self.folder, capture_output=True, text=True).stderr
+        )
 
     def test_faults_are_named(self) -> None:
         errors = self.run_query("SELECT hlaf FROM t", "numbers.csv", status=1).stderr

@@ -176,7 +176,12 @@ class Recipe(unittest.TestCase):
             folder.mkdir()
         for key in ("host", "user"):
             subprocess.run(["ssh-keygen", "-qN", "", "-t", "ed25519", "-f", home / key], check=True)
-        options = [f"HostKey={home}/host", f"AuthorizedKeysFile={home}/user.pub", "StrictModes=no", "LogLevel=error"]
+        options = [
+            f"HostKey={home}/host",
+            f"AuthorizedKeysFile={home}/user.pub",
+            "StrictModes=no",
+            "LogLevel=error",
+        ]
         options += [f"ForceCommand=echo {home}"]
         (home / "sshd.conf").write_text("".join(f"{option}\n" for option in options))
         (home / "ssh.conf").write_text(
@@ -200,7 +205,9 @@ class Recipe(unittest.TestCase):
         page = (pathlib.Path(__file__).resolve().parents[3] / "docs/remote.md").read_text()
         serve, connect = (block for block in re.findall(r"```sh\n(.*?)```", page, re.S) if "unshare" in block)
 
-        server = self.enterContext(subprocess.Popen(["bash", "-c", serve], env=environment, start_new_session=True))
+        server = self.enterContext(
+            subprocess.Popen(["bash", "-c", serve], env=environment, start_new_session=True)
+        )
         self.addCleanup(os.killpg, server.pid, signal.SIGKILL)
         while not (home / ".pocld/11001").exists():
             self.assertIsNone(server.poll())
@@ -208,12 +215,16 @@ class Recipe(unittest.TestCase):
         with tempfile.TemporaryFile("w+") as output:
             # The server takes a moment to listen, and the tunnel stays behind with any pipe that it is given.
             for _ in range(5):
-                subprocess.run(["bash", "-c", connect.rstrip() + " --json"], env=environment, stdout=output, timeout=120)
+                subprocess.run(
+                    ["bash", "-c", connect.rstrip() + " --json"], env=environment, stdout=output, timeout=120
+                )
                 output.seek(0)
                 if "pocl-remote" in (shown := output.read()):
                     break
         self.assertIn("pocl-remote", shown)
-        self.assertEqual(subprocess.run(["ss", "-Hltun"], capture_output=True, text=True, check=True).stdout, "")
+        self.assertEqual(
+            subprocess.run(["ss", "-Hltun"], capture_output=True, text=True, check=True).stdout, ""
+        )
         for folder in (".pocld", ".pocld-client"):
             self.assertEqual((home / folder).stat().st_mode & 0o077, 0)
 
@@ -235,7 +246,10 @@ def enter_namespace() -> None:
         print("skipped: no right to make a network namespace")
         sys.exit(SKIPPED)
     inside = 'ip link set lo up && exec "$@"'
-    os.execvp("unshare", [*unshare, "sh", "-c", inside, "sh", sys.executable, "-B", __file__, "--inside", *sys.argv[1:]])
+    os.execvp(
+        "unshare",
+        [*unshare, "sh", "-c", inside, "sh", sys.executable, "-B", __file__, "--inside", *sys.argv[1:]],
+    )
 
 
 if __name__ == "__main__":

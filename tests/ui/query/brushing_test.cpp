@@ -225,7 +225,7 @@ TEST_F(Brushing, ATextColumnShowsTheCommonestValuesOfTheMatchingRows) {
   run("SELECT count(*) FROM words WHERE n < 50");
   click_column("words", "word");
   EXPECT_EQ(chart().chart().x.categories.mid(0, 2), (QStringList{"w49", "w48"}));
-  EXPECT_THAT(chart().chart().title.toStdString(), HasSubstr("465 rows with others"));
+  EXPECT_THAT(chart().chart().title.toStdString(), HasSubstr("630 rows with others"));
   drag(chart(), -0.3, 1.3);
   EXPECT_THAT(sql(), HasSubstr("word IN ('w49', 'w48')"));
 }

@@ -222,6 +222,20 @@ TEST_F(QueryWindow, AnImportWarningsFixReadsTheFileAgain) {
   EXPECT_EQ(text("answer_0"), "20,100");
 }
 
+TEST_F(QueryWindow, ALargeFileShowsItsFirstRowsWhileItLoads) {
+  const TableSet& tables = *page().findChild<TableSet*>();
+  std::string second_row;
+  const QObject listener;
+  QObject::connect(&tables, &TableSet::previewed, &listener, [&] {
+    const QTableView& preview = find<QTableView>("preview");
+    if (preview.isVisible() && tables.is_loading())
+      second_row = preview.model()->index(1, 0).data().toString().toStdString();
+  });
+  drop({write_rides(600'000)});
+  EXPECT_EQ(second_row, "1");
+  EXPECT_EQ(text("answer_0"), "600,000");
+}
+
 TEST_F(QueryWindow, TheGridReachesTheLastOfManyRowsAndHoldsFew) {
   drop({write_rides(200'000)});
   run("SELECT * FROM t WHERE n >= 7");

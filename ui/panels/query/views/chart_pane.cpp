@@ -24,7 +24,7 @@ QComboBox* column_box(const char* name, const QString& purpose) {
   box->setAccessibleName(purpose);
   box->setToolTip(purpose);
   box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  box->setMinimumContentsLength(8);
+  box->setMinimumContentsLength(5);
   box->setMaximumWidth(180);
   return box;
 }
@@ -35,12 +35,6 @@ QToolButton* flat_button(const QString& text, const QString& purpose) {
   button->setToolTip(purpose);
   button->setAutoRaise(true);
   return button;
-}
-
-bool is_one_bar(const Histogram& histogram) {
-  const std::uint64_t rows = rows_in_bins(histogram);
-  return std::ranges::any_of(
-      histogram.bins, [rows](const Bin& bin) { return bin.sure > rows - rows / 10 && bin.low != bin.high; });
 }
 
 void offer(QComboBox& box, QLabel& label, const std::vector<std::string>& options,
@@ -70,7 +64,7 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
       width_label_(new QLabel(tr("Bins"))),
       x_label_(new QLabel(tr("x"))),
       y_label_(new QLabel(tr("y"))),
-      hint_(theme::caption()),
+      hint_(theme::caption(tr("Drag to filter"))),
       zoom_in_(flat_button(tr("Zoom in"), tr("Finer bins for the picked range, or for where most rows lie"))),
       zoom_out_(flat_button(tr("Zoom out"), tr("Show everything again (double click)"))),
       log_(new QCheckBox(tr("Log"))) {
@@ -83,11 +77,9 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
   width_->setEditable(true);
   width_->setInsertPolicy(QComboBox::NoInsert);
   width_->setCompleter(nullptr);
-  width_->setMinimumContentsLength(7);
   log_->setAccessibleName(tr("Log scale"));
   log_->setToolTip(tr("Log scale: shows small values beside large ones"));
   hint_->setWordWrap(false);
-  hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   hint_->setToolTip(
       tr("Drag to pick a range, or click a bar. Click outside the range to clear it.\n"
          "Shift with a drag zooms, and a double click zooms out."));
@@ -101,7 +93,7 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
   controls->addWidget(y_, 1);
   controls->addWidget(width_label_);
   controls->addWidget(width_);
-  controls->addWidget(hint_, 3);
+  controls->addWidget(hint_);
   controls->addStretch();
   controls->addWidget(zoom_out_);
   controls->addWidget(zoom_in_);
@@ -172,9 +164,7 @@ void ChartPane::refresh() {
   const bool has_scale = pictures.histogram && pictures.histogram->histogram.type != Type::Text;
   const bool zoomed = pictures.density ? pictures.density->x.outside || pictures.density->y.outside
                                        : has_scale && pictures.histogram->histogram.outside;
-  hint_->setVisible(pictures.histogram.has_value());
-  hint_->setText(pictures.histogram && is_one_bar(pictures.histogram->histogram) ? tr("Zoom in for detail")
-                                                                                 : tr("Drag to filter"));
+  hint_->setVisible(pictures.histogram && !zoomed);
   const bool zoomed_out = pictures.density && !zoomed && exploration_.question().density_zoom;
   zoom_in_->setVisible(has_scale || zoomed_out);
 

@@ -48,6 +48,7 @@ void HistogramView::show_histogram(const ColumnHistogram& data, bool small) {
   } else {
     drawn.title = (is_text && histogram.outside ? tr("Commonest values of %1") : tr("Matching rows by %1"))
                       .arg(drawn.x.title);
+    drawn.horizontal = is_text && drawn.x.categories.join("").size() > 70;
     if (histogram.log) drawn.x.title += tr(" (logarithmic)");
   }
   if (!small && outside > 0) {

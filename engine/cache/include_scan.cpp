@@ -175,15 +175,12 @@ class Scanner {
   // A guess, which is not enough for the cache. It keeps outputs off those files, and lets a launch carry
   // them.
   void look_up_macros() {
-    // Drivers differ over the quotes in an option, so every quoted name is tried too.
-    const std::set<std::string> quoted = std::exchange(quoted_names_, {});
-    std::set<Header> includers;
     for (const auto& [text, within] : named_by_macro_) {
       for (const std::string& expansion : macros_.expansions(text)) {
         if (const auto name = header_name(expansion)) look_up(*name, within);
       }
-      if (!includers.insert(within).second) continue;
-      for (const std::string& name : quoted) look_up(name, within);
+      // Drivers differ over the quotes in an option, so every quoted name is tried too.
+      for (const std::string& name : std::exchange(quoted_names_, {})) look_up(name, within);
     }
   }
 

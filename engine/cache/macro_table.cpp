@@ -45,11 +45,11 @@ std::vector<std::string> take_list(std::string_view& text) {
 
 class MacroTable::Expander {
  public:
-  Expander(const MacroTable& table, std::ptrdiff_t definition) : table_(table), definition_(definition) {}
+  Expander(MacroTable& table, std::ptrdiff_t definition) : table_(table), definition_(definition) {}
 
   std::string expand(std::string_view text) {
     std::string result;
-    while (!text.empty() && result.size() < PATH_MAX) {
+    while (!text.empty() && result.size() < PATH_MAX && can_read(text)) {
       const std::string_view name = take_token(text);
       const Macro* macro = find(name);
       const bool has_list = macro != nullptr && !macro->parameters.empty();
@@ -68,6 +68,9 @@ class MacroTable::Expander {
   }
 
  private:
+  // Each step may look through all that is left.
+  bool can_read(std::string_view text) { return (table_.work_left_ -= std::ssize(text)) > 0; }
+
   const Macro* find(std::string_view name) const {
     const auto [first, end] = table_.macros_.equal_range(name);
     if (first == end || expansions_ >= kMostExpansions || std::ranges::count(open_, name) > 0) return nullptr;
@@ -77,7 +80,7 @@ class MacroTable::Expander {
   std::string filled_in(const Macro& macro, const std::vector<std::string>& arguments) {
     std::string body;
     std::string_view sign;  // the # or ## before this token
-    for (std::string_view text = macro.body; !text.empty() && body.size() < PATH_MAX;) {
+    for (std::string_view text = macro.body; !text.empty() && body.size() < PATH_MAX && can_read(text);) {
       const std::string_view token = take_token(text);
       const std::size_t position = std::ranges::find(macro.parameters, token) - macro.parameters.begin();
       const bool is_pasted = without_ends(text).starts_with("##");
@@ -95,7 +98,7 @@ class MacroTable::Expander {
     return body;
   }
 
-  const MacroTable& table_;
+  MacroTable& table_;
   std::ptrdiff_t definition_;  // which one, of a macro that has several
   int expansions_ = 0;
   std::vector<std::string_view> open_;  // a macro does not expand inside itself
@@ -111,9 +114,9 @@ void MacroTable::define(std::string_view line) {
   macros_.emplace(name, std::move(macro));
 }
 
-std::set<std::string> MacroTable::expansions(std::string_view text) const {
+std::set<std::string> MacroTable::expansions(std::string_view text) {
   std::set<std::string> texts;
-  for (std::size_t definition = 0; definition < kMostDefinitions; ++definition)
+  for (std::size_t definition = 0; definition < kMostDefinitions && work_left_ > 0; ++definition)
     texts.insert(Expander(*this, static_cast<std::ptrdiff_t>(definition)).expand(text.substr(0, PATH_MAX)));
   return texts;
 }

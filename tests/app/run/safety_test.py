@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import subprocess
+import time
 
 from running import CLI, InFolder, cap_memory, main
 
@@ -73,6 +74,14 @@ class SafetyTest(InFolder):
                 self.cli(f"run {launch} --save a.cllaunch --self-contained")
                 header.unlink()
                 self.assertEqual(self.document("a.cllaunch")["buffers"]["out"], [42])
+
+    def test_macros_that_grow_without_end_do_not_hold_up_the_search_for_headers(self) -> None:
+        macros = "".join(f"#define M{n}(x) M{n + 1}(x x) M{n + 1}(M0(x))\n" * 16 for n in range(60))
+        includes = "".join(f"#include M0({'a ' * 1000}{n})\n" for n in range(300))
+        self.write("k.cl", f"{macros}#if 0\n{includes}#endif\n{KERNEL}")
+        started = time.monotonic()
+        self.assertIn("is an input", self.refusal(f"{LAUNCH} --output out=v.h"))
+        self.assertLess(time.monotonic() - started, 20)
 
     def test_an_ending_that_promises_another_format_is_refused(self) -> None:
         for name in ["o.jpg", "o.parquet", "o.xlsx", "o.csv.gz"]:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <set>
 
@@ -114,8 +115,9 @@ class DeviceRun {
     }
     for (const RecordedBuffer& buffer : order_.buffers) {
       const std::size_t index = memory_.size();
-      // As floats these are small enough for any sum to change them; neighbours differ, so a copy shows too.
-      std::optional<char> canary = static_cast<char>(0xc1 + index % 8);
+      // As floats these are small enough for any sum to change them; they differ, so a copy shows too.
+      constexpr std::array<std::size_t, 4> kFirstOfEight{0xc1, 0xb9, 0x41, 0x39};
+      std::optional<char> canary = static_cast<char>(kFirstOfEight.at(index / 8 % 4) + index % 8);
       if (order_.simulated || constant.contains(index)) canary.reset();
       const DeviceMemory* parent = buffer.part ? &memory_.at(buffer.part->parent) : nullptr;
       memory_.emplace_back(context_, buffer, parent, canary, writable.contains(index)).write_canaries(queue_);

@@ -56,6 +56,15 @@ class CompareTest(InFolder):
 
 
 class RunFaultTest(InFolder):
+    def test_a_copy_past_the_end_shows_between_any_two_of_many_buffers(self) -> None:
+        outputs = [f"out{number}" for number in range(24)]
+        parameters = "".join(f", global int* {name}" for name in outputs)
+        copies = "".join(f"{name}[1] = in[1];" for name in outputs)
+        self.write("k.cl", f"kernel void k(global int* in{parameters}) {{ {copies} }}")
+        arguments = "".join(f" --arg {name}=0" for name in ["in", *outputs])
+        findings = self.document("k.cl --global 1" + arguments, 1)["findings"]
+        self.assertEqual([each["message"].split()[-1] for each in findings], [f"{name}[1]" for name in outputs])
+
     def test_a_write_beside_a_buffer_fails_though_the_values_are_as_expected(self) -> None:
         self.write("k.cl", "kernel void k(global int* out, int at) { out[0] = 1; out[at] = 1; }")
         for at, words in [(1, "past the end of out"), (-1, "before the start of out")]:

@@ -40,9 +40,18 @@ QList<QStandardItem*> row_of(const capture::KernelChange& change, bool compared,
   QList<QStandardItem*> cells = QList{text_cell(own.name)} + total_cells(own);
   cells.front()->setData(own.first_launch, kLaunchRole);
   if (compared) {
-    return cells << total_cells(change.other) << number_cell(change.speed_up(), [](double ratio) {
-             return QString::number(ratio, 'f', 2) + "x";
-           }) << text_cell(change.outputs_text());
+    // The verdict comes first, where a narrow window shows it.
+    const QList<QStandardItem*> other = total_cells(change.other);
+    const auto times = [](double ratio) { return QString::number(ratio, 'f', 2) + "x"; };
+    return {cells[0],
+            number_cell(change.speed_up(), times),
+            cells[2],
+            other[1],
+            text_cell(change.outputs_text()),
+            cells[3],
+            other[2],
+            cells[1],
+            other[0]};
   }
   const auto timed = [&](double value) { return own.timed > 0 ? std::optional(value) : std::nullopt; };
   return cells << number_cell(timed(static_cast<double>(own.shortest) / 1e6), time_text)
@@ -85,23 +94,26 @@ void KernelTable::show_capture(const capture::CapturePtr& capture, capture::Span
       },
       [this, compared = other != nullptr](const std::vector<capture::KernelChange>& changes) {
         const QStringList titles =
-            QStringList{tr("Kernel"), tr("Launches"), tr("Device time"), tr("Mean")} +
-            (compared ? QStringList{tr("Other's launches"), tr("Other's time"), tr("Other's mean"),
-                                    tr("Speed-up"), tr("Outputs")}
-                      : QStringList{tr("Shortest"), tr("Longest"), tr("Share"), QString()});
+            compared
+                ? QStringList{tr("Kernel"),           tr("Speed-up"), tr("Device time"),  tr("Other's time"),
+                              tr("Outputs"),          tr("Mean"),     tr("Other's mean"), tr("Launches"),
+                              tr("Other's launches"), QString()}
+                : QStringList{tr("Kernel"),   tr("Launches"), tr("Device time"), tr("Mean"),
+                              tr("Shortest"), tr("Longest"),  tr("Share"),       QString()};
         model_->setRowCount(0);
         model_->setColumnCount(static_cast<int>(titles.size()));
         model_->setHorizontalHeaderLabels(titles);
         for (int column = 0; column < titles.size(); ++column)
           model_->horizontalHeaderItem(column)->setTextAlignment(
               Qt::AlignVCenter |
-              (column == 0 || column + 1 == titles.size() ? Qt::AlignLeft : Qt::AlignRight));
+              (column == 0 || titles[column] == tr("Outputs") ? Qt::AlignLeft : Qt::AlignRight));
         double all_ns = 0;
         for (const capture::KernelChange& change : changes) all_ns += change.own.device_ns;
         for (const capture::KernelChange& change : changes)
           model_->appendRow(row_of(change, compared, all_ns));
         model_->sort(horizontalHeader()->sortIndicatorSection(), horizontalHeader()->sortIndicatorOrder());
         fit_columns(*this);
+        if (compared) selectRow(0);
       });
 }
 

@@ -81,9 +81,7 @@ std::string trials_table(const TuneResult& result) {
 void print_tuning(TuneResult result, bool json) {
   for (const std::string& warning : result.warnings) warn(warning);
   if (!json) {
-    sort_trials(result, [](const Trial& trial) {
-      return std::pair(trial.status, trial.time.value_or(Timing()).median_ms);
-    });
+    sort_trials(result, &Trial::rank);
     print(trials_table(result));
     print(printable(fmt::format("{} on {}\n{}\n", result.kernel, result.device, result.summary())));
     return;

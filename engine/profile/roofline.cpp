@@ -38,6 +38,7 @@ Roofline roofline_of(const Workload& work, double milliseconds, const Measuremen
   milliseconds = std::max(milliseconds, 1e-6);
   const double flops = work.flops.value_or(0);
   Roofline line{.peak_gb_per_s = bandwidth_for(peaks, work.buffer_bytes),
+                .peak_giops = peak_of(peaks, Quantity::Int32),
                 .launch_ms = peak_of(peaks, Quantity::Latency) / 1000 * static_cast<double>(work.launches),
                 .doubles = 2 * work.double_flops > flops && peak_of(peaks, Quantity::Fp64) > 0};
   line.peak_gflops = peak_of(peaks, line.doubles ? Quantity::Fp64 : Quantity::Fp32);
@@ -47,9 +48,8 @@ Roofline roofline_of(const Workload& work, double milliseconds, const Measuremen
   const double memory_ms = milliseconds_at(work.bytes().value_or(0), line.peak_gb_per_s);
   // A compiler removes most index arithmetic, so integers count only where they are the work itself.
   line.by_integers = work.integer_ops > 16 * flops;
-  const double compute_ms = line.by_integers
-                                ? milliseconds_at(work.integer_ops, peak_of(peaks, Quantity::Int32))
-                                : milliseconds_at(flops, line.peak_gflops);
+  const double compute_ms = line.by_integers ? milliseconds_at(work.integer_ops, line.peak_giops)
+                                             : milliseconds_at(flops, line.peak_gflops);
   const double ideal_ms = std::max(memory_ms, compute_ms);
   const bool is_known = work.bytes() && work.flops;
   // A busy host stretches a tiny launch, which says nothing of its work.

@@ -24,6 +24,7 @@ struct Roofline {
   std::optional<double> gb_per_s, gflops;
   double peak_gb_per_s = 0;  // for buffers of this size
   double peak_gflops = 0;    // of the precision that it mostly uses
+  double peak_giops = 0;
   double launch_ms = 0;
   bool doubles = false;
   std::optional<Bound> bound;

@@ -10,6 +10,7 @@ namespace {
 constexpr int kSurveyLaunches = 7;
 // A launch that is shorter than this feels cold caches, so the first of a run does not count.
 constexpr double kShortMilliseconds = 5;
+constexpr int kShortRounds = 4;
 
 // Whether a candidate needs its outputs compared and its time taken.
 bool is_running(const Trial& trial, bool survey) {
@@ -41,7 +42,7 @@ void guard(Trial& trial, const std::function<void()>& work) {
   }
 }
 
-int rounds_of_turn(const Timing& time) { return time.median_ms < kShortMilliseconds ? 4 : 1; }
+int rounds_of_turn(const Timing& time) { return time.median_ms < kShortMilliseconds ? kShortRounds : 1; }
 
 std::vector<double> warmed(std::vector<double> times) {
   if (times.size() > 1 && times.front() < kShortMilliseconds) times.erase(times.begin());
@@ -111,27 +112,18 @@ bool TrialRunner::build(Workbench& bench, Trial& trial) const {
   return compiled;
 }
 
-void TrialRunner::time(Workbench& bench, Trial& trial, double best_ms) const {
-  if (!is_running(trial, plan_.survey)) return;
+std::vector<double> TrialRunner::time(Workbench& bench, Trial& trial, double best_ms) const {
+  std::vector<double> times;
+  if (!is_running(trial, plan_.survey)) return times;
   guard(trial, [&] {
     const Recording made = recording(bench, trial);
-    std::vector<double> times;
-    const auto add = [&](int rounds) {
-      std::ranges::copy(run(bench, made, trial, rounds), std::back_inserter(times));
-      if (is_running(trial, plan_.survey)) trial.time = timing_of(times);
-      return trial.status == TrialStatus::Ok ? trial.time.value().least_ms : INFINITY;
-    };
-    if (plan_.survey) {
-      add(1 + kSurveyLaunches);
-    } else if (best_ms < kShortMilliseconds / 2) {
-      // Noise only adds time, so the least is what the candidate may still be capable of.
-      if (add(1) > 2 * best_ms + 1) return;
-      times.clear();
-      if (add(4) < 1.2 * best_ms) add(6);
-    } else if (add(1) < 1.6 * best_ms && add(1) < 1.2 * best_ms) {
-      add(1);
-    }
+    times = run(bench, made, trial, plan_.survey ? 1 + kSurveyLaunches : 1);
+    // The first launch of a short kernel says little, unless it is far behind.
+    if (!plan_.survey && !times.empty() && times.front() < std::min(kShortMilliseconds, 2 * best_ms + 1))
+      times = run(bench, made, trial, kShortRounds);
+    if (!times.empty()) trial.time = timing_of(times);
   });
+  return times;
 }
 
 std::vector<double> TrialRunner::take_turn(Workbench& bench, Trial& trial) const {

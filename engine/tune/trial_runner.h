@@ -19,8 +19,8 @@ class TrialRunner {
   // Leaves nothing for the driver to compile while the candidate is timed. True if it had to compile.
   bool build(Workbench& bench, Trial& trial) const;
 
-  // Gives up as soon as it is clear that the candidate is slower than `best_ms`.
-  void time(Workbench& bench, Trial& trial, double best_ms) const;
+  // Its first times, which are few; only one if it is long, or far slower than `best_ms`.
+  std::vector<double> time(Workbench& bench, Trial& trial, double best_ms) const;
 
   // A few more times of a trial that has one; none if it fails now.
   std::vector<double> take_turn(Workbench& bench, Trial& trial) const;

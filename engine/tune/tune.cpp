@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "engine/job/stopwatch.h"
 #include "engine/tune/builder_pool.h"
@@ -14,15 +15,29 @@
 namespace clscope {
 namespace {
 
-constexpr std::size_t kMostFinalists = 6;
-constexpr double kFinalistsMargin = 1.2;
+// The fastest so many take part, as far as they are within that factor of the first.
+struct Heat {
+  std::size_t places;
+  double margin;
+};
+constexpr std::array<Heat, 2> kHeats{{{24, 2}, {12, 1.5}}};
+constexpr Heat kFinal{6, 1.2};
 constexpr int kMostFinals = 3;
-constexpr int kTurns = 7;
+constexpr int kLeastTurns = 3;
+constexpr int kMostTurns = 9;
 
 std::uint64_t buffer_bytes(const Recording& recording) {
   std::uint64_t bytes = 0;
   for (const RecordedBuffer& buffer : recording.buffers) bytes += buffer.data.bytes.size();
   return bytes;
+}
+
+// Those whose best launch was slower than another's worst, and those that have failed.
+void drop_beaten(std::vector<std::size_t>& rivals, std::map<std::size_t, std::vector<double>>& times) {
+  std::erase_if(rivals, [&](std::size_t trial) { return times[trial].empty(); });
+  double bar = INFINITY;
+  for (const std::size_t trial : rivals) bar = std::min(bar, std::ranges::max(times[trial]));
+  std::erase_if(rivals, [&](std::size_t trial) { return std::ranges::min(times[trial]) > bar; });
 }
 
 // Building and timing take turns, a batch at a time, so that no compiler runs while a kernel is timed.
@@ -51,6 +66,7 @@ class Tuner {
     try {
       publish();
       while (trials_left() > 0 && (result_.trials.empty() || !is_late())) try_batch(next_batch());
+      for (const Heat& heat : kHeats) hold_heat(heat);
       choose_winner(bench_.progress());
     } catch (const Cancelled&) {
       result_.stopped = true;
@@ -113,19 +129,23 @@ class Tuner {
 
   void try_batch(const std::vector<std::size_t>& batch) {
     std::vector<std::optional<std::pair<Trial, std::size_t>>> built(batch.size());
+    std::atomic<std::size_t> started = 0;
     const auto build = [&](std::size_t item, std::size_t builder) {
       if (item > 0 && is_late()) return false;
+      ++started;
       Trial trial{search_.configuration(batch[item])};
       const bool compiled = runner_.build(pool_.bench(builder), trial);
       built[item].emplace(std::move(trial), builder);
       return compiled;
     };
-    pool_.spread(batch.size(), build, [this] { report("Building"); });
+    pool_.spread(batch.size(), build, [&] {
+      report(fmt::format("Building {} of {}", std::max<std::size_t>(started, 1), batch.size()));
+    });
     for (std::size_t item = 0; item < batch.size(); ++item) {
       if (!built[item]) continue;
       report("Timing");
       auto& [trial, builder] = *built[item];
-      runner_.time(pool_.bench(builder), trial, best_ms_);
+      times_.push_back(runner_.time(pool_.bench(builder), trial, best_ms_));
       const bool ok = trial.status == TrialStatus::Ok;
       if (ok) best_ms_ = std::min(best_ms_, trial.time.value().median_ms);
       search_.learn(batch[item], ok ? std::optional(trial.time.value().median_ms) : std::nullopt);
@@ -146,16 +166,39 @@ class Tuner {
     return ranking;
   }
 
+  // Noise only adds time, so the least is what a candidate may still be capable of.
+  std::vector<std::size_t> qualified(const Heat& heat, double Timing::*by = &Timing::least_ms) const {
+    const auto time_of = [&](std::size_t trial) { return result_.trials[trial].time.value().*by; };
+    std::vector<std::size_t> ranking = fastest_first();
+    std::ranges::stable_sort(ranking, {}, time_of);
+    ranking.resize(std::min(ranking.size(), heat.places));
+    while (!ranking.empty() && time_of(ranking.back()) > heat.margin * time_of(ranking.front()))
+      ranking.pop_back();
+    return ranking;
+  }
+
+  // A machine can be slow for seconds on end, so a candidate's next launch comes well after its last.
+  void hold_heat(const Heat& heat) {
+    for (const std::size_t index : qualified(heat)) {
+      if (plan_.budget_seconds > 0 && seconds() > 1.2 * plan_.budget_seconds) break;
+      bench_.progress().report("Timing the faster ones again");
+      Trial& trial = result_.trials[index];
+      std::ranges::copy(runner_.take_turn(pool_.bench(builders_[index]), trial),
+                        std::back_inserter(times_[index]));
+      if (trial.status == TrialStatus::Ok) trial.time = timing_of(times_[index]);
+    }
+    publish();
+  }
+
   // In turns, whatever slows the machine for a while slows them all alike. The fastest of many noisy times is
   // too good to be true, so those that chose the finalists no longer count.
-  void hold_final(std::vector<std::size_t> ranking, bool with_reference) {
-    const double limit = kFinalistsMargin * median_of(ranking.front());
-    std::erase_if(ranking, [&](std::size_t trial) { return result_.trials[trial].time->least_ms > limit; });
-    ranking.resize(std::min(ranking.size(), kMostFinalists));
+  void hold_final(const std::vector<std::size_t>& ranking, bool with_reference) {
+    const double limit = median_of(ranking.front());
     std::map<std::size_t, std::vector<double>> times;
     std::vector<double> reference;
-    for (int turn = 0; turn < kTurns && (turn < 3 || !is_late()); ++turn) {
-      for (const std::size_t trial : ranking) {
+    std::vector<std::size_t> rivals = ranking;
+    for (int turn = 0; turn < kLeastTurns || (turn < kMostTurns && rivals.size() > 1 && !is_late()); ++turn) {
+      for (const std::size_t trial : rivals) {
         bench_.progress().report("Timing the finalists in turns");
         std::ranges::copy(runner_.take_turn(pool_.bench(builders_[trial]), result_.trials[trial]),
                           std::back_inserter(times[trial]));
@@ -163,6 +206,7 @@ class Tuner {
       // A reference that is far behind needs no such care, and takes the longest.
       if (with_reference && (turn == 0 || result_.reference.median_ms < std::max(2 * limit, 5.0)))
         std::ranges::copy(runner_.take_reference_turn(bench_), std::back_inserter(reference));
+      if (turn + 1 >= kLeastTurns) drop_beaten(rivals, times);
     }
     if (!reference.empty()) result_.reference = timing_of(reference);
     for (const std::size_t index : ranking) {
@@ -178,8 +222,9 @@ class Tuner {
     int checks = 0;
     for (auto ranking = fastest_first(); !ranking.empty() && !result_.best; ranking = fastest_first()) {
       Trial& first = result_.trials[ranking.front()];
-      if (!first.finalist && !result_.stopped && finals < kMostFinals) {
-        hold_final(ranking, finals++ == 0);
+      if ((finals == 0 || !first.finalist) && !result_.stopped && finals < kMostFinals) {
+        hold_final(finals == 0 ? qualified(kFinal) : qualified(kFinal, &Timing::median_ms), finals == 0);
+        ++finals;
         continue;
       }
       // Where the fault is the reference's own, every candidate would be checked in vain.
@@ -218,11 +263,14 @@ class Tuner {
   }
 
   void choose_winner_after_stop() {
-    if (request_.after_stop) {
-      pool_.follow(*request_.after_stop);
-      choose_winner(*request_.after_stop);
-    } else if (const std::vector<std::size_t> ranking = fastest_first(); !ranking.empty()) {
-      result_.best = ranking.front();
+    try {
+      const Progress progress = request_.after_stop.value_or(bench_.progress());
+      progress.throw_if_cancelled();
+      pool_.follow(progress);
+      choose_winner(progress);
+    } catch (const Cancelled&) {
+      if (const std::vector<std::size_t> ranking = fastest_first(); !ranking.empty())
+        result_.best = ranking.front();
       result_.check_limits = "the tuning was stopped";
     }
   }
@@ -237,7 +285,8 @@ class Tuner {
   Search search_;
   TrialRunner runner_;
   BuilderPool pool_;
-  std::vector<std::size_t> builders_;  // for each trial, the one that holds its programs
+  std::vector<std::size_t> builders_;       // for each trial, the one that holds its programs
+  std::vector<std::vector<double>> times_;  // of each trial, before any final
   double best_ms_ = INFINITY;
 };
 

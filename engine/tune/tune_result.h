@@ -17,6 +17,9 @@ struct Trial {
   std::string message;         // why it is not Ok
   std::optional<Timing> time;  // also of one whose only fault is that its outputs differ
   bool finalist = false;       // its time was taken in turns with its rivals
+
+  // Sorts the right ones by their time, and then the others by their status.
+  std::pair<TrialStatus, double> rank() const { return {status, time.value_or(Timing()).median_ms}; }
 };
 
 struct TuneResult {

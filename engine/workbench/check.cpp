@@ -51,12 +51,12 @@ void drop_false_uninitialised(RunResult& result, const Recording& recording) {
 // Oclgrind's search for uninitialised values stops at some instructions, and its plain interpreter at some
 // unoptimised ones, so it is asked for less until it gets through.
 RunResult simulate(Workbench& bench, const Recording& recording, const DeviceInfo& simulator,
-                   const DeviceInfo& imitated, RunSettings settings) {
+                   const DeviceInfo& imitated, RunSettings settings, bool quick) {
   std::uint64_t bytes = 0;
   for (const RecordedBuffer& buffer : recording.buffers) bytes += buffer.part ? 0 : buffer.data.bytes.size();
   const bool seeks_races = bytes < available_memory_bytes() / 2 / kRaceBytesPerByte;
   const auto plugin = find_own_file("clscope-oclgrind.so");
-  for (int attempt = 0;; ++attempt) {
+  for (int attempt = quick ? 2 : 0;; ++attempt) {
     settings.environment = simulator_environment(imitated);
     settings.environment["OCLGRIND_DATA_RACES"] = seeks_races ? "1" : "0";
     settings.environment["OCLGRIND_UNINITIALIZED"] = attempt == 0 ? "1" : "0";
@@ -67,7 +67,8 @@ RunResult simulate(Workbench& bench, const Recording& recording, const DeviceInf
       drop_false_uninitialised(result, recording);
       if (!seeks_races)
         add_coverage(result.coverage, "races were not sought in " + format_bytes(bytes) + " of buffers");
-      if (attempt > 0) add_coverage(result.coverage, kUninitialisedLeftOut);
+      if (attempt > 0)
+        add_coverage(result.coverage, quick ? "uninitialised values were not sought" : kUninitialisedLeftOut);
       return result;
     } catch (const KernelFailure& failure) {
       if (failure.timed_out || attempt == 2) throw;
@@ -78,12 +79,13 @@ RunResult simulate(Workbench& bench, const Recording& recording, const DeviceInf
 class Checker {
  public:
   Checker(Workbench& bench, const Recording& recording, const DeviceInfo& device, DeviceInfo simulator,
-          RunSettings settings)
+          RunSettings settings, bool quick)
       : bench_(bench),
         recording_(bench.fitted(recording, device)),
         device_(device),
         simulator_(std::move(simulator)),
-        settings_(std::move(settings)) {
+        settings_(std::move(settings)),
+        quick_(quick) {
     const std::vector<ProgramOutline> outlines = bench.outlines(recording, device);
     for (RecordedStep& step : recording_.steps) {
       const ProgramOutline& outline = outlines.at(step.program);
@@ -100,13 +102,13 @@ class Checker {
       has_spare_groups = has_spare_groups || choose_groups(step.sizes, "").size() < group_count(step.sizes);
     }
     if (groups == "all" || (groups.empty() && !has_spare_groups))
-      return simulate(bench_, recording_, simulator_, device_, settings_);
+      return simulate(bench_, recording_, simulator_, device_, settings_, quick_);
     const double limit = recording_.time_limit_seconds;
     if (groups.empty() && items <= kMostItemsInWhole) {
       Recording hurried = recording_;
       hurried.time_limit_seconds = limit == 0 ? 0 : std::min(limit, kSecondsForWhole);
       try {
-        return simulate(bench_, hurried, simulator_, device_, settings_);
+        return simulate(bench_, hurried, simulator_, device_, settings_, quick_);
       } catch (const KernelFailure& failure) {
         if (!failure.timed_out) throw;
         findings_ = failure.findings;
@@ -150,7 +152,7 @@ class Checker {
     const WorkSizes sizes = alone.steps[0].sizes;
     const RunSettings settings{.quiet = true,
                                .played = confine_to_groups(alone, choose_groups(sizes, groups))};
-    RunResult simulated = simulate(bench_, alone, simulator_, device_, settings);
+    RunResult simulated = simulate(bench_, alone, simulator_, device_, settings, quick_);
     for (Finding& finding : simulated.findings) {
       if (finding.location.file.empty() && recording_.steps[step].program > 0)
         finding.location.file = alone.programs[0].main.routine;
@@ -169,6 +171,7 @@ class Checker {
   const DeviceInfo& device_;
   DeviceInfo simulator_;
   RunSettings settings_;
+  bool quick_;
   std::vector<Finding> findings_;
 };
 
@@ -180,7 +183,7 @@ RunResult check(Workbench& bench, const Recording& recording, const DeviceInfo& 
   const bool has_source = std::ranges::all_of(
       recording.programs, [](const ProgramCode& program) { return program.form == ProgramForm::Source; });
   if (simulator && has_source)
-    return Checker(bench, recording, device, *simulator, settings).check(request.groups);
+    return Checker(bench, recording, device, *simulator, settings, request.quick).check(request.groups);
   RunResult result = bench.run(recording, device, settings);
   result.coverage = fmt::format("without {}, only writes next to a buffer are found",
                                 simulator ? "the program's source" : "Oclgrind");

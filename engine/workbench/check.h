@@ -9,6 +9,7 @@ struct CheckRequest {
   std::optional<DeviceInfo> simulator;  // see find_oclgrind(); without it there are only the canaries
   std::string
       groups;  // "all", or a list for choose_groups(); empty for all of a small launch and some of a large
+  bool quick = false;  // optimised, and with no search for uninitialised values: several times as fast
 };
 
 // With the work-group sizes that a run on `device` has. Where only some groups are simulated, the values

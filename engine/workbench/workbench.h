@@ -1,4 +1,4 @@
-// Builds and runs recordings, always in a child process. Check, Sweep and the rest are functions over it.
+// Builds and runs recordings, always in a child process. Check, Tune and the rest are functions over it.
 #pragma once
 
 #include <functional>

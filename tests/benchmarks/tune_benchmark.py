@@ -41,19 +41,18 @@ class Bench:
     seeds: int
     keep: Path | None
 
-    @property
-    def side(self) -> int:
-        return 1024 if self.device["type"] == "gpu" else 512
+    def side(self, space: Space) -> int:
+        return (512 if self.device["type"] == "gpu" else 256) * (2 if space is LARGE else 1)
 
     def document(self, *arguments: object) -> Any:
-        command = [str(word) for word in (self.cli, *arguments, "--device", self.device["id"], "--json")]
+        command = [str(word) for word in (self.cli, *arguments, "--device", self.device["name"], "--json")]
         return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
     def tune(self, space: Space, requirements: list[str], *more: object) -> Any:
         flags = "--global n/WX,n/WY --arg a=random:n*n --arg b=random:n*n --arg c=zeros:n*n --budget 0".split()
         flags += [f"--vary={name}={','.join(map(str, values))}" for name, values in space.items()]
         flags += [f"--require={requirement}" for requirement in requirements]
-        return self.document("tune", HERE / "tune/product.cl", "--arg", f"n={self.side}", *flags, *more)
+        return self.document("tune", HERE / "tune/product.cl", "--arg", f"n={self.side(space)}", *flags, *more)
 
 
 @contextmanager
@@ -92,7 +91,7 @@ def time_of(result: Any, parameters: dict[str, int]) -> float:
 def race(bench: Bench) -> None:
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(cores)[:2])
-    peer_command = [sys.executable, HERE / "tune/kernel_tuner_peer.py", bench.device["name"], str(bench.side)]
+    peer_command = [sys.executable, HERE / "tune/kernel_tuner_peer.py", bench.device["name"], str(bench.side(RACE))]
     with empty_caches():
         os.environ["POCL_MAX_PTHREAD_COUNT"] = "2"
         peers = [json.loads(subprocess.check_output([*peer_command, json.dumps(RACE)])) for _ in range(2)]
@@ -170,7 +169,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="by default all; search only on a GPU")
     parser.add_argument("--bin", type=Path, default=HERE.parents[1] / "build/bin")
-    parser.add_argument("--device", default="1")
+    parser.add_argument("--device", default="", help="part of a name; by default the first device")
     parser.add_argument("--seeds", type=int, default=9)
     parser.add_argument("--keep", type=Path, help="write the whole space's trials here")
     options = parser.parse_args()
@@ -179,7 +178,8 @@ def main() -> None:
     ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     cli = options.bin / "clscope-cli"
-    device = json.loads(subprocess.check_output([cli, "devices", "--device", options.device, "--json"]))["devices"][0]
+    listed = json.loads(subprocess.check_output([cli, "devices", "--json"]))["devices"]
+    device = next(each for each in listed if options.device.lower() in each["name"].lower())
     print(device["name"])
     bench = Bench(cli, device, options.seeds, options.keep)
     for name in options.names or [name for name in cases if name != "search" or device["type"] == "gpu"]:

@@ -7,6 +7,7 @@ import subprocess
 from capture_scenarios import capture_live, capture_sample
 from sample_data import HEADER, readings
 from stage import SOURCE, Stage
+from tuning_scenarios import tuning
 
 PRINTING_KERNEL = """kernel void average(global const float* in, global float* out) {
   const size_t i = get_global_id(0);
@@ -242,6 +243,7 @@ SCENARIOS = {
         pipeline,
         checked_kernel,
         linked_sources,
+        tuning,
         stopped_kernel,
         capture_sample,
         capture_live,

@@ -46,14 +46,4 @@ const NamedArray& RunResult::array(const std::string& name) const {
                     (names.empty() ? "none" : names));
 }
 
-const SweepPoint* SweepResult::fastest() const {
-  const SweepPoint* best = nullptr;
-  for (const SweepPoint& point : points) {
-    if (point.failure.empty() && !point.other_outputs &&
-        (best == nullptr || point.median_ms < best->median_ms))
-      best = &point;
-  }
-  return finished ? best : nullptr;
-}
-
 }  // namespace clscope

@@ -1,4 +1,4 @@
-// What a run, a check or a sweep of a recording gives.
+// What a run or a check of a recording gives.
 #pragma once
 
 #include <string>
@@ -42,24 +42,6 @@ struct RunResult {
   ProgramCounts counts() const;
   // By its own name or an argument's. Throws a LaunchError that lists the arrays.
   const NamedArray& array(const std::string& name) const;
-};
-
-struct SweepPoint {
-  Extent group;
-  double median_ms = 0, least_ms = 0, most_ms = 0;
-  bool other_outputs = false;  // than the launch's own work-group size gives
-  std::string failure;         // why it has no time, or what Check found at this size
-};
-
-struct SweepResult {
-  std::string device;
-  std::string kernel;
-  std::vector<SweepPoint> points;
-  std::size_t legal_sizes = 0;  // of which `points` may be a selection
-  bool finished = false;
-
-  // Of a finished sweep, the fastest size without a failure and with the launch's own outputs.
-  const SweepPoint* fastest() const;
 };
 
 }  // namespace clscope

@@ -149,5 +149,24 @@ class TuneTest(InFolder):
         self.assertEqual((result["stopped"], result["best"]["status"], result["checked"]), (True, "ok", False))
 
 
+class SweepPresetTest(InFolder):
+    def test_it_goes_on_after_a_size_that_crashes(self) -> None:
+        self.write("k.cl", "kernel void k(global int* out, ulong far) { out[get_local_size(0) == 2 ? far : 0] = 1; }")
+        launch = "k.cl --device cpu --global 4 --local 1 --arg out=0 --arg far=0x100000000000000 --sweep --json"
+        points = json.loads(self.cli(f"run {launch}", CLSCOPE_OCLGRIND="off").stdout)["sweep"]
+        self.assertEqual(["crashed" in point.get("failure", "") for point in points], [False, True, False])
+
+    def test_it_times_each_legal_size_and_marks_those_that_change_the_outputs(self) -> None:
+        self.write("k.cl", "kernel void k(global int* out) { out[get_global_id(0)] = get_local_size(0); }")
+        result = self.document("k.cl --global 6 --local 3 --arg out=zeros:6 --sweep")
+        self.assertEqual(
+            [(point["local"], point["other_outputs"]) for point in result["sweep"]],
+            [([1], True), ([2], True), ([3], False), ([6], True)],
+        )
+        for point in result["sweep"]:
+            self.assertTrue(0 < point["least_ms"] <= point["median_ms"] <= point["most_ms"])
+        self.assertEqual((result["fastest"], result["legal_sizes"]), ([3], 4))
+
+
 if __name__ == "__main__":
     main()

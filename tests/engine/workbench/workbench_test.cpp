@@ -6,7 +6,6 @@
 #include "engine/devices/device_directory.h"
 #include "engine/workbench/files/samples.h"
 #include "engine/workbench/simulator.h"
-#include "engine/workbench/sweep.h"
 #include "tests/engine/workbench/kernel_run.h"
 #include "tests/support/test_drivers.h"
 
@@ -17,10 +16,6 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-SweepResult swept(Workbench& bench, const Launch& launch) {
-  return sweep(bench, bench.prepare(launch, test::test_device()).recording, test::test_device(), {});
-}
 
 TEST_F(KernelRun, TheSamplesRunAsTheyAreAndAreRight) {
   const std::vector<KernelSample> all = samples();
@@ -166,15 +161,6 @@ TEST_F(KernelRun, AnEndlessOrCrashingKernelEndsOnlyItsChild) {
   expect_next_run_to_work();
 }
 
-TEST_F(KernelRun, ASweepGoesOnAfterASizeThatCrashes) {
-  if (test::test_device().type != DeviceType::Cpu) GTEST_SKIP() << "it could take the display down";
-  const Launch launch = fault("fragile", {{"out", "0"}, {"far", "0x100000000000000"}});
-  const SweepResult sweep = swept(bench, launch);
-  ASSERT_EQ(sweep.points.size(), 3U);
-  EXPECT_THAT(sweep.points[1].failure, HasSubstr("crashed"));
-  EXPECT_EQ(sweep.points[0].failure + sweep.points[2].failure, "");
-}
-
 TEST_F(KernelRun, ARefusedBufferAndALostDeviceAreReportedWithTheirStatus) {
   for (const char* fault_line : {"refuse_allocations_above 1", "lose_after 0"}) {
     const test::TestDrivers drivers;
@@ -283,17 +269,6 @@ TEST_F(KernelRun, ACompilerThatHangsIsStoppedOrTimesOut) {
   EXPECT_THAT([&] { run(launch, device); },
               ThrowsMessage<KernelFailure>(testing::StrEq("the compiler of Stuck timed out after 30 s")));
   expect_next_run_to_work();
-}
-
-TEST_F(KernelRun, ASweepTimesEachLegalSizeAndMarksThoseThatChangeTheOutputs) {
-  const SweepResult sweep = swept(bench, fault("group_size", {{"out", "zeros:6"}}, "6", "3"));
-  std::string text;
-  for (const SweepPoint& point : sweep.points) {
-    text += extent_text(point.group) + (point.other_outputs ? "! " : " ");
-    EXPECT_TRUE(point.least_ms > 0 && point.least_ms <= point.median_ms && point.median_ms <= point.most_ms);
-  }
-  EXPECT_EQ(text, "1! 2! 3 6! ");
-  EXPECT_EQ(sweep.fastest()->group, Extent{3});
 }
 
 }  // namespace

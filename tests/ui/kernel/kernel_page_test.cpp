@@ -413,6 +413,23 @@ TEST_F(KernelWindow, ACachedProgramOpensAndIsComparedAndSwept) {
   EXPECT_THAT(named<QLineEdit>("Local size").text().toInt(), testing::AnyOf(1, 2, 4));
 }
 
+TEST_F(KernelWindow, AStoppedTuningKeepsItsTrialsAndTheBestCanBeUsed) {
+  open(folder.write("twice.cl", kTwice));
+  type("Global size", "4");
+  type("Local size", "GROUP");
+  tabs().setCurrentIndex(ResultTabs::kTune);
+  type("Vary", "GROUP=2, 3 A=1..999 B=1..99");
+  click("Tune");
+  const QAbstractItemModel& trials = *named<QTableView>("Trials").model();
+  ASSERT_TRUE(QTest::qWaitFor([&] { return trials.rowCount() >= 12; }, kPatience)) << message();
+  finish("Stop");
+  EXPECT_GE(trials.rowCount(), 12);
+  EXPECT_EQ(trials.index(0, 4).data(), "fastest");
+  finish("Use the fastest");
+  EXPECT_THAT(page->launch().programs[0].main.options, HasSubstr("-DGROUP=2"));
+  EXPECT_EQ(page->launch().steps[0].local, "GROUP");
+}
+
 TEST_F(KernelWindow, OpeningALaunchWithUnusualOptionsBuildsNothingUntilTheUserAgrees) {
   folder.write("twice.cl", kTwice);
   open(folder.write("a.cllaunch", R"({"format": "clscope-launch", "version": 1, "file": "twice.cl",

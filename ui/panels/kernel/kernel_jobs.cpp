@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/job/cancel_relay.h"
+#include "engine/job/stopwatch.h"
 #include "engine/query/query_engine.h"
 #include "engine/workbench/arguments/defaults.h"
 #include "engine/workbench/arguments/launch_of.h"
@@ -10,7 +12,6 @@
 #include "engine/workbench/kernel_process.h"
 #include "engine/workbench/results/printed_text.h"
 #include "engine/workbench/simulator.h"
-#include "engine/workbench/sweep.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
@@ -30,16 +31,35 @@ std::vector<LoadedColumn> loaded_columns(Session& session, const Progress& /*pro
   return columns;
 }
 
-KernelOutcome carry_out(const KernelRequest& request, Workbench& bench, const DeviceInfo& device,
-                        const std::function<void(const SweepResult&)>& on_point) {
+bool is_tuning(KernelWork work) { return work == KernelWork::Sweep || work == KernelWork::Tune; }
+
+KernelOutcome carry_out_tuning(const KernelRequest& request, Session& session, Workbench& bench,
+                               const DeviceInfo& device, const Progress& job,
+                               const std::function<void(const TuneResult&)>& show) {
+  constexpr double kMillisecondsBetweenViews = 100;
+  const CancelRelay relay(job, bench.progress());
+  Stopwatch since_shown;
+  const auto on_change = [&](const TuneResult& so_far) {
+    if (so_far.trials.size() > 16 && since_shown.milliseconds() < kMillisecondsBetweenViews) return;
+    show(so_far);
+    since_shown = {};
+  };
+  Tuned tuned =
+      tune(bench, session.cache(), request.launch, device, {request.plan, find_oclgrind(), job, on_change});
+  return {.work = request.work, .tuning = std::make_shared<TuneResult>(std::move(tuned.result))};
+}
+
+KernelOutcome carry_out(const KernelRequest& request, Session& session, Workbench& bench,
+                        const DeviceInfo& device) {
   if (request.work == KernelWork::Build) {
     bench.build(request.launch, device);
     return {request.work};
   }
   const Workbench::Prepared prepared = bench.prepare(request.launch, device);
   KernelOutcome outcome{request.work, prepared.launch, nullptr, files_read_by(prepared.launch)};
-  if (request.work == KernelWork::Sweep) {
-    sweep(bench, prepared.recording, device, {request.step, find_oclgrind(), on_point});
+  if (request.work == KernelWork::Profile) {
+    outcome.profile = std::make_shared<LaunchProfile>(
+        profile(session, bench, prepared, device, {find_oclgrind(), request.given, true}));
     return outcome;
   }
   RunRequest run{.compare = request.compare, .every_step = true};
@@ -67,8 +87,10 @@ Launch ready_to_save(Launch launch, const std::vector<ProgramOutline>& outlines,
 
 QString title_of(const KernelRequest& request) {
   // The stage beside the title already says "Building" or "Running".
-  const std::array titles{QStringLiteral("%1"), QStringLiteral("%1"), KernelJobs::tr("Checking %1"),
-                          KernelJobs::tr("Sweeping %1"), KernelJobs::tr("Comparing %1")};
+  const std::array titles{QStringLiteral("%1"),           QStringLiteral("%1"),
+                          KernelJobs::tr("Checking %1"),  KernelJobs::tr("Sweeping %1"),
+                          KernelJobs::tr("Comparing %1"), KernelJobs::tr("Profiling %1"),
+                          KernelJobs::tr("Tuning %1")};
   return titles.at(static_cast<std::size_t>(request.work))
       .arg(to_qt(request.launch.programs[0].main.routine));
 }
@@ -86,11 +108,15 @@ KernelJobs::KernelJobs(EngineLink& link, QObject* parent)
 
 void KernelJobs::start(const KernelRequest& request) {
   set_running(true);
+  search_ = is_tuning(request.work) ? std::optional(Progress()) : std::nullopt;
   with_columns(request.launch, kTag, [=, this](const Columns& columns) {
-    const auto job = [=, this, link = &link_, processes = processes_](Session& session,
-                                                                      const Progress& progress) {
+    const auto job = [=, this, link = &link_, processes = processes_, search = search_](
+                         Session& session, const Progress& progress) {
       const DeviceInfo device = session.active_devices(progress).front();
-      Workbench bench(session.console(), session.cache(), progress, processes);
+      const Progress own([&](std::string_view stage, double fraction) { progress.report(stage, fraction); });
+      std::optional<CancelRelay> stop;
+      if (search) stop.emplace(*search, own);
+      Workbench bench(session.console(), session.cache(), search ? own : progress, processes);
       bench.columns = columns;
       std::shared_ptr<PrintedText> text;
       bench.on_printf = [&text](std::string_view more) { text->append(more); };
@@ -103,8 +129,10 @@ void KernelJobs::start(const KernelRequest& request) {
           Q_EMIT built(outlines, programs);
         });
       };
-      return carry_out(request, bench, device, [&](const SweepResult& so_far) {
-        link->post(progress, [this, so_far] { Q_EMIT swept(so_far); });
+      if (!search) return carry_out(request, session, bench, device);
+      return carry_out_tuning(request, session, bench, device, progress, [&](const TuneResult& so_far) {
+        link->post(progress,
+                   [this, copy = std::make_shared<const TuneResult>(so_far)] { Q_EMIT tuned(copy); });
       });
     };
     link_.run(
@@ -120,7 +148,10 @@ void KernelJobs::start(const KernelRequest& request) {
   });
 }
 
-void KernelJobs::stop() { link_.cancel(kTag); }
+void KernelJobs::stop() {
+  if (search_ && !search_->cancelled()) return search_->cancel();
+  link_.cancel(kTag);
+}
 
 void KernelJobs::abandon() {
   link_.discard(kTag);

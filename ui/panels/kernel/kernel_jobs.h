@@ -5,6 +5,8 @@
 #include <QTimer>
 #include <memory>
 
+#include "engine/profile/profile.h"
+#include "engine/tune/tune.h"
 #include "engine/workbench/perform.h"
 #include "ui/engine_link.h"
 
@@ -12,21 +14,24 @@ namespace clscope {
 
 class PrintedText;
 
-enum class KernelWork : std::uint8_t { Build, Run, Check, Sweep, Compare };
+enum class KernelWork : std::uint8_t { Build, Run, Check, Sweep, Compare, Profile, Tune };
 
 struct KernelRequest {
   KernelWork work = KernelWork::Build;
   Launch launch;
-  std::size_t step = 0;               // to sweep
   std::string groups;                 // to check
   std::optional<DeviceInfo> compare;  // without it, Compare has only the launch's expected values
+  TunePlan plan;
+  GivenWork given;  // to profile
 };
 
 struct KernelOutcome {
   KernelWork work = KernelWork::Build;
   Launch launch;                   // settled; but for Build
-  std::shared_ptr<RunResult> run;  // but for Build and Sweep
+  std::shared_ptr<RunResult> run;  // of Run, Check and Compare
   std::vector<std::filesystem::path> inputs;
+  std::shared_ptr<const LaunchProfile> profile;
+  std::shared_ptr<const TuneResult> tuning;
 };
 
 class KernelJobs : public QObject {
@@ -37,7 +42,7 @@ class KernelJobs : public QObject {
 
   // Takes the place of a job that is still running.
   void start(const KernelRequest& request);
-  void stop();     // failed() follows
+  void stop();     // failed() follows; but a tuning first ends its search, and checks what it has found
   void abandon();  // nothing follows
   bool is_running() const { return running_; }
   // Otherwise this happens after a pause in the work: on PoCL it takes longer than the build.
@@ -52,7 +57,7 @@ class KernelJobs : public QObject {
   void running_changed(bool running);
   void built(const std::vector<ProgramOutline>& outlines, const std::vector<ProgramCode>& programs);
   void launched(const std::shared_ptr<const PrintedText>& text);  // which grows until the job ends
-  void swept(const SweepResult& so_far);
+  void tuned(const std::shared_ptr<const TuneResult>& so_far);
   void finished(const KernelOutcome& outcome);
   void failed(const Failure& failure);
   void launch_saved(const QString& path, const Launch& launch);
@@ -67,6 +72,7 @@ class KernelJobs : public QObject {
 
   EngineLink& link_;
   std::shared_ptr<KernelProcesses> processes_;
+  std::optional<Progress> search_;  // of a tuning
   QTimer pause_;
   bool running_ = false;
 };

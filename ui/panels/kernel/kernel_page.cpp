@@ -18,6 +18,8 @@
 #include "ui/panels/kernel/kernel_jobs.h"
 #include "ui/panels/kernel/launch_form.h"
 #include "ui/panels/kernel/result_tabs.h"
+#include "ui/panels/profile/profile_pane.h"
+#include "ui/panels/tune/tune_pane.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/units.h"
 
@@ -92,7 +94,8 @@ void KernelPage::load(Opened opened) {
   opened_ = std::move(opened);
   show_title();
   results_->show_run({});
-  results_->show_sweep({});
+  results_->profile().reset();
+  results_->tune().show_result({});
   results_->history().clear();
   results_->setCurrentIndex(ResultTabs::kValues);
   has_values_ = has_consent_ = false;

@@ -1,4 +1,4 @@
-// The Kernel page: edit a launch's sources and arguments, and run, check, sweep or compare it.
+// The Kernel page: edit a launch's sources and arguments, and run, check, profile, tune or compare it.
 #pragma once
 
 #include <QThreadPool>
@@ -109,6 +109,7 @@ class KernelPage : public Page {
   void show_findings(const QString& verdict = {});
   void show_built(const std::vector<ProgramOutline>& outlines, const std::vector<ProgramCode>& programs);
   void show_outcome(const KernelOutcome& outcome);
+  void use_values(const Texts& values, std::size_t step);
   void show_verdicts(const RunResult& run, bool checked);
   void show_failure(const Failure& failure);
   void show_build_error(const ProgramBuildError& error);
@@ -143,7 +144,6 @@ class KernelPage : public Page {
   std::vector<ProgramCode> checked_programs_;  // as they were then
   std::vector<ProgramCode> started_programs_;  // of the latest work
   KernelWork work_{};
-  std::size_t swept_step_ = 0;
   bool launched_ = false;  // the latest work got as far as the kernel
   bool has_values_ = false;
   bool needs_build_ = false;  // once the page is shown

@@ -17,6 +17,8 @@
 #include "ui/panels/kernel/printed_pane.h"
 #include "ui/panels/kernel/result_tabs.h"
 #include "ui/panels/kernel/values_pane.h"
+#include "ui/panels/profile/profile_pane.h"
+#include "ui/panels/tune/tune_pane.h"
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/code_editor.h"
 #include "ui/widgets/message_bar.h"
@@ -54,10 +56,15 @@ void KernelPage::make_actions() {
   stop->setEnabled(false);
   connect(jobs_, &KernelJobs::running_changed, stop, &QAction::setEnabled);
   button_actions_ = {
-      run, stop,
+      run,
+      stop,
       action(tr("&Check"), Qt::Key_F6,
              tr("Look for races, bad accesses and uninitialised values with Oclgrind"),
              starts(KernelWork::Check)),
+      action(tr("&Profile"), Qt::Key_F4, tr("Count its bytes and operations, and see what bounds it"),
+             starts(KernelWork::Profile)),
+      action(tr("T&une"), Qt::SHIFT | Qt::Key_F7, tr("Find the fastest macros and work-group size"),
+             starts(KernelWork::Tune)),
       action(tr("S&weep"), Qt::Key_F7, tr("Time the legal work-group sizes"), starts(KernelWork::Sweep)),
       action(tr("Co&mpare"), Qt::Key_F9,
              tr("Compare the outputs with another device's or with expected values"),
@@ -196,8 +203,12 @@ void KernelPage::connect_parts() {
   connect(form_, &LaunchForm::kernel_chosen, source_, &ProgramPane::show_kernel);
   connect(form_, &LaunchForm::columns_wanted, jobs_, &KernelJobs::list_columns);
   connect(results_, &ResultTabs::location_activated, source_, &ProgramPane::go_to);
-  connect(results_, &ResultTabs::local_size_chosen, this,
-          [this](const QString& size) { form_->set_local_size(swept_step_, size); });
+  connect(&results_->profile(), &ProfilePane::profile_requested, this,
+          [this] { start(KernelWork::Profile); });
+  TunePane* tune = &results_->tune();
+  connect(tune, &TunePane::tune_requested, this, [this] { start(KernelWork::Tune); });
+  connect(tune, &TunePane::values_chosen, this, &KernelPage::use_values);
+  connect(tune, &TunePane::table_saved, this, [this](const QString& path) { Q_EMIT open_requested({path}); });
   connect(results_, &ResultTabs::check_requested, this, [this] { start(KernelWork::Check); });
   connect(compare, &ComparePane::compare_requested, this, [this] { start(KernelWork::Compare); });
   connect(compare, &ComparePane::expected_changed, form_, &LaunchForm::set_expected);
@@ -213,7 +224,7 @@ void KernelPage::connect_parts() {
     results_->printed().follow(text);
   });
   connect(jobs_, &KernelJobs::running_changed, &results_->printed(), &PrintedPane::stop_following);
-  connect(jobs_, &KernelJobs::swept, results_, &ResultTabs::show_sweep);
+  connect(jobs_, &KernelJobs::tuned, tune, [tune](const auto& so_far) { tune->show_result(so_far); });
   connect(jobs_, &KernelJobs::finished, this, &KernelPage::show_outcome);
   connect(jobs_, &KernelJobs::failed, this, &KernelPage::show_failure);
   connect(jobs_, &KernelJobs::columns_listed, form_, &LaunchForm::set_loaded_columns);

@@ -12,6 +12,8 @@
 #include "ui/panels/kernel/printed_pane.h"
 #include "ui/panels/kernel/result_tabs.h"
 #include "ui/panels/kernel/values_pane.h"
+#include "ui/panels/profile/profile_pane.h"
+#include "ui/panels/tune/tune_pane.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/units.h"
 
@@ -49,12 +51,17 @@ std::vector<Finding> findings_of_build(const std::string& log, const std::vector
 }  // namespace
 
 void KernelPage::start(KernelWork work) {
-  KernelRequest request{work, launch(), form_->current_step(), results_->groups_to_check().toStdString()};
-  if (work == KernelWork::Sweep) results_->setCurrentIndex(ResultTabs::kSweep);
+  KernelRequest request{work, launch(), results_->groups_to_check().toStdString()};
+  const bool tunes = work == KernelWork::Sweep || work == KernelWork::Tune;
+  if (tunes) results_->setCurrentIndex(ResultTabs::kTune);
+  if (work == KernelWork::Profile) results_->setCurrentIndex(ResultTabs::kProfile);
+  request.given = results_->profile().given();
+  request.plan = sweep_plan(form_->current_step());
   if (work == KernelWork::Compare) results_->setCurrentIndex(ResultTabs::kCompare);
   try {
     if (work != KernelWork::Build) results_->compare().require_tolerance();
     if (work == KernelWork::Compare) request.compare = results_->compare().reference(request.launch);
+    if (work == KernelWork::Tune) request.plan = results_->tune().plan(form_->current_step());
   } catch (const Error& error) {
     messages_->show_message(theme::Tone::Note, to_qt(error.what()));
     return;
@@ -65,11 +72,13 @@ void KernelPage::start(KernelWork work) {
   needs_build_ = launched_ = false;
   keep_draft();  // a kernel can take the display, and so this window, down with it
   messages_->clear();
-  const std::array doing{tr("Building…"), tr("Running…"), tr("Checking…"), tr("Sweeping…"), tr("Comparing…")};
+  const std::array doing{tr("Building…"),  tr("Running…"),   tr("Checking…"), tr("Sweeping…"),
+                         tr("Comparing…"), tr("Profiling…"), tr("Tuning…")};
   status_->setText(doing.at(static_cast<std::size_t>(work)));
-  if (work == KernelWork::Sweep) {
-    swept_step_ = request.step;
-    results_->show_sweep({});
+  if (tunes) {
+    results_->tune().show_result({});
+  } else if (work == KernelWork::Profile) {
+    results_->profile().show_profile({});
   } else if (work != KernelWork::Build) {
     if (clears_console_->isChecked()) link_.session().console().clear();
     log(tr("--- run %1%2 ---").arg(++runs_).arg(work == KernelWork::Check ? tr(", a check") : QString()));
@@ -131,10 +140,23 @@ void KernelPage::show_built(const std::vector<ProgramOutline>& outlines,
 }
 
 void KernelPage::show_outcome(const KernelOutcome& outcome) {
-  if (outcome.work == KernelWork::Build || outcome.work == KernelWork::Sweep) {
-    status_->setText(outcome.work == KernelWork::Build ? tr("Built. Press Run (F5).")
-                                                       : tr("Sweep finished."));
-    if (outcome.work == KernelWork::Build && build_findings_.empty() && check_findings_.empty() &&
+  if (outcome.tuning) {
+    results_->tune().show_result(outcome.tuning, true);
+    status_->setText(tr("%1 %2 on %3")
+                         .arg(outcome.work == KernelWork::Sweep ? tr("Swept") : tr("Tuned"),
+                              to_qt(outcome.tuning->kernel), to_qt(outcome.tuning->device)));
+    return;
+  }
+  if (outcome.profile) {
+    results_->profile().show_profile(outcome.profile);
+    run_findings_ = access_findings(*outcome.profile);
+    show_findings();
+    status_->setText(tr("Profiled on %1").arg(to_qt(outcome.profile->device)));
+    return;
+  }
+  if (outcome.work == KernelWork::Build) {
+    status_->setText(tr("Built. Press Run (F5)."));
+    if (build_findings_.empty() && check_findings_.empty() &&
         results_->currentIndex() == ResultTabs::kProblems) {
       results_->setCurrentIndex(ResultTabs::kValues);
     }
@@ -162,11 +184,20 @@ void KernelPage::show_outcome(const KernelOutcome& outcome) {
   if (checked) {
     results_->setCurrentIndex(ResultTabs::kProblems);
     if (!run.findings.empty()) results_->activate_next_finding();
-  } else if (outcome.work == KernelWork::Run && (tab == ResultTabs::kProblems || tab == ResultTabs::kSweep)) {
+  } else if (outcome.work == KernelWork::Run && tab >= ResultTabs::kProblems && tab <= ResultTabs::kTune) {
     results_->setCurrentIndex(results_->last_output_tab());
   }
   show_verdicts(run, checked);
   if (run.printed_lines > 0) Q_EMIT console_wanted();
+}
+
+void KernelPage::use_values(const Texts& values, std::size_t step) {
+  if (step >= launch().steps.size()) return;
+  const Launch tuned = with_values(launch(), values, step);
+  for (std::size_t index = 0; index < tuned.programs.size(); ++index)
+    source_->set_options(index, tuned.programs[index].main.options);
+  form_->set_local_size(step, to_qt(tuned.steps[step].local));
+  if (!jobs_->is_running()) start(KernelWork::Build);
 }
 
 void KernelPage::show_verdicts(const RunResult& run, bool checked) {
@@ -207,8 +238,8 @@ void KernelPage::show_failure(const Failure& failure) {
   } else if (launched_ && (failure.cancelled || failure.as<KernelFailure>() != nullptr)) {
     show_unfinished_run(failure);
   } else if (failure.cancelled) {
-    messages_->show_message(theme::Tone::Note, work_ == KernelWork::Sweep ? tr("The sweep was stopped.")
-                                                                          : tr("The build was stopped."));
+    messages_->show_message(theme::Tone::Note, work_ > KernelWork::Check ? tr("The work was stopped.")
+                                                                         : tr("The build was stopped."));
   } else {
     show_error(failure.message.section('\n', 0, 3));
   }

@@ -35,12 +35,12 @@ std::vector<ChartPoint> lane_points(const DataArray& data, std::size_t lane) {
 }
 
 // Scales milliseconds so that the axis has small numbers.
+}  // namespace
+
 std::pair<double, QString> time_unit(double longest_ms) {
   if (longest_ms < 1) return {1000, QStringLiteral("µs")};
   return longest_ms < 5000 ? std::pair(1.0, QStringLiteral("ms")) : std::pair(0.001, QStringLiteral("s"));
 }
-
-}  // namespace
 
 Chart line_chart(const NamedArray& array) {
   const DataArray& data = array.data;
@@ -107,31 +107,6 @@ Chart timeline_chart(const RunResult& result) {
           {static_cast<double>(chart.x.categories.size()), end, times.at(stage) * scale, end, tooltip});
     }
     chart.x.categories << to_qt(command.name);
-  }
-  return chart;
-}
-
-Chart sweep_chart(const SweepResult& sweep) {
-  double longest = 0;
-  for (const SweepPoint& point : sweep.points) longest = std::max(longest, point.median_ms);
-  const auto [scale, unit] = time_unit(longest);
-  Chart chart{.x = {.title = QObject::tr("Local size")},
-              .y = {.title = QObject::tr("Kernel time (%1)").arg(unit)},
-              .series = {{.name = QObject::tr("Median")}},
-              .empty_text = QObject::tr("Sweep times every legal work-group size.")};
-  for (const SweepPoint& point : sweep.points) {
-    const QString size = to_qt(extent_text(point.group, "×"));
-    QString tooltip =
-        QObject::tr("%1: %2 (%3 to %4)")
-            .arg(size, time_text(point.median_ms), time_text(point.least_ms), time_text(point.most_ms));
-    if (point.other_outputs)
-      tooltip += QObject::tr("\nIts outputs differ from those of the launch's own size.");
-    if (point.failure.empty()) {
-      chart.series[0].points.push_back({static_cast<double>(chart.x.categories.size()),
-                                        point.median_ms * scale, point.least_ms * scale,
-                                        point.most_ms * scale, tooltip});
-    }
-    chart.x.categories << size + (!point.failure.empty() ? " ✕" : point.other_outputs ? " ≠" : "");
   }
   return chart;
 }

@@ -13,6 +13,8 @@ Chart line_chart(const NamedArray& array);
 Chart heat_map_chart(const NamedArray& array, std::size_t width, std::size_t lane);
 
 Chart timeline_chart(const RunResult& result);
-Chart sweep_chart(const SweepResult& sweep);
+
+// What to multiply milliseconds by for an axis up to that time, and the unit then.
+std::pair<double, QString> time_unit(double longest_ms);
 
 }  // namespace clscope

@@ -5,8 +5,8 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
-#include <QPushButton>
 #include <QStyle>
+#include <QTabBar>
 
 #include "ui/engine_link.h"
 #include "ui/panels/kernel/compare_pane.h"
@@ -14,6 +14,8 @@
 #include "ui/panels/kernel/printed_pane.h"
 #include "ui/panels/kernel/result_charts.h"
 #include "ui/panels/kernel/values_pane.h"
+#include "ui/panels/profile/profile_pane.h"
+#include "ui/panels/tune/tune_pane.h"
 #include "ui/widgets/chart_view.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/theme.h"
@@ -21,6 +23,12 @@
 
 namespace clscope {
 namespace {
+
+// Eight tabs share a third of the window.
+class CloseTabBar : public QTabBar {
+ protected:
+  QSize tabSizeHint(int index) const override { return QTabBar::tabSizeHint(index) - QSize(13, 0); }
+};
 
 // The first widget takes the spare height.
 QWidget* column_of(const QWidgetList& widgets) {
@@ -39,12 +47,13 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
       timeline_(new ChartView),
       problems_(new QListWidget),
       no_problems_(EmptyState::over(problems_, {}, {})),
-      sweep_chart_(new ChartView),
-      sweep_note_(theme::caption()),
-      use_fastest_(new QPushButton(tr("Use the fastest"))),
+      profile_(new ProfilePane),
+      tune_(new TunePane(link)),
       compare_(new ComparePane(link.devices())),
       history_(new HistoryPane(link)),
       groups_(new QLineEdit) {
+  setTabBar(new CloseTabBar);
+  tabBar()->setExpanding(false);
   setAccessibleName(tr("Results"));
   timeline_->setAccessibleName(tr("Timeline of the transfers and the kernel"));
   problems_->setAccessibleName(tr("Problems"));
@@ -58,7 +67,8 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
                                    "queue; while Submitted, the driver may be compiling for this size."))}),
          tr("Timeline"));
   addTab(make_problems_tab(), {});
-  addTab(make_sweep_tab(), tr("Sweep"));
+  addTab(profile_, tr("Profile"));
+  addTab(tune_, tr("Tune"));
   addTab(compare_, tr("Compare"));
   addTab(history_, tr("History"));
   for (int tab = 0; tab < count(); ++tab) widget(tab)->layout()->setContentsMargins(0, theme::kSpacing, 0, 0);
@@ -83,7 +93,6 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
   });
   show_run({});
   show_findings({}, {});
-  show_sweep({});
 }
 
 QWidget* ResultTabs::make_problems_tab() {
@@ -102,21 +111,6 @@ QString ResultTabs::first_finding() const {
   return problems_->count() > 0 ? problems_->item(0)->text() : QString();
 }
 QString ResultTabs::groups_to_check() const { return groups_->text().trimmed(); }
-
-QWidget* ResultTabs::make_sweep_tab() {
-  sweep_chart_->setAccessibleName(tr("Kernel time by work-group size"));
-  use_fastest_->setToolTip(tr("Put that size in the form"));
-  connect(use_fastest_, &QPushButton::clicked, this,
-          [this] { Q_EMIT local_size_chosen(to_qt(extent_text(sweep_.fastest()->group))); });
-  auto* footer = new QHBoxLayout;
-  footer->addWidget(sweep_note_, 1);
-  footer->addWidget(use_fastest_, 0, Qt::AlignTop);
-  auto* tab = new QWidget;
-  auto* layout = new QVBoxLayout(tab);
-  layout->addWidget(sweep_chart_, 1);
-  layout->addLayout(footer);
-  return tab;
-}
 
 void ResultTabs::show_run(const std::shared_ptr<const RunResult>& result) {
   if (!result) printed_->clear();
@@ -156,28 +150,6 @@ void ResultTabs::activate_finding(int row) {
 
 void ResultTabs::activate_next_finding() {
   if (problems_->count() > 0) activate_finding((problems_->currentRow() + 1) % problems_->count());
-}
-
-void ResultTabs::show_sweep(const SweepResult& sweep) {
-  sweep_ = sweep;
-  sweep_chart_->set_chart(sweep_chart(sweep));
-  const SweepPoint* fastest = sweep.fastest();
-  use_fastest_->setEnabled(fastest != nullptr);
-  QStringList notes;
-  if (fastest != nullptr) {
-    QString timed = count_text(sweep.legal_sizes, "legal size");
-    if (sweep.points.size() < sweep.legal_sizes)
-      timed = tr("%1 among %2").arg(count_text(sweep.points.size()), timed);
-    notes << tr("Fastest of %1: %2, at %3.")
-                 .arg(timed, to_qt(extent_text(fastest->group, "×")), time_text(fastest->median_ms));
-  }
-  if (fastest == nullptr && sweep.finished) notes << tr("No size is both free of faults and right.");
-  if (std::ranges::any_of(sweep.points, &SweepPoint::other_outputs)) notes << tr("≠ gives other outputs.");
-  const auto failed =
-      std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return !point.failure.empty(); });
-  if (failed != sweep.points.end())
-    notes << tr("✕ failed: at %1, %2.").arg(to_qt(extent_text(failed->group, "×")), to_qt(failed->failure));
-  sweep_note_->setText(notes.join(' '));
 }
 
 }  // namespace clscope

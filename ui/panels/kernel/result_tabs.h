@@ -1,4 +1,4 @@
-// Everything that a run gives: values, printf, timeline, problems, sweep, comparison and history.
+// Everything that a run gives: values, printf, timeline, problems, profile, tuning, comparison and history.
 #pragma once
 
 #include <QTabWidget>
@@ -6,10 +6,8 @@
 
 #include "engine/workbench/results/run_result.h"
 
-class QLabel;
 class QLineEdit;
 class QListWidget;
-class QPushButton;
 
 namespace clscope {
 
@@ -19,19 +17,23 @@ class EmptyState;
 class EngineLink;
 class HistoryPane;
 class PrintedPane;
+class ProfilePane;
+class TunePane;
 class ValuesPane;
 
 class ResultTabs : public QTabWidget {
   Q_OBJECT
 
  public:
-  enum Tab : std::uint8_t { kValues, kPrinted, kTimeline, kProblems, kSweep, kCompare, kHistory };
+  enum Tab : std::uint8_t { kValues, kPrinted, kTimeline, kProblems, kProfile, kTune, kCompare, kHistory };
 
   explicit ResultTabs(EngineLink& link, QWidget* parent = nullptr);
 
   ValuesPane& values() const { return *values_; }
   PrintedPane& printed() const { return *printed_; }
   ComparePane& compare() const { return *compare_; }
+  ProfilePane& profile() const { return *profile_; }
+  TunePane& tune() const { return *tune_; }
   HistoryPane& history() const { return *history_; }
 
   // Null clears the values, the timeline and the comparison.
@@ -39,7 +41,6 @@ class ResultTabs : public QTabWidget {
   // `verdict` stands in their place where there are none.
   void show_findings(const std::vector<Finding>& findings, const QString& source_name,
                      const QString& verdict = {});
-  void show_sweep(const SweepResult& sweep);
   void activate_next_finding();
   QString first_finding() const;
   QString groups_to_check() const;
@@ -49,11 +50,9 @@ class ResultTabs : public QTabWidget {
  Q_SIGNALS:
   void location_activated(const QString& file, int line, int column);
   void check_requested();
-  void local_size_chosen(const QString& size);
 
  private:
   QWidget* make_problems_tab();
-  QWidget* make_sweep_tab();
   void activate_finding(int row);
 
   ValuesPane* values_;
@@ -61,14 +60,12 @@ class ResultTabs : public QTabWidget {
   ChartView* timeline_;
   QListWidget* problems_;
   EmptyState* no_problems_;
-  ChartView* sweep_chart_;
-  QLabel* sweep_note_;
-  QPushButton* use_fastest_;
+  ProfilePane* profile_;
+  TunePane* tune_;
   ComparePane* compare_;
   HistoryPane* history_;
   QLineEdit* groups_;
   std::vector<Finding> findings_;
-  SweepResult sweep_;
   Tab last_output_tab_ = kValues;
 };
 

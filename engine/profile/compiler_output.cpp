@@ -38,7 +38,7 @@ AssemblerReport assembler_report(std::string_view log, const std::string& kernel
   if (start == kNowhere) return {};
   log = log.substr(start, log.find("Compiling entry function", start) - start);
   return {number_before(log, " registers"), number_before(log, " bytes spill stores"),
-          number_before(log, " bytes stack frame")};
+          number_before(log, " bytes stack frame"), number_before(log, " bytes smem").value_or(0)};
 }
 
 std::vector<CodeLine> lines_of_ptx(std::string_view ptx, const std::string& kernel) {

@@ -17,6 +17,7 @@ struct AssemblerReport {
   std::optional<std::uint64_t> registers;
   std::optional<std::uint64_t> spill_bytes;  // of the stores
   std::optional<std::uint64_t> stack_bytes;
+  std::uint64_t local_bytes = 0;  // of the kernel's own variables
 };
 
 // From the log of a build with -cl-nv-verbose.

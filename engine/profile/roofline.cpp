@@ -52,9 +52,11 @@ Roofline roofline_of(const Workload& work, double milliseconds, const Measuremen
                                              : milliseconds_at(flops, line.peak_gflops);
   const double ideal_ms = std::max(memory_ms, compute_ms);
   const bool is_known = work.bytes() && work.flops;
-  // A busy host stretches a tiny launch, which says nothing of its work.
-  const bool is_tiny = is_known && ideal_ms < line.launch_ms / 100 && milliseconds < 20 * line.launch_ms;
-  if (milliseconds < line.launch_ms || is_tiny) {
+  // The latency is the host's round trip, which a GPU outruns with megabytes, so the work must be small too.
+  // And a busy host stretches a tiny launch, which says nothing of its work.
+  const bool is_short = milliseconds < line.launch_ms && ideal_ms < line.launch_ms / 10;
+  const bool is_tiny = is_known && milliseconds < 5 * line.launch_ms && ideal_ms < line.launch_ms / 100;
+  if (is_short || is_tiny) {
     line.bound = Bound::Launch;
   } else if (is_known && ideal_ms > 0) {
     line.bound = memory_ms >= compute_ms ? Bound::Memory : Bound::Compute;

@@ -1,6 +1,7 @@
 #include "engine/profile/timing.h"
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 #include <thread>
 
@@ -9,6 +10,7 @@
 namespace clscope {
 
 Timing timing_of(std::vector<double> milliseconds) {
+  for (double& time : milliseconds) time = std::round(time * 1e6) / 1e6;  // a device counts nanoseconds
   std::ranges::sort(milliseconds);
   const std::size_t count = milliseconds.size();
   return {(milliseconds.at((count - 1) / 2) + milliseconds.at(count / 2)) / 2, milliseconds.front(),

@@ -49,10 +49,23 @@ class Bench:
         return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
     def tune(self, space: Space, requirements: list[str], *more: object) -> Any:
-        flags = "--global n/WX,n/WY --arg a=random:n*n --arg b=random:n*n --arg c=zeros:n*n --budget 0".split()
+        flags = [
+            "--global",
+            "n/WX,n/WY",
+            "--arg",
+            "a=random:n*n",
+            "--arg",
+            "b=random:n*n",
+            "--arg",
+            "c=zeros:n*n",
+            "--budget",
+            "0",
+        ]
         flags += [f"--vary={name}={','.join(map(str, values))}" for name, values in space.items()]
         flags += [f"--require={requirement}" for requirement in requirements]
-        return self.document("tune", HERE / "tune/product.cl", "--arg", f"n={self.side(space)}", *flags, *more)
+        return self.document(
+            "tune", HERE / "tune/product.cl", "--arg", f"n={self.side(space)}", *flags, *more
+        )
 
 
 @contextmanager
@@ -91,7 +104,12 @@ def time_of(result: Any, parameters: dict[str, int]) -> float:
 def race(bench: Bench) -> None:
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(cores)[:2])
-    peer_command = [sys.executable, HERE / "tune/kernel_tuner_peer.py", bench.device["name"], str(bench.side(RACE))]
+    peer_command = [
+        sys.executable,
+        HERE / "tune/kernel_tuner_peer.py",
+        bench.device["name"],
+        str(bench.side(RACE)),
+    ]
     with empty_caches():
         os.environ["POCL_MAX_PTHREAD_COUNT"] = "2"
         peers = [json.loads(subprocess.check_output([*peer_command, json.dumps(RACE)])) for _ in range(2)]
@@ -109,7 +127,9 @@ def race(bench: Bench) -> None:
                 f"{verdict(ratio >= target)} ({target}x); checked: {ours['checked']}"
             )
             winners = [ours["best"]["parameters"], peer["best"]]
-            either = "||".join("&&".join(f"{key}=={value}" for key, value in each.items()) for each in winners)
+            either = "||".join(
+                "&&".join(f"{key}=={value}" for key, value in each.items()) for each in winners
+            )
             duel = bench.tune(RACE, [either])
             own, theirs = (time_of(duel, winner) for winner in winners)
             print(
@@ -122,6 +142,7 @@ def race(bench: Bench) -> None:
 def search(bench: Bench) -> None:
     reference = ["--options", "-DLX=16 -DLY=16"]
     with empty_caches():
+        os.environ["CLSCOPE_OCLGRIND"] = "off"  # Check comes after the search, and takes longer
         whole = bench.tune(LARGE, LARGE_REQUIREMENTS, *reference)
         await_stores()
         if bench.keep:
@@ -139,16 +160,26 @@ def search(bench: Bench) -> None:
             ratios.append(time_of(whole, part["best"]["parameters"]) / best)
             print(f"  seed {seed}: {ratios[-1]:.3f} of the best time, in {part['seconds']:.1f} s")
     hits = sum(ratio <= 1.05 for ratio in ratios)
-    print(f"{count // 10} trials come within 5% for {hits} of {len(ratios)} seeds, {verdict(2 * hits > len(ratios))}")
+    print(
+        f"{count // 10} trials come within 5% for {hits} of {len(ratios)} seeds, {verdict(2 * hits > len(ratios))}"
+    )
 
 
 def counts(bench: Bench) -> None:
     n, side, inner = 1_000_000, 256, 1022**2
     product = f"--options -DTILE=16 --global n,n --arg n={side} --arg a=random:n*n --arg b=random:n*n --arg c=zeros:n*n"
     cases = [
-        (SAMPLES / "saxpy.cl", f"--global 1048576 --local 256 --arg a=2 --arg n={n} --arg x=random:n --arg y=random:n", (8 * n, 4 * n, 2 * n)),
+        (
+            SAMPLES / "saxpy.cl",
+            f"--global 1048576 --local 256 --arg a=2 --arg n={n} --arg x=random:n --arg y=random:n",
+            (8 * n, 4 * n, 2 * n),
+        ),
         (SAMPLES / "matrix_product.cl", product, (8 * side**3 // 16, 4 * side**2, 2 * side**3)),
-        (HERE / "tune/stencil.cl", "--global n,n --local 16,16 --arg n=1024 --arg in=random:n*n --arg out=zeros:n*n", (20 * inner, 4 * inner, 5 * inner)),
+        (
+            HERE / "tune/stencil.cl",
+            "--global n,n --local 16,16 --arg n=1024 --arg in=random:n*n --arg out=zeros:n*n",
+            (20 * inner, 4 * inner, 5 * inner),
+        ),
     ]
     for source, flags, paper in cases:
         start = time.perf_counter()

@@ -44,11 +44,15 @@ class CountingTest(Profiling):
                }""",
         )
         n = 1024
-        profile = self.profile(f"{SAXPY} --global {n * n} --local 32 --arg x=range:300000 --arg y=zeros:300000 --arg n=300000")
+        profile = self.profile(
+            f"{SAXPY} --global {n * n} --local 32 --arg x=range:300000 --arg y=zeros:300000 --arg n=300000"
+        )
         self.assert_work(profile, 8 * 300000, 4 * 300000, 2 * 300000, 0.02)
         self.assertTrue(profile["estimated"])
         busy = sum(n - 1 - x for x in range(n) if x // 4 % 2 == 0)
-        self.assert_work(self.profile(f"k.cl --global {n},{n} --local 4,4 --arg out=0"), 4 * busy, 4 * busy, busy, 0.1)
+        self.assert_work(
+            self.profile(f"k.cl --global {n},{n} --local 4,4 --arg out=0"), 4 * busy, 4 * busy, busy, 0.1
+        )
 
     def test_vectors_built_ins_and_constant_memory(self) -> None:
         self.write(
@@ -60,7 +64,9 @@ class CountingTest(Profiling):
                  atomic_inc(count);
                }""",
         )
-        profile = self.profile("k.cl --global 1 --arg in=range:4 --arg out=zeros:1 --arg scale=4 --arg count=0")
+        profile = self.profile(
+            "k.cl --global 1 --arg in=range:4 --arg out=zeros:1 --arg scale=4 --arg count=0"
+        )
         self.assert_work(profile, 16 + 4, 16 + 4, 8 + 4 + 7 + 1 + 1 + 4)
 
     def test_strided_and_scattered_accesses_are_marked_on_their_lines(self) -> None:
@@ -73,7 +79,9 @@ class CountingTest(Profiling):
                  out[get_global_id(0)] = sum;
                }""",
         )
-        profile = self.profile("k.cl --global 64 --local 32 --arg in=range:1024 --arg at=random:64 --arg out=zeros:64")
+        profile = self.profile(
+            "k.cl --global 64 --local 32 --arg in=range:1024 --arg at=random:64 --arg out=zeros:64"
+        )
         self.assertEqual(
             [(line["line"], line["access"], line["stride_bytes"]) for line in profile["steps"][0]["lines"]],
             [(2, None, None), (3, "strided", 64), (4, "scattered", None), (5, None, None)],
@@ -99,7 +107,9 @@ class ReportTest(Profiling):
         profile = self.profile(self.LAUNCH, CLSCOPE_OCLGRIND="off")
         self.assertEqual([profile[key] for key in ("bytes_read", "flops", "gb_per_s")], [None] * 3)
         self.assertIn("Oclgrind is not installed", profile["notes"][0])
-        self.assert_work(self.profile(f"{self.LAUNCH} --bytes-read 8*n --bytes-written 7 --flops 3*n"), 512, 7, 192)
+        self.assert_work(
+            self.profile(f"{self.LAUNCH} --bytes-read 8*n --bytes-written 7 --flops 3*n"), 512, 7, 192
+        )
         self.assertIn("is no count", self.refusal(f"{self.LAUNCH} --profile --flops n-65", 2))
         self.assertIn("go with --profile", self.refusal(f"{self.LAUNCH} --flops 1", 2))
 
@@ -107,8 +117,14 @@ class ReportTest(Profiling):
     def test_the_generated_code_knows_its_source_lines(self) -> None:
         step = self.profile(f"{self.LAUNCH} --device cpu --code", CLSCOPE_OCLGRIND="off")["steps"][0]
         source = (SAMPLES / "saxpy.cl").read_text().splitlines()
-        products = [line for line in step["code"] if "mul" in line["text"] or "fma" in line["text"] or "fml" in line["text"]]
-        self.assertTrue(any("a * x[i]" in source[line["line"] - 1] for line in products if line["line"]), step["code"])
+        products = [
+            line
+            for line in step["code"]
+            if "mul" in line["text"] or "fma" in line["text"] or "fml" in line["text"]
+        ]
+        self.assertTrue(
+            any("a * x[i]" in source[line["line"] - 1] for line in products if line["line"]), step["code"]
+        )
 
 
 if __name__ == "__main__":

@@ -84,7 +84,11 @@ class TuneTest(InFolder):
 
     def test_the_reference_has_the_given_value_or_else_the_first(self) -> None:
         body = "kernel void k(global int* out) { *out = V; }"
-        for source, options, right in [("", "", 1), ("", "--options '-D V=2'", 2), ("#ifndef V\n#define V 2\n#endif\n", "", 2)]:
+        for source, options, right in [
+            ("", "", 1),
+            ("", "--options '-D V=2'", 2),
+            ("#ifndef V\n#define V 2\n#endif\n", "", 2),
+        ]:
             self.write("k.cl", source + body)
             result = self.tuned(f"k.cl --global 1 --arg out=0 {options} --vary V=1,2", CLSCOPE_OCLGRIND="off")
             self.assertEqual(result["best"]["parameters"], {"V": right})
@@ -111,8 +115,10 @@ class TuneTest(InFolder):
             ("*out = NAN;", "", "only NaN"),
             ("*out = 1;", "--expect out=2,0", "expected values"),
         ]:
-            self.write("k.cl", "kernel void k(global float* out) { %s }" % statement)
-            self.assertIn(words, self.cli(f"tune k.cl --global 1 --arg out=0,0 --vary V=1,2 {more}", 1).stderr)
+            self.write("k.cl", f"kernel void k(global float* out) {{ {statement} }}")
+            self.assertIn(
+                words, self.cli(f"tune k.cl --global 1 --arg out=0,0 --vary V=1,2 {more}", 1).stderr
+            )
 
     def test_a_wrong_space_is_refused_by_name(self) -> None:
         self.write("k.cl", "#define FIXED 1\n" + SPREAD)
@@ -140,19 +146,27 @@ class TuneTest(InFolder):
         self.assertEqual(result["best"]["status"], "ok")
 
         command = [str(CLI), "tune", *launch.split(), "--json", "--verbose"]
-        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as tuning:
+        with subprocess.Popen(
+            command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        ) as tuning:
             assert tuning.stderr is not None
             for _ in range(40):  # look-ups in the cache, two for each trial
                 tuning.stderr.readline()
             tuning.send_signal(signal.SIGINT)
             result = json.loads(tuning.communicate(timeout=60)[0])
-        self.assertEqual((result["stopped"], result["best"]["status"], result["checked"]), (True, "ok", False))
+        self.assertEqual(
+            (result["stopped"], result["best"]["status"], result["checked"]), (True, "ok", False)
+        )
 
 
 class SweepPresetTest(InFolder):
     def test_it_goes_on_after_a_size_that_crashes(self) -> None:
-        self.write("k.cl", "kernel void k(global int* out, ulong far) { out[get_local_size(0) == 2 ? far : 0] = 1; }")
-        launch = "k.cl --device cpu --global 4 --local 1 --arg out=0 --arg far=0x100000000000000 --sweep --json"
+        self.write(
+            "k.cl", "kernel void k(global int* out, ulong far) { out[get_local_size(0) == 2 ? far : 0] = 1; }"
+        )
+        launch = (
+            "k.cl --device cpu --global 4 --local 1 --arg out=0 --arg far=0x100000000000000 --sweep --json"
+        )
         points = json.loads(self.cli(f"run {launch}", CLSCOPE_OCLGRIND="off").stdout)["sweep"]
         self.assertEqual(["crashed" in point.get("failure", "") for point in points], [False, True, False])
 

@@ -43,7 +43,9 @@ def main() -> None:
     seconds = time.perf_counter() - start
     timed = [result for result in results if isinstance(result.get("time"), float)]
     best = min(timed, key=lambda result: result["time"])
-    print(json.dumps({"seconds": seconds, "timed": len(timed), "best": {key: int(best[key]) for key in space}}))
+    print(
+        json.dumps({"seconds": seconds, "timed": len(timed), "best": {key: int(best[key]) for key in space}})
+    )
 
 
 if __name__ == "__main__":

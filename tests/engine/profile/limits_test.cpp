@@ -28,6 +28,7 @@ TEST(Roofline, TheLongerOfTheIdealTimesIsTheBound) {
   EXPECT_THAT(verdict({1e3, 0, 1e9, 1e9, 0, 1000}, 25), HasSubstr("80% of the device's 50 GFLOPS"));
   EXPECT_THAT(verdict({1e3, 0, 0, 0, 1e9, 1000}, 20), HasSubstr("integer arithmetic, at about 50%"));
   EXPECT_THAT(verdict({64, 64, 16, 0, 0, 128}, 0.03), HasSubstr("Bound by the launch"));
+  EXPECT_THAT(verdict({8e5, 0, 0, 0, 0, 800'000}, 0.01), HasSubstr("Bound by memory"));
   EXPECT_THAT(verdict({}, 5), HasSubstr("unknown"));
 }
 
@@ -61,6 +62,7 @@ ptxas info    : Used 255 registers, used 1 barriers, 2048 bytes smem
 )";
   const AssemblerReport report = assembler_report(log, "k");
   EXPECT_EQ(std::tuple(report.registers, report.spill_bytes, report.stack_bytes), std::tuple(255U, 72U, 96U));
+  EXPECT_EQ(report.local_bytes, 2048U);
   EXPECT_EQ(assembler_report(log, "k2").registers, 10U);
   EXPECT_FALSE(assembler_report(log, "other").registers);
 

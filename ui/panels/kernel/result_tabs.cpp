@@ -24,12 +24,6 @@
 namespace clscope {
 namespace {
 
-// Eight tabs share a third of the window.
-class CloseTabBar : public QTabBar {
- protected:
-  QSize tabSizeHint(int index) const override { return QTabBar::tabSizeHint(index) - QSize(13, 0); }
-};
-
 // The first widget takes the spare height.
 QWidget* column_of(const QWidgetList& widgets) {
   auto* column = new QWidget;
@@ -52,8 +46,7 @@ ResultTabs::ResultTabs(EngineLink& link, QWidget* parent)
       compare_(new ComparePane(link.devices())),
       history_(new HistoryPane(link)),
       groups_(new QLineEdit) {
-  setTabBar(new CloseTabBar);
-  tabBar()->setExpanding(false);
+  tabBar()->setProperty("crowded", true);  // for the style: eight tabs share a third of the window
   setAccessibleName(tr("Results"));
   timeline_->setAccessibleName(tr("Timeline of the transfers and the kernel"));
   problems_->setAccessibleName(tr("Problems"));

@@ -56,7 +56,8 @@ void ask_driver(std::vector<KernelResources>& steps, const Recording& recording,
     if (is_pocl_cpu(device)) continue;  // it gives every kernel the same private size
     const AssemblerReport report = assembler_report(kernel.build_log, kernel.name);
     // The driver adds a few bytes of its own to what the kernel declares.
-    if (report.registers) step.local_bytes = report.local_bytes + local_bytes_needed({}, recording.steps[index], kernel.group);
+    if (report.registers)
+      step.local_bytes = report.local_bytes + local_bytes_needed({}, recording.steps[index], kernel.group);
     step.registers = report.registers;
     step.spill_bytes = report.spill_bytes;
     step.private_bytes = report.stack_bytes.value_or(kernel.private_bytes);

@@ -63,7 +63,8 @@ std::string TuneResult::csv() const {
       row.push_back(cell_of(tunable.values.at(trial.configuration.at(row.size() - 1))));
     row.emplace_back(std::string(status_name(trial.status)));
     if (const auto& time = trial.time; time && trial.status == TrialStatus::Ok) {
-      for (const double figure : {time->median_ms, time->least_ms, time->most_ms}) row.emplace_back(Decimal{std::llround(figure * 1e6), 6});
+      for (const double figure : {time->median_ms, time->least_ms, time->most_ms})
+        row.emplace_back(Decimal{std::llround(figure * 1e6), 6});
       row.emplace_back(Decimal{time->launches});
     }
     row.resize(header.size());

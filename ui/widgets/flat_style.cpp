@@ -315,6 +315,10 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const
       return 12;
     case PM_TabBarTabShiftVertical:
       return 0;
+    case PM_TabBarTabHSpace:
+      return widget != nullptr && widget->property("crowded").toBool()
+                 ? 14
+                 : QProxyStyle::pixelMetric(metric, option, widget);
     case PM_TabBarTabVSpace:
       return 10;
     default:

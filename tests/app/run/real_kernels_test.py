@@ -342,7 +342,8 @@ class ImageTest(InFolder):
         for width, size in [(3, "3"), (8, "8"), (8, "src_width")]:
             self.write("a.npy", npy((2, width), [float(value) for value in range(2 * width)]))
             self.assertEqual(
-                self.document(launch.format(size))["buffers"]["out"][:12], [0, 0, 0, 1, 1, 0, 0, 1, 2, 0, 0, 1]
+                self.document(launch.format(size))["buffers"]["out"][:12],
+                [0, 0, 0, 1, 1, 0, 0, 1, 2, 0, 0, 1],
             )
         # As release 0.1 wrote an image of two pixels in each row.
         done = self.cli("run " + launch.format(2))

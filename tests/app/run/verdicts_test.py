@@ -63,7 +63,9 @@ class RunFaultTest(InFolder):
         self.write("k.cl", f"kernel void k(global int* in{parameters}) {{ {copies} }}")
         arguments = "".join(f" --arg {name}=0" for name in ["in", *outputs])
         findings = self.document("k.cl --global 1" + arguments, 1)["findings"]
-        self.assertEqual([each["message"].split()[-1] for each in findings], [f"{name}[1]" for name in outputs])
+        self.assertEqual(
+            [each["message"].split()[-1] for each in findings], [f"{name}[1]" for name in outputs]
+        )
 
     def test_a_write_beside_a_buffer_fails_though_the_values_are_as_expected(self) -> None:
         self.write("k.cl", "kernel void k(global int* out, int at) { out[0] = 1; out[at] = 1; }")

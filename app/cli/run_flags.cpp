@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <utility>
 
 #include "engine/capture/replay/recording_of.h"
@@ -23,13 +24,23 @@ void put_over(Texts& texts, const Texts& given, const Launch& launch) {
   }
 }
 
-void apply(const StepFlags& flags, LaunchStep& step, Launch& launch) {
+void apply(const StepFlags& flags, LaunchStep& step, const Launch& launch) {
   step.kernel = flags.kernel.value_or(step.kernel);
   step.global = flags.global.value_or(step.global);
   step.local = flags.local.value_or(step.local);
   step.offset = flags.offset.value_or(step.offset);
-  if (flags.options) launch.programs.at(step.program).main.options = *flags.options;
   put_over(step.arguments, by_name(flags.arguments, "--arg"), launch);
+}
+
+// They are those of the step's whole program, unless an earlier step was given others for it.
+void set_options(const std::string& options, LaunchStep& step, Launch& launch,
+                 std::set<std::size_t>& settled) {
+  if (settled.contains(step.program) && launch.programs.at(step.program).main.options != options) {
+    launch.programs.push_back(launch.programs[step.program]);
+    step.program = launch.programs.size() - 1;
+  }
+  launch.programs.at(step.program).main.options = options;
+  settled.insert(step.program);
 }
 
 Launch captured_launch(const LaunchFlags& flags) {
@@ -127,9 +138,12 @@ Launch launch_from(const LaunchFlags& flags) {
 Launch with_flags(Launch launch, const LaunchFlags& flags) {
   std::vector<StepFlags> steps = flags.earlier_steps;
   steps.push_back(flags.step);
+  std::set<std::size_t> programs_with_options;
   for (std::size_t index = 0; index < steps.size(); ++index) {
     if (index == launch.steps.size()) launch.steps.push_back({.program = launch.steps.back().program});
     apply(steps[index], launch.steps[index], launch);
+    if (const auto& options = steps[index].options)
+      set_options(*options, launch.steps[index], launch, programs_with_options);
     if (launch.steps[index].global.empty() && !flags.defaults)
       throw UsageError("--global is required; or --defaults takes it from the source, or guesses");
   }

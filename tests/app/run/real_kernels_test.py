@@ -100,6 +100,15 @@ class PipelineTest(InFolder):
         super().setUp()
         self.write("k.cl", STEPS)
 
+    def test_a_step_keeps_its_options_when_a_later_one_has_others(self) -> None:
+        self.write("v.cl", "kernel void k(global int* out) { *out = V; }")
+        step = "--global 1 --arg out=0"
+        launch = f"v.cl --options=-DV=1 {step} --then --options=-DV=2 {step} --then {step}"
+        for arguments in [launch + " --save a.cllaunch", "a.cllaunch"]:
+            self.assertEqual(self.document(arguments)["buffers"], {"out": [1], "out_2": [2], "out_3": [2]})
+        once = self.document(f"v.cl {step} --then {step} --options=-DV=3")
+        self.assertEqual(once["buffers"], {"out": [3], "out_2": [3]})
+
     def test_steps_share_named_buffers_and_a_saved_launch_keeps_them(self) -> None:
         launch = (
             "k.cl --options -DN=4 --buffer b=zeros:N --kernel twice --global N --arg in=range:N --arg out=buffer:b "

@@ -104,7 +104,7 @@ def cold_start(folder: Path, runs: int) -> None:
         empty = tempfile.mkdtemp(dir=folder)
         return run(CLI, *arguments, CLSCOPE_CACHE_DIR=empty, POCL_CACHE_DIR=empty, CUDA_CACHE_PATH=empty)
 
-    pairs = [(cold("query", TWO_COLUMNS, data), cold("run", kernel)) for _ in range(runs)]
+    pairs = [(cold("query", TWO_COLUMNS, data), cold("run", kernel, "--defaults")) for _ in range(runs)]
     report("cold", [one for one, _ in pairs], [one for _, one in pairs], "the peer is a cold run of one line")
 
 

@@ -42,7 +42,11 @@ void released(Memory& memory) {
   // The program may now free the storage that a snapshot is still reading.
   if (memory.facts.kind == MemoryKind::Svm || (memory.facts.flags & CL_MEM_USE_HOST_PTR) != 0)
     await_snapshots_of(memory);
-  if (const std::scoped_lock lock(state_mutex); memory.released = true, !memory.announced) return;
+  {
+    const std::scoped_lock lock(state_mutex);
+    memory.released = true;
+    if (!memory.announced) return;
+  }
   if (may_record()) write(record::Release{memory.facts.id, file->now()});
 }
 

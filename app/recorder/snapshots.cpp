@@ -110,7 +110,7 @@ void SnapshotTaker::start() {
     }
   }
   const std::atomic_ref budget(file->header().snapshot_bytes_left);
-  if (failure == nullptr && (budget -= bytes) < 0) {
+  if (failure == nullptr && budget.fetch_sub(bytes) < bytes) {
     budget += bytes;
     failure = "its buffers did not fit in what was left of the snapshot budget";
   }

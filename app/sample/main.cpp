@@ -77,8 +77,8 @@ cl_kernel build_kernel(cl_context context, const char* name) {
 template <class... T>
 void set_arguments(cl_kernel kernel, const T&... values) {
   cl_uint index = 0;
-  (check(clSetKernelArg(kernel, index++, sizeof values, &values), "setting an argument"),
-   ...);  // NOLINT(bugprone-sizeof-expression)
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is passed by its own size
+  (check(clSetKernelArg(kernel, index++, sizeof(T), &values), "setting an argument"), ...);
 }
 
 }  // namespace

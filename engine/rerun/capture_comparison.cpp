@@ -53,7 +53,7 @@ class Side {
     }
     const std::string declared = parameter(argument).type;
     for (const std::string_view word : split_at(declared, " *")) {
-      if (const auto named = cl_type_named(word)) return named;
+      if (auto named = cl_type_named(word)) return named;
     }
     return std::nullopt;
   }

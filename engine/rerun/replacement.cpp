@@ -45,7 +45,7 @@ bool takes(const Parameter& parameter, const capture::record::Argument& argument
 // The program's process resolves the folder, so it must be whole, and reachable without a blank in its name.
 std::string options_for(const ProgramSource& unit) {
   const IncludeScan scan = scan_includes(unit);
-  const std::string options = with_build_mark(unit.options, scan);
+  std::string options = with_build_mark(unit.options, scan);
   if (unit.folder.empty() || !scan.has_directives) return options;
   const std::string folder = std::filesystem::absolute(unit.folder);
   return folder.find_first_of(" \t") == std::string::npos ? fmt::format("-I {} {}", folder, options)

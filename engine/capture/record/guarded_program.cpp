@@ -46,7 +46,8 @@ GuardedProgram::GuardedProgram(const std::vector<std::string>& command, const En
   const auto users_child_action = std::signal(SIGCHLD, SIG_DFL);
   start_witness();
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0 || (id_ = fork()) < 0) throw_system_error("cannot start a process");
+  id_ = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (id_ < 0) throw_system_error("cannot start a process");
   if (id_ == 0) {
     std::signal(SIGCHLD, users_child_action);
     sigprocmask(SIG_SETMASK, &users_mask, nullptr);

@@ -16,8 +16,8 @@ int TimelineLayout::lane_top(std::size_t lane) const {
 
 double TimelineLayout::row_top(std::size_t lane, std::size_t row) const {
   const Lane& own = study.lanes[lane];
-  return lane_top(lane) + (lane_height(own) - static_cast<int>(own.rows.size()) * row_height()) / 2 +
-         static_cast<int>(row) * row_height();
+  const int margin = (lane_height(own) - static_cast<int>(own.rows.size()) * row_height()) / 2;
+  return lane_top(lane) + margin + static_cast<int>(row) * row_height();
 }
 
 std::size_t TimelineLayout::first_from(const Lane& lane, std::size_t row, double time,

@@ -1,5 +1,6 @@
 #include "ui/panels/capture/timeline_painter.h"
 
+#include <QObject>
 #include <QPainter>
 #include <QPalette>
 #include <cmath>

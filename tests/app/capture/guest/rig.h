@@ -47,8 +47,8 @@ inline cl_device_id first_device() {
 template <class... T>
 void set_arguments(cl_kernel kernel, const T&... values) {
   cl_uint index = 0;
-  (check(clSetKernelArg(kernel, index++, sizeof values, &values)),
-   ...);  // NOLINT(bugprone-sizeof-expression)
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is passed by its own size
+  (check(clSetKernelArg(kernel, index++, sizeof(T), &values)), ...);
 }
 
 // `in` holds 0, 1, 2, … and `out` zeros; `add` is set to add 7.

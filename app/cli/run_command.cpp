@@ -19,7 +19,6 @@
 #include "engine/workbench/perform.h"
 #include "engine/workbench/results/array_export.h"
 #include "engine/workbench/simulator.h"
-#include "engine/workbench/sound_group.h"
 
 namespace clscope::cli {
 namespace {
@@ -113,30 +112,6 @@ RunReport run_once(Invocation& call, const RunOptions& options, Workbench& bench
   return report;
 }
 
-// Where the launch's own size has a fault, its outputs would make every sound size look wrong.
-TuneResult sweep_last_step(Invocation& call, Workbench& bench, const Workbench::Prepared& prepared,
-                           const DeviceInfo& device) {
-  Launch launch = prepared.launch;
-  const std::size_t step = launch.steps.size() - 1;
-  const TuneRequest request{sweep_plan(step), find_oclgrind()};
-  const auto take_sound_size = [&] {
-    if (!request.simulator) return false;
-    const auto group = smaller_sound_group(bench, prepared.recording, step, device, *request.simulator);
-    if (!group) return false;
-    launch.steps[step].local = extent_text(*group);
-    warn(fmt::format("the launch's own work-group size fails Check, so outputs are compared with those of {}",
-                     extent_text(*group, " x ")));
-    return true;
-  };
-  try {
-    TuneResult result = tune(bench, call.session.cache(), launch, device, request).result;
-    if (result.best || !take_sound_size()) return result;
-  } catch (const KernelFailure& failure) {
-    if (failure.timed_out || !take_sound_size()) throw;
-  }
-  return tune(bench, call.session.cache(), launch, device, request).result;
-}
-
 int run(Invocation& call, const RunOptions& options) {
   require_sound_flags(call, options);
   call.session.devices().start();
@@ -161,7 +136,8 @@ int run(Invocation& call, const RunOptions& options) {
 
   bool passed = true;
   if (options.sweep) {
-    const TuneResult result = sweep_last_step(call, bench, prepared, device);
+    const TuneRequest request{sweep_plan(recording.steps.size() - 1), find_oclgrind()};
+    const TuneResult result = tune(bench, call.session.cache(), prepared.launch, device, request).result;
     print_sweep(result, call.json);
     passed = result.best.has_value();
   } else {
@@ -211,14 +187,7 @@ Command run_command() {
       .name = "run",
       .summary = "Build and run a kernel or a pipeline in a child process",
       .options = std::move(all),
-      .run =
-          [options](Invocation& call) {
-            try {
-              return run(call, *options);
-            } catch (const LaunchError& error) {
-              throw UsageError(error.what());
-            }
-          },
+      .run = with_usage_errors([options](Invocation& call) { return run(call, *options); }),
       .details =
           "A scalar's VALUE is a number, a vector's a list, and a struct's a JSON object. A buffer's is "
           "zeros:N, fill:N:VALUE, range:N, random:N[:SEED], a list such as 1,2,3, bytes:HEX, @FILE[:COLUMN] "

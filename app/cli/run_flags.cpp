@@ -67,6 +67,16 @@ Launch captured_launch(const LaunchFlags& flags) {
 
 }  // namespace
 
+std::function<int(Invocation&)> with_usage_errors(std::function<int(Invocation&)> work) {
+  return [work = std::move(work)](Invocation& call) {
+    try {
+      return work(call);
+    } catch (const LaunchError& error) {
+      throw UsageError(error.what());
+    }
+  };
+}
+
 Texts by_name(const std::vector<std::string>& pairs, std::string_view flag) {
   Texts values;
   for (const std::string& pair : pairs) {

@@ -31,6 +31,9 @@ Launch launch_from(const LaunchFlags& flags);
 // The flags over a launch from anywhere else.
 Launch with_flags(Launch launch, const LaunchFlags& flags);
 
+// A command's work, for which a launch that does not parse is a wrong call.
+std::function<int(Invocation&)> with_usage_errors(std::function<int(Invocation&)> work);
+
 // Of repeated NAME=VALUE flags. Throws UsageError.
 Texts by_name(const std::vector<std::string>& pairs, std::string_view flag);
 

@@ -101,14 +101,7 @@ Command tune_command() {
       .name = "tune",
       .summary = "Find the fastest macros and work-group size of a launch",
       .options = std::move(all),
-      .run =
-          [options](Invocation& call) {
-            try {
-              return run(call, *options);
-            } catch (const LaunchError& error) {
-              throw UsageError(error.what());
-            }
-          },
+      .run = with_usage_errors([options](Invocation& call) { return run(call, *options); }),
       .details =
           "Each NAME is a -D macro, and may stand in sizes. The reference is the launch as given, in which "
           "a name without a value takes its first. Every candidate must give the reference's outputs, and "

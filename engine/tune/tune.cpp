@@ -11,6 +11,7 @@
 #include "engine/tune/search.h"
 #include "engine/tune/trial_runner.h"
 #include "engine/tune/winner_check.h"
+#include "engine/workbench/sound_group.h"
 
 namespace clscope {
 namespace {
@@ -301,7 +302,28 @@ TunePlan sweep_plan(std::size_t step) {
 Tuned tune(Workbench& bench, ProgramCache& cache, const Launch& launch, const DeviceInfo& device,
            const TuneRequest& request) {
   await_quiet_device(cache, device, bench.progress());
-  return Tuner(bench, cache, launch, device, request).run();
+  // Where the launch's own size has a fault, its outputs would make every sound size of a survey look wrong.
+  const std::size_t step = request.plan.space.step;
+  std::optional<Extent> group;
+  const auto find_sound_group = [&] {
+    if (request.plan.survey && request.simulator)
+      group = smaller_sound_group(bench, bench.prepare(launch, device).recording, step, device,
+                                  *request.simulator);
+    return group.has_value();
+  };
+  try {
+    Tuned tuned = Tuner(bench, cache, launch, device, request).run();
+    if (tuned.result.best || tuned.result.stopped || !find_sound_group()) return tuned;
+  } catch (const KernelFailure& failure) {
+    if (failure.timed_out || !find_sound_group()) throw;
+  }
+  Launch sound = launch;
+  sound.steps.at(step).local = extent_text(group.value());
+  Tuned tuned = Tuner(bench, cache, sound, device, request).run();
+  tuned.result.warnings.push_back(
+      "the launch's own work-group size fails Check, so outputs are compared with those of " +
+      extent_text(*group, " x "));
+  return tuned;
 }
 
 }  // namespace clscope

@@ -39,4 +39,4 @@ def tuning(stage: Stage) -> None:
         program.click("^Use the fastest$")
         program.wait_until_idle()
         program.click("^Open as a table$")
-        stage.picture(program, "3s-trials-table", "kernel_ms")
+        program.find("9 rows")

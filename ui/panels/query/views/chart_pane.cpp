@@ -120,6 +120,19 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
 
 ChartView& ChartPane::view() const { return *view_; }
 
+void ChartPane::resizeEvent(QResizeEvent* event) {
+  QWidget::resizeEvent(event);
+  place_hint();
+}
+
+// The hint gives way to the controls.
+void ChartPane::place_hint() {
+  QLayout& controls = *layout()->itemAt(0)->layout();
+  controls.invalidate();
+  const int more = hint_->isHidden() ? hint_->sizeHint().width() + controls.spacing() : 0;
+  hint_->setVisible(wants_hint_ && controls.sizeHint().width() + more <= width());
+}
+
 void ChartPane::choose(bool kind_changed) {
   ChartChoice choice{static_cast<ChartKind>(kind_->currentIndex())};
   if (!kind_changed) {
@@ -164,7 +177,7 @@ void ChartPane::refresh() {
   const bool has_scale = pictures.histogram && pictures.histogram->histogram.type != Type::Text;
   const bool zoomed = pictures.density ? pictures.density->x.outside || pictures.density->y.outside
                                        : has_scale && pictures.histogram->histogram.outside;
-  hint_->setVisible(pictures.histogram && !zoomed);
+  wants_hint_ = pictures.histogram && !zoomed;
   const bool zoomed_out = pictures.density && !zoomed && exploration_.question().density_zoom;
   zoom_in_->setVisible(has_scale || zoomed_out);
 
@@ -183,6 +196,7 @@ void ChartPane::refresh() {
     view_->show_other({.empty_text = waiting_text(exploration_)});
   }
   zoom_out_->setVisible(zoomed || view_->zoomed());
+  place_hint();
   log_->setChecked(view_->log_scale());
 }
 

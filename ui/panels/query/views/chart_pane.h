@@ -22,7 +22,11 @@ class ChartPane : public QWidget {
   explicit ChartPane(Exploration& exploration, QWidget* parent = nullptr);
   ChartView& view() const;
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
+  void place_hint();
   void refresh();
   void choose(bool kind_changed);
   void offer_widths(const Pictures& pictures);
@@ -41,6 +45,7 @@ class ChartPane : public QWidget {
   QToolButton* zoom_in_;
   QToolButton* zoom_out_;
   QCheckBox* log_;
+  bool wants_hint_ = false;
 };
 
 }  // namespace clscope

@@ -32,8 +32,10 @@ struct MacroUse {
 MacroUse use_of(const std::string& name, std::string_view sources) {
   MacroUse use;
   for (std::string_view line : split_at(sources, "\n")) {
-    if (!take_prefix(line = without_ends(line), "#")) continue;
-    if (take_prefix(line = without_ends(line), "define")) {
+    line = without_ends(line);
+    if (!take_prefix(line, "#")) continue;
+    line = without_ends(line);
+    if (take_prefix(line, "define")) {
       use.defined = use.defined || split_at(without_ends(line), " \t(").front() == name;
     } else {
       use.guarded = use.guarded || names_in_text(line).contains(name);

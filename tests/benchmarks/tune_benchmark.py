@@ -106,7 +106,7 @@ def race(bench: Bench) -> None:
     os.sched_setaffinity(0, sorted(cores)[:2])
     peer_command = [
         sys.executable,
-        HERE / "tune/kernel_tuner_peer.py",
+        str(HERE / "tune/kernel_tuner_peer.py"),
         bench.device["name"],
         str(bench.side(RACE)),
     ]

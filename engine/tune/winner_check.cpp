@@ -67,8 +67,8 @@ CheckVerdict check_winner(Workbench& bench, const Recording& recording, const De
                           const DeviceInfo& simulator) {
   using enum CheckVerdict::Kind;
   const std::string key = note_key(recording, device, simulator);
-  if (const auto note = read_note(kTopic, key); note && !note->empty())
-    return {note->front() == '+' ? Passed : Impossible, note->substr(1)};
+  if (const auto note = read_note(kTopic, key); note && note->starts_with('+'))
+    return {Passed, note->substr(1)};
   const std::string& routine = recording.programs.front().main.routine;
   try {
     const RunResult result = check_in_stages(bench, recording, device, simulator);
@@ -79,9 +79,7 @@ CheckVerdict check_winner(Workbench& bench, const Recording& recording, const De
   } catch (const KernelFailure& failure) {
     if (!failure.findings.empty()) return {Fault, failure.findings.front().text(routine)};
     if (!failure.timed_out) return {Impossible, failure.first_line()};
-    const std::string why = failure.first_line() + " without a finding; a higher time limit lets it finish";
-    write_note(kTopic, key, "?" + why);
-    return {Impossible, why};
+    return {Impossible, failure.first_line() + " without a finding; a higher time limit lets it finish"};
   } catch (const BuildError&) {
     return {Impossible, "Oclgrind cannot build the program"};
   }

@@ -1,4 +1,4 @@
-// Check, as a tuning needs it for its winner: bounded in time, and remembered if it finds no fault.
+// Check, as a tuning needs it for its winner: bounded in time, and remembered once it has passed.
 #pragma once
 
 #include "engine/workbench/workbench.h"

@@ -20,6 +20,7 @@
 #include "ui/panels/cache/entry_details.h"
 #include "ui/panels/cache/program_table.h"
 #include "ui/widgets/action_button.h"
+#include "ui/widgets/actions.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/theme.h"
@@ -91,30 +92,26 @@ CachePage::CachePage(EngineLink& link, QWidget* parent)
 }
 
 void CachePage::make_actions() {
-  const auto make = [this](const QString& text, const QString& short_text, const QString& tooltip,
-                           const std::function<void()>& work) {
-    auto* action = new QAction(text, this);
-    action->setIconText(short_text);
-    action->setToolTip(tooltip);
-    connect(action, &QAction::triggered, this, work);
-    return action;
-  };
-  warm_ = make("&Warm the cache", "Warm",
-               "Build the built-in kernels now, so that no query waits for the compiler", [this] { warm(); });
-  open_ = make("&Open in Kernel page", "Open in Kernel page", "Edit and run the selected program's source",
-               [this] {
-                 if (details_->record()) Q_EMIT open_in_kernel_page(details_->record()->program_source());
-               });
-  save_ = make("&Save binary…", "Save binary", "Write the selected program's binary to a file",
-               [this] { ask_where_to_save(); });
-  evict_ = make("&Evict", "Evict",
-                "Remove the selected programs from memory and disk. They are compiled again when needed.",
-                [this] { evict(); });
-  clear_ = make("&Clear the cache", "Clear", "Remove all programs. They are compiled again when needed.",
-                [this] { clear(); });
-  find_ = make("&Filter", "Filter", "Show only the programs that contain some text",
-               [this] { filter_->setFocus(); });
-  verbose_ = make("&Verbose", "Verbose", "Log every store, hit, miss and eviction to the console", [] {});
+  warm_ = make_action(this, "&Warm the cache", "Warm",
+                      "Build the built-in kernels now, so that no query waits for the compiler",
+                      [this] { warm(); });
+  open_ = make_action(this, "&Open in Kernel page", "Open in Kernel page",
+                      "Edit and run the selected program's source", [this] {
+                        if (details_->record())
+                          Q_EMIT open_in_kernel_page(details_->record()->program_source());
+                      });
+  save_ = make_action(this, "&Save binary…", "Save binary", "Write the selected program's binary to a file",
+                      [this] { ask_where_to_save(); });
+  evict_ =
+      make_action(this, "&Evict", "Evict",
+                  "Remove the selected programs from memory and disk. They are compiled again when needed.",
+                  [this] { evict(); });
+  clear_ = make_action(this, "&Clear the cache", "Clear",
+                       "Remove all programs. They are compiled again when needed.", [this] { clear(); });
+  find_ = make_action(this, "&Filter", "Filter", "Show only the programs that contain some text",
+                      [this] { filter_->setFocus(); });
+  verbose_ = make_action(this, "&Verbose", "Verbose",
+                         "Log every store, hit, miss and eviction to the console", [] {});
   verbose_->setCheckable(true);
   verbose_->setChecked(cache_.verbose());
   connect(verbose_, &QAction::toggled, this, [this](bool on) { cache_.set_verbose(on); });

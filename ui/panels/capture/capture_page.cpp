@@ -20,6 +20,7 @@
 #include "ui/panels/capture/record_pane.h"
 #include "ui/panels/capture/recording_process.h"
 #include "ui/widgets/action_button.h"
+#include "ui/widgets/actions.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/units.h"
 
@@ -76,35 +77,29 @@ CapturePage::CapturePage(EngineLink& link, QWidget* parent)
 }
 
 void CapturePage::make_actions() {
-  const auto make = [this](const QString& text, const QString& short_text, const QString& tooltip,
-                           const std::function<void()>& work) {
-    auto* action = new QAction(text, this);
-    action->setIconText(short_text);
-    action->setToolTip(tooltip);
-    connect(action, &QAction::triggered, this, work);
-    return action;
-  };
-  new_ = make(tr("&Record a program…"), tr("Record…"), tr("Record this program again, or another (Ctrl+R)"),
-              [this] { show_form(request_of_capture()); });
+  new_ = make_action(this, tr("&Record a program…"), tr("Record…"),
+                     tr("Record this program again, or another (Ctrl+R)"),
+                     [this] { show_form(request_of_capture()); });
   new_->setShortcut(Qt::CTRL | Qt::Key_R);
-  pause_ = make(tr("&Pause or resume"), tr("Pause"), tr("The program runs on meanwhile"),
-                [this] { recording_->set_paused(view_->study()->capture->state != capture::State::Paused); });
-  stop_ = make(tr("&Stop the program"), tr("Stop"), tr("End the program, and keep what was recorded"),
-               [this] { recording_->stop(); });
-  query_ = make(tr("&Query its tables"), tr("Query"),
-                tr("Open its launches, calls, builds, transfers and buffers on the Query page"),
-                [this] { Q_EMIT tables_wanted(to_qt(view_->study()->capture->path.string())); });
-  compare_ =
-      make(tr("&Compare with…"), tr("Compare…"), tr("Put another capture's kernels beside these"), [this] {
-        compare_with(QFileDialog::getOpenFileName(this, tr("Compare with"), QFileInfo(path_).path(),
-                                                  capture_patterns()));
-      });
-  export_ = make(tr("&Export a trace…"), tr("Export…"),
-                 tr("Write Chrome's trace format, which Perfetto opens"), [this] {
-                   export_trace(QFileDialog::getSaveFileName(this, tr("Export a trace"),
-                                                             QFileInfo(path_).completeBaseName() + ".json",
-                                                             tr("Traces (*.json)")));
-                 });
+  pause_ = make_action(
+      this, tr("&Pause or resume"), tr("Pause"), tr("The program runs on meanwhile"),
+      [this] { recording_->set_paused(view_->study()->capture->state != capture::State::Paused); });
+  stop_ = make_action(this, tr("&Stop the program"), tr("Stop"),
+                      tr("End the program, and keep what was recorded"), [this] { recording_->stop(); });
+  query_ = make_action(this, tr("&Query its tables"), tr("Query"),
+                       tr("Open its launches, calls, builds, transfers and buffers on the Query page"),
+                       [this] { Q_EMIT tables_wanted(to_qt(view_->study()->capture->path.string())); });
+  compare_ = make_action(this, tr("&Compare with…"), tr("Compare…"),
+                         tr("Put another capture's kernels beside these"), [this] {
+                           compare_with(QFileDialog::getOpenFileName(
+                               this, tr("Compare with"), QFileInfo(path_).path(), capture_patterns()));
+                         });
+  export_ = make_action(this, tr("&Export a trace…"), tr("Export…"),
+                        tr("Write Chrome's trace format, which Perfetto opens"), [this] {
+                          export_trace(QFileDialog::getSaveFileName(
+                              this, tr("Export a trace"), QFileInfo(path_).completeBaseName() + ".json",
+                              tr("Traces (*.json)")));
+                        });
 }
 
 QWidget* CapturePage::make_header() {

@@ -8,8 +8,8 @@
 #include "app/cli/json_writer.h"
 #include "app/cli/terminal.h"
 #include "app/cli/text_table.h"
-#include "engine/launch/text_pieces.h"
 #include "engine/profile/profile_text.h"
+#include "engine/text/pieces.h"
 #include "engine/text/utf8.h"
 #include "engine/workbench/simulator.h"
 

@@ -7,7 +7,7 @@
 
 #include "engine/capture/replay/recording_of.h"
 #include "engine/capture/views/wording.h"
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 #include "engine/workbench/arguments/array_text.h"
 #include "engine/workbench/arguments/launch_of.h"
 #include "engine/workbench/files/launch_file.h"

@@ -8,7 +8,7 @@
 #include "app/cli/json_writer.h"
 #include "app/cli/terminal.h"
 #include "app/cli/text_table.h"
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 #include "engine/text/units.h"
 #include "engine/text/utf8.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <climits>
 
-#include "engine/launch/text_pieces.h"
 #include "engine/text/ascii.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {

@@ -6,10 +6,10 @@
 #include "engine/child/source/image_uses.h"
 #include "engine/child/source/preprocessor.h"
 #include "engine/child/type_probe.h"
-#include "engine/launch/text_pieces.h"
 #include "engine/opencl/build_options.h"
 #include "engine/opencl/driver_text.h"
 #include "engine/opencl/handles.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {
@@ -186,13 +186,15 @@ ProgramOutline outline_build(const Context& context, const Program& program,
   };
   const Aliases aliases = aliases_in(program, context, expanded, build_with);
   const ImageUses images(tokens);
+  const bool is_nvidia = context.device().getInfo<CL_DEVICE_VENDOR_ID>() == 0x10DE;
   for (const KernelSignature& signature : program.kernels()) {
     KernelOutline& kernel = outline.kernels.emplace_back(KernelOutline{own_name(signature.name),
                                                                        {},
                                                                        signature.work_group_size,
                                                                        signature.required_work_group,
                                                                        signature.local_bytes});
-    if (kernel.largest_group == 0)
+    // NVIDIA's driver says 256 of every kernel, but launches as many as the registers allow.
+    if (kernel.largest_group == 0 || (kernel.largest_group == 256 && is_nvidia))
       kernel.largest_group = context.device().getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
     for (const KernelParameter& declared : signature.parameters) {
       if (declared.name == kFillerParameter) continue;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "engine/launch/text_pieces.h"
 #include "engine/opencl/handles.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/launch/launch_error.h"
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {

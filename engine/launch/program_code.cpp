@@ -8,11 +8,11 @@
 #include "engine/cache/include_scan.h"
 #include "engine/cache/program_cache.h"
 #include "engine/job/error.h"
-#include "engine/launch/text_pieces.h"
 #include "engine/opencl/build_options.h"
 #include "engine/system/file_replacement.h"
 #include "engine/system/limited_read.h"
 #include "engine/system/paths.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "engine/capture/views/parameters.h"
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 #include "engine/workbench/results/comparison.h"
 
 namespace clscope::capture {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 #include "engine/workbench/arguments/defaults.h"
 #include "engine/workbench/arguments/launch_of.h"
 #include "engine/workbench/arguments/recording_of.h"

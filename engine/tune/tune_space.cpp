@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "engine/launch/text_pieces.h"
 #include "engine/opencl/build_options.h"
+#include "engine/text/pieces.h"
 #include "engine/text/units.h"
 
 namespace clscope {

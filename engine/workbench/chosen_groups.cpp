@@ -6,7 +6,7 @@
 #include <set>
 
 #include "engine/launch/launch_error.h"
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {

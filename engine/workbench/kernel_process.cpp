@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "engine/job/stopwatch.h"
-#include "engine/launch/text_pieces.h"
 #include "engine/system/messages.h"
 #include "engine/system/pages.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {

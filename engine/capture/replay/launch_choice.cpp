@@ -6,7 +6,7 @@
 
 #include "engine/capture/record/capture_options.h"
 #include "engine/capture/replay/recording_of.h"
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 #include "engine/text/units.h"
 
 namespace clscope::capture {

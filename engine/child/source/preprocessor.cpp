@@ -10,11 +10,11 @@
 
 #include "engine/child/source/tokens.h"
 #include "engine/job/error.h"
-#include "engine/launch/text_pieces.h"
 #include "engine/opencl/build_options.h"
 #include "engine/system/file_replacement.h"
 #include "engine/system/limited_read.h"
 #include "engine/system/paths.h"
+#include "engine/text/pieces.h"
 
 extern "C" {
 #include <mcpp_lib.h>

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "engine/launch/launch_error.h"
-#include "engine/launch/text_pieces.h"
 #include "engine/system/pages.h"
+#include "engine/text/pieces.h"
 #include "engine/text/units.h"
 #include "engine/workbench/arguments/array_file.h"
 #include "engine/workbench/arguments/struct_text.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 #include "engine/workbench/arguments/argument_names.h"
 #include "engine/workbench/arguments/recording_of.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 #include "engine/text/units.h"
 #include "engine/workbench/arguments/array_file.h"
 #include "engine/workbench/arguments/image_text.h"

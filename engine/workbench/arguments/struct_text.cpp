@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 #include "engine/workbench/arguments/shallow_json.h"
 
 namespace clscope {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "engine/launch/launch_error.h"
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 #include "engine/text/units.h"
 #include "engine/workbench/arguments/struct_text.h"
 

@@ -4,8 +4,8 @@
 
 #include <cereal/external/base64.hpp>
 
-#include "engine/launch/text_pieces.h"
 #include "engine/system/pages.h"
+#include "engine/text/pieces.h"
 #include "engine/workbench/arguments/array_text.h"
 #include "engine/workbench/arguments/shallow_json.h"
 #include "engine/workbench/files/launch_file.h"

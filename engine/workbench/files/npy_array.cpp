@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "engine/launch/text_pieces.h"
 #include "engine/system/limited_read.h"
 #include "engine/system/pages.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {

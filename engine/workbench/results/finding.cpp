@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "engine/launch/program_code.h"
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 #include "engine/text/units.h"
 
 namespace clscope {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {

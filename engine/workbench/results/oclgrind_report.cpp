@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "engine/launch/oclgrind_marks.h"
-#include "engine/launch/text_pieces.h"
+#include "engine/text/pieces.h"
 #include "engine/text/units.h"
 
 namespace clscope {

@@ -22,6 +22,7 @@
 #include <QToolButton>
 #include <QTreeWidget>
 #include <fstream>
+#include <set>
 
 #include "engine/console/console.h"
 #include "engine/import/import.h"
@@ -57,8 +58,8 @@ std::filesystem::path fixture(const char* name) {
 }
 
 // Those of this process's children that run a kernel.
-int kernel_processes() {
-  int count = 0;
+std::set<std::string> kernel_children() {
+  std::set<std::string> ids;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
     std::string status;
     std::string command;
@@ -67,9 +68,9 @@ int kernel_processes() {
     const QString parent = to_qt(status).section(") ", 1).section(' ', 1, 1);
     if (parent.toLongLong() == QCoreApplication::applicationPid() &&
         command.find("kernel") != std::string::npos)
-      ++count;
+      ids.insert(entry.path().filename());
   }
-  return count;
+  return ids;
 }
 
 class KernelWindow : public testing::Test {
@@ -82,6 +83,13 @@ class KernelWindow : public testing::Test {
     window->show();
     page = &dynamic_cast<KernelPage&>(window->pages().page(PageId::Kernel));
     editor = page->findChild<CodeEditor*>();
+  }
+
+  // An earlier test's tuning may still be storing its binaries.
+  const std::set<std::string> earlier_children = kernel_children();
+  std::ptrdiff_t kernel_processes() const {
+    return std::ranges::count_if(kernel_children(),
+                                 [&](const std::string& id) { return !earlier_children.contains(id); });
   }
 
   template <class Widget>

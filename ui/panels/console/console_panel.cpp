@@ -19,9 +19,9 @@
 #include <QToolButton>
 #include <algorithm>
 
-#include "engine/launch/text_pieces.h"
 #include "engine/system/file_replacement.h"
 #include "engine/text/csv_cell.h"
+#include "engine/text/pieces.h"
 #include "engine/text/utf8.h"
 #include "ui/models/console_model.h"
 #include "ui/widgets/empty_state.h"

@@ -171,8 +171,16 @@ class DeviceRun {
     for (const std::size_t copy : copies_[index]) memory_[copy].copy_in(queue_);
     longest_printed_piece = 0;
     timeline.add(step.kernel, true, [&](Event& event) {
-      queue_.launch(kernels_[index], range_of(step.sizes.global), range_of(step.sizes.local),
-                    range_of(step.sizes.offset), {.event = &event});
+      try {
+        queue_.launch(kernels_[index], range_of(step.sizes.global), range_of(step.sizes.local),
+                      range_of(step.sizes.offset), {.event = &event});
+      } catch (const OpenClError& error) {
+        if (error.status() != CL_OUT_OF_RESOURCES || step.sizes.local.empty()) throw;
+        queue_.finish();
+        throw OrderRefused(
+            fmt::format("{} has too few registers or other resources for {} in work-groups of {}",
+                        context_.device_name(), step.kernel, extent_text(step.sizes.local, "x")));
+      }
     });
     timeline.settle();
     reply_.steps[index].longest_printed_piece = longest_printed_piece;

@@ -11,6 +11,7 @@ constexpr int kSurveyLaunches = 7;
 // A launch that is shorter than this feels cold caches, so the first of a run does not count.
 constexpr double kShortMilliseconds = 5;
 constexpr int kShortRounds = 4;
+constexpr double kSlightMilliseconds = 0.5;
 
 // Whether a candidate needs its outputs compared and its time taken.
 bool is_running(const Trial& trial, bool survey) {
@@ -117,9 +118,12 @@ std::vector<double> TrialRunner::time(Workbench& bench, Trial& trial, double bes
   if (!is_running(trial, plan_.survey)) return times;
   guard(trial, [&] {
     const Recording made = recording(bench, trial);
-    times = run(bench, made, trial, plan_.survey ? 1 + kSurveyLaunches : 1);
+    // Where placing the buffers costs more than the launches, they are placed once.
+    const bool at_once = std::min(best_ms, reference_time_.median_ms) < kSlightMilliseconds;
+    times = run(bench, made, trial, plan_.survey ? 1 + kSurveyLaunches : at_once ? kShortRounds : 1);
     // The first launch of a short kernel says little, unless it is far behind.
-    if (!plan_.survey && !times.empty() && times.front() < std::min(kShortMilliseconds, 2 * best_ms + 1))
+    if (!plan_.survey && !at_once && !times.empty() &&
+        times.front() < std::min(kShortMilliseconds, 2 * best_ms + 1))
       times = run(bench, made, trial, kShortRounds);
     if (!times.empty()) trial.time = timing_of(times);
   });

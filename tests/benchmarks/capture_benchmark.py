@@ -80,10 +80,16 @@ def ffmpeg(file: Path) -> None:
         print("ffmpeg is not installed")
         return
     command: Command = [*FFMPEG.split()]
-    same = output_of(command) == output_of(recorded(file, command))
-    plain, captured = medians(seconds_of, [command, recorded(file, command)], 3)
+    outputs = set()
+
+    def run(each: Command) -> float:
+        started = time.perf_counter()
+        outputs.add(output_of(each))
+        return time.perf_counter() - started
+
+    plain, captured = medians(run, [command, recorded(file, command)], 3)
     print(
-        f"ffmpeg, 300 frames of 720p, start to exit: {plain:.2f} s; recorded {captured / plain:.3f}x; same output: {same}"
+        f"ffmpeg, 300 frames of 720p, start to exit: {plain:.2f} s; recorded {captured / plain:.3f}x; same output: {len(outputs) == 1}"
     )
 
 

@@ -33,7 +33,7 @@ def capture_sample(stage: Stage) -> None:
         program.click("^Source$", "tab")
         stage.picture(program, "64-kernels", "Launch 1: blur")
         program.click("^Replay$")
-        stage.picture(program, "65-replay", "launch 1 of", "(?i)match.* the capture")
+        stage.picture(program, "65-replay", r"build1.cl \(launch", "(?i)match.* the capture")
 
         program.click("^1,1$", "LineEdit|Field")
         program.press("ctrl+a")

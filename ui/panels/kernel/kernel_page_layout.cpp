@@ -164,7 +164,9 @@ void KernelPage::show_title() {
   if (pane.document().file.empty() && !opened_.path.isEmpty()) notes << tr("in %1").arg(opened_.path);
   if (pane.editor().is_modified()) notes << tr("unsaved");
   const QString whole = pane.title() + (notes.isEmpty() ? "" : " (" + notes.join(", ") + ")");
-  title_->setText(title_->fontMetrics().elidedText(whole, Qt::ElideMiddle, title_->width() - 2));
+  // A path says most at its ends, and "launch 1 of a capture" at its start.
+  const Qt::TextElideMode cut = notes == QStringList{opened_.origin} ? Qt::ElideRight : Qt::ElideMiddle;
+  title_->setText(title_->fontMetrics().elidedText(whole, cut, title_->width() - 2));
   title_->setToolTip(theme::plain_tooltip(whole));
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <regex>
 
 #include "engine/capture/replay/recording_of.h"

@@ -35,7 +35,8 @@ endfunction()
 fuzzed_code(capture_code
   SOURCES engine/capture/*.cpp engine/capture/findings/*.cpp engine/capture/read/*.cpp engine/capture/replay/*.cpp
           engine/capture/views/*.cpp engine/launch/cl_type.cpp engine/launch/data_array.cpp engine/launch/image_format.cpp
-          engine/launch/extent.cpp engine/capture/record/capture_options.cpp engine/opencl/status.cpp engine/text/*.cpp engine/system/*.cpp
+          engine/launch/extent.cpp engine/launch/expression.cpp engine/opencl/build_options.cpp
+          engine/capture/record/capture_options.cpp engine/opencl/status.cpp engine/text/*.cpp engine/system/*.cpp
   LIBRARIES xxhash zstd)
 fuzz_target(capture capture_code)
 

@@ -55,9 +55,7 @@ fuzz_target(json import_code)
 fuzzed_code(report_code
   SOURCES engine/devices/report/*.cpp engine/devices/properties/*.cpp engine/devices/device_description.cpp
           engine/devices/device_info.cpp engine/devices/flops_estimate.cpp engine/devices/measure/figure.cpp
-          engine/opencl/status.cpp engine/text/*.cpp engine/system/file_replacement.cpp
-          engine/system/graphics_cards.cpp engine/system/mapped_file.cpp
-  LIBRARIES utf8proc)
+  LIBRARIES capture_code utf8proc)
 fuzz_target(device_report report_code)
 
 fuzzed_code(cache_code SOURCES engine/cache/build_identity.cpp engine/cache/cache_record.cpp LIBRARIES xxhash)

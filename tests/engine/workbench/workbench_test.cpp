@@ -1,5 +1,6 @@
 // Real kernels in real child processes.
 #include <algorithm>
+#include <array>
 #include <thread>
 
 #include "engine/child/filler_parameter.h"
@@ -81,13 +82,16 @@ kernel void k(global real* out, real x, triple t, Item item, constant Item* item
 TEST_F(KernelRun, TheTimelineHasEachTransferAndTheKernelInOrder) {
   const RunResult result = run(fault("shifted", {{"out", "7,7,7,7"}, {"shift", "0"}}));
   std::vector<std::string> names;
-  std::vector<double> times;
+  double previous_end = 0;
   for (const TimedCommand& command : result.timeline) {
     names.push_back(command.name);
-    times.insert(times.end(), {command.queued, command.submitted, command.started, command.ended});
+    // A command may be queued while the one before it runs, but starts only after it.
+    const std::array stages{command.queued, command.submitted, command.started, command.ended};
+    EXPECT_TRUE(std::ranges::is_sorted(stages)) << command.name;
+    EXPECT_GE(command.started, previous_end) << command.name;
+    previous_end = command.ended;
   }
   EXPECT_THAT(names, ElementsAre("write out", "shifted", "read out"));
-  EXPECT_TRUE(std::ranges::is_sorted(times));
   EXPECT_TRUE(result.array("out").unchanged);
 }
 

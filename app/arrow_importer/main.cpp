@@ -6,17 +6,21 @@
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
+#include <oneapi/tbb/global_control.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 
 #include <array>
 #include <cstring>
-
+#include <mutex>
 #include <set>
+
 #include "app/arrow_importer/arrow_status.h"
 #include "app/arrow_importer/arrow_values.h"
 #include "app/arrow_importer/writer.h"
 #include "engine/import/import_options.h"
+#include "engine/job/parallel.h"
+#include "engine/system/heap.h"
 #include "engine/system/messages.h"
 #include "engine/system/parent_link.h"
 #include "engine/text/ascii.h"
@@ -82,7 +86,6 @@ class Sender {
                                field.type()->name()));
       }
     }
-    losses_.resize(fields_.size());
     parent.send(encode(messages::Schema{fields_, unread}));
   }
 
@@ -94,25 +97,42 @@ class Sender {
                                     32'768);
   }
 
-  // `batch` has the schema's columns, or only those that are sent.
-  void send(const arrow::RecordBatch& batch, double fraction) {
-    allowance_.take(UInt128{kBytesPerCell} * batch.num_rows() * columns_.size());
+  // `batch` has the schema's columns, or only those that are sent. Several threads may send a part each.
+  void send(const arrow::RecordBatch& batch, double fraction, std::int64_t part = 0) {
+    take(UInt128{kBytesPerCell} * batch.num_rows() * columns_.size());
     if (columns_.empty())
       parent_.send(encode(messages::Batch{.rows = batch.num_rows(), .fraction = fraction}));
     const bool is_selection = batch.num_columns() == std::ssize(columns_);
     for (std::int64_t first = 0; first < batch.num_rows() && !columns_.empty(); first += batch_rows()) {
-      messages::Batch message{.rows = std::min(batch_rows(), batch.num_rows() - first), .fraction = fraction};
+      messages::Batch message{std::min(batch_rows(), batch.num_rows() - first), {}, fraction, part};
       for (int i = 0; i < std::ssize(columns_); ++i) {
-        const bool had_loss = !losses_[i].empty();
         const auto slice = batch.column(is_selection ? i : columns_[i])->Slice(first, batch_rows());
-        message.columns.push_back(values_of(*slice, fields_[i], losses_[i], allowance_));
-        if (!had_loss && !losses_[i].empty()) warn(fields_[i].name, losses_[i]);
+        message.columns.push_back(column_of(*slice, i));
       }
       parent_.send(encode(message));
     }
   }
 
  private:
+  // Returns what is left.
+  Allowance take(UInt128 bytes) {
+    const std::scoped_lock lock(mutex_);
+    allowance_.take(bytes);
+    return allowance_;
+  }
+
+  std::variant<Piece, messages::Values> column_of(const arrow::Array& array, int index) {
+    const messages::Field& field = fields_[index];
+    Allowance own = take(0);
+    std::string loss;
+    messages::Values values = values_of(array, field, loss, own);
+    if (field.meaning.type != Type::Text) return Piece(field.meaning, values.ordinals, values.present);
+    take(values.text.size());
+    const std::scoped_lock lock(mutex_);
+    if (!loss.empty() && with_losses_.insert(index).second) warn(field.name, loss);
+    return values;
+  }
+
   void warn(const std::string& column, const std::string& predicate) {
     parent_.send(
         encode(messages::Warning{fmt::format("Column \"{}\" {}", printable_line(column), predicate)}));
@@ -122,14 +142,44 @@ class Sender {
   Allowance& allowance_;
   std::vector<messages::Field> fields_;
   std::vector<int> columns_;
-  std::vector<std::string> losses_;
+  std::mutex mutex_;
+  std::set<int> with_losses_;
 };
+
+// Anything but the footer is in the columns' chunks, their filters and indexes, so a second file shows in the
+// size.
+bool has_room_for_another_file(const parquet::FileMetaData& metadata, std::int64_t size) {
+  for (int group = 0; group < metadata.num_row_groups(); ++group) {
+    const auto rows = metadata.RowGroup(group);
+    for (int column = 0; column < metadata.num_columns(); ++column) {
+      const auto chunk = rows->ColumnChunk(column);
+      const parquet::IndexLocation none{0, 0};
+      for (const std::int64_t bytes :
+           {chunk->total_compressed_size(), chunk->bloom_filter_length().value_or(0),
+            std::int64_t{chunk->GetColumnIndexLocation().value_or(none).length},
+            std::int64_t{chunk->GetOffsetIndexLocation().value_or(none).length}})
+        size -= std::clamp<std::int64_t>(bytes, 0, size);
+    }
+  }
+  return size > 2 * std::int64_t{metadata.size()};
+}
+
+// Each thread holds a row group's bytes.
+std::size_t threads_for(const parquet::FileMetaData& metadata, const messages::Request& request) {
+  constexpr std::uint64_t kMostHeldBytes = 1 << 30;
+  std::int64_t largest = 1;
+  for (int group = 0; group < metadata.num_row_groups(); ++group)
+    largest = std::max(largest, metadata.RowGroup(group)->total_byte_size());
+  const std::uint64_t fitting = std::min(kMostHeldBytes, request.most_bytes / 8) / largest;
+  return request.in_order ? 1 : std::clamp<std::size_t>(fitting, 1, parallel_threads());
+}
 
 void read_parquet(Input& input, ParentLink& parent) {
   parquet::ReaderProperties reading(&input.pool);
   reading.set_page_checksum_verification(true);
   parquet::ArrowReaderProperties converting;
   converting.set_pre_buffer(false);
+  converting.set_smallest_decimal_enabled(true);
   converting.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
   parquet::arrow::FileReaderBuilder builder;
   check(builder.Open(input.file, reading));
@@ -138,15 +188,7 @@ void read_parquet(Input& input, ParentLink& parent) {
   check(reader->GetSchema(&schema));
 
   const auto metadata = reader->parquet_reader()->metadata();
-  std::int64_t data_bytes = 0;
-  for (int group = 0; group < metadata->num_row_groups(); ++group) {
-    for (int column = 0; column < metadata->num_columns(); ++column)
-      data_bytes += std::clamp<std::int64_t>(
-          metadata->RowGroup(group)->ColumnChunk(column)->total_compressed_size(), 0, input.size);
-  }
-  // Anything but the footer and indexes is in those chunks, so a second file shows in the size.
-  if (input.size - data_bytes > 2 * std::int64_t{metadata->size()})
-    input.refuse_joined_files("PAR1PAR1\x15", 0);
+  if (has_room_for_another_file(*metadata, input.size)) input.refuse_joined_files("PAR1PAR1\x15", 0);
 
   Sender sender(parent, *schema, input);
   Allowance(input.allowance).take(UInt128{kBytesPerCell} * metadata->num_rows() * sender.columns().size());
@@ -155,11 +197,14 @@ void read_parquet(Input& input, ParentLink& parent) {
     leaves.push_back(reader->manifest().schema_fields[column].column_index);
   if (leaves.empty()) return parent.send(encode(messages::Batch{.rows = metadata->num_rows()}));
   reader->set_batch_size(sender.batch_rows());
-  for (int group = 0; group < reader->num_row_groups(); ++group) {
+  const tbb::global_control threads(tbb::global_control::max_allowed_parallelism,
+                                    threads_for(*metadata, input.request));
+  const int groups = reader->num_row_groups();
+  for_each_in_parallel(groups, {}, {}, [&](std::uint64_t index) {
+    const auto group = static_cast<int>(index);
     const auto batches = checked(reader->GetRecordBatchReader({group}, leaves));
-    while (const auto batch = checked(batches->Next()))
-      sender.send(*batch, (group + 0.5) / reader->num_row_groups());
-  }
+    while (const auto batch = checked(batches->Next())) sender.send(*batch, (group + 0.5) / groups, group);
+  });
 }
 
 // Arrow trusts an IPC file's offsets and indexes unless it is asked to check them.
@@ -201,6 +246,7 @@ void read_requested_file(ParentLink& parent) {
 }  // namespace clscope
 
 int main(int argc, char** argv) {
+  clscope::keep_freed_memory();
   const std::array tasks{clscope::ChildTask{clscope::arrow_messages::kTask, clscope::read_requested_file},
                          clscope::writer_task()};
   clscope::serve_child_task(argc, argv, tasks);

@@ -6,6 +6,8 @@
 
 namespace clscope {
 
+constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+
 // A large allocation is aligned to, and asks for, huge pages. Pages cost nothing until touched.
 class Pages {
  public:

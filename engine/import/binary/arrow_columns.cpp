@@ -24,31 +24,42 @@ namespace {
 
 namespace messages = arrow_messages;
 
+using Place = std::pair<std::size_t, std::int64_t>;  // a file, and a part of it
+
 struct GrowingColumn {
   messages::Field field;
-  std::vector<Piece> pieces;
+  std::multimap<Place, Piece> pieces;
   std::shared_ptr<TextPool> pool;
   bool composes = true;
   bool composed_accents = false;
-  Meaning in_file = field.meaning;  // of the current file's values
 
-  void add(messages::Values& values) {
-    if (pool) {
-      std::vector<std::string_view> texts(values.ordinals.size());
-      for (std::size_t row = 0, start = 0; row < texts.size(); start = values.ordinals[row++]) {
-        if (values.present[row] != 0)
-          texts[row] = std::string_view(values.text).substr(start, values.ordinals[row] - start);
-      }
-      std::deque<std::string> composed;
-      const bool may_compose = composes && ascii_length(values.text) < values.text.size();
-      for (std::size_t row = 0; may_compose && row < texts.size(); ++row) {
-        if (auto text = clscope::composed_accents(texts[row]))
-          texts[row] = composed.emplace_back(std::move(*text));
-      }
-      composed_accents |= !composed.empty();
-      pool->intern(texts, values.ordinals);
+  void add(Place place, std::variant<Piece, messages::Values>& sent) {
+    auto* texts = std::get_if<messages::Values>(&sent);
+    pieces.emplace(place, texts != nullptr ? interned(*texts) : std::get<Piece>(std::move(sent)));
+  }
+
+  Piece interned(messages::Values& values) {
+    std::vector<std::string_view> texts(values.ordinals.size());
+    for (std::size_t row = 0, start = 0; row < texts.size(); start = values.ordinals[row++]) {
+      if (values.present[row] != 0)
+        texts[row] = std::string_view(values.text).substr(start, values.ordinals[row] - start);
     }
-    pieces.emplace_back(in_file, values.ordinals, values.present);
+    std::deque<std::string> composed;
+    const bool may_compose = composes && ascii_length(values.text) < values.text.size();
+    for (std::size_t row = 0; may_compose && row < texts.size(); ++row) {
+      if (auto text = clscope::composed_accents(texts[row]))
+        texts[row] = composed.emplace_back(std::move(*text));
+    }
+    composed_accents |= !composed.empty();
+    pool->intern(texts, values.ordinals);
+    return {field.meaning, values.ordinals, values.present};
+  }
+
+  std::vector<Piece> take_pieces() {
+    std::vector<Piece> in_order;
+    in_order.reserve(pieces.size());
+    for (auto& [place, piece] : pieces) in_order.push_back(std::move(piece));
+    return in_order;
   }
 
   // Whether another file's column can join it. Times and durations then take the finest unit.
@@ -63,7 +74,7 @@ struct GrowingColumn {
   }
 
   void require_room_for_unit() const {
-    for (const Piece& piece : pieces) {
+    for (const auto& [place, piece] : pieces) {
       const Int128 factor = power_of_ten(field.meaning.scale - piece.meaning().scale);
       if (piece.least() * factor < INT64_MIN || piece.greatest() * factor > INT64_MAX)
         refuse(fmt::format("Column {} has a value that is too large for the other files' unit.",
@@ -87,8 +98,9 @@ class ArrowReader {
     file_ = index;
     const InputFile& file = files_[index];
     ChildProcess child({.task = std::string(messages::kTask), .program = importer});
-    child.send(encode(messages::Request{file.reopenable_path(), is_parquet,
-                                        expansion_limit(file.size(), options_), options_.only_columns}));
+    child.send(
+        encode(messages::Request{file.reopenable_path(), is_parquet, expansion_limit(file.size(), options_),
+                                 options_.only_columns, options_.first_rows_only}));
     const std::optional<ChildEnd> ended =
         child.wait_until([this] { return options_.first_rows_only && loaded_.rows > 0; },
                          {.on_message = [this](const Message& message) { receive(message); }}, progress_);
@@ -110,7 +122,7 @@ class ArrowReader {
       column.require_room_for_unit();
       if (column.field.is_duration) loaded_.warnings.push_back(column.duration_warning());
       if (column.composed_accents) loaded_.warnings.push_back(joined_accents_warning(column.field.name));
-      ColumnSource source = stored_column(column.field.name, column.field.meaning, std::move(column.pieces),
+      ColumnSource source = stored_column(column.field.name, column.field.meaning, column.take_pieces(),
                                           std::move(column.pool), progress_);
       source.composed = column.composes && source.type == Type::Text;
       if (column.field.is_duration) source.scale = 0;
@@ -160,7 +172,6 @@ class ArrowReader {
     targets_.clear();
     for (std::size_t i = 0; i < names.size(); ++i) {
       GrowingColumn* column = targets_.emplace_back(&columns_[places_.at(lower_case(names[i]))]);
-      column->in_file = fields[i].meaning;
       if (column->take_in(fields[i])) continue;
       refuse(fmt::format("Column {} has one type in {} and another in {}, so they cannot be one table.",
                          excerpt(names[i]), files_[0].name(), files_[file_].name()));
@@ -173,8 +184,9 @@ class ArrowReader {
                      (static_cast<double>(file_) + batch.fraction) / static_cast<double>(files_.size()));
     if (++batches_ % 16 == 0) require_memory(kHeadroom);
     loaded_.rows += batch.rows;
-    for_each_in_parallel(targets_.size(), progress_, {},
-                         [&](std::uint64_t i) { targets_[i]->add(batch.columns.at(i)); });
+    for_each_in_parallel(targets_.size(), progress_, {}, [&](std::uint64_t i) {
+      targets_[i]->add({file_, batch.part}, batch.columns.at(i));
+    });
   }
 
   std::span<const InputFile> files_;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "engine/import/store/piece.h"
@@ -10,7 +11,7 @@
 namespace clscope::arrow_messages {
 
 // The importer's task. The number changes with the messages, so that a stale importer is refused.
-constexpr std::string_view kTask = "read-arrow-5";
+constexpr std::string_view kTask = "read-arrow-6";
 
 // To the importer; all others come from it.
 struct Request {
@@ -19,9 +20,10 @@ struct Request {
   bool is_parquet = false;
   std::uint64_t most_bytes = 0;  // of all values together, and of the importer's memory
   std::optional<std::vector<std::string>> only_columns;
+  bool in_order = false;  // or else a Parquet file's row groups are read side by side
 };
 void serialize(auto& archive, Request& request) {
-  archive(request.path, request.is_parquet, request.most_bytes, request.only_columns);
+  archive(request.path, request.is_parquet, request.most_bytes, request.only_columns, request.in_order);
 }
 
 struct Field {
@@ -52,10 +54,13 @@ void serialize(auto& archive, Values& values) { archive(values.ordinals, values.
 struct Batch {
   static constexpr std::string_view kKind = "batch";
   std::int64_t rows = 0;
-  std::vector<Values> columns;
-  double fraction = 0;  // of the file, with this batch
+  std::vector<std::variant<Piece, Values>> columns;  // Values for text
+  double fraction = 0;                               // of the file, with this batch
+  std::int64_t part = 0;  // of the file; the batches of each part come in their order
 };
-void serialize(auto& archive, Batch& batch) { archive(batch.rows, batch.columns, batch.fraction); }
+void serialize(auto& archive, Batch& batch) {
+  archive(batch.rows, batch.columns, batch.fraction, batch.part);
+}
 
 struct Warning {
   static constexpr std::string_view kKind = "warning";

@@ -200,13 +200,16 @@ class SummaryFinder {
 }  // namespace
 
 bool mentions_total(std::string_view text) {
-  // Every block of a file passes here, and this loop is one that the compiler vectorises.
-  std::uint8_t near = 0;
-  for (std::size_t i = 0; i + 3 < text.size(); ++i)
-    near |= static_cast<std::uint8_t>(((text[i] | ' ') == 'o') & ((text[i + 1] | ' ') == 't') &
-                                      ((text[i + 3] | ' ') == 'l'));
-  return near != 0 &&
-         (text.find("otal") != std::string_view::npos || text.find("OTAL") != std::string_view::npos);
+  // Every block of a file passes here. At -O2, GCC vectorises only a loop of a known length.
+  constexpr std::size_t kStep = 256;
+  for (; text.size() >= kStep + 3; text.remove_prefix(kStep)) {
+    std::uint8_t near = 0;
+    for (std::size_t i = 0; i < kStep; ++i)
+      near |= static_cast<std::uint8_t>(((text[i] | ' ') == 'o') & ((text[i + 1] | ' ') == 't') &
+                                        ((text[i + 3] | ' ') == 'l'));
+    if (near != 0) break;
+  }
+  return text.find("otal") != std::string_view::npos || text.find("OTAL") != std::string_view::npos;
 }
 
 std::optional<SummaryKind> summary_kind_of(std::string_view cell) {

@@ -36,6 +36,11 @@ class Piece {
   // As ColumnSource::read. A NULL reads as least().
   void read(std::size_t first, std::span<std::int64_t> values, std::span<std::uint8_t> present) const;
 
+  void serialize(auto& archive) {
+    archive(meaning_.type, meaning_.scale, meaning_.is_unsigned, meaning_.is_single, rows_, least_, greatest_,
+            width_, packed_, present_, negative_zeros_);
+  }
+
  private:
   Meaning meaning_;
   std::size_t rows_ = 0;

@@ -7,6 +7,7 @@
 // atomics alone, and a work-group first collects in local memory if the table fits there.
 
 #define MAX_PROBES 64
+#define CACHED_SLOTS 16384
 #define TAKEN 0x80000000u  // a key word has 31 bits, and this one so that it is never 0
 
 // A key word changes once, from 0, so a stale plain read only costs the atomic that follows it. A race
@@ -55,17 +56,29 @@ INLINE void add_to_cell(Machine* machine, ulong index, ulong amount) {
 #endif
 }
 
-ACCESS(set_key) { return lanes->key[detail][lane] = (uint)a | TAKEN; }
-
-// Claims a slot word by word. Rows that agree on the words so far race for the next and the losers move
-// on, so a slot always ends up with one whole key and nobody ever waits.
-ACCESS(find_slot) {
+INLINE uint first_slot(Machine* machine, Lanes* lanes, uint lane) {
   ulong hash = 0;
   for (uint w = 0; w < KEY_WORDS_OF(machine); ++w) {
     hash = (hash + lanes->key[w][lane]) * 0x9e3779b97f4a7c15UL;
     hash ^= hash >> 32;
   }
-  uint slot = (uint)(hash * 0xd6e8feb86659fd93UL >> 32);
+  return (uint)(hash * 0xd6e8feb86659fd93UL >> 32) & (machine->layout.slots - 1);
+}
+
+ACCESS(set_key) {
+  lanes->key[detail][lane] = (uint)a | TAKEN;
+#if defined(CPU_FORM) && !defined(FUSED_PROGRAM)
+  // All lanes get their keys before any looks for its slot, so their cache misses overlap.
+  if (machine->layout.slots > CACHED_SLOTS && detail + 1 == KEY_WORDS_OF(machine))
+    PREFETCH_NEAR(machine->table + cell_index(machine, first_slot(machine, lanes, lane), 0));
+#endif
+  return lanes->key[detail][lane];
+}
+
+// Claims a slot word by word. Rows that agree on the words so far race for the next and the losers move
+// on, so a slot always ends up with one whole key and nobody ever waits.
+ACCESS(find_slot) {
+  uint slot = first_slot(machine, lanes, lane);
   for (uint probe = 0; probe < MAX_PROBES; ++probe, ++slot) {
     slot &= machine->layout.slots - 1;
     __global uint* key = (__global uint*)(machine->table + cell_index(machine, slot, 0));

@@ -25,13 +25,16 @@ char* put_digits(char* end, auto& number, int count) {
 template <class Unsigned>
 void append_digits(std::string& text, Unsigned digits, int scale, bool negative) {
   Letters letters;
-  char* first = put_digits(letters.end(), digits, scale);
-  if (scale > 0) *--first = '.';
-  do {
-    first = put_digits(first, digits, 1);
-  } while (digits != 0);
-  if (negative) *--first = '-';
-  text.append(first, letters.end() - first);
+  char* end = letters.begin();
+  if (negative) *end++ = '-';
+  std::array<char, kMaxScale> fraction;
+  put_digits(fraction.data() + scale, digits, scale);
+  end = fmt::format_to(end, FMT_COMPILE("{}"), digits);
+  if (scale > 0) {
+    *end++ = '.';
+    end = std::copy_n(fraction.data(), scale, end);
+  }
+  text.append(letters.begin(), end - letters.begin());
 }
 
 void append_decimal(std::string& text, const Decimal& number) {

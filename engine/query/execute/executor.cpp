@@ -6,6 +6,7 @@
 
 #include "engine/job/stopwatch.h"
 #include "engine/query/execute/query_device.h"
+#include "engine/system/heap.h"
 
 namespace clscope::query {
 namespace {
@@ -145,7 +146,9 @@ PassResult Executor::run(const Pass& pass, const Progress& progress) {
 
 std::vector<std::uint64_t> Executor::project(const TablePtr& table, const RowProgram& program,
                                              std::span<const std::uint64_t> rows, const Progress& progress) {
-  std::vector<std::uint64_t> outputs(rows.size() * program.outputs);
+  std::vector<std::uint64_t> outputs;
+  reserve_huge(outputs, rows.size() * program.outputs);
+  outputs.resize(rows.size() * program.outputs);
   if (outputs.empty()) return outputs;
   const ChunkRange chunks{rows.front() / table->chunk_rows, rows.back() / table->chunk_rows + 1};
   on_devices(*table, chunks, [&](std::size_t device, ChunkRange share) {

@@ -75,8 +75,8 @@ void Groups::add_table(std::uint64_t slots, std::uint64_t most_groups, const Tab
   const bool is_first = size() == 0 && plan_->is_hashed();
   if (is_first) places_.clear();
   if (size() == 0) {
-    keys_.reserve(std::min(slots, most_groups) * key_words_);
-    cells_.reserve(std::min(slots, most_groups) * width_);
+    reserve_huge(keys_, std::min(slots, most_groups) * key_words_);
+    reserve_huge(cells_, std::min(slots, most_groups) * width_);
   }
   std::vector<std::int64_t> cells;
   const std::uint64_t at_once = kCellsAtOnce / width_ + 1;
@@ -144,26 +144,28 @@ bool Groups::differ_only_in_last_key(std::size_t one, std::size_t other) const {
   return true;
 }
 
-std::vector<std::uint32_t> Groups::in_order() const {
+std::vector<std::uint32_t> Groups::in_order(const std::function<bool(std::uint32_t group)>& keeps) const {
   std::vector<std::uint32_t> order;
-  order.reserve(size());
   if (!plan_->is_hashed()) {
     for (const std::uint32_t place : places_) {
-      if (place != 0) order.push_back(place - 1);
+      if (place != 0 && (!keeps || keeps(place - 1))) order.push_back(place - 1);
     }
     return order;
   }
   std::vector<Keyed> leading;
-  leading.reserve(size());
-  for (std::uint32_t group = 0; group < size(); ++group) leading.push_back({leading_words(group), group});
+  reserve_huge(leading, size());
+  for (std::uint32_t group = 0; group < size(); ++group) {
+    if (!keeps || keeps(group)) leading.push_back({leading_words(group), group});
+  }
+  order.reserve(leading.size());
   radix_sort(leading, plan_->key_bits - std::max(plan_->program.key_words - 2, 0) * kKeyWordBits);
   for (const Keyed& entry : leading) order.push_back(static_cast<std::uint32_t>(entry.item));
   const auto by_key = [&](std::uint32_t a, std::uint32_t b) {
     return std::ranges::lexicographical_compare(std::span(keys_).subspan(a * key_words_, key_words_),
                                                 std::span(keys_).subspan(b * key_words_, key_words_));
   };
-  for (std::size_t first = 0, end = 0; key_words_ > 2 && first < size(); first = end) {
-    while (end < size() && leading[end].key == leading[first].key) ++end;
+  for (std::size_t first = 0, end = 0; key_words_ > 2 && first < order.size(); first = end) {
+    while (end < order.size() && leading[end].key == leading[first].key) ++end;
     std::ranges::sort(std::span(order).subspan(first, end - first), by_key);
   }
   return order;

@@ -40,8 +40,8 @@ class Groups {
   }
   bool differ_only_in_last_key(std::size_t one, std::size_t other) const;
 
-  // The groups in the order of their keys, NULLs last.
-  std::vector<std::uint32_t> in_order() const;
+  // The groups in the order of their keys, NULLs last. `keeps` is asked once for each, in any order.
+  std::vector<std::uint32_t> in_order(const std::function<bool(std::uint32_t group)>& keeps = {}) const;
 
  private:
   // The first two words of a group's key, or its only one.

@@ -57,7 +57,20 @@ const Buffer& Launcher::at_least(Buffer& buffer, std::uint64_t bytes) {
 }
 
 void Launcher::release_scratch() {
-  if (table_buffer_.bytes() > kKeptScratchBytes) table_buffer_ = {};
+  if (table_buffer_.bytes() <= kKeptScratchBytes) return;
+  table_buffer_ = {};
+  table_pages_ = {};
+}
+
+// A CPU probes a large table at random, which takes half the time on huge pages.
+const Buffer& Launcher::table_buffer(std::uint64_t bytes) {
+  if (!traits_.cpu_form || !traits_.shares_host_memory || bytes <= kKeptScratchBytes)
+    return at_least(table_buffer_, bytes);
+  if (table_buffer_.bytes() >= bytes) return table_buffer_;
+  table_buffer_ = {};
+  table_pages_ = Pages(bytes);
+  return table_buffer_ =
+             Buffer(context_, bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, table_pages_.data());
 }
 
 void Launcher::write_control() {
@@ -176,7 +189,7 @@ void Launcher::enqueue_program(Run& run) {
   ChosenKernel aggregate = kernels_.aggregate(program, run.assembly, run.options.fusing);
   const std::uint64_t bytes = run.tables.cells() * kCellBytes;
   const bool is_small = run.tables.is_small();
-  const Buffer& tables = is_small ? control_buffer_ : at_least(table_buffer_, bytes);
+  const Buffer& tables = is_small ? control_buffer_ : table_buffer(bytes);
   // See raise_to in accumulate.cl.
   int passes = 1;
   if (run.pass.groups != nullptr && !traits_.cpu_form)

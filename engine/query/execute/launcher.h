@@ -5,6 +5,7 @@
 #include "engine/query/execute/control_block.h"
 #include "engine/query/execute/kernel_set.h"
 #include "engine/query/execute/lookup_arena.h"
+#include "engine/system/pages.h"
 
 namespace clscope::query {
 
@@ -77,6 +78,7 @@ class Launcher {
   void launch(const ChosenKernel& chosen, std::uint64_t pieces, std::uint64_t most_cpu_items,
               std::uint64_t most_gpu_groups = 0);
   const Buffer& at_least(Buffer& buffer, std::uint64_t bytes);
+  const Buffer& table_buffer(std::uint64_t bytes);
 
   Context context_;
   Queue& queue_;
@@ -93,6 +95,7 @@ class Launcher {
   Buffer control_buffer_;
   Buffer sure_mask_;
   Buffer candidate_mask_;
+  Pages table_pages_;  // under the next, where a CPU has a large one
   Buffer table_buffer_;
 };
 

@@ -33,9 +33,13 @@ void Launcher::collect_groups(const Run& run, Groups& groups) {
     groups.add_table(
         run.tables.slots, run.result.candidate_rows, [&](std::uint64_t first, std::span<std::int64_t> cells) {
           const std::uint64_t offset = (copy * run.tables.stride + first) * kCellBytes;
-          if (!run.tables.is_small())
-            return queue_.read(table_buffer_, offset, cells.size_bytes(), cells.data());
-          std::memcpy(cells.data(), &counters_[run.small_tables + offset / kWordBytes], cells.size_bytes());
+          if (run.tables.is_small()) {
+            std::memcpy(cells.data(), &counters_[run.small_tables + offset / kWordBytes], cells.size_bytes());
+            return;
+          }
+          queue_.read(table_buffer_, offset, cells.size_bytes(), cells.data());
+          // The groups take the memory that the table gives up.
+          if (table_pages_.bytes() > 0) table_pages_.discard_front(offset / kHugePageBytes * kHugePageBytes);
         });
   }
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "engine/job/parallel.h"
+#include "engine/system/heap.h"
 
 namespace clscope::query {
 
@@ -71,6 +72,7 @@ void radix_sort(std::vector<Entry>& entries, const Key& key, int bits, const Pro
   if (entries.size() < radix::kEntriesForAllCores)
     return radix::sort_part(std::span(entries), spare.get(), false, key, bits);
 
+  prefer_huge_pages(spare.get(), entries.size() * sizeof(Entry));
   constexpr std::size_t kParts = 1 << radix::kFirstDigitBits;
   const int shift = std::max(bits - radix::kFirstDigitBits, 0);
   const std::size_t slices = 4 * static_cast<std::size_t>(parallel_threads());

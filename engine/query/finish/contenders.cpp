@@ -46,7 +46,15 @@ bool Contenders::drops(std::span<const BoundedValue> slots, bool surely_exists) 
 }
 
 bool Contenders::drops_in_the_end(std::span<const BoundedValue> slots) {
-  return is_full() && read_keys(slots) && sorts_before(leaders_.front(), best_);
+  if (!is_full()) return false;
+  // Most groups lose by their first key, which then needs no copy.
+  if (const SortKey* key = query_.order.data(); !query_.order.empty() && key->value->op == Op::Slot) {
+    const auto& [low, high, may_be_null] = slots[key->value->index];
+    if (is_null(low) || is_null(high) || (may_be_null && key->nulls_first)) return false;
+    const auto order = compare(leaders_.front()[0], key->descending ? high : low);
+    if (std::is_neq(order)) return std::is_lt(order) != key->descending;
+  }
+  return read_keys(slots) && sorts_before(leaders_.front(), best_);
 }
 
 }  // namespace clscope::query

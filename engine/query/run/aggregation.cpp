@@ -70,6 +70,38 @@ std::uint64_t total_of(const Groups& groups, int cell) {
 
 using SlotReader = std::function<std::span<const BoundedValue>(std::uint32_t group)>;
 
+// In the order of their keys, but without most of those that ORDER BY and LIMIT drop, which saves sorting
+// them.
+std::vector<std::uint32_t> likely_groups(const QueryRun& run, const Groups& groups, int sure_cell,
+                                         const SlotReader& slots_of) {
+  const BoundQuery& query = run.query;
+  if (groups.size() <= kManyGroups || query.order.empty() || query.having != nullptr || query.distinct ||
+      query.limit.value_or(UINT64_MAX) > groups.size() / 16 || query.offset > groups.size() / 16)
+    return groups.in_order();
+  Contenders contenders(query);
+  return groups.in_order([&](std::uint32_t group) {
+    if (group % 65'536 == 0) run.progress.throw_if_cancelled();
+    const std::span<const BoundedValue> slots = slots_of(group);
+    // A tie stays, since only the order of the keys settles it.
+    if (contenders.drops_in_the_end(slots)) return false;
+    contenders.drops(slots, groups.cells(group)[sure_cell] > 0);
+    return true;
+  });
+}
+
+// The keys and aggregates of each group as bounds that are exact.
+SlotReader exact_slots(const BoundQuery& query, const GroupPlan& plan, const Groups& groups) {
+  const std::size_t keys = query.keys.size();
+  return [&, keys,
+          slots = std::vector<BoundedValue>(keys + query.aggregates.size())](std::uint32_t group) mutable {
+    for (std::size_t key = 0; key < keys; ++key) groups.put_value(group, key, slots[key].low);
+    for (std::size_t i = 0; i < query.aggregates.size(); ++i)
+      put_exact_aggregate(*query.aggregates[i], plan.measures[i], groups.cells(group), slots[keys + i].low);
+    for (BoundedValue& slot : slots) slot.high = slot.low;
+    return std::span<const BoundedValue>(slots);
+  };
+}
+
 void keep_contenders(std::vector<std::uint32_t>& order, const QueryRun& run, const Groups& groups,
                      int sure_cell, const SlotReader& slots_of) {
   Contenders contenders(run.query);
@@ -113,8 +145,8 @@ void bound_groups(QueryRun& run, Bounds& bounds, std::size_t most_groups) {
     }
     return std::span(slots);
   };
-  std::vector<std::uint32_t> order = groups->in_order();
-  if (order.size() > kManyGroups && query.limit)
+  std::vector<std::uint32_t> order = likely_groups(run, *groups, plan.sure_rows, slots_of);
+  if (groups->size() > kManyGroups && query.limit)
     keep_contenders(order, run, *groups, plan.sure_rows, slots_of);
   order.resize(std::min(order.size(), most_groups));
   for (const std::uint32_t group : order) {
@@ -137,8 +169,12 @@ std::vector<Value> answer_groups(QueryRun& run, Answer& answer) {
   const Stopwatch stopwatch;
   answer.matching_rows = total_of(groups, plan.rows);
   ValueAggregates by_value(run, answer.matching_rows);
-  GroupRows rows(query, groups.size());
-  const std::vector<std::uint32_t> order = groups.in_order();
+  const bool needs_positions =
+      std::ranges::any_of(query.aggregates, [](Expr aggregate) { return needs_values(*aggregate); });
+  const std::vector<std::uint32_t> order =
+      needs_positions ? groups.in_order()
+                      : likely_groups(run, groups, plan.rows, exact_slots(query, plan, groups));
+  GroupRows rows(query, order.size());
   for (std::size_t position = 0; position < order.size(); ++position) {
     if (position % 65'536 == 0) run.progress.throw_if_cancelled();
     if (position + kGroupsAhead < order.size()) groups.prefetch(order[position + kGroupsAhead]);

@@ -66,7 +66,7 @@ class SortedValues final : public GroupValues {
           UInt128{words_.size()} * words_.size() * kRowsForAValue < UInt128{2} * repeats * matching_rows)
         return false;
       require_memory(2 * matching_rows * sizeof(Word));
-      words_.reserve(matching_rows);
+      reserve_huge(words_, matching_rows);
     }
     radix_sort(words_, own, bits, run_.progress);
     return true;

@@ -24,8 +24,8 @@ SortedRows::SortedRows(std::span<const SortKey> keys, const Projection& projecti
     add_field(low, present, keys[i].descending, std::min(coding.bits, 64));
   }
   width_ = word == 0 ? 0 : word + 1;
-  entries_.reserve(expected_rows);
-  rest_.reserve(expected_rows * width_);
+  reserve_huge(entries_, expected_rows);
+  reserve_huge(rest_, expected_rows * width_);
 }
 
 void SortedRows::add(std::span<const std::uint64_t> rows, std::span<const std::uint64_t> values) {
@@ -80,7 +80,7 @@ std::vector<std::uint64_t> SortedRows::in_order(const Progress& progress) {
       tbb::parallel_sort(first, end, [this](const Keyed& a, const Keyed& b) { return sorts_before(a, b); });
   }
   std::vector<std::uint64_t> rows;
-  rows.reserve(size());
+  reserve_huge(rows, size());
   for (const Keyed& entry : entries_) rows.push_back(row_of(entry));
   return rows;
 }

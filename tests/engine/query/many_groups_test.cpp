@@ -75,6 +75,26 @@ TEST_P(ManyGroups, TheFirstFewAreThoseOfAllAndKeepTheirBounds) {
   }
 }
 
+// So many cells in each of 2^20 slots make a table too large to keep.
+TEST_P(ManyGroups, AWideTableOfGroupsGivesTheSameTwice) {
+  std::string sql = "SELECT id";
+  for (int i = 1; i <= 10; ++i) sql += fmt::format(", sum(v + {})", i);
+  std::vector<Value> expected;
+  for (int row = 0; row < kRows; row += 2) {
+    Value sum;
+    for (const Value& value : {values_[row], values_[row + 1]}) {
+      if (!is_null(value))
+        sum = Decimal{std::get<Decimal>(value).digits + 10 +
+                      (is_null(sum) ? 0 : std::get<Decimal>(sum).digits)};
+    }
+    expected.push_back(sum);
+  }
+  for (int run = 0; run < 2; ++run) {
+    EXPECT_TRUE(std::ranges::equal(all_rows(sql + " FROM t GROUP BY 1"), expected, {},
+                                   [](const Row& row) { return row.back(); }));
+  }
+}
+
 TEST_P(ManyGroups, AllRowsComeSortedInPagesOfAnySize) {
   std::vector<Row> expected;
   for (int row = 0; row < kRows; ++row) expected.push_back({kinds_[row], reals_[row], ids_[row]});

@@ -6,11 +6,11 @@
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
-#include <oneapi/tbb/global_control.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <mutex>
 #include <set>
@@ -197,13 +197,13 @@ void read_parquet(Input& input, ParentLink& parent) {
     leaves.push_back(reader->manifest().schema_fields[column].column_index);
   if (leaves.empty()) return parent.send(encode(messages::Batch{.rows = metadata->num_rows()}));
   reader->set_batch_size(sender.batch_rows());
-  const tbb::global_control threads(tbb::global_control::max_allowed_parallelism,
-                                    threads_for(*metadata, input.request));
   const int groups = reader->num_row_groups();
-  for_each_in_parallel(groups, {}, {}, [&](std::uint64_t index) {
-    const auto group = static_cast<int>(index);
-    const auto batches = checked(reader->GetRecordBatchReader({group}, leaves));
-    while (const auto batch = checked(batches->Next())) sender.send(*batch, (group + 0.5) / groups, group);
+  std::atomic<int> next = 0;
+  for_each_in_parallel(threads_for(*metadata, input.request), {}, {}, [&](std::uint64_t) {
+    for (int group = next++; group < groups; group = next++) {
+      const auto batches = checked(reader->GetRecordBatchReader({group}, leaves));
+      while (const auto batch = checked(batches->Next())) sender.send(*batch, (group + 0.5) / groups, group);
+    }
   });
 }
 

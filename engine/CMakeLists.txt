@@ -2,7 +2,6 @@ find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(simdjson REQUIRED)
 find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
@@ -15,7 +14,7 @@ find_library(MCPP_LIBRARY mcpp REQUIRED)
 find_library(STB_LIBRARY stb REQUIRED)
 find_package(cereal REQUIRED)
 
-# The core is all that the child program links: it has no oneTBB, SQL or importers.
+# The core is all that the child program links: it has no SQL or importers.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 set(core_sources ${sources})
 list(FILTER core_sources INCLUDE REGEX "^(cache|child|console|devices|launch|opencl|system|text)/")
@@ -44,7 +43,7 @@ add_library(clscope_engine STATIC ${sources})
 add_library(clscope::engine ALIAS clscope_engine)
 target_link_libraries(clscope_engine
   PUBLIC clscope_core
-  PRIVATE TBB::tbb ZLIB::ZLIB simdjson::simdjson ${STB_LIBRARY} ${PG_QUERY_LIBRARY} ${DW_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY})
+  PRIVATE ZLIB::ZLIB simdjson::simdjson ${STB_LIBRARY} ${PG_QUERY_LIBRARY} ${DW_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY})
 precompile_headers(clscope_engine)
 file(RELATIVE_PATH libdir_to_bindir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_source_files_properties(system/own_files.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -12,7 +12,7 @@
 
 // A key word changes once, from 0, so a stale plain read only costs the atomic that follows it. A race
 // checker cannot know that.
-#ifdef STRICT_ATOMICS
+#ifdef SIMULATOR
 #define PEEK(word) atomic_or(word, 0)
 #else
 #define PEEK(word) (*(word))

@@ -181,7 +181,9 @@ KERNEL aggregate(uint4 shape, __global const uint* restrict planes, __global uin
   machine.table = table + places.w;
   machine.local_table = local_table;
   machine.pass = places.y;
-#ifndef CPU_FORM
+#ifdef CPU_FORM
+  SPARE_BARRIER();
+#else
   clear_totals(local_table, 2 * machine.layout.slots * SLOT_CELLS_OF(&machine) * machine.layout.replicas);
 #endif
   __global const uint* offsets = control + machine.layout.offsets;

@@ -143,5 +143,6 @@ FLOAT_ARITHMETIC(product_error, fma(x, y, -(x * y)))
 FLOAT_ARITHMETIC(floor, floor(x))
 FLOAT_ARITHMETIC(round, round(x))
 FLOAT_ARITHMETIC(round_even, rint(x))
-FLOAT_ARITHMETIC(round_single, (double)(float)x)
+// A device may flush a denormal float to zero. Those are the multiples of 2^-149 below 2^-126.
+FLOAT_ARITHMETIC(round_single, fabs(x) < 0x1p-126 ? rint(x * 0x1p149) * 0x1p-149 : (double)(float)x)
 FLOAT_ARITHMETIC(root, sqrt(x))

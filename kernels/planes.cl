@@ -8,6 +8,7 @@
 // least 64 bytes, and this makes them two further bits of 256 rows instead of one bit of 512.
 //
 // Build options: GROUP_SIZE, and CPU_FORM with VECTOR_LONGS (2, 4 or 8), the processor's vector width.
+// SIMULATOR is for Oclgrind.
 
 // Clang notes that vectors wider than the CPU's are passed in memory; every function here is inlined.
 #if defined(CPU_FORM) && defined(__has_warning)
@@ -39,11 +40,19 @@ typedef uint tally;
 #endif
 
 #define LINE_WORDS (1 << LINE_SHIFT)
+// Oclgrind cannot run the intrinsics that inlining leaves behind.
+#ifdef SIMULATOR
+#define INLINE static
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 // PoCL 3.1 aborts if a program's binary is fetched while a kernel of it with a required size runs, as
 // happens when the cache stores one during a query. PoCL compiles for the launch's size anyway.
 #ifdef POCL_DEVICE_ADDRESS_BITS
 #define KERNEL __kernel void
+#elif defined(CPU_FORM)
+// Without the hint, Intel's runtime spends a minute on vectorising across a group's single work-item.
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1), vec_type_hint(uint16))) void
 #else
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #endif
@@ -58,6 +67,10 @@ typedef uint tally;
 #define PREFETCH_NEAR(address) (void)(address)
 #define KEEP_BRANCH()
 #endif
+
+// PoCL 7's compiler crashes on some nested loops in a kernel that has no barrier. With one work-item to a
+// group, this one does nothing else.
+#define SPARE_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 
 typedef struct {
   uint rows;

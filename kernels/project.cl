@@ -15,6 +15,7 @@ KERNEL project(uint4 shape, __global const uint* restrict planes, __global uint*
 #ifdef CPU_FORM
   LineParts turned[BUNDLES][32];
   uint turned_line = ~0u;
+  SPARE_BARRIER();
 #endif
   FOR_EACH(block, (places.z + LANES - 1) / LANES) {
     Lanes lanes;

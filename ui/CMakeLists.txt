@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(clscope_ui STATIC ${sources})
 set_target_properties(clscope_ui PROPERTIES AUTOMOC ON)
-# oneTBB, which <execution> brings in, has a function called emit.
+# Where oneTBB is installed, <execution> brings it in, and it has a function called emit.
 target_compile_definitions(clscope_ui PUBLIC QT_NO_KEYWORDS)
 target_compile_options(clscope_ui PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(clscope_ui PUBLIC clscope_engine Qt6::Widgets Qt6::DBus PRIVATE Qt6::Charts Qt6::Svg)

@@ -1,5 +1,5 @@
 // clscope-child: where drivers are probed and users' kernels are built and run. It links the core library
-// alone, so that nothing of the engine's, such as its oneTBB, stands in a driver's way.
+// alone, so that it starts quickly and few libraries stand in a driver's way.
 #include <sys/syscall.h>
 #include <unistd.h>
 

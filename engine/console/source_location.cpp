@@ -20,8 +20,12 @@ int take_number(std::string_view& text) {
 bool names_own_source(std::string_view file) {
   const std::string_view name = file.substr(file.rfind('/') + 1);
   const bool is_number = name.find_first_not_of("0123456789") == std::string_view::npos;  // Intel
-  return is_number || file.starts_with('<') || file == "input.cl" || name.starts_with("tempfile_") ||
-         name == "CompileSource" || (name.starts_with("OCL") && file.starts_with("/tmp/"));
+  const bool is_clvks = file == "source" || file == "source.cl" ||
+                        (name == "source.cl" && file.find("clvk-") != std::string_view::npos);
+  const bool is_adrenos = file == "BC-src-code";
+  return is_number || is_clvks || is_adrenos || file.starts_with('<') || file == "input.cl" ||
+         name.starts_with("tempfile_") || name == "CompileSource" ||
+         (name.starts_with("OCL") && file.starts_with("/tmp/"));
 }
 
 }  // namespace

@@ -32,7 +32,10 @@ void serve(ParentLink& parent) {
   const auto order = expect<Order>(parent.receive());
   const Context context(open_device(DeviceAddress::parse(order.device_address)));
   ProgramCache cache;
-  primed_kernel(context, *cache.get(context, order.source), order.launch);
+  const std::shared_ptr<const Program> program = cache.get(context, order.source);
+  // Where the group is too large for it, the parent learns that from the cache.
+  if (program->kernel(order.launch.kernel).signature().work_group_size >= order.launch.group_size)
+    primed_kernel(context, *program, order.launch);
   cache.store_pending();
   parent.send(encode(Stored{cache.take_activity()}));
 }

@@ -9,6 +9,7 @@
 #include "engine/devices/drivers/driver_list.h"
 #include "engine/devices/drivers/driver_variables.h"
 #include "engine/devices/drivers/icd_loader.h"
+#include "engine/devices/drivers/probe.h"
 #include "engine/devices/missing_gpus.h"
 #include "engine/devices/properties/spelling.h"
 #include "engine/system/graphics_cards.h"
@@ -65,7 +66,11 @@ void check_devices(const DeviceList& list, Problems& problems) {
     if (!device.unusable.empty()) {
       problems.push_back(
           {device.name, fmt::format("The device is listed but cannot be used: {}.", device.unusable),
-           "Check that no other program holds it exclusively, then reinstall or update its driver."});
+           device.unusable.ends_with(kNeedsNewerOpenCl)
+               ? "Use a newer driver for it. In Mesa, rusticl replaces Clover: set RUSTICL_ENABLE to the "
+                 "GPU's Mesa "
+                 "driver, such as radeonsi."
+               : "Check that no other program holds it exclusively, then reinstall or update its driver."});
     }
     const std::string& library = device.address.library;
     if (device.unregistered && std::ranges::count(problems, library, &Problem::driver) == 0) {

@@ -48,13 +48,20 @@ bool is_gpu_node(const std::string& name) {
          (numbered && (name.starts_with("nvidia") || name.starts_with("mali")));
 }
 
+// Cards without a screen, such as AMD's Instinct, may call themselves accelerators. Intel's of that class are
+// neural processors, which have no OpenCL.
+bool is_gpu(const fs::path& device) {
+  constexpr std::uint32_t kDisplayClass = 0x03, kAcceleratorClass = 0x12, kIntel = 0x8086;
+  const std::uint32_t kind = hex_in(device / "class") >> 16U;
+  return kind == kDisplayClass || (kind == kAcceleratorClass && hex_in(device / "vendor") != kIntel);
+}
+
 }  // namespace
 
 std::vector<GraphicsCard> graphics_cards(const fs::path& root) {
-  constexpr std::uint32_t kDisplayClass = 0x03;
   std::vector<GraphicsCard> cards;
   for (const fs::path& device : entries_of(root / "sys/bus/pci/devices")) {
-    if (hex_in(device / "class") >> 16U != kDisplayClass) continue;
+    if (!is_gpu(device)) continue;
     std::error_code ignored;
     cards.push_back({device.filename(), hex_in(device / "vendor"), hex_in(device / "device"),
                      fs::read_symlink(device / "driver", ignored).filename()});

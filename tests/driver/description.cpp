@@ -44,6 +44,10 @@ bool describe_answer(Object& object, const std::string& word, const std::string&
     answer() = {};
     for (std::size_t i = 0; i < value.size(); i += 2)
       answer().bytes += static_cast<char>(number("0x" + value.substr(i, 2)));
+  } else if (word == "names") {
+    answer() = {};
+    std::istringstream words(value);
+    for (std::string name; words >> name;) answer().bytes += bytes_of(strdup(name.c_str()));
   } else if (word == "error") {
     answer().status = std::stoi(value);
   } else if (word == "size") {
@@ -65,6 +69,27 @@ bool describe_device_fault(Device& device, const std::string& word, const std::s
     device.launches_left = std::stoll(value);
   } else if (word == "lose_while") {
     device.loss_trigger = value;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool describe_habit(Device& device, const std::string& word, const std::string& value) {
+  if (word == "refuse_null_buffers") {
+    device.refuses_null_buffers = true;
+  } else if (word == "kernel_group_limit") {
+    device.kernel_group_limit = number(value);
+  } else if (word == "count_allocations") {
+    device.counts_allocations = true;
+  } else if (word == "watchdog") {
+    device.watchdog_rows = number(value);
+  } else if (word == "flush_denormals") {
+    device.flushes_denormals = true;
+    device.object.answers[CL_DEVICE_SINGLE_FP_CONFIG] = {
+        bytes_of<cl_device_fp_config>(CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST)};
+  } else if (word == "source_name") {
+    device.source_name = value;
   } else {
     return false;
   }
@@ -96,7 +121,8 @@ bool describe_device(Device& device, const std::string& word, const std::string&
     answers[CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV] = numbers_answer<cl_uint>(minor);
     device.added_extensions += " cl_nv_device_attribute_query";
   } else {
-    return describe_device_fault(device, word, value) || describe_answer(device.object, word, value);
+    return describe_device_fault(device, word, value) || describe_habit(device, word, value) ||
+           describe_answer(device.object, word, value);
   }
   return true;
 }
@@ -115,6 +141,8 @@ bool describe(Description& all, const std::string& word, const std::string& valu
     all.crash_stage = value;
   } else if (word == "hang") {
     all.hang_stage = value;
+  } else if (word == "icd2") {
+    all.is_icd2 = true;
   } else if (word == "delay") {
     all.delay_ms = std::stoi(value);
   } else if (word == "platform") {

@@ -60,6 +60,11 @@ const cl_icd_dispatch* device_table() {
     calls.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char*) -> void* {
       return nullptr;
     };
+    if (description().is_icd2) {
+      constexpr std::uint64_t kTag = 0x4F50454E434C3331;
+      std::memcpy(&calls.clGetPlatformIDs, &kTag, sizeof(void*));
+      std::memcpy(&calls.clUnloadCompiler, &kTag, sizeof(void*));
+    }
     return calls;
   }();
   return &table;
@@ -77,6 +82,25 @@ cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
   return found == 0 ? CL_PLATFORM_NOT_FOUND_KHR : CL_SUCCESS;
 }
 
+cl_int set_dispatch_data(cl_platform_id handle, void* data) {
+  Platform& platform = Platform::of(handle);
+  platform.object.dispatch_data = data;
+  for (Device& device : platform.devices) device.object.dispatch_data = data;
+  return CL_SUCCESS;
+}
+
+void* function_for_platform(cl_platform_id /*platform*/, const char* name) {
+  const cl_icd_dispatch& calls = *device_table();
+  const std::map<std::string_view, void*> functions{
+      {"clGetPlatformInfo", reinterpret_cast<void*>(calls.clGetPlatformInfo)},
+      {"clGetDeviceIDs", reinterpret_cast<void*>(calls.clGetDeviceIDs)},
+      {"clGetDeviceInfo", reinterpret_cast<void*>(calls.clGetDeviceInfo)},
+      {"clRetainDevice", reinterpret_cast<void*>(calls.clRetainDevice)},
+      {"clReleaseDevice", reinterpret_cast<void*>(calls.clReleaseDevice)},
+      {"clCreateContext", reinterpret_cast<void*>(calls.clCreateContext)}};
+  return functions.contains(name) ? functions.at(name) : nullptr;
+}
+
 [[gnu::constructor]] void on_load() { reach("load"); }
 
 }  // namespace
@@ -87,5 +111,9 @@ extern "C" [[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(co
   using namespace clscope::test_driver;
   if (std::strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0) return reinterpret_cast<void*>(list_platforms);
   if (std::strcmp(func_name, "clGetPlatformInfo") == 0) return reinterpret_cast<void*>(platform_info);
+  if (std::strcmp(func_name, "clIcdSetPlatformDispatchDataKHR") == 0)
+    return reinterpret_cast<void*>(set_dispatch_data);
+  if (std::strcmp(func_name, "clIcdGetFunctionAddressForPlatformKHR") == 0)
+    return reinterpret_cast<void*>(function_for_platform);
   return nullptr;
 }

@@ -18,6 +18,11 @@ std::map<const void*, Device*>& owners() {
   return *by_handle;
 }
 
+std::map<cl_mem, int>& further_references() {
+  static auto* const by_buffer = new std::map<cl_mem, int>;
+  return *by_buffer;
+}
+
 Device& owner_of(const void* handle) {
   const std::scoped_lock lock(state_mutex);
   return *owners().at(handle);
@@ -67,11 +72,6 @@ cl_command_queue create_queue(cl_context context, cl_device_id /*device*/, Rest.
   return create<kFunction>(context, pocl().device, rest...);
 }
 
-template <auto kFunction, class Handle, class... Rest>
-cl_int with_device(Handle handle, cl_device_id /*device*/, Rest... rest) {
-  return (pocl().call.*kFunction)(handle, pocl().device, rest...);
-}
-
 // A query of which one code gives the device.
 template <auto kFunction, cl_uint kDeviceCode, class Handle>
 cl_int info(Handle handle, cl_uint code, std::size_t room, void* value, std::size_t* needed) {
@@ -80,11 +80,85 @@ cl_int info(Handle handle, cl_uint code, std::size_t room, void* value, std::siz
 }
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t bytes, void* host, cl_int* status) {
-  const Device& device = owner_of(context);
-  if (bytes > device.largest_allocation || exists(device.allocation_trigger)) {
+  Device& device = owner_of(context);
+  cl_ulong memory = UINT64_MAX;
+  if (device.counts_allocations)
+    give(device.object.answers.at(CL_DEVICE_GLOBAL_MEM_SIZE), sizeof memory, &memory, nullptr);
+  if (bytes > device.largest_allocation || exists(device.allocation_trigger) ||
+      device.allocated + bytes > memory)
     return refuse(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  cl_mem buffer = pocl().call.clCreateBuffer(context, flags, bytes, host, status);
+  if (buffer == nullptr || !device.counts_allocations) return buffer;
+  device.allocated += bytes;
+  return adopt(buffer, device);
+}
+
+// For buffers that are counted. The last release by the program counts, whatever PoCL still holds.
+cl_int release_buffer(cl_mem buffer) {
+  std::size_t bytes = 0;
+  pocl().call.clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
+  Device& device = owner_of(buffer);
+  if (const std::scoped_lock lock(state_mutex); --further_references()[buffer] < 0) {
+    further_references().erase(buffer);
+    device.allocated -= bytes;
   }
-  return pocl().call.clCreateBuffer(context, flags, bytes, host, status);
+  return pocl().call.clReleaseMemObject(buffer);
+}
+
+cl_int retain_buffer(cl_mem buffer) {
+  const std::scoped_lock lock(state_mutex);
+  ++further_references()[buffer];
+  return pocl().call.clRetainMemObject(buffer);
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t bytes, const void* value) {
+  Device& device = owner_of(kernel);
+  if (device.refuses_null_buffers && bytes == sizeof(cl_mem) && value != nullptr &&
+      *static_cast<const cl_mem*>(value) == nullptr) {
+    return CL_INVALID_MEM_OBJECT;
+  }
+  // A query kernel's first argument starts with its number of rows.
+  if (index == 0 && bytes == sizeof(cl_uint4) && value != nullptr &&
+      static_cast<const cl_uint4*>(value)->s[0] > device.watchdog_rows) {
+    const std::scoped_lock lock(state_mutex);
+    device.launches_left = 0;
+  }
+  return pocl().call.clSetKernelArg(kernel, index, bytes, value);
+}
+
+cl_int kernel_group_info(cl_kernel kernel, cl_device_id /*device*/, cl_uint code, std::size_t room,
+                         void* value, std::size_t* needed) {
+  const std::size_t limit = owner_of(kernel).kernel_group_limit;
+  if (code == CL_KERNEL_WORK_GROUP_SIZE && limit != SIZE_MAX)
+    return give({bytes_of(limit)}, room, value, needed);
+  return pocl().call.clGetKernelWorkGroupInfo(kernel, pocl().device, code, room, value, needed);
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
+              const std::size_t* global, const std::size_t* local, cl_uint waits, const cl_event* events,
+              cl_event* event) {
+  reach("launch");
+  std::size_t group = 1;
+  for (cl_uint axis = 0; local != nullptr && axis < dimensions; ++axis) group *= local[axis];
+  if (group > owner_of(queue).kernel_group_limit) return CL_INVALID_WORK_GROUP_SIZE;
+  return launch_with_printf(queue, [&] {
+    return unless_lost<&cl_icd_dispatch::clEnqueueNDRangeKernel, 1>(queue, kernel, dimensions, offset, global,
+                                                                    local, waits, events, event);
+  });
+}
+
+cl_int build_info(cl_program program, cl_device_id /*device*/, cl_uint code, std::size_t room, void* value,
+                  std::size_t* needed) {
+  const std::string& name = owner_of(program).source_name;
+  if (code != CL_PROGRAM_BUILD_LOG || name.empty())
+    return pocl().call.clGetProgramBuildInfo(program, pocl().device, code, room, value, needed);
+  std::string log(1 << 16, '\0');
+  pocl().call.clGetProgramBuildInfo(program, pocl().device, code, log.size(), log.data(), nullptr);
+  log.resize(log.find('\0') + 1);
+  // "error: /folder/tempfile_X.cl:3:5: text" becomes "NAME:3:5: error: text".
+  if (const std::size_t end = log.find(".cl:"); log.starts_with("error: ") && end != std::string::npos)
+    log.insert(log.find(' ', end), " error:").replace(0, end + 3, name);
+  return give({log}, room, value, needed);
 }
 
 cl_program create_from_binary(cl_context context, cl_uint /*count*/, const cl_device_id* /*devices*/,
@@ -97,7 +171,15 @@ cl_program create_from_binary(cl_context context, cl_uint /*count*/, const cl_de
 cl_int build(cl_program program, cl_uint /*count*/, const cl_device_id* /*devices*/, const char* options,
              void (*notify)(cl_program, void*), void* user) {
   reach("build");
-  return pocl().call.clBuildProgram(program, 1, &pocl().device, options, notify, user);
+  const Device& device = owner_of(program);
+  std::string all = options == nullptr ? "" : options;
+  const auto version = device.object.answers.find(CL_DEVICE_VERSION);
+  if (version != device.object.answers.end() && version->second.bytes.starts_with("OpenCL 1.1") &&
+      all.find("-cl-kernel-arg-info") != std::string::npos) {
+    return CL_INVALID_BUILD_OPTIONS;
+  }
+  if (device.flushes_denormals) all += " -cl-denorms-are-zero";
+  return pocl().call.clBuildProgram(program, 1, &pocl().device, all.c_str(), notify, user);
 }
 
 cl_int create_all_kernels(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* count) {
@@ -124,16 +206,16 @@ const cl_icd_dispatch& forwarding_table() {
     };
     calls.clCreateProgramWithBinary = create_from_binary;
     calls.clBuildProgram = build;
-    calls.clGetProgramBuildInfo = with_device<&Table::clGetProgramBuildInfo>;
+    calls.clGetProgramBuildInfo = build_info;
     calls.clCreateKernel = [](cl_program program, const char* name, cl_int* status) {
       return create<&Table::clCreateKernel>(program, name, status);
     };
     calls.clCreateKernelsInProgram = create_all_kernels;
-    calls.clGetKernelWorkGroupInfo = with_device<&Table::clGetKernelWorkGroupInfo>;
-    calls.clEnqueueNDRangeKernel = [](cl_command_queue queue, auto... rest) {
-      return launch_with_printf(
-          queue, [&] { return unless_lost<&Table::clEnqueueNDRangeKernel, 1>(queue, rest...); });
-    };
+    calls.clGetKernelWorkGroupInfo = kernel_group_info;
+    calls.clSetKernelArg = set_argument;
+    calls.clRetainMemObject = retain_buffer;
+    calls.clReleaseMemObject = release_buffer;
+    calls.clEnqueueNDRangeKernel = launch;
     calls.clEnqueueReadBuffer = unless_lost<&Table::clEnqueueReadBuffer>;
     calls.clEnqueueWriteBuffer = unless_lost<&Table::clEnqueueWriteBuffer>;
     calls.clEnqueueFillBuffer = unless_lost<&Table::clEnqueueFillBuffer>;
@@ -167,6 +249,7 @@ cl_context create_context(const cl_context_properties* properties, cl_uint /*cou
                           cl_int* status) {
   reach("context");
   Device& device = Device::of(devices[0]);
+  if (description().is_icd2 && device.object.dispatch_data == nullptr) std::abort();
   if (device.refuses_context) return refuse(status, CL_DEVICE_NOT_AVAILABLE);
   const std::optional<PrintfSetup> printing = read_printf_setup(device, properties, user);
   if (!printing) return refuse(status, CL_INVALID_PROPERTY);

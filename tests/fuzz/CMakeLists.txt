@@ -46,7 +46,7 @@ fuzzed_code(import_code
           engine/system/child_process.cpp engine/system/free_memory.cpp engine/system/mapped_file.cpp
           engine/system/output_spool.cpp engine/system/pages.cpp engine/system/parent_link.cpp engine/system/paths.cpp
           tests/fuzz/fuzzed_import.cpp
-  LIBRARIES capture_code tbb utf8proc z zstd)
+  LIBRARIES capture_code utf8proc z zstd)
 fuzz_target(array import_code)
 fuzz_target(cell import_code)
 fuzz_target(delimited import_code)

@@ -125,7 +125,7 @@ class InstallTest(unittest.TestCase):
     def test_the_deb_names_its_dependencies_and_does_the_main_job(self) -> None:
         deb = self.package("DEB", "*.deb")
         depends = run("dpkg-deb", "--field", deb, "Depends")
-        for needed in ("libc6", "libopencl", "libtbb", "opencl-icd"):
+        for needed in ("libc6", "libopencl", "libzstd", "opencl-icd"):
             self.assertIn(needed, depends)
         run("dpkg-deb", "--extract", deb, self.folder / "root")
         prefix = self.folder / "root/usr"

@@ -10,6 +10,7 @@
 #include "engine/system/mapped_file.h"
 #include "engine/system/paths.h"
 #include "engine/system/shared_library.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {
@@ -39,9 +40,48 @@ void add_library(DriverList& list, Driver driver) {
   driver.file = find_shared_library(driver.library).value_or("");
   if (driver.name.empty()) driver.name = fs::path(driver.library).filename();
   driver.name = spelling::cleaned(driver.name);
-  const bool known = std::ranges::any_of(
+  const auto known = std::ranges::find_if(
       list.drivers, [&](const Driver& other) { return !driver.file.empty() && other.file == driver.file; });
-  if (!known) list.drivers.push_back(std::move(driver));
+  if (known == list.drivers.end()) {
+    list.drivers.push_back(std::move(driver));
+  } else if (known->icd.empty()) {
+    known->icd = driver.icd;
+  }
+}
+
+// ocl-icd takes all of the first line for the library's name, and Khronos's loader all but a last line feed.
+void check_spelling(DriverList& list, const Driver& driver, std::string_view text) {
+  take_suffix(text, "\n");
+  if (text == driver.library) return;
+  const std::string_view line = text.substr(0, text.find('\n'));
+  const std::string_view fault = line == driver.library ? "has more than one line"
+                                 : line.ends_with('\r') ? "ends in CR LF, as on Windows"
+                                 : line.starts_with(driver.library)
+                                     ? "has a blank after the library's name"
+                                     : "has something before the library's name";
+  list.problems.push_back(
+      {driver.name,
+       fmt::format(
+           "The file {}, so {} cannot find the library. clscope uses the driver anyway; {} do not see it.",
+           fault, line == driver.library ? "Khronos's ICD loader" : "the ICD loader",
+           line == driver.library ? "programs on that loader" : "other programs"),
+       fmt::format("Make \"{}\" the whole of {}, with a plain line feed after it.",
+                   spelling::cleaned(driver.library), driver.icd.string())});
+}
+
+// A loader that reads the variable needs no .icd file, and one that does not sees nothing of such a driver.
+void check_filenames(DriverList& list) {
+  for (const Driver& driver : list.drivers) {
+    if (!driver.in_filenames || !driver.icd.empty() || driver.file.empty()) continue;
+    list.problems.push_back(
+        {driver.name,
+         "Only OCL_ICD_FILENAMES names this driver. clscope and Khronos's ICD loader, which comes with CUDA "
+         "and "
+         "oneAPI, use it; programs on ocl-icd, the loader of most distributions, do not see it.",
+         fmt::format("To show it to every program, put \"{}\" into an .icd file in {}.",
+                     spelling::cleaned(driver.library), kSystemVendorsFolder),
+         true});
+  }
 }
 
 void add_icd_file(DriverList& list, const fs::path& icd) {
@@ -51,9 +91,13 @@ void add_icd_file(DriverList& list, const fs::path& icd) {
       throw Error("it is not a file");
     }
     const std::string text = read_file(icd);
-    const std::vector<std::string_view> lines = spelling::pieces(text, "\n");
+    std::string_view unmarked = text;
+    take_prefix(unmarked, "\xEF\xBB\xBF");
+    const std::vector<std::string_view> lines = spelling::pieces(unmarked, "\n");
     if (lines.empty()) throw Error("it is empty, so it names no library");
-    add_library(list, {.name = name, .library = std::string(lines.front()), .icd = icd});
+    const Driver driver{.name = name, .library = std::string(lines.front()), .icd = icd};
+    add_library(list, driver);
+    if (find_shared_library(driver.library)) check_spelling(list, driver, text);
   } catch (const Error& error) {
     const bool locked = std::string_view(error.what()).ends_with("Permission denied");
     list.problems.push_back(
@@ -98,7 +142,7 @@ DriverList find_drivers(std::string vendors) {
   if (vendors.empty()) {
     vendors = variables.vendors;
     for (const std::string_view library : spelling::pieces(variables.filenames, ":")) {
-      add_library(list, {.library = std::string(library)});
+      add_library(list, {.library = std::string(library), .in_filenames = true});
     }
   }
   const fs::path folder = environment_variable("OPENCL_VENDOR_PATH").value_or(kSystemVendorsFolder);
@@ -114,6 +158,7 @@ DriverList find_drivers(std::string vendors) {
   } else {
     add_library(list, {.library = vendors});
   }
+  check_filenames(list);
   return list;
 }
 

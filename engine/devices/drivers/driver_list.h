@@ -17,6 +17,7 @@ struct Driver {
   std::filesystem::path file;  // the library with links resolved; empty where it was not found
   std::filesystem::path icd;   // empty where there is none
   bool unregistered = false;
+  bool in_filenames = false;  // $OCL_ICD_FILENAMES names it
 };
 
 struct DriverList {

@@ -6,6 +6,7 @@
 
 #include "engine/devices/device_directory.h"
 #include "engine/devices/drivers/opened_devices.h"
+#include "engine/devices/drivers/pocl_folder.h"
 #include "engine/opencl/handles.h"
 #include "engine/system/file_replacement.h"
 #include "engine/system/paths.h"
@@ -17,8 +18,18 @@ namespace {
 constexpr const char* kVendors = "OCL_ICD_VENDORS";
 constexpr const char* kFilenames = "OCL_ICD_FILENAMES";  // read by Khronos's loader alone
 
+// For the calls in which a driver may start, and read its variables.
+void while_starting(EnvironmentChanges changes, const std::function<void()>& work) {
+  static std::mutex one_at_a_time;
+  static const std::filesystem::path substitute = pocl_folder().substitute;
+  if (!substitute.empty()) changes[kPoclFolderVariable] = substitute;
+  if (changes.empty()) return work();
+  const std::scoped_lock lock(one_at_a_time);
+  with_variables(changes, work);
+}
+
 void start_with(const std::string& vendors, const std::optional<std::string>& filenames) {
-  with_variables({{kVendors, vendors}, {kFilenames, filenames}}, [] {
+  while_starting({{kVendors, vendors}, {kFilenames, filenames}}, [] {
     cl_uint count = 0;
     clGetPlatformIDs(0, nullptr, &count);
   });
@@ -41,7 +52,8 @@ template <class Handle, class List>
 std::vector<Handle> handles_from(List list, cl_int none, const char* action) {
   constexpr cl_uint kMostHandles = 4096;
   cl_uint count = 0;
-  const cl_int status = list(0, nullptr, &count);
+  cl_int status = CL_SUCCESS;
+  while_starting({}, [&] { status = list(0, nullptr, &count); });
   if (status == none) return {};
   check_status(status, action);
   if (count > kMostHandles) throw Error(fmt::format("{} gave a malformed count of {}", action, count));
@@ -49,6 +61,32 @@ std::vector<Handle> handles_from(List list, cl_int none, const char* action) {
   if (count > 0) check_status(list(count, handles.data(), nullptr), action);
   std::erase(handles, nullptr);
   return handles;
+}
+
+void* entry_of(const std::string& library, const char* name) {
+  const auto find =
+      reinterpret_cast<void* (*)(const char*)>(load_symbol(library, "clGetExtensionFunctionAddress"));
+  void* entry = find == nullptr ? nullptr : find(name);
+  return entry != nullptr ? entry : load_symbol(library, name);
+}
+
+// Under cl_khr_icd 2.0 a loader calls through a table of its own, which it hands to each platform on its
+// list. A platform that came later has none, so it gets the table that its driver keeps for older loaders.
+void give_dispatch_data(cl_platform_id platform, const std::string& library) {
+  constexpr std::uintptr_t kIcd2Tag = sizeof(void*) == 8 ? 0x4F50454E434C3331 : 0x434C3331;
+  struct Head {
+    std::uintptr_t* table;  // clGetPlatformIDs, clGetPlatformInfo, ...
+    void* dispatch_data;
+  } const& head = *reinterpret_cast<const Head*>(platform);
+  if (head.table[0] != kIcd2Tag || head.dispatch_data != nullptr) return;
+  const auto set = reinterpret_cast<cl_int (*)(cl_platform_id, void*)>(
+      entry_of(library, "clIcdSetPlatformDispatchDataKHR"));
+  if (head.table[1] == 0 || set == nullptr || set(platform, head.table) != CL_SUCCESS) {
+    throw Error(
+        fmt::format("{} works only through an ICD loader of version 2.0 that knew it from the start. If "
+                    "it was installed meanwhile, start clscope again",
+                    library));
+  }
 }
 
 }  // namespace
@@ -67,14 +105,13 @@ void start_icd_loader(const std::vector<std::string>& libraries) {
 
 std::vector<cl_platform_id> platforms_of(const std::string& library) {
   using ListPlatforms = cl_int (*)(cl_uint, cl_platform_id*, cl_uint*);
-  using FindFunction = void* (*)(const char*);
   constexpr const char* kEntry = "clIcdGetPlatformIDsKHR";
-  const auto find = reinterpret_cast<FindFunction>(load_symbol(library, "clGetExtensionFunctionAddress"));
-  void* entry = find == nullptr ? nullptr : find(kEntry);
-  if (entry == nullptr) entry = load_symbol(library, kEntry);
+  void* entry = entry_of(library, kEntry);
   if (entry == nullptr) throw Error(fmt::format("{} is not an OpenCL driver: it has no {}", library, kEntry));
-  return handles_from<cl_platform_id>(reinterpret_cast<ListPlatforms>(entry), CL_PLATFORM_NOT_FOUND_KHR,
-                                      "listing the platforms");
+  auto platforms = handles_from<cl_platform_id>(reinterpret_cast<ListPlatforms>(entry),
+                                                CL_PLATFORM_NOT_FOUND_KHR, "listing the platforms");
+  for (cl_platform_id platform : platforms) give_dispatch_data(platform, library);
+  return platforms;
 }
 
 std::vector<cl_device_id> devices_of(cl_platform_id platform) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/devices/device_description.h"
+#include "engine/devices/drivers/pocl_folder.h"
 #include "engine/devices/drivers/probe_messages.h"
 #include "engine/devices/properties/spelling.h"
 #include "engine/system/architecture.h"
@@ -16,8 +17,9 @@ namespace clscope {
 namespace {
 
 std::string reinstall_fix(const Driver& driver) {
-  const std::string removal =
-      driver.icd.empty() ? "remove " + spelling::cleaned(driver.library) : "delete " + driver.icd.string();
+  const std::string removal = driver.icd.empty() ? "remove " + spelling::cleaned(driver.library) +
+                                                       (driver.in_filenames ? " from OCL_ICD_FILENAMES" : "")
+                                                 : "delete " + driver.icd.string();
   return fmt::format("Reinstall or update this driver. If you do not need it, {}.", removal);
 }
 
@@ -69,6 +71,29 @@ Problem no_device_problem(const Driver& driver, const std::string& platform) {
   return problem;
 }
 
+std::string why_unusable(const DeviceInfo& device) {
+  if (device.text("CL_DEVICE_AVAILABLE") == "CL_FALSE") return "its driver says it is not available";
+  if (device.text("CL_DEVICE_COMPILER_AVAILABLE") == "CL_FALSE") return "it has no compiler";
+  for (const char* name : {"CL_DEVICE_VERSION", "CL_PLATFORM_VERSION"}) {
+    if (const auto version = spelling::version(device.text(name)); version && *version < ComputeVersion{1, 2})
+      return fmt::format("its driver has only OpenCL {}, {}", version->text(), kNeedsNewerOpenCl);
+  }
+  return {};
+}
+
+void check_pocl_folder(ProbeResult& result, const Driver& driver) {
+  const bool is_pocl = driver.file.filename().string().starts_with("libpocl");
+  const PoclFolder folder = is_pocl ? pocl_folder() : PoclFolder();
+  if (folder.fault.empty()) return;
+  if (folder.is_hopeless()) {
+    result.problems.clear();
+    result.breakdown.clear();
+    for (DeviceInfo& device : result.devices)
+      device.unusable = "the folder in which PoCL compiles " + folder.fault;
+  }
+  result.problems.push_back(folder.problem(driver.name));
+}
+
 void add_platform(ProbeResult& result, const Driver& driver, unsigned index, ProbedPlatform platform) {
   for (unsigned i = 0; i < platform.devices.size(); ++i) {
     std::vector<Property>& properties = platform.devices[i];
@@ -77,9 +102,7 @@ void add_platform(ProbeResult& result, const Driver& driver, unsigned index, Pro
     device.address = {driver.library, index, i};
     device.id = fmt::format("{}/{}.{}/{}", driver.name, index, i, device.name);
     device.unregistered = driver.unregistered;
-    if (device.text("CL_DEVICE_COMPILER_AVAILABLE") == "CL_FALSE") device.unusable = "it has no compiler";
-    if (device.text("CL_DEVICE_AVAILABLE") == "CL_FALSE")
-      device.unusable = "its driver says it is not available";
+    device.unusable = why_unusable(device);
   }
   const std::string name = describe_device(std::move(platform.properties)).platform;
   if (!platform.failure.empty()) {
@@ -145,6 +168,7 @@ ProbeResult probe_driver(const Driver& driver, double time_limit_seconds, const 
     result.breakdown = (end.succeeded() ? "ended the process" : end.description()) + last_words(end);
     result.problems.push_back(breakdown_problem(driver, result.breakdown));
   }
+  check_pocl_folder(result, driver);
   return result;
 }
 

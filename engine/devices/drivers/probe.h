@@ -11,6 +11,9 @@
 
 namespace clscope {
 
+// How the reason ends for which a device of OpenCL 1.1 cannot be used.
+inline constexpr std::string_view kNeedsNewerOpenCl = "and clscope needs 1.2";
+
 struct ProbeResult {
   std::vector<DeviceInfo> devices;
   std::vector<Problem> problems;

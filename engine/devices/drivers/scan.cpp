@@ -41,7 +41,8 @@ DeviceList device_list_of(const Scan& scan) {
   list.problems = scan.problems;
   for (const Scan::Entry& entry : scan.entries) {
     // As in most containers. Advice to install a driver would mislead.
-    if (entry.driver.unregistered && (entry.pending || !entry.result.devices.empty())) {
+    if ((entry.driver.unregistered || entry.driver.in_filenames) &&
+        (entry.pending || !entry.result.devices.empty())) {
       std::erase_if(list.problems,
                     [](const Problem& problem) { return problem.message.starts_with(kNothingRegistered); });
     }

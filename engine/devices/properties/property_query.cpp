@@ -15,7 +15,6 @@ namespace clscope {
 namespace {
 
 using spelling::hex;
-using Strings = std::vector<std::string>;
 
 [[noreturn]] void refuse_size(std::size_t bytes) {
   throw Error(fmt::format("malformed answer of {} bytes", bytes));
@@ -57,7 +56,7 @@ std::string symbol_name(const PropertySpec& spec, std::uint64_t value) {
 }
 
 std::string flag_names(std::span<const Symbol> known, std::uint64_t bits) {
-  Strings names;
+  std::vector<std::string> names;
   for (const Symbol& symbol : known) {
     if ((bits & symbol.value) != 0) names.emplace_back(symbol.name);
     bits &= ~symbol.value;
@@ -69,7 +68,7 @@ std::string flag_names(std::span<const Symbol> known, std::uint64_t bits) {
 std::string each_record(std::string_view bytes, std::size_t record_size, std::string_view separator,
                         const std::function<std::string(std::string_view)>& spell) {
   if (bytes.size() % record_size != 0) refuse_size(bytes.size());
-  Strings records;
+  std::vector<std::string> records;
   for (std::size_t at = 0; at < bytes.size(); at += record_size) {
     records.push_back(spell(bytes.substr(at, record_size)));
   }
@@ -121,6 +120,15 @@ std::string spell(const PropertySpec& spec, std::string_view bytes) {
     case Text:
     case Words:
       return c_string(bytes);
+    case Strings:
+      return each_record(bytes, sizeof(const char*), " ", [](std::string_view record) {
+        const char* name = field<const char*>(record, 0);
+        return name == nullptr ? "" : spelling::cleaned(name);
+      });
+    case FlagSets:
+      return each_record(bytes, 8, "; ", [&](std::string_view record) {
+        return integer(record) == 0 ? "0" : flag_names(spec.symbols, integer(record));
+      });
     case Bool:
       return integer(bytes) != 0 ? "CL_TRUE" : "CL_FALSE";
     case Hex:
@@ -198,7 +206,8 @@ std::vector<Property> query_all(const InfoFunction& info, bool of_platform) {
       const bool promised = applies(spec, version.value_or(ComputeVersion{1, 0}), extensions);
       if (!promised && (version || !applies(spec, {3, 0}, extensions))) continue;
       Property property = query(spec, info);
-      if (promised || !property.failed) properties.push_back(std::move(property));
+      if ((promised && !spec.needs.starts_with('?')) || !property.failed)
+        properties.push_back(std::move(property));
     }
   }
   return properties;

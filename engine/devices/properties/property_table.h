@@ -10,7 +10,8 @@ namespace clscope {
 // How the driver's bytes are read, and in which unit they are shown.
 enum class PropertyKind : std::uint8_t {
   Text,
-  Words,  // text that lists names, set apart by blanks or semicolons
+  Words,    // text that lists names, set apart by blanks or semicolons
+  Strings,  // an array of pointers to names, which are then spelled as Words
   Bool,
   Count,
   Bytes,
@@ -21,6 +22,7 @@ enum class PropertyKind : std::uint8_t {
   Hex,
   Version,      // a cl_version
   Flags,        // a bit field of symbols
+  FlagSets,     // an array of those, spelled with semicolons between
   Choice,       // one symbol
   Choices,      // an array of 32-bit symbols
   WideChoices,  // an array of 64-bit symbols
@@ -47,7 +49,8 @@ struct PropertySpec {
   std::uint32_t code;
   PropertyKind kind;
   // It is asked for where any of these holds: an OpenCL version or a later one ("2.1"), or an extension.
-  // Empty means always. A leading "<2.0" keeps it to the versions before that one.
+  // Empty means always. A leading "<2.0" keeps it to the versions before that one. A leading "?" marks
+  // what came in a later revision of its extension, and is left out where the driver does not know it.
   std::string_view needs;
   std::string_view label;
   std::string_view meaning;

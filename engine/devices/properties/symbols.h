@@ -62,6 +62,82 @@ inline constexpr Symbol kAtomicFeatures[] = {
     {64, "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES", "all-devices scope"},
 };
 
+inline constexpr Symbol kFloatAtomics[] = {
+    {0x1, "CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT", "global load and store"},
+    {0x2, "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT", "global add"},
+    {0x4, "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT", "global min and max"},
+    {0x10000, "CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT", "local load and store"},
+    {0x20000, "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT", "local add"},
+    {0x40000, "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT", "local min and max"},
+};
+
+inline constexpr Symbol kSvmCapabilities[] = {
+    {0x1, "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR", "single address space"},
+    {0x2, "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR", "system allocated"},
+    {0x4, "CL_SVM_CAPABILITY_DEVICE_OWNED_KHR", "device owned"},
+    {0x8, "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR", "device unassociated"},
+    {0x10, "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR", "context access"},
+    {0x20, "CL_SVM_CAPABILITY_HOST_OWNED_KHR", "host owned"},
+    {0x40, "CL_SVM_CAPABILITY_HOST_READ_KHR", "host read"},
+    {0x80, "CL_SVM_CAPABILITY_HOST_WRITE_KHR", "host write"},
+    {0x100, "CL_SVM_CAPABILITY_HOST_MAP_KHR", "host map"},
+    {0x200, "CL_SVM_CAPABILITY_DEVICE_READ_KHR", "device read"},
+    {0x400, "CL_SVM_CAPABILITY_DEVICE_WRITE_KHR", "device write"},
+    {0x800, "CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR", "device atomic access"},
+    {0x1000, "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR", "concurrent access"},
+    {0x2000, "CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR", "concurrent atomic access"},
+    {0x4000, "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR", "indirect access"},
+};
+
+inline constexpr Symbol kClockScopes[] = {
+    {1, "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR", "device"},
+    {2, "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR", "work-group"},
+    {4, "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR", "sub-group"},
+};
+
+// Those of SPIR-V itself that kernels can have; an extension's are shown by number.
+inline constexpr Symbol kSpirvCapabilities[] = {
+    {4, "Addresses", "Addresses"},
+    {5, "Linkage", "Linkage"},
+    {6, "Kernel", "Kernel"},
+    {7, "Vector16", "Vector16"},
+    {8, "Float16Buffer", "Float16Buffer"},
+    {9, "Float16", "Float16"},
+    {10, "Float64", "Float64"},
+    {11, "Int64", "Int64"},
+    {12, "Int64Atomics", "Int64Atomics"},
+    {13, "ImageBasic", "ImageBasic"},
+    {14, "ImageReadWrite", "ImageReadWrite"},
+    {15, "ImageMipmap", "ImageMipmap"},
+    {17, "Pipes", "Pipes"},
+    {18, "Groups", "Groups"},
+    {19, "DeviceEnqueue", "DeviceEnqueue"},
+    {20, "LiteralSampler", "LiteralSampler"},
+    {22, "Int16", "Int16"},
+    {38, "GenericPointer", "GenericPointer"},
+    {39, "Int8", "Int8"},
+    {43, "Sampled1D", "Sampled1D"},
+    {44, "Image1D", "Image1D"},
+    {46, "SampledBuffer", "SampledBuffer"},
+    {47, "ImageBuffer", "ImageBuffer"},
+    {58, "SubgroupDispatch", "SubgroupDispatch"},
+    {59, "NamedBarrier", "NamedBarrier"},
+    {60, "PipeStorage", "PipeStorage"},
+    {61, "GroupNonUniform", "GroupNonUniform"},
+    {62, "GroupNonUniformVote", "GroupNonUniformVote"},
+    {63, "GroupNonUniformArithmetic", "GroupNonUniformArithmetic"},
+    {64, "GroupNonUniformBallot", "GroupNonUniformBallot"},
+    {65, "GroupNonUniformShuffle", "GroupNonUniformShuffle"},
+    {66, "GroupNonUniformShuffleRelative", "GroupNonUniformShuffleRelative"},
+    {67, "GroupNonUniformClustered", "GroupNonUniformClustered"},
+};
+
+inline constexpr Symbol kPlatformCommandBuffers[] = {
+    {1, "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR", "universal sync"},
+    {2, "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR", "remap queues"},
+    {4, "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR", "automatic remap"},
+};
+
 inline constexpr Symbol kDeviceEnqueueFeatures[] = {
     {1, "CL_DEVICE_QUEUE_SUPPORTED", "supported"},
     {2, "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT", "replaceable default queue"},
@@ -101,6 +177,7 @@ inline constexpr Symbol kCommandBufferFeatures[] = {
     {2, "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR", "enqueue from kernels"},
     {4, "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR", "simultaneous use"},
     {8, "CL_COMMAND_BUFFER_CAPABILITY_OUT_OF_ORDER_KHR", "out of order"},
+    {16, "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR", "several queues"},
 };
 
 inline constexpr Symbol kMutableDispatchFields[] = {

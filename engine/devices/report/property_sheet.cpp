@@ -62,10 +62,16 @@ constexpr std::size_t kFewFlags = 5;
 Entries entries_of(const PropertySpec* spec, const Property* property) {
   Entries entries;
   if (spec == nullptr || property == nullptr || property->failed) return entries;
-  if (spec->kind == PropertyKind::Words) {
+  if (spec->kind == PropertyKind::Words || spec->kind == PropertyKind::Strings) {
     for (const std::string_view word : spelling::pieces(property->value, " ;"))
       entries.emplace_back(word, "yes");
-  } else if (spec->kind == PropertyKind::Flags && spec->symbols.size() > kFewFlags) {
+  } else if (spec->kind == PropertyKind::FlagSets) {
+    for (const std::string_view set : spelling::pieces(property->value, ";")) {
+      entries.emplace_back(fmt::format("type {}", entries.size()),
+                           set == "0" ? "none" : fmt::to_string(fmt::join(symbol_labels(*spec, set), ", ")));
+    }
+  } else if ((spec->kind == PropertyKind::Flags && spec->symbols.size() > kFewFlags) ||
+             spec->name == "CL_DEVICE_SPIRV_CAPABILITIES_KHR") {
     for (const std::string_view label : symbol_labels(*spec, property->value))
       entries.emplace_back(label, "yes");
   } else if (spec->kind == PropertyKind::NamedVersions) {
@@ -185,7 +191,8 @@ std::string human_value(const Property& property) {
   if (spec == nullptr) return property.value;
   if (const auto number = spelling::whole_number(property.value); number && spec->is_number())
     return number_text(*spec, *number);
-  if (!spec->symbols.empty()) return fmt::to_string(fmt::join(symbol_labels(*spec, property.value), ", "));
+  if (!spec->symbols.empty() && spec->kind != PropertyKind::FlagSets)
+    return fmt::to_string(fmt::join(symbol_labels(*spec, property.value), ", "));
   if (const Entries entries = entries_of(spec, &property); !entries.empty())
     return fmt::format("{} listed", entries.size());
   if (spec->name == "CL_DEVICE_MAX_WORK_ITEM_SIZES")

@@ -12,7 +12,7 @@ struct DeviceTraits {
   bool cpu_form = false;
   bool has_fp64 = false;
   bool is_simulator = false;
-  bool shares_host_memory = false;
+  bool shares_host_memory = false;  // it reads a host pointer in place, without a copy
   std::uint32_t units = 1;
   std::uint32_t group_size = 1;
   std::uint32_t vector_longs = 2;       // that the CPU form counts in

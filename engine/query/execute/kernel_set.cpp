@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "engine/devices/build_task.h"
 #include "engine/job/stopwatch.h"
 #include "engine/opencl/embedded_files.h"
@@ -51,25 +53,30 @@ KernelSet::Entry& KernelSet::entry(const std::string& routine, const std::string
   }
   const auto [known, is_new] = entries_.try_emplace(routine + options + macros);
   if (is_new) {
-    known->second.group_size = routine == "select" ? traits_.select_group_size() : traits_.group_size;
-    known->second.source = {
+    Entry& made = known->second;
+    made.source = {
         .routine = routine,
         .precision = routine == "select" || routine == "tally" ? "u32" : "i64",
-        .source = macros + kernel_file("layouts") + source_of(routine, options.ends_with(kTraceOption)),
-        .options = fmt::format(
-            "{}-DGROUP_SIZE={}{}",
-            traits_.cpu_form ? fmt::format("-DCPU_FORM -DVECTOR_LONGS={} ", traits_.vector_longs) : "",
-            known->second.group_size, options)};
+        .source = macros + kernel_file("layouts") + source_of(routine, options.ends_with(kTraceOption))};
+    if (traits_.cpu_form) made.options = fmt::format(" -DCPU_FORM -DVECTOR_LONGS={}", traits_.vector_longs);
+    // Oclgrind cannot run all that its own optimiser makes, such as llvm.fshl.
+    if (traits_.is_simulator) made.options += " -DSIMULATOR -cl-opt-disable";
+    made.options += options;
+    set_group_size(made, routine == "select" ? traits_.select_group_size() : traits_.group_size);
   }
   return known->second;
+}
+
+void KernelSet::set_group_size(Entry& entry, std::uint32_t size) {
+  entry.group_size = size;
+  entry.source.options = fmt::format("-DGROUP_SIZE={}{}", size, entry.options);
 }
 
 KernelSet::Entry& KernelSet::row_entry(const std::string& routine, Capacity capacity,
                                        const std::string& macros) {
   return entry(routine,
-               fmt::format(" -DREGISTERS={} -DBUNDLES={} -DKEY_WORDS={}{}{}", capacity.registers,
-                           capacity.bundles, capacity.key_words, traits_.has_fp64 ? " -DHAS_FP64" : "",
-                           traits_.is_simulator ? " -DSTRICT_ATOMICS" : ""),
+               fmt::format(" -DREGISTERS={} -DBUNDLES={} -DKEY_WORDS={}{}", capacity.registers,
+                           capacity.bundles, capacity.key_words, traits_.has_fp64 ? " -DHAS_FP64" : ""),
                macros);
 }
 
@@ -90,6 +97,14 @@ ChosenKernel KernelSet::kernel_of(Entry& entry, const std::string& name, bool ma
   auto program =
       may_compile ? cache_.get(context_, entry.source) : cache_.get_if_built(context_, entry.source);
   if (!program) return {};
+  // A kernel that needs many registers allows a smaller group than its device does. Only a build tells.
+  for (const KernelSignature& kernel : program->kernels()) {
+    if (kernel.work_group_size == 0 || kernel.work_group_size >= entry.group_size) continue;
+    set_group_size(entry, std::bit_floor(static_cast<std::uint32_t>(kernel.work_group_size)));
+    entry.tried = false;
+    build_milliseconds_ += stopwatch.milliseconds();
+    return kernel_of(entry, name, may_compile);
+  }
   if (program != entry.program) entry.kernels.clear();
   entry.program = std::move(program);
   if (!entry.kernels.contains(name)) {

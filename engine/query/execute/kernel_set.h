@@ -44,7 +44,8 @@ class KernelSet {
     std::shared_ptr<const Program> program;
     std::map<std::string, Kernel> kernels;
     std::uint32_t group_size = 1;
-    bool tried = false;  // in the background; a failure, or a cache that keeps nothing, is not tried again
+    std::string options;  // but for the size of a group
+    bool tried = false;   // in the background; a failure, or a cache that keeps nothing, is not tried again
   };
 
   struct Capacity {
@@ -54,6 +55,7 @@ class KernelSet {
   };
 
   Entry& entry(const std::string& routine, const std::string& options, const std::string& macros = "");
+  static void set_group_size(Entry& entry, std::uint32_t size);
   Entry& row_entry(const std::string& routine, Capacity capacity, const std::string& macros = "");
   static Capacity capacity_for(const RowProgram& program, const Assembly& assembly);
   ChosenKernel kernel_of(Entry& entry, const std::string& name, bool may_compile = true);

@@ -201,7 +201,7 @@ void Launcher::enqueue_program(Run& run) {
                                four(run.layout, pass, flags, is_small ? run.small_tables / 2 : 0), sure_mask_,
                                candidate_mask_, lookups_.buffer(), tables,
                                LocalBytes{std::max(bytes * run.tables.replicas, kCellBytes)},
-                               run.batch.packed != nullptr ? *run.batch.packed : Buffer());
+                               run.batch.packed != nullptr ? *run.batch.packed : unused());
       launch(aggregate, run.batch.mask_words(), run.tables.copies);
     }
   });
@@ -291,7 +291,7 @@ void Launcher::pack(const RowProgram& program, const Batch& batch, const PassOpt
   const device::Layout layout = control_.add_program(program, assembly, {}, batch);
   const cl_uint4 places = four(control_.add<device::Layout>({&layout, 1}), 0, device::WRITE_PACKED);
   write_control();
-  const Buffer none;
+  const Buffer& none = unused();
   chosen.kernel.set_all(shape_of(batch), *batch.planes, control_buffer_, places, none, none, none, none,
                         LocalBytes{kCellBytes}, packed);
   launch(chosen, batch.mask_words(),

@@ -77,6 +77,8 @@ class Launcher {
   void read_counters(std::size_t words);
   void launch(const ChosenKernel& chosen, std::uint64_t pieces, std::uint64_t most_cpu_items,
               std::uint64_t most_gpu_groups = 0);
+  // For an argument that the launch does not touch: clvk refuses a null one.
+  const Buffer& unused() { return at_least(unused_buffer_, 0); }
   const Buffer& at_least(Buffer& buffer, std::uint64_t bytes);
   const Buffer& table_buffer(std::uint64_t bytes);
 
@@ -97,6 +99,7 @@ class Launcher {
   Buffer candidate_mask_;
   Pages table_pages_;  // under the next, where a CPU has a large one
   Buffer table_buffer_;
+  Buffer unused_buffer_;
 };
 
 }  // namespace clscope::query

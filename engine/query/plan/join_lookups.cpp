@@ -1,8 +1,8 @@
 // The part of LookupCache that serves joins.
 #include <fmt/format.h>
-#include <tbb/parallel_sort.h>
 
 #include "engine/job/parallel.h"
+#include "engine/job/parallel_sort.h"
 #include "engine/query/plan/lookups.h"
 #include "engine/table/encode.h"
 
@@ -34,7 +34,7 @@ Lookup sorted_rows(const Lookup& codes, const Table& table) {
     if (!codes.second || codes.second->values[row] != 0)
       keys.emplace_back(codes.values[row] ^ INT64_MIN, row + 1);
   }
-  tbb::parallel_sort(keys);
+  parallel_sort(keys.begin(), keys.end());
   std::vector<std::int64_t> sorted;
   std::vector<std::int64_t> rows;
   for (const auto& [code, row] : keys) {

@@ -1,6 +1,6 @@
 #include "engine/query/run/sorted_rows.h"
 
-#include <tbb/parallel_sort.h>
+#include "engine/job/parallel_sort.h"
 
 namespace clscope::query {
 
@@ -77,7 +77,7 @@ std::vector<std::uint64_t> SortedRows::in_order(const Progress& progress) {
        first = end) {
     end = std::find_if(first, entries_.end(), [&](const Keyed& entry) { return entry.key != first->key; });
     if (end - first > 1)
-      tbb::parallel_sort(first, end, [this](const Keyed& a, const Keyed& b) { return sorts_before(a, b); });
+      parallel_sort(first, end, [this](const Keyed& a, const Keyed& b) { return sorts_before(a, b); });
   }
   std::vector<std::uint64_t> rows;
   reserve_huge(rows, size());

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "engine/devices/doctor.h"
+#include "engine/opencl/handles.h"
 #include "engine/system/mapped_file.h"
 #include "tests/engine/devices/scanning.h"
 
@@ -197,6 +198,86 @@ TEST_F(Discovery, AnUnregisteredVendorLibraryIsUsedUnlessTheUserChoseTheDrivers)
               Contains(problem("OCL_ICD_VENDORS", "hides", "unset")));
 }
 
+TEST_F(Discovery, AGpuOfOpenCl11IsListedButIsNotTheDefault) {
+  drivers.add("a",
+              "device Clover\ntype gpu\nunits 900\nversion OpenCL 1.1 Mesa 22.3.6\ndevice Works\ntype cpu");
+  const DeviceList list = scan(drivers);
+  EXPECT_THAT(names_of(choose_devices(list, {})), ElementsAre("Works"));
+  EXPECT_THAT(diagnose(list, scratch.path()), Contains(problem("Clover", "only OpenCL 1.1", "rusticl")));
+}
+
+TEST_F(Discovery, ADriverOfIcd2ThatAppearsAtARescanWorks) {
+  drivers.add("early", "device Early");
+  DeviceDirectory directory({drivers.folder(), kNoHurry});
+  directory.open(directory.select({"Early"}).front());
+  drivers.add("late", "icd2\ndevice Late");
+  directory.rescan();
+  EXPECT_EQ(Context(directory.open(directory.select({"Late"}).front())).device_name(), "Late");
+}
+
+TEST_F(Discovery, AnIcdFileThatLoadersCannotFollowIsAProblem) {
+  const std::string library = drivers.add("odd", "device Still found");
+  for (const auto& [text, fault] : {std::pair(library + "\r\n", "CR LF"),
+                                    {library + " \n", "a blank after"},
+                                    {"\xEF\xBB\xBF" + library, "before the library"},
+                                    {library + "\n\n", "more than one line"}}) {
+    std::ofstream(drivers.folder() + "/odd.icd") << text;
+    const DeviceList list = scan(drivers);
+    EXPECT_THAT(names_of(list.devices), ElementsAre("Still found"));
+    EXPECT_THAT(list.problems, ElementsAre(problem("odd.icd", fault, library)));
+  }
+  std::ofstream(drivers.folder() + "/odd.icd") << library;
+  EXPECT_THAT(scan(drivers).problems, IsEmpty());
+}
+
+TEST_F(Discovery, ADriverThatOnlyOclIcdFilenamesNamesIsOneThatSomeLoadersSee) {
+  const std::string both = drivers.add("named", "device Named") + ":libno-such-driver.so";
+  const ScopedVariable filenames("OCL_ICD_FILENAMES", both.c_str());
+  const auto problems_with = [](const std::string& vendors) {
+    const ScopedVariable folder("OCL_ICD_VENDORS", vendors.c_str());
+    return DeviceDirectory({.time_limit = kNoHurry}).wait()->problems;
+  };
+  const auto missing = problem("libno-such-driver.so", "missing", "from OCL_ICD_FILENAMES");
+  EXPECT_THAT(problems_with(scratch.path()), ElementsAre(missing, problem("libnamed.so", "ocl-icd", ".icd")));
+  EXPECT_THAT(problems_with(drivers.folder()), ElementsAre(missing));
+}
+
+TEST_F(Discovery, PoclGetsAnotherFolderWhereItsOwnCannotBeWritten) {
+  drivers.add_pocl();
+  // Nobody can write below a file, not even root.
+  const std::string home = scratch.write("home", "");
+  const std::string command = "env -u XDG_CACHE_HOME -u POCL_CACHE_DIR -u CLSCOPE_CACHE_DIR HOME=" + home +
+                              " TMPDIR=" + scratch.path().string() + " \"$CLSCOPE_CLI\" ";
+  const std::string kernel = scratch.write("k.cl", "kernel void k(global int* out) { *out = 4711; }");
+  EXPECT_THAT(output_of(command + "run " + kernel + " --global 1 --arg out=zeros:1", drivers),
+              HasSubstr("4711"));
+  EXPECT_THAT(output_of(command + "doctor --json", drivers),
+              AllOf(HasSubstr(home + "/.cache/pocl/kcache, cannot be written"), HasSubstr("POCL_CACHE_DIR")));
+}
+
+TEST_F(Discovery, ReadsThePropertiesOfRecentExtensions) {
+  drivers.add(
+      "new",
+      "device New\nextensions cl_khr_spirv_queries cl_ext_float_atomics cl_khr_unified_svm "
+      "cl_khr_kernel_clock "
+      "cl_khr_external_memory cl_khr_command_buffer\nnames 0x12BA SPV_KHR_a SPV_KHR_b\nu32 0x12BB 6 10 4427\n"
+      "u64 0x4231 0x20002\nu64 0x1077 0x201 0\nu64 0x1076 4\nu64 0x129A 2\nerror 0x2052 -30");
+  const DeviceInfo device = scan(drivers).devices.at(0);
+  EXPECT_THAT(
+      device.properties,
+      testing::IsSupersetOf<Property>(
+          {{"CL_DEVICE_SPIRV_EXTENSIONS_KHR", "SPV_KHR_a SPV_KHR_b"},
+           {"CL_DEVICE_SPIRV_CAPABILITIES_KHR", "Kernel | Float64 | 0x114b"},
+           {"CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+            "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT"},
+           {"CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR",
+            "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_READ_KHR; 0"},
+           {"CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR", "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR"},
+           {"CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR", "CL_QUEUE_PROFILING_ENABLE"}}));
+  EXPECT_EQ(device.property("CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR"),
+            nullptr);
+}
+
 class Doctor : public Discovery {
  protected:
   void add_card(const std::string& address, const std::string& vendor, const std::string& driver,
@@ -262,6 +343,16 @@ TEST_F(Doctor, CountsTheGpusOfAMakerOfWhichOnlyOneIsListed) {
   EXPECT_THAT(findings(list), Contains(problem("PCI bus", "2 NVIDIA GPUs, but OpenCL lists 1", "container")));
   const ScopedVariable hides("CUDA_VISIBLE_DEVICES", "0");
   EXPECT_THAT(findings(list).front(), problem("CUDA_VISIBLE_DEVICES", "2 NVIDIA GPUs, but OpenCL lists 1"));
+}
+
+TEST_F(Doctor, CountsAnAcceleratorCardAsAGpuButNotANeuralProcessor) {
+  add_card("0000:00:0b.0", "0x8086", "intel_vpu", "0x120000");
+  add_card("0000:02:00.0", "0x1002", "amdgpu", "0x120000");
+  scratch.write("dev/dri/renderD128", "");
+  EXPECT_THAT(findings(),
+              AllOf(Contains(problem("02:00.0", "AMD GPU")), Not(Contains(problem("00:0b.0", "")))));
+  const ScopedVariable hides("HIP_VISIBLE_DEVICES", "");
+  EXPECT_THAT(findings().front(), problem("HIP_VISIBLE_DEVICES", "why the AMD GPU"));
 }
 
 TEST_F(Doctor, SaysWhenTheMachineHasNoGpuAtAll) {

@@ -167,10 +167,10 @@ std::string encode_record(const CacheRecord& record) {
   Writer body;
   walk_body(body, record);
   Writer file{std::string(kMagic)};
-  file.number(record.machine_code.empty() ? 1 : 2, 4);
+  file.number(kCacheFormatVersion, 4);
   file.section(summary.bytes);
   file.section(body.bytes);
-  if (!record.machine_code.empty()) file.section(record.machine_code);
+  file.section(record.machine_code);
   return std::move(file.bytes);
 }
 

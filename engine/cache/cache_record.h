@@ -11,7 +11,7 @@
 
 namespace clscope {
 
-// An entry without machine code is written as version 1.
+// Version 1, which is still read, lacks the section of machine code.
 constexpr std::uint32_t kCacheFormatVersion = 2;
 
 // The part of an entry that a listing needs.

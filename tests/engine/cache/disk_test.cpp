@@ -214,7 +214,8 @@ TEST(EntryFormat, OpensVersion1) {
        true},
       "// PTX\n"};
   EXPECT_EQ(decode_record(version_1_entry()), expected);
-  EXPECT_EQ(encode_record(expected), version_1_entry());
+  EXPECT_EQ(encode_record(expected)[8], 2);
+  EXPECT_EQ(decode_record(encode_record(expected)), expected);
 }
 
 std::string version_2_entry() {

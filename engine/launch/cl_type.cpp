@@ -1,5 +1,6 @@
 #include "engine/launch/cl_type.h"
 
+#include <CL/cl_half.h>
 #include <fmt/core.h>
 
 #include <array>
@@ -44,27 +45,6 @@ T load(const char* from) {
 template <class T>
 void store(T value, char* to) {
   std::memcpy(to, &value, sizeof value);
-}
-
-constexpr unsigned kHalfSign = 0x8000, kHalfInfinity = 0x7c00, kHalfNan = 0x7e00;
-
-double from_half(std::uint16_t bits) {
-  const int exponent = (bits >> 10) & 31;
-  const int fraction = bits & 1023;
-  double magnitude = std::ldexp(exponent == 0 ? fraction : 1024 + fraction, std::max(exponent, 1) - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
-  return (bits & kHalfSign) != 0 ? -magnitude : magnitude;
-}
-
-std::uint16_t to_half(double value) {
-  if (std::isnan(value)) return kHalfNan;
-  const double magnitude = std::fabs(value);
-  unsigned bits = kHalfInfinity;
-  if (magnitude < 65536) {  // rounding up carries into the exponent, and from there to infinity
-    const int exponent = std::max(magnitude == 0 ? -14 : std::ilogb(magnitude), -14);
-    bits = static_cast<unsigned>(((exponent + 14) << 10) + std::lrint(std::ldexp(magnitude, 10 - exponent)));
-  }
-  return static_cast<std::uint16_t>(bits | (std::signbit(value) ? kHalfSign : 0));
 }
 
 ClNumber rounded(Scalar scalar, ClNumber value) {
@@ -130,7 +110,7 @@ bool is_floating(Scalar scalar) { return scalar >= Scalar::Half; }
 bool is_signed(Scalar scalar) { return facts(scalar).least < 0; }
 
 ClNumber load_number(Scalar scalar, const char* from) {
-  if (scalar == Scalar::Half) return from_half(load<std::uint16_t>(from));
+  if (scalar == Scalar::Half) return cl_half_to_float(load<std::uint16_t>(from));
   if (scalar == Scalar::Float) return load<float>(from);
   if (scalar == Scalar::Double) return load<double>(from);
   std::uint64_t bits = 0;
@@ -142,7 +122,7 @@ ClNumber load_number(Scalar scalar, const char* from) {
 
 void store_number(Scalar scalar, ClNumber value, char* to) {
   if (scalar == Scalar::Half) {
-    store(to_half(static_cast<double>(value)), to);
+    store(cl_half_from_double(static_cast<double>(value), CL_HALF_RTE), to);
   } else if (scalar == Scalar::Float) {
     store(static_cast<float>(value), to);
   } else if (scalar == Scalar::Double) {

@@ -11,7 +11,6 @@ namespace clscope {
 namespace {
 
 // For what is not the kernel's doing: starting the driver, compiling, moving buffers.
-constexpr double kLeastDriverSeconds = 30;
 constexpr double kStoreSeconds = 330;
 constexpr double kLeaveSeconds = 5;
 constexpr std::uint64_t kMostCompilerBytes = std::uint64_t{4} << 30;
@@ -78,8 +77,8 @@ ChildListener KernelProcess::listener_for(Task& task, std::optional<Message>& re
 }
 
 Message KernelProcess::await_reply(Task task, const Progress& progress) {
-  child_.set_time_limit(task.time_limit_seconds > 0 ? std::max(task.time_limit_seconds, kLeastDriverSeconds)
-                                                    : 0);
+  child_.set_time_limit(
+      task.time_limit_seconds > 0 ? std::max(task.time_limit_seconds, least_driver_seconds.load()) : 0);
   std::optional<Message> reply;
   const auto end =
       child_.wait_until([&reply] { return reply.has_value(); }, listener_for(task, reply), progress);

@@ -1,6 +1,7 @@
 // The parent's handle on a child process that builds and runs a user's programs on one device.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <list>
 #include <mutex>
@@ -24,6 +25,9 @@ struct RunListener {
 // at a time. After KernelFailure or Cancelled the process is gone.
 class KernelProcess {
  public:
+  // What a build gets, however short the time limit of the steps. A test shortens it.
+  static inline std::atomic<double> least_driver_seconds = 30;
+
   KernelProcess(Console& console, ProgramCache& cache, DeviceInfo device,
                 const EnvironmentChanges& environment);
 
@@ -64,6 +68,9 @@ class KernelProcess {
 // The processes that wait between one piece of work and the next. Safe from many threads.
 class KernelProcesses {
  public:
+  // What a build gets, however short the time limit of the steps. A test shortens it.
+  static inline std::atomic<double> least_driver_seconds = 30;
+
   KernelProcesses(Console& console, ProgramCache& cache) : console_(console), cache_(cache) {}
   ~KernelProcesses() { leave(0); }
   KernelProcesses(const KernelProcesses&) = delete;

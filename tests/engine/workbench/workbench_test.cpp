@@ -6,6 +6,7 @@
 #include "engine/child/filler_parameter.h"
 #include "engine/devices/device_directory.h"
 #include "engine/workbench/files/samples.h"
+#include "engine/workbench/kernel_process.h"
 #include "engine/workbench/simulator.h"
 #include "tests/engine/workbench/kernel_run.h"
 #include "tests/support/test_drivers.h"
@@ -270,8 +271,10 @@ TEST_F(KernelRun, ACompilerThatHangsIsStoppedOrTimesOut) {
   EXPECT_THROW(Workbench(console, cache, progress).build(launch, device), Cancelled);
 
   launch.time_limit_seconds = 1;
+  const double usual = KernelProcess::least_driver_seconds.exchange(2);
   EXPECT_THAT([&] { run(launch, device); },
-              ThrowsMessage<KernelFailure>(testing::StrEq("the compiler of Stuck timed out after 30 s")));
+              ThrowsMessage<KernelFailure>(testing::StrEq("the compiler of Stuck timed out after 2 s")));
+  KernelProcess::least_driver_seconds = usual;
   expect_next_run_to_work();
 }
 

@@ -113,9 +113,10 @@ int show_window(EngineLink& link, const LaunchOptions& options) {
   if (options.scheme) theme::apply(*options.scheme);
   if (options.size) window.resize(*options.size);
   if (!options.devices.isEmpty()) link.devices().choose(options.devices);
-  window.pages().open_files(options.files);
-  if (options.query) window.pages().run_query(*options.query);
-  if (options.page) window.pages().show_page(*options.page);
+  window.pages().open_files(options.files, [&window, &options] {
+    if (options.query) window.pages().run_query(*options.query);
+    if (options.page) window.pages().show_page(*options.page);
+  });
   window.show();
 
   const int status = QApplication::exec();

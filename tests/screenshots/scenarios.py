@@ -31,17 +31,19 @@ kernel void step_all(global const a_rather_long_name_for_a_real* in,
 
 def no_driver(stage: Stage) -> None:
     with stage.program(vendors=stage.drivers(pocl=False)) as program:
+        stage.picture(program, "00-start-without-devices", "No device here can run kernels")
+        program.click("Show them")
         stage.picture(program, "03-no-driver", "No OpenCL device was found", "Fix: ")
 
 
 def broken_driver(stage: Stage) -> None:
-    with stage.program(vendors=stage.drivers("broken")) as program:
+    with stage.program("--page", "devices", vendors=stage.drivers("broken")) as program:
         program.click("(?i)show the fix")
         stage.picture(program, "04-broken-driver", "crashed", "Fix: ", "Portable Computing Language")
 
 
 def several_devices(stage: Stage) -> None:
-    with stage.program(vendors=stage.drivers("workstation")) as program:
+    with stage.program("--page", "devices", vendors=stage.drivers("workstation")) as program:
         stage.picture(program, "05-devices-ranked", "GPU · NVIDIA", "gfx1030")
         program.click("^gfx1030", "cell", holding="ctrl")
         program.click("Differences only")
@@ -57,6 +59,8 @@ def several_devices(stage: Stage) -> None:
 
 def measurements(stage: Stage) -> None:
     with stage.program() as program:
+        stage.picture(program, "00-start", "^Record a program$", "^Query a file$", "devices? here")
+        program.click("Show them")
         stage.picture(program, "01-first-launch", "Estimated peak", "CL_DEVICE_NAME")
         program.click("^Measurements$", "tab")
         program.click("^Measure$")

@@ -33,7 +33,7 @@ class Page : public QWidget {
 
   // Shown in the File menu, and in a menu named after the page, while the page is in front; their
   // shortcuts work only then. A null entry is a separator. The window itself takes Ctrl+O, Ctrl+Q,
-  // Ctrl+1 to Ctrl+5, Ctrl+J, Ctrl+D, F1, and Esc while a job runs.
+  // Ctrl+0 to Ctrl+5, Ctrl+J, Ctrl+D, F1, and Esc while a job runs.
   virtual QList<QAction*> file_actions() const { return {}; }
   virtual QList<QAction*> page_actions() const { return {}; }
 

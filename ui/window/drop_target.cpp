@@ -64,9 +64,15 @@ bool DropTarget::take(QDropEvent& event) {
 void DropTarget::show_hint(const QStringList& paths) {
   title_ = paths.size() == 1 ? tr("Drop to open %1").arg(QFileInfo(paths.front()).fileName())
                              : tr("Drop to open %1 files").arg(paths.size());
-  const auto page = static_cast<std::size_t>(pages_.page_of_file(paths.front()));
-  hint_ = tr("on the %1 page").arg(kPageNames[page].title);
-  setAccessibleName(title_ + " " + hint_);
+  hint_.clear();
+  setAccessibleName(title_);
+  pages_.find_pages(paths.first(1), [this, title = title_](const PageStack::Claims& claims) {
+    if (title != title_) return;
+    const auto page = static_cast<std::size_t>(claims.front().page.value_or(PageId::Query));
+    hint_ = tr("on the %1 page").arg(kPageNames[page].title);
+    setAccessibleName(title_ + " " + hint_);
+    update();
+  });
   setGeometry(parentWidget()->rect());
   raise();
   show();

@@ -75,7 +75,7 @@ MainWindow::MainWindow(EngineLink& link) : link_(link) {
             [this](const QString& text) { statusBar()->showMessage(text, kNoteMs); });
   }
   store_programs_when_idle();
-  pages_->show_page(PageId::Devices);
+  pages_->show_page(PageId::Start);
 }
 
 // Fetching a binary can cost as much as the build, so it waits until the user has the result.

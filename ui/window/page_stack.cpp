@@ -1,9 +1,13 @@
 #include "ui/window/page_stack.h"
 
 #include <QFile>
+#include <QFileDialog>
 #include <QFileInfo>
 #include <algorithm>
+#include <map>
 
+#include "engine/import/import.h"
+#include "engine/workbench/files/samples.h"
 #include "ui/engine_link.h"
 #include "ui/panels/cache/cache_page.h"
 #include "ui/panels/capture/capture_page.h"
@@ -12,10 +16,12 @@
 #include "ui/panels/kernel/kernel_page.h"
 #include "ui/panels/page.h"
 #include "ui/panels/query/query_page.h"
+#include "ui/recent_files.h"
+#include "ui/widgets/units.h"
 
 namespace clscope {
 
-PageStack::PageStack(EngineLink& link) {
+PageStack::PageStack(EngineLink& link) : link_(link) {
   auto* devices = new DevicesPage(link);
 
   auto* query = new QueryPage(link);
@@ -59,12 +65,41 @@ PageStack::PageStack(EngineLink& link) {
             if (kernel->show_location(file, line, column, routine)) show_page(PageId::Kernel);
           });
 
-  for (Page* page : std::initializer_list<Page*>{devices, query, kernel, cache, capture}) {
+  auto* start = new StartPage(link.devices());
+  connect(start, &StartPage::wished, this, &PageStack::grant);
+
+  for (Page* page : std::initializer_list<Page*>{start, devices, query, kernel, cache, capture}) {
     // Tab would jump to a focus proxy and pass over the controls before it.
     first_focus_[static_cast<std::size_t>(count())] = page->focusProxy();
     page->setFocusProxy(nullptr);
     addWidget(page);
-    connect(page, &Page::open_requested, this, &PageStack::open_files);
+    connect(page, &Page::open_requested, this, [this](const QStringList& paths) { open_files(paths); });
+  }
+}
+
+void PageStack::grant(StartPage::Wish wish) {
+  using enum StartPage::Wish;
+  switch (wish) {
+    case Record:
+      return show_page(PageId::Capture);
+    case RecordSample:
+      show_page(PageId::Capture);
+      return static_cast<CapturePage&>(page(PageId::Capture)).record_sample();
+    case OpenKernel:
+      return ask_for_files(tr("Open a kernel"), {tr("Kernels and launches (*.cl *.cllaunch)")});
+    case SampleKernel:
+      show_page(PageId::Kernel);
+      return static_cast<KernelPage&>(page(PageId::Kernel))
+          .open_launch(samples().front().launch, tr("sample"), true);
+    case Devices:
+      return show_page(PageId::Devices);
+    case OpenReport:
+      return ask_for_files(tr("Open a report"), {tr("Reports (*.json *.md *.txt *.log)")});
+    case OpenData:
+      return ask_for_files(tr("Open a data file"), {tr("Data (%1)").arg(to_qt(data_file_patterns()))});
+    case SampleData:
+      show_page(PageId::Query);
+      return static_cast<QueryPage&>(page(PageId::Query)).open_sample();
   }
 }
 
@@ -77,27 +112,69 @@ void PageStack::show_page(PageId id) {
   if (focus != nullptr && focus->isVisibleTo(this)) focus->setFocus();
 }
 
-PageId PageStack::page_of_file(const QString& path) const {
-  constexpr qint64 kHeadBytes = 16384;
-  QByteArray head;
-  // Reading a pipe would wait, and would take its first bytes away.
-  if (QFile file(path); QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly))
-    head = file.read(kHeadBytes);
-  for (const PageName& name : kPageNames) {
-    if (page(name.id).claims_file(path, head)) return name.id;
-  }
-  return PageId::Query;
+void PageStack::find_pages(const QStringList& paths, const std::function<void(const Claims&)>& done) {
+  link_.run(
+      this, {.aside = true},
+      [paths](Session&, const Progress&) {
+        constexpr qint64 kHeadBytes = 16384;
+        QByteArrayList heads;
+        for (const QString& path : paths) {
+          // Reading a pipe would wait, and would take its first bytes away.
+          QFile file(path);
+          heads << (QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) ? file.read(kHeadBytes)
+                                                                               : QByteArray());
+        }
+        return heads;
+      },
+      [this, paths, done](const QByteArrayList& heads) {
+        Claims claims(paths.size());
+        for (qsizetype i = 0; i < paths.size(); ++i) {
+          if ((heads[i].startsWith("\177ELF") || heads[i].startsWith("#!")) &&
+              QFileInfo(paths[i]).isExecutable())
+            claims[i] = {PageId::Capture, true};
+          for (const PageName& name : kPageNames) {
+            if (!claims[i].page && page(name.id).claims_file(paths[i], heads[i])) claims[i].page = name.id;
+          }
+        }
+        done(claims);
+      });
 }
 
-void PageStack::open_files(const QStringList& paths) {
-  if (paths.isEmpty()) return;
-  std::array<QStringList, kPageNames.size()> shares;
-  for (const QString& path : paths) shares[static_cast<std::size_t>(page_of_file(path))].append(path);
-  show_page(page_of_file(paths.front()));
-  for (const PageName& name : kPageNames) {
-    const QStringList& share = shares[static_cast<std::size_t>(name.id)];
-    if (!share.isEmpty()) page(name.id).open_files(share);
+void PageStack::open_files(const QStringList& paths, const std::function<void()>& then) {
+  if (paths.isEmpty()) return then ? then() : void();
+  find_pages(paths, [this, paths, then](const Claims& claims) {
+    hand_out(paths, claims);
+    if (then) then();
+  });
+}
+
+void PageStack::hand_out(const QStringList& paths, const Claims& claims) {
+  std::map<std::optional<PageId>, QStringList> shares;
+  show_page(claims.front().page.value_or(PageId::Query));
+  for (qsizetype i = 0; i < paths.size(); ++i) {
+    if (claims[i].is_program) {
+      static_cast<CapturePage&>(page(PageId::Capture)).offer_program(paths[i]);
+    } else {
+      shares[claims[i].page] << paths[i];
+    }
   }
+  const QStringList data = shares[std::nullopt];
+  auto& query = static_cast<QueryPage&>(page(PageId::Query));
+  for (const auto& [id, share] : shares) {
+    if (id == PageId::Query) {
+      query.open_workspace(share.back(), data);
+    } else if (id) {
+      page(*id).open_files(share);
+    }
+  }
+  if (!data.isEmpty() && !shares.contains(PageId::Query)) query.open_files(data);
+}
+
+void PageStack::ask_for_files(const QString& title, const QStringList& patterns) {
+  QStringList filters = patterns + QStringList{tr("All files (*)")};
+  filters.removeDuplicates();
+  const QString folder = QFileInfo(RecentFiles::paths().value(0)).path();
+  open_files(QFileDialog::getOpenFileNames(window(), title, folder, filters.join(";;")));
 }
 
 void PageStack::run_query(const QString& sql) {

@@ -1,7 +1,6 @@
 #include "ui/window/window_menus.h"
 
 #include <QActionGroup>
-#include <QFileDialog>
 #include <QLabel>
 #include <QLayout>
 #include <QMainWindow>
@@ -59,7 +58,8 @@ void WindowMenus::add_file_menu() {
   open_ = new QAction(line_icon("open"), tr("&Open…"), this);
   open_->setIconVisibleInMenu(false);
   open_->setShortcut(QKeySequence::Open);
-  open_->setToolTip(with_shortcut(tr("Open a data file, a kernel, a device report or a workspace"), open_));
+  open_->setToolTip(
+      with_shortcut(tr("Open a capture, a kernel, a device report, a data file or a workspace"), open_));
   connect(open_, &QAction::triggered, this, &WindowMenus::ask_for_files);
 
   recent_menu_ = new QMenu(tr("Open &recent"), &window_);
@@ -85,7 +85,7 @@ void WindowMenus::add_view_menu(ConsoleDock& console) {
   QMenu* menu = window_.menuBar()->addMenu(tr("&View"));
   page_group_ = new QActionGroup(this);
   for (const PageName& name : kPageNames) {
-    const QKeySequence keys(QString("Ctrl+%1").arg(static_cast<int>(name.id) + 1));
+    const QKeySequence keys(QString("Ctrl+%1").arg(static_cast<int>(name.id)));
     QAction* action = menu->addAction(line_icon(name.key), QString("&") + name.title, keys, this,
                                       [this, id = name.id] { pages_.show_page(id); });
     action->setCheckable(true);
@@ -181,13 +181,9 @@ void WindowMenus::list_recent_files() {
 }
 
 void WindowMenus::ask_for_files() {
-  const QStringList filters{
-      tr("All files (*)"),
-      tr("Data (%1)").arg(QString::fromStdString(data_file_patterns())),
-      tr("OpenCL kernels (*.cl)"),
-  };
-  const QString folder = QFileInfo(RecentFiles::paths().value(0)).path();
-  pages_.open_files(QFileDialog::getOpenFileNames(&window_, tr("Open"), folder, filters.join(";;")));
+  pages_.ask_for_files(
+      tr("Open"), {tr("All files (*)"), tr("Data (%1)").arg(QString::fromStdString(data_file_patterns())),
+                   tr("Kernels and launches (*.cl *.cllaunch)"), tr("Captures (*.clcapture)")});
 }
 
 }  // namespace clscope

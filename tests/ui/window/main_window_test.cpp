@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <QAbstractButton>
 #include <QApplication>
 #include <QComboBox>
 #include <QDockWidget>
@@ -18,6 +19,7 @@
 #include "tests/support/places.h"
 #include "ui/device_choice.h"
 #include "ui/engine_link.h"
+#include "ui/panels/capture/record_pane.h"
 #include "ui/recent_files.h"
 #include "ui/widgets/theme.h"
 #include "ui/window/page_stack.h"
@@ -54,13 +56,42 @@ class MainWindowTest : public testing::Test {
   void TearDown() override { theme::apply(theme::Scheme::System); }
 };
 
-TEST_F(MainWindowTest, OpensOnTheDevicesWithOneActiveAndFitsASmallScreen) {
+TEST_F(MainWindowTest, OpensOnTheStartPageWithAnActiveDeviceAndFitsASmallScreen) {
   ShownWindow shown;
-  EXPECT_EQ(shown.window.pages().current(), PageId::Devices);
+  EXPECT_EQ(shown.window.pages().current(), PageId::Start);
   ASSERT_EQ(shown.link.devices().active().size(), 1);
   const QString name = QString::fromStdString(shown.link.devices().active().front().name);
   EXPECT_TRUE(shown.window.findChild<QComboBox*>("active_device")->currentText().endsWith(name));
   EXPECT_EQ(shown.window.size(), QSize(1280, 720));
+}
+
+TEST_F(MainWindowTest, TheStartPageLeadsToEachOfTheFourThings) {
+  ShownWindow shown;
+  PageStack& pages = shown.window.pages();
+  for (const auto& [name, page] : {std::pair{"Record a program: Record…", PageId::Capture},
+                                   {"Open a kernel: Try the sample", PageId::Kernel},
+                                   {"Look at the devices: Show them", PageId::Devices},
+                                   {"Query a file: Try the sample", PageId::Query}}) {
+    QTest::keyClick(&shown.window, Qt::Key_0, Qt::ControlModifier);
+    for (QAbstractButton* button : pages.currentWidget()->findChildren<QAbstractButton*>()) {
+      if (button->accessibleName() == name) button->click();
+    }
+    EXPECT_EQ(pages.current(), page) << name;
+  }
+}
+
+TEST_F(MainWindowTest, ADroppedProgramWaitsInTheRecordForm) {
+  const test::ScratchFolder folder;
+  const std::filesystem::path script = folder.write("solver", "#!/bin/sh\ntouch \"$0.ran\"\n");
+  permissions(script, std::filesystem::perms::owner_all);
+  ShownWindow shown;
+  PageStack& pages = shown.window.pages();
+  pages.open_files({QString::fromStdString(script)});
+  shown.wait_until_idle();
+  EXPECT_EQ(pages.current(), PageId::Capture);
+  EXPECT_EQ(pages.currentWidget()->findChild<RecordPane*>()->request().command,
+            QStringList{QString::fromStdString(script)});
+  EXPECT_FALSE(std::filesystem::exists(script.string() + ".ran"));
 }
 
 TEST_F(MainWindowTest, SendsAFileDroppedOnATextFieldToItsOwnPage) {
@@ -127,6 +158,7 @@ TEST_F(MainWindowTest, ComesBackAsItWasLeft) {
 
 TEST_F(MainWindowTest, TabReachesEveryControlOfTheDevicesPageAndTheConsole) {
   ShownWindow shown;
+  shown.window.pages().show_page(PageId::Devices);
   EXPECT_EQ(QApplication::focusWidget()->accessibleName(), "Devices");
   QSet<const QWidget*> reached;
   for (int press = 0; press < 60; ++press) {
@@ -191,7 +223,7 @@ TEST_F(MainWindowTest, LeavesNewerSettingsAlone) {
   QSettings().setValue("window/page", "cache");
   ShownWindow shown;
   EXPECT_TRUE(shown.window.statusBar()->currentMessage().contains("newer clscope"));
-  EXPECT_EQ(shown.window.pages().current(), PageId::Devices);
+  EXPECT_EQ(shown.window.pages().current(), PageId::Start);
   shown.window.close();
   EXPECT_EQ(QSettings().value("version").toInt(), 2);
 }

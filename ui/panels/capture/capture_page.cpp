@@ -64,7 +64,7 @@ CapturePage::CapturePage(EngineLink& link, QWidget* parent)
   connect(&reload_, &QTimer::timeout, this, [this] { load(path_, shows_path_); });
   connect(view_, &CaptureView::opened, this, &CapturePage::open);
   connect(form_, &RecordPane::record_wanted, this, [this] { record(form_->request()); });
-  connect(form_, &RecordPane::sample_wanted, this, [this] { record({}); });
+  connect(form_, &RecordPane::sample_wanted, this, &CapturePage::record_sample);
   connect(form_, &RecordPane::back_wanted, this, [this] {
     stack_->setCurrentIndex(1);
     update_controls();
@@ -154,6 +154,16 @@ void CapturePage::open_files(const QStringList& paths) {
   to_compare_ = paths.value(1);
   view_->start_output(false);
   load(QFileInfo(paths.front()).absoluteFilePath(), false);
+}
+
+void CapturePage::offer_program(const QString& path) {
+  if (recording_->is_running())
+    return messages_->show_message(theme::Tone::Note, tr("Stop the program first, to record another."));
+  show_form({.command = {QFileInfo(path).absoluteFilePath()}});
+}
+
+void CapturePage::record_sample() {
+  if (!recording_->is_running()) record({});
 }
 
 void CapturePage::record(const RecordRequest& request) {

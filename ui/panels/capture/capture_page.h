@@ -30,6 +30,9 @@ class CapturePage : public Page {
   // A second capture is compared with the first.
   void open_files(const QStringList& paths) override;
   void record(const RecordRequest& request);
+  void record_sample();
+  // Puts it into the form; it runs only once the user presses Record.
+  void offer_program(const QString& path);
   void compare_with(const QString& path);
   void export_trace(const QString& path);
   // Fills the form to record the open capture's program with that launch in place of its own kernel.

@@ -145,13 +145,7 @@ bool QueryPage::claims_file(const QString& path, const QByteArray& head) const {
 
 void QueryPage::open_files(const QStringList& paths) {
   notices_->clear();
-  for (qsizetype i = 0; i < paths.size(); ++i) {
-    QFile file(paths[i]);
-    const bool readable = QFileInfo(file).isFile() && file.open(QIODevice::ReadOnly);
-    if (is_workspace(paths[i], readable ? file.read(4096) : QByteArray()))
-      return open_workspace(paths[i], paths.mid(i + 1));
-    tables_->load({.files = {absolute_path(paths[i])}});
-  }
+  for (const QString& path : paths) tables_->load({.files = {absolute_path(path)}});
 }
 
 void QueryPage::open_capture(const QString& path) {
@@ -258,6 +252,7 @@ void QueryPage::close_table(const std::string& name) {
 }
 
 void QueryPage::open_workspace(const QString& path, const QStringList& later_files) {
+  notices_->clear();
   pending_sql_.reset();
   link_.run(
       this, {kWorkspaceTag, tr("Opening %1").arg(QFileInfo(path).fileName()), true},

@@ -29,8 +29,10 @@ class QueryPage : public Page {
   explicit QueryPage(EngineLink& link, QWidget* parent = nullptr);
 
   bool claims_file(const QString& path, const QByteArray& head) const override;
-  // Each file becomes a table; a workspace replaces them all.
+  // Each file becomes a table.
   void open_files(const QStringList& paths) override;
+  // It replaces all tables, and then `later_files` are opened.
+  void open_workspace(const QString& path, const QStringList& later_files);
   // Its tables replace those of an earlier capture.
   void open_capture(const QString& path);
   void open_sample();
@@ -57,8 +59,6 @@ class QueryPage : public Page {
   void connect_query(EngineLink& link);
   void browse(bool as_one_table);
   void ask_where_to_save();
-  // `later_files` are opened once it has replaced the tables.
-  void open_workspace(const QString& path, const QStringList& later_files);
   void restore(Workspace workspace);
   void adopt(const LoadedTable& table, bool replaced);
   void finish_loading();

@@ -1,7 +1,6 @@
 #include "ui/panels/query/views/start_pane.h"
 
 #include <QBoxLayout>
-#include <QDir>
 #include <QLabel>
 #include <QPainter>
 #include <QProgressBar>
@@ -14,8 +13,8 @@
 #include "ui/panels/query/state/sample_table.h"
 #include "ui/panels/query/state/table_set.h"
 #include "ui/panels/query/views/result_grid.h"
-#include "ui/recent_files.h"
 #include "ui/widgets/icon.h"
+#include "ui/widgets/recent_list.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/units.h"
 
@@ -23,7 +22,6 @@ namespace clscope {
 namespace {
 
 constexpr int kWidth = 520;
-constexpr int kRecentFiles = 5;
 constexpr int kBarSteps = 1000;
 
 QLabel* centred(QLabel* label) {
@@ -38,7 +36,6 @@ StartPane::StartPane(const EngineLink& link, TableSet& tables, QWidget* parent)
       link_(link),
       tables_(tables),
       stack_(new QStackedLayout(this)),
-      recent_(new QVBoxLayout),
       loading_(centred(theme::heading({}, 1.3))),
       stage_(centred(theme::caption())),
       bar_(new QProgressBar),
@@ -61,8 +58,6 @@ StartPane::StartPane(const EngineLink& link, TableSet& tables, QWidget* parent)
     show_preview({}, {});
     tables_.is_loading() ? poll_->start() : show_progress();
   });
-  connect(&RecentFiles::instance(), &RecentFiles::changed, this, &StartPane::show_recent_files);
-  show_recent_files();
 }
 
 QWidget* StartPane::make_invitation() {
@@ -92,8 +87,9 @@ QWidget* StartPane::make_invitation() {
   layout->addSpacing(theme::kMargin);
   layout->addLayout(buttons);
   layout->addSpacing(2 * theme::kMargin);
-  recent_->setSpacing(0);
-  layout->addLayout(recent_);
+  auto* recent = new RecentList;
+  connect(recent, &RecentList::file_wanted, this, &StartPane::file_wanted);
+  layout->addWidget(recent);
   layout->addStretch(3);
   return pane;
 }
@@ -119,28 +115,6 @@ QWidget* StartPane::make_progress() {
   layout->addWidget(preview_, 100);
   layout->addStretch(3);
   return pane;
-}
-
-void StartPane::show_recent_files() {
-  while (const QLayoutItem* item = recent_->takeAt(0)) {
-    item->widget()->hide();
-    item->widget()->deleteLater();
-    delete item;
-  }
-  const QStringList paths = RecentFiles::paths().mid(0, kRecentFiles);
-  if (!paths.isEmpty()) recent_->addWidget(centred(theme::caption(tr("Recent files"))));
-  for (const QString& path : paths) {
-    QString text = path;
-    if (text.startsWith(QDir::homePath() + '/')) text.replace(0, QDir::homePath().size(), "~");
-    auto* button = new QPushButton(fontMetrics().elidedText(text, Qt::ElideLeft, kWidth).replace('&', "&&"));
-    button->setObjectName("recent");
-    button->setFlat(true);
-    button->setForegroundRole(QPalette::Link);
-    button->setCursor(Qt::PointingHandCursor);
-    button->setToolTip(theme::plain_tooltip(path));
-    connect(button, &QPushButton::clicked, this, [this, path] { Q_EMIT file_wanted(path); });
-    recent_->addWidget(button, 0, Qt::AlignCenter);
-  }
 }
 
 void StartPane::show_progress() {

@@ -7,7 +7,6 @@ class QLabel;
 class QProgressBar;
 class QStackedLayout;
 class QTimer;
-class QVBoxLayout;
 
 namespace clscope {
 
@@ -31,13 +30,11 @@ class StartPane : public QWidget {
  private:
   QWidget* make_invitation();
   QWidget* make_progress();
-  void show_recent_files();
   void show_progress();
 
   const EngineLink& link_;
   TableSet& tables_;
   QStackedLayout* stack_;
-  QVBoxLayout* recent_;
   QLabel* loading_;
   QLabel* stage_;
   QProgressBar* bar_;

@@ -3,6 +3,9 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(LibArchive REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
 find_library(DW_LIBRARY dw REQUIRED)
@@ -36,14 +39,14 @@ target_compile_features(clscope_core PUBLIC cxx_std_20)
 target_compile_definitions(clscope_core PUBLIC CLSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clscope_core
   PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt
-  PRIVATE ${MCPP_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE ICU::i18n ICU::uc ${UTF8PROC_LIBRARY} ${MCPP_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
 precompile_headers(clscope_core)
 
 add_library(clscope_engine STATIC ${sources})
 add_library(clscope::engine ALIAS clscope_engine)
 target_link_libraries(clscope_engine
   PUBLIC clscope_core
-  PRIVATE ZLIB::ZLIB simdjson::simdjson ${STB_LIBRARY} ${PG_QUERY_LIBRARY} ${DW_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY})
+  PRIVATE ZLIB::ZLIB LibArchive::LibArchive pugixml::pugixml simdjson::simdjson ${STB_LIBRARY} ${PG_QUERY_LIBRARY} ${DW_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY})
 precompile_headers(clscope_engine)
 file(RELATIVE_PATH libdir_to_bindir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_source_files_properties(system/own_files.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -9,11 +9,11 @@
 
 #include "engine/import/binary/element_type.h"
 #include "engine/import/cells/number_text.h"
-#include "engine/import/cells/time_text.h"
-#include "engine/import/input/encoding.h"
 #include "engine/import/limits.h"
 #include "engine/job/error.h"
 #include "engine/table/calendar.h"
+#include "engine/table/time_text.h"
+#include "engine/text/utf8.h"
 
 namespace clscope {
 namespace {

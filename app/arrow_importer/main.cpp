@@ -68,7 +68,7 @@ class Sender {
     std::vector<std::string> unread;
     // Names that repeat are told apart later, from all of them.
     std::set<std::string> names;
-    for (const std::string& name : schema.field_names()) names.insert(lower_case(without_blanks(name)));
+    for (const std::string& name : schema.field_names()) names.insert(lower_case(trimmed(name)));
     const bool skips_columns = std::ssize(names) == schema.num_fields();
     for (int i = 0; i < schema.num_fields(); ++i) {
       const arrow::Field& field = *schema.field(i);

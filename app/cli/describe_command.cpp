@@ -27,6 +27,7 @@ void add_json(JsonWriter& json, const ImportedTable& imported) {
         .field("type", type_name(column.type))
         .field("nulls", column.nulls);
     json.field("min", table.min(i)).field("max", table.max(i)).field("bits", column.bits());
+    if (!column.unit.empty()) json.field("unit", column.unit);
     if (column.type == Type::Decimal) json.field("scale", column.scale);
     if (column.type == Type::Text) json.field("distinct", column.dictionary->size());
     json.end_object();
@@ -53,8 +54,10 @@ void print_for_people(const ImportedTable& imported) {
   std::vector<std::vector<std::string>> rows;
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     const Column& column = table.columns[i];
-    rows.push_back({column.name, std::string(type_name(column.type)), format_count(column.nulls),
-                    short_text(table.min(i)), short_text(table.max(i)), std::to_string(column.bits())});
+    rows.push_back({column.name,
+                    std::string(type_name(column.type)) + (column.unit.empty() ? "" : " in " + column.unit),
+                    format_count(column.nulls), short_text(table.min(i)), short_text(table.max(i)),
+                    std::to_string(column.bits())});
   }
   print(fmt::format("{}, {}, {} in memory\nRead as {}\n\n", format_count(table.rows, "row"),
                     format_count(table.columns.size(), "column"),
@@ -110,8 +113,9 @@ Command describe_command() {
     return 0;
   };
   command.details =
-      "Reads delimited text and JSON (also gzip or zstd), NumPy .npy, raw binary, Parquet and Arrow. "
-      "Whatever was "
+      "Reads delimited text, tools' logs, JSON, NumPy .npy and .npz, Excel .xlsx, raw binary, Parquet and "
+      "Arrow, "
+      "also compressed or in an archive. Whatever was "
       "in doubt is a warning on standard error, with the flag that settles it.\n\n"
       "Examples:\n"
       "  clscope-cli describe trips.csv\n"

@@ -76,7 +76,7 @@ std::string lines_table(const StepCounts& counts, std::string_view source) {
     const WorkCounts& own = line.counts;
     if (own.bytes() + own.local_bytes + own.flops == 0) continue;
     const bool is_own = line.file.empty() && std::cmp_less_equal(line.line, texts.size());
-    const std::string text(is_own ? without_ends(texts[line.line - 1]) : "in " + line.file);
+    const std::string text(is_own ? trimmed(texts[line.line - 1]) : "in " + line.file);
     rows.push_back({std::to_string(line.line), counted_bytes_text(own.bytes_read),
                     counted_bytes_text(own.bytes_written), counted_bytes_text(own.local_bytes),
                     operations_text(own.flops), access_text(line),

@@ -3,16 +3,13 @@
 #include <algorithm>
 
 #include "app/recorder/small_files.h"
+#include "engine/text/ascii.h"
 
 namespace clscope::recorder {
 namespace {
 
 constexpr std::size_t kMostHeaders = 1024;
 constexpr std::string_view kBlanks = " \t\r\n";
-
-std::string_view trimmed(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(kBlanks), text.size()));
-}
 
 // Blanks separate them, except between double quotes, which are dropped.
 std::vector<std::string> words_of(std::string_view options) {

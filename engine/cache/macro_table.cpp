@@ -32,7 +32,7 @@ std::vector<std::string> take_list(std::string_view& text) {
     if (rest[at] == '(') ++depth;
     if (rest[at] == ')') --depth;
     if (depth > 0 && (depth > 1 || rest[at] != ',')) continue;
-    items.emplace_back(without_ends(rest.substr(start, at - start)));
+    items.emplace_back(trimmed(rest.substr(start, at - start)));
     start = at + 1;
     if (depth > 0) continue;
     text = rest.substr(start);
@@ -83,9 +83,9 @@ class MacroTable::Expander {
     for (std::string_view text = macro.body; !text.empty() && body.size() < PATH_MAX && can_read(text);) {
       const std::string_view token = take_token(text);
       const std::size_t position = std::ranges::find(macro.parameters, token) - macro.parameters.begin();
-      const bool is_pasted = without_ends(text).starts_with("##");
+      const bool is_pasted = trimmed(text).starts_with("##");
       if (token == "#" || token == "##") sign = token;
-      if (token == sign || (without_ends(token).empty() && (is_pasted || !sign.empty()))) continue;
+      if (token == sign || (trimmed(token).empty() && (is_pasted || !sign.empty()))) continue;
       if (position >= std::min(macro.parameters.size(), arguments.size())) {
         body += token;
       } else if (sign == "#") {
@@ -105,12 +105,12 @@ class MacroTable::Expander {
 };
 
 void MacroTable::define(std::string_view line) {
-  line = without_ends(line);
+  line = trimmed(line);
   const std::string_view name = take_token(line);
   if (line.size() > PATH_MAX || macros_.count(name) >= kMostDefinitions) return;
   Macro macro;
   if (line.starts_with('(')) macro.parameters = take_list(line);
-  macro.body = without_ends(line);
+  macro.body = trimmed(line);
   macros_.emplace(name, std::move(macro));
 }
 

@@ -51,7 +51,7 @@ std::string element_name(const KernelParameter& parameter) {
   for (const std::string_view space :
        {"__global ", "__local ", "__constant ", "__read_only ", "__write_only ", "__read_write "})
     take_prefix(name, space);
-  return std::string(without_ends(name, " *"));
+  return std::string(trimmed(name, " *"));
 }
 
 bool is_opaque(const KernelParameter& parameter) {
@@ -63,7 +63,7 @@ bool is_opaque(const KernelParameter& parameter) {
 std::string declared_type(const KernelParameter& parameter) {
   const std::string text = declaration(
       {.parameters = {{"", parameter.type, parameter.space, parameter.access, parameter.is_const}}});
-  return std::string(without_ends(text, "() "));
+  return std::string(trimmed(text, "() "));
 }
 
 Parameter outline_parameter(const KernelParameter& declared, const Aliases& aliases) {

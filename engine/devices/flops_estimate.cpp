@@ -12,10 +12,13 @@ namespace {
 using spelling::contains_ignoring_case;
 
 struct Lanes {
-  std::uint64_t count;
+  std::uint64_t count;  // 0 where a report lacks what would tell
   std::string reason;
   unsigned units_per_reported = 1;
 };
+
+// Every device has this property, so only a report that was cut down lacks it.
+bool is_cut_down(const DeviceInfo& device) { return device.property("CL_DEVICE_EXTENSIONS") == nullptr; }
 
 bool name_has_any(const DeviceInfo& device, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](auto part) { return contains_ignoring_case(device.name, part); });
@@ -23,6 +26,8 @@ bool name_has_any(const DeviceInfo& device, std::initializer_list<std::string_vi
 
 Lanes nvidia_lanes(const DeviceInfo& device) {
   if (!device.number("CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV") || !device.compute_version) {
+    if (is_cut_down(device) || device.has_extension("cl_nv_device_attribute_query"))
+      return {0, "the compute capability"};
     return {128, "NVIDIA, capability unknown"};
   }
   const ComputeVersion capability = *device.compute_version;
@@ -46,8 +51,9 @@ std::uint64_t amd_generation(const DeviceInfo& device) {
 }
 
 Lanes amd_lanes(const DeviceInfo& device) {
-  const bool own_driver =
-      device.platform.starts_with("AMD") || device.has_extension("cl_amd_device_attribute_query");
+  const bool own_driver = device.platform.starts_with("AMD") ||
+                          (device.platform.empty() && device.name.starts_with("gfx")) ||
+                          device.has_extension("cl_amd_device_attribute_query");
   if (own_driver && amd_generation(device) >= 10) return {64, "AMD; its driver counts units in pairs", 2};
   return {64, "AMD"};
 }
@@ -62,6 +68,8 @@ Lanes intel_lanes(const DeviceInfo& device) {
                    {"Arc(TM) B", "Arc(TM) Pro B", "GPU Max", "(BMG", "(LNL", "(PTL", "130V", "140V"})) {
     return {16, "Intel Xe2 or later, or Xe-HPC"};
   }
+  if (ip == 0 && is_cut_down(device) && !name_has_any(device, {"HD Graphics", "Iris", "Arc(TM) A"}))
+    return {0, "the IP version"};
   return {8, "Intel before Xe2"};
 }
 
@@ -99,13 +107,17 @@ std::optional<Lanes> gpu_lanes(const DeviceInfo& device) {
   if (id == 0x8086U || made_by("Intel")) return intel_lanes(device);
   if (made_by("Apple") || device.name.starts_with("Apple")) return Lanes{128, "Apple"};
   if (name_has_any(device, {"Mali", "Immortalis"})) return mali_lanes(device);
+  if (!id && device.property("CL_DEVICE_VENDOR") == nullptr) return Lanes{0, "the vendor"};
   return std::nullopt;
 }
 
 Lanes lanes_of(const DeviceInfo& device) {
+  if (device.property("CL_DEVICE_TYPE") == nullptr) return {0, "the device's type"};
   if (device.type == DeviceType::Gpu) {
     if (std::optional<Lanes> lanes = gpu_lanes(device)) return *lanes;
   }
+  if (device.property("CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT") == nullptr)
+    return {0, "the native vector width"};
   const std::uint64_t width = device.number("CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT").value_or(1);
   return {std::max<std::uint64_t>(width, 1), device.type == DeviceType::Cpu
                                                  ? "lanes: the native float vector"
@@ -115,10 +127,13 @@ Lanes lanes_of(const DeviceInfo& device) {
 }  // namespace
 
 FlopsEstimate estimate_flops(const DeviceInfo& device) {
+  if (device.property("CL_DEVICE_MAX_CLOCK_FREQUENCY") == nullptr && is_cut_down(device))
+    return {std::nullopt, "the report does not give the clock"};
   if (!device.clock_mhz) return {std::nullopt, "the driver reports no usable clock"};
   if (!device.compute_units || *device.compute_units == 0)
     return {std::nullopt, "the driver reports no compute units"};
   const Lanes lanes = lanes_of(device);
+  if (lanes.count == 0) return {std::nullopt, "the report does not give " + lanes.reason};
   const double units = static_cast<double>(*device.compute_units) * lanes.units_per_reported;
   return {units * static_cast<double>(lanes.count) * 2 * static_cast<double>(*device.clock_mhz) / 1000,
           fmt::format("{:.0f} units × {} lanes × 2 × {} MHz ({})", units, lanes.count, *device.clock_mhz,

@@ -13,7 +13,8 @@ namespace {
 void append_cell(std::string& line, std::string_view text, const CsvOptions& options, bool is_alone) {
   const bool guarded = !options.raw && needs_guard(text);
   // Without a second column to show the separator, blanks might pass for one.
-  const bool quoted_in_a_file = guarded || (is_alone && text.find(' ') != std::string_view::npos);
+  const bool quoted_in_a_file = guarded || (!options.raw && starts_like_number(text)) ||
+                                (is_alone && text.find(' ') != std::string_view::npos);
   if (!needs_quotes(text) && !(quoted_in_a_file && !options.for_clipboard)) {
     line.append(guarded ? 1 : 0, '\'').append(text);
     return;

@@ -9,10 +9,11 @@
 #include "engine/import/binary/array_columns.h"
 #include "engine/import/binary/arrow_columns.h"
 #include "engine/import/binary/capture_columns.h"
+#include "engine/import/binary/npz_columns.h"
 #include "engine/import/cells/typed_columns.h"
 #include "engine/import/input/file_kind.h"
+#include "engine/import/input/opened_file.h"
 #include "engine/import/input/partitions.h"
-#include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/text/delimited_source.h"
 #include "engine/import/text/json_source.h"
@@ -26,19 +27,6 @@ namespace {
 
 constexpr std::uint64_t kLargeFile = 8 << 20;
 constexpr std::uint64_t kFirstRows = 1000;
-
-bool is_text(FileFormat format) { return format == FileFormat::Delimited || format == FileFormat::Json; }
-
-std::vector<std::string> first_lines_of(std::string_view text) {
-  constexpr std::size_t kLines = 30;
-  constexpr std::size_t kLongest = 400;
-  std::vector<std::string> lines;
-  while (!text.empty() && lines.size() < kLines) {
-    lines.push_back(printable(text.substr(0, std::min(text.find_first_of("\r\n"), kLongest))));
-    text.remove_prefix(std::min(first_line_length(text), text.size()));
-  }
-  return lines;
-}
 
 // Every file stays open until the table is whole, and a session's soft limit is often 1,024.
 void allow_open_files(std::size_t files) {
@@ -87,8 +75,6 @@ class Import {
 
   TablePtr read_table() {
     const FileFormat format = formats_.front();
-    if (options_.table && format != FileFormat::Capture)
-      refuse(files_[0].name() + " holds one table, so there is none to choose by name.");
     LoadedColumns loaded = format == FileFormat::Capture ? read_capture()
                            : is_text(format)             ? read_text()
                                                          : read_binary(format);
@@ -97,6 +83,7 @@ class Import {
         format == FileFormat::Arrow)
       add_partition_columns(loaded, paths_, options_, progress_);
     name_columns(loaded);
+    loaded.warnings.insert(loaded.warnings.begin(), opening_warnings_.begin(), opening_warnings_.end());
     report.warnings = std::move(loaded.warnings);
     if (loaded.columns.empty() && loaded.unread_columns.empty()) {
       refuse(fmt::format("{} has no column that can be read.{}", files_[0].name(),
@@ -126,59 +113,13 @@ class Import {
     ImportReport& found = files_.size() == 1 ? report : other;
     report.file_bytes += file.size();
 
-    // A raw dump may start with any bytes, so only its name can say that it is compressed.
-    const bool is_raw =
-        options.format.value_or(options.element_type ? FileFormat::Raw : FileFormat::Json) == FileFormat::Raw;
-    const bool may_be_compressed = !is_raw || is_one_of(path.extension().string(), {".gz", ".zst"});
-    std::string start(kStartBytes, '\0');
-    if (may_be_compressed) {
-      ByteStream bytes(file, kMaxExpansion);
-      found.compression = bytes.compression();
-      start.resize(bytes.read(start));
-    }
-    if (start.empty() || file.size() == 0) refuse(file.name() + " is empty.");
-
-    std::optional<FileFormat> format = is_raw ? FileFormat::Raw : options.format;
-    if (!format) format = binary_format_of(start, file.name());
-    if (!format || is_text(*format)) {
-      format = open_text(file, start, format, options, found);
-    } else if (!found.compression.empty()) {
-      ByteStream bytes(file, options.max_expansion.value_or(kMaxExpansion));
-      file.replace_contents([&](std::span<char> buffer) { return bytes.read(buffer); }, progress_);
-    }
-    found.detected.format = format;
-    if (is_raw) found.detected.element_type = options.element_type;
-    formats_.push_back(*format);
-    if (*format != formats_.front() && !(is_text(*format) && is_text(formats_.front()))) {
+    const FileFormat format = formats_.emplace_back(settle_format(file, options, found, progress_));
+    std::ranges::move(found.warnings, std::back_inserter(opening_warnings_));
+    found.warnings.clear();
+    if (format != formats_.front() && !(is_text(format) && is_text(formats_.front()))) {
       refuse(fmt::format("{} and {} have different formats, so they cannot be one table.", files_[0].name(),
                          file.name()));
     }
-  }
-
-  static FileFormat open_text(const InputFile& file, std::string_view start, std::optional<FileFormat> format,
-                              ImportOptions& options, ImportReport& found) {
-    const std::optional<std::string> wide = options.encoding ? std::nullopt : wide_encoding_of(start);
-    if (wide) options.encoding = wide;
-    std::string sample;
-    try {
-      TextReader reader(file, options);
-      const std::string_view head = reader.peek(kStartBytes);
-      sample = repaired_utf8(head);
-      const std::string_view whole_lines = head.substr(0, head.find_last_of("\r\n"));
-      found.detected.encoding = options.encoding.value_or(
-          std::string(valid_utf8_length(whole_lines) + 3 < whole_lines.size() ? kWindows1252 : kUtf8));
-    } catch (const ImportError&) {
-      // Small 16-bit numbers have the zero bytes of UTF-16.
-      if (wide && start[0] != '\xff' && start[0] != '\xfe') refuse_binary_data(file.name());
-      throw;
-    }
-    if (!format) {
-      const std::optional<std::string> encoding = std::exchange(found.detected.encoding, std::nullopt);
-      format = text_format_of(sample, file.name());
-      found.detected.encoding = encoding;
-    }
-    found.first_lines = first_lines_of(sample);
-    return *format;
   }
 
   LoadedColumns read_text() {
@@ -189,7 +130,7 @@ class Import {
       ImportOptions other;
       const CellSource& source = sources.emplace_back(
           formats_[i] == FileFormat::Json
-              ? json_source(files_[i], file_options_[i], progress_)
+              ? json_source(files_[i], file_options_[i], i == 0 ? report.detected : other, progress_)
               : delimited_source(files_[i], file_options_[i], i == 0 ? report.detected : other, progress_));
       if (source.columns.empty()) continue;
       if (with_header == nullptr) with_header = &source;
@@ -197,8 +138,7 @@ class Import {
                            with_header->name);
     }
     LoadedColumns loaded = typed_columns(sources, report.detected, progress_);
-    if (std::any_of(loaded.warnings.begin(), loaded.warnings.end(), is_windows_1252_warning))
-      report.detected.encoding = kWindows1252;
+    if (auto guessed = guessed_encoding(loaded.warnings)) report.detected.encoding = std::move(guessed);
     return loaded;
   }
 
@@ -215,18 +155,22 @@ class Import {
     if (options_.first_rows_only) refuse("A capture can be read only whole.");
     if (files_.size() > 1)
       refuse("Captures cannot be one table, since their ids and times would be mixed up.");
-    report.detected.table = options_.table.value_or(std::string(capture::kSheetNames.front()));
+    report.detected.table =
+        lower_case(file_options_[0].table.value_or(std::string(capture::kSheetNames.front())));
     return capture_columns(capture::is_capture(paths_.front()) ? paths_.front() : files_[0].reopenable_path(),
                            *report.detected.table, progress_);
   }
 
   LoadedColumns read_binary(FileFormat format) {
     const bool is_array = format == FileFormat::Npy || format == FileFormat::Raw;
-    LoadedColumns loaded = is_array ? array_columns(files_, format, options_)
-                                    : arrow_columns(files_, format, options_, progress_);
+    LoadedColumns loaded = is_array                    ? array_columns(files_, format, options_, progress_)
+                           : format == FileFormat::Npz ? npz_columns(files_, options_, progress_)
+                                                       : arrow_columns(files_, format, options_, progress_);
+    std::vector<std::string> names;
+    for (const ColumnSource& column : loaded.columns) names.push_back(column.name);
     for (ColumnSource& column : loaded.columns) {
       ImportOptions options = options_;
-      const auto is_this = [&](const std::string& name) { return equals_ignoring_case(name, column.name); };
+      const auto is_this = [&](const std::string& name) { return names_column(name, column.name, names); };
       const auto asked = std::find_if(options.types.begin(), options.types.end(),
                                       [&](const auto& type) { return is_this(type.first); });
       const bool is_lenient =
@@ -264,7 +208,7 @@ class Import {
     std::vector<std::string> names;
     std::set<std::string> known;
     for (const ColumnSource& column : loaded.columns) {
-      names.push_back(valid_utf8(without_blanks(column.name)));
+      names.push_back(valid_utf8(trimmed(column.name)));
       known.insert(lower_case(column.name));
     }
     make_names_unique(names, loaded.warnings);
@@ -287,6 +231,7 @@ class Import {
   std::vector<InputFile> files_;
   std::vector<ImportOptions> file_options_;
   std::vector<FileFormat> formats_;
+  std::vector<ImportWarning> opening_warnings_;
 };
 
 }  // namespace
@@ -312,19 +257,19 @@ ImportedTable import_table(const std::vector<std::filesystem::path>& paths, cons
 std::string table_name_of(const std::filesystem::path& path) {
   if (path == "-") return "stdin";
   if (!path.has_filename() && path.has_relative_path()) return table_name_of(path.parent_path());
-  return (is_one_of(path.extension().string(), {".gz", ".zst", ".zstd"}) ? path.stem() : path)
+  return (has_compression_suffix(path.string()) || path.extension() == ".zip" ? path.stem() : path)
       .stem()
       .string();
 }
 
 std::string data_file_patterns() {
-  return "*.csv *.tsv *.tab *.psv *.txt *.dat *.json *.jsonl *.ndjson *.gz *.zst *.npy *.parquet *.arrow "
-         "*.arrows *.feather *.bin *.raw";
+  return std::string(kPatternsInFolder) + " *.log *.npz *.xlsx *.zip *.tar *.tgz";
 }
 
 std::string ImportReport::summary() const {
   std::vector<std::string> parts;
   for (const auto& [name, value] : settings_of(detected)) {
+    if (detected.format == FileFormat::Xlsx && (name == "encoding" || name == "separator")) continue;
     if (name == "format" || name == "encoding" || name == "element-type" || name == "table")
       parts.push_back(value == "delimited" ? "delimited text" : value);
     if (name == "separator") parts.push_back(value == "none" ? "one column" : "separator " + value);

@@ -27,7 +27,7 @@ struct ImportWarning {
 
 struct ImportReport {
   ImportOptions detected;   // how the first file was read; only what applies to its format is set
-  std::string compression;  // "gzip", "zstd" or empty
+  std::string compression;  // such as "gzip" or "zip"; or empty
   std::uint64_t file_bytes = 0;
   std::vector<std::string> first_lines;  // of a text file, as UTF-8 and cut short
   std::vector<ImportWarning> warnings;

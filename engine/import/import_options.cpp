@@ -123,18 +123,19 @@ const std::vector<Definition>& definitions() {
       choice({"format",
               "NAME",
               "The file's format",
-              {"delimited", "json", "npy", "raw", "parquet", "arrow", "capture"}},
+              {"delimited", "json", "npy", "raw", "parquet", "arrow", "capture", "npz", "xlsx"}},
              &Options::format,
              {FileFormat::Delimited, FileFormat::Json, FileFormat::Npy, FileFormat::Raw, FileFormat::Parquet,
-              FileFormat::Arrow, FileFormat::Capture}),
-      word({"table",
-            "NAME",
-            "Which table of a capture",
-            {"launches", "calls", "builds", "transfers", "buffers"}},
-           &Options::table, [](std::string_view name) { return !name.empty(); }),
+              FileFormat::Arrow, FileFormat::Capture, FileFormat::Npz, FileFormat::Xlsx}),
+      single(
+          {"table", "NAME",
+           "Which table of a capture, sheet of a workbook, array, key of JSON or file of an archive"},
+          &Options::table,
+          [](const std::string& name) { return name.empty() ? std::nullopt : std::optional(name); },
+          [](const std::string& name) { return name; }),
       word({"encoding",
             "NAME",
-            "The text's encoding, by any name that iconv knows",
+            "The text's encoding, by any name that ICU knows",
             {"utf-8", "utf-16le", "utf-16be", "windows-1252", "windows-1250", "windows-1251", "shift_jis",
              "gb18030"}},
            &Options::encoding,
@@ -163,11 +164,20 @@ const std::vector<Definition>& definitions() {
       choice({"uneven-rows",
               "RULE",
               "What to do with a row that has too many or too few cells",
-              {"refuse", "keep", "skip"}},
-             &Options::uneven_rows, {UnevenRows::Refuse, UnevenRows::Keep, UnevenRows::Skip}),
+              {"fill", "refuse", "keep", "skip"}},
+             &Options::uneven_rows,
+             {UnevenRows::Fill, UnevenRows::Refuse, UnevenRows::Keep, UnevenRows::Skip}),
       choice(
           {"empty-rows", "RULE", "Whether an empty row is left out or is a row of NULLs", {"skip", "keep"}},
           &Options::keep_empty_rows, {false, true}),
+      choice({"stray-lines",
+              "RULE",
+              "Whether repeated headers, rules, comments and messages between rows are left out",
+              {"skip", "keep"}},
+             &Options::keep_stray_lines, {false, true}),
+      choice(
+          {"nested", "RULE", "Whether the fields of an object in JSON become columns", {"columns", "skip"}},
+          &Options::skip_nested, {false, true}),
       choice({"totals", "RULE", "Whether a labelled row that sums up others is left out", {"skip", "keep"}},
              &Options::keep_totals, {false, true}),
       choice({"text",
@@ -200,7 +210,7 @@ const std::vector<Definition>& definitions() {
 }  // namespace
 
 bool may_be_named(std::string_view column, const std::optional<std::vector<std::string>>& names) {
-  const bool is_plain = !column.empty() && without_blanks(column) == column &&
+  const bool is_plain = !column.empty() && trimmed(column) == column &&
                         std::ranges::all_of(column, [](char c) { return c >= ' ' && c <= '~'; });
   return !names || !is_plain || std::ranges::any_of(*names, [&](const std::string& name) {
     return equals_ignoring_case(name, column);

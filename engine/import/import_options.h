@@ -8,15 +8,16 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/table/date_order.h"
 #include "engine/table/value.h"
 
 namespace clscope {
 
-enum class FileFormat : std::uint8_t { Delimited, Json, Npy, Raw, Parquet, Arrow, Capture };
-enum class DateOrder : std::uint8_t { DayFirst, MonthFirst, YearFirst };
+enum class FileFormat : std::uint8_t { Delimited, Json, Npy, Raw, Parquet, Arrow, Capture, Npz, Xlsx };
 
 // What becomes of a row with too many or too few cells.
 enum class UnevenRows : std::uint8_t {
+  Fill,  // missing cells are NULL, with a warning, and further cells are refused
   Refuse,
   Keep,  // missing cells are NULL, and further cells go to further columns
   Skip,  // with a warning
@@ -31,7 +32,7 @@ constexpr char kWideBlanks = '\2';  // a tab, or two or more blanks
 struct ImportOptions {
   std::optional<FileFormat> format;
   std::optional<std::string> table;     // of a file that holds several
-  std::optional<std::string> encoding;  // a name that iconv knows, in lower case
+  std::optional<std::string> encoding;  // a name that ICU knows, in lower case
   std::optional<char> separator;
   std::optional<char> quote;                 // 0 for none
   std::optional<bool> backslash_escapes;     // inside quotes
@@ -43,7 +44,9 @@ struct ImportOptions {
   std::optional<std::uint64_t> first_year;  // of the hundred years that a two-digit year may mean
   std::optional<UnevenRows> uneven_rows;
   std::optional<bool> keep_empty_rows;
+  std::optional<bool> keep_stray_lines;
   std::optional<bool> keep_totals;
+  std::optional<bool> skip_nested;
   std::optional<bool> text_as_written;       // blanks, separate accents and guards against formulas stay
   std::vector<std::string> null_texts;       // NULL in every column
   std::map<std::string, Type> types;         // by column name

@@ -59,12 +59,12 @@ class Evaluator {
 
   Wide whole() {
     const Wide value = conditional(true);
-    if (!without_blanks(text_).empty()) throw LaunchError(fmt::format("'{}' is out of place", text_));
+    if (!trimmed(text_).empty()) throw LaunchError(fmt::format("'{}' is out of place", text_));
     return value;
   }
 
  private:
-  bool take(std::string_view sign) { return take_prefix(text_ = without_blanks(text_), sign); }
+  bool take(std::string_view sign) { return take_prefix(text_ = trimmed(text_), sign); }
   void expect(std::string_view sign) {
     if (!take(sign)) throw LaunchError(fmt::format("a '{}' is missing", sign));
   }
@@ -82,7 +82,7 @@ class Evaluator {
   Wide binary(int least_precedence, bool counts) {
     for (Wide left = operand(counts);;) {
       if (left < INT64_MIN || left > INT64_MAX) throw LaunchError("it is too large");
-      text_ = without_blanks(text_);
+      text_ = trimmed(text_);
       const auto* next = std::ranges::find_if(
           kOperators, [&](const Operator& each) { return text_.starts_with(each.sign); });
       if (next == kOperators.end() || next->precedence < least_precedence) return left;

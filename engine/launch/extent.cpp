@@ -12,7 +12,7 @@ constexpr std::size_t kLongestExtent = 300;
 
 // An x parts two sizes wherever it cannot be part of a name, as in 64x48 and WxH but not in nx.
 void add_sizes(Extent& extent, std::string_view text, const Symbols& symbols, std::size_t most) {
-  if (without_ends(text).starts_with("0x")) throw LaunchError("0x starts no size");
+  if (trimmed(text).starts_with("0x")) throw LaunchError("0x starts no size");
   try {
     const std::int64_t size = evaluate_integer(text, symbols);
     if (size < 0) throw LaunchError(fmt::format("it comes to {}", size));
@@ -37,7 +37,7 @@ void add_sizes(Extent& extent, std::string_view text, const Symbols& symbols, st
 
 Extent parse_extent(std::string_view text, std::string_view what, const Symbols& symbols) {
   Extent extent;
-  if (without_ends(text).empty()) return extent;
+  if (trimmed(text).empty()) return extent;
   try {
     if (text.size() > kLongestExtent) throw LaunchError("it is too long");
     int depth = 0;

@@ -37,7 +37,7 @@ std::string with_places(std::string text, const ProgramCode& code, const fs::pat
     const std::string place = '"' + (folder / relative_name(name)).lexically_normal().string() + '"';
     for (const std::string& spelled : {'"' + name + '"', '<' + name + '>'}) {
       for (std::size_t at = text.find(spelled); at != std::string::npos; at = text.find(spelled, at + 1)) {
-        const std::string_view before = without_ends(std::string_view(text).substr(0, at), " \t(");
+        const std::string_view before = trimmed(std::string_view(text).substr(0, at), " \t(");
         if (before.ends_with("include") || before.ends_with("import"))
           text.replace(at, spelled.size(), place);
       }

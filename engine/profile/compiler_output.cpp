@@ -83,7 +83,7 @@ std::vector<CodeLine> lines_of_objdump(std::string_view listing, const std::stri
       // A jump names its target twice: "jne 1180 <_pocl_kernel_saxpy_workgroup+0x80>".
       if (const std::size_t name = line.find(" <_pocl_kernel_"); name != kNowhere)
         line = line.substr(0, name);
-      lines.push_back({without_tabs(without_ends(line)), source_line});
+      lines.push_back({without_tabs(trimmed(line)), source_line});
     } else if (const std::size_t colon = line.rfind(':');
                wanted && colon != kNowhere && colon + 1 < line.size()) {
       // PoCL compiles a copy of the source, which it names tempfile_XXXXXX.cl or program.cl.

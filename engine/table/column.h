@@ -34,6 +34,7 @@ struct Column {
   std::shared_ptr<const Dictionary> dictionary;  // text only
   bool composed = false;                         // its texts went through composed_accents()
   bool single = false;                           // its floats came with 32 bits or fewer
+  std::string unit;                              // of its numbers, such as "ms"; often empty
   std::uint64_t nulls = 0;
   // Queries take -0.0 for 0, but a kernel's buffer must get its sign. These rows rise.
   std::shared_ptr<const std::vector<std::uint64_t>> negative_zeros;
@@ -65,6 +66,8 @@ struct Column {
   }
   // The number of codes whose ordinal is less than this one.
   UInt128 codes_below(Int128 ordinal) const;
+  // For an axis: "time (ms)", unless the name has the unit already.
+  std::string label() const;
   bool has_fixed_point_positions() const { return type == Type::Float && !position_codes; }
   Value value(std::uint64_t code) const;
   std::uint64_t position(double value) const;  // a fixed-point one

@@ -196,8 +196,8 @@ Encoding add_column(Table& table, std::size_t index, const ColumnSource& source,
     std::ranges::copy(chunk.negative_zeros, std::back_inserter(zeros));
     std::ranges::copy(chunk.sample, std::back_inserter(sample));
   }
-  Column& column = table.columns[index] = {source.name,       source.type,     source.scale,
-                                           source.dictionary, source.composed, source.single};
+  Column& column = table.columns[index] = {source.name,     source.type,   source.scale, source.dictionary,
+                                           source.composed, source.single, source.unit};
   column.wide_ordinals = source.wide_ordinals;
   if (!zeros.empty()) column.negative_zeros = std::make_shared<std::vector<std::uint64_t>>(std::move(zeros));
   if (column.type == Type::Text && !column.dictionary) column.dictionary = std::make_shared<Dictionary>();

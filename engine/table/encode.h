@@ -35,6 +35,7 @@ struct ColumnSource {
   bool composed = false;
   bool single = false;
   std::shared_ptr<const std::vector<Int128>> wide_ordinals;
+  std::string unit;
 
   // The true ordinal behind one that `read` gave.
   Int128 ordinal(std::int64_t given) const {

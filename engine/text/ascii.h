@@ -30,10 +30,11 @@ inline bool is_one_of(std::string_view text, std::initializer_list<std::string_v
                      [&](std::string_view word) { return equals_ignoring_case(text, word); });
 }
 
-inline std::string_view without_blanks(std::string_view text) {
-  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || is_line_end(c); };
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+// Without any of the `unwanted` characters at either end.
+inline std::string_view trimmed(std::string_view text, std::string_view unwanted = " \t\r\n") {
+  const auto is_unwanted = [&](char c) { return std::ranges::find(unwanted, c) != unwanted.end(); };
+  while (!text.empty() && is_unwanted(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_unwanted(text.back())) text.remove_suffix(1);
   return text;
 }
 

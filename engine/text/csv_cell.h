@@ -24,6 +24,12 @@ inline std::string_view without_guard(std::string_view text) {
   return text == kGuardedEmptyText || (text.starts_with('\'') && needs_guard(text)) ? text.substr(1) : text;
 }
 
+// A text such as 007 or 5.10 gets quotes that CSV does not ask for, which tell it from a number.
+inline bool starts_like_number(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(".($");
+  return first != std::string_view::npos && text[first] >= '0' && text[first] <= '9';
+}
+
 // Besides what CSV asks for, whatever a reader may take for a separator, a comment or padding.
 inline bool needs_quotes(std::string_view text) {
   return text.empty() || text.front() == ' ' || text.back() == ' ' || text.front() == '#' ||

@@ -11,12 +11,6 @@
 
 namespace clscope {
 
-inline std::string_view without_ends(std::string_view text, std::string_view unwanted = " \t\r\n") {
-  const std::size_t first = text.find_first_not_of(unwanted);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(unwanted) - first + 1);
-}
-
 // Between any of the separators; empty pieces stay.
 inline std::vector<std::string_view> split_at(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
@@ -28,7 +22,7 @@ inline std::vector<std::string_view> split_at(std::string_view text, std::string
 }
 
 inline std::optional<std::uint64_t> whole_number(std::string_view text, int base = 10) {
-  text = without_ends(text);
+  text = trimmed(text);
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;

@@ -1,60 +1,65 @@
 #include "engine/text/utf8.h"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <array>
-#include <bit>
+#include <cstring>
 
 namespace clscope {
 namespace {
-
-constexpr char32_t kReplacement = 0xFFFD;
-
-struct Character {
-  char32_t code = kReplacement;
-  std::string_view bytes = "\uFFFD";
-};
-
-// Removes one character, or one stray byte, from the front of `text`.
-Character take_character(std::string_view& text) {
-  const std::string_view start = text;
-  const auto lead = static_cast<unsigned char>(start[0]);
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  text.remove_prefix(1);
-  if (length == 0) return {lead, start.substr(0, 1)};
-  if (length == 1 || length > 4 || length > start.size()) return {};
-  char32_t code = lead & (0x7FU >> length);
-  for (const char byte : start.substr(1, length - 1)) {
-    if ((byte & 0xC0) != 0x80) return {};
-    code = code << 6 | (byte & 0x3F);
-  }
-  constexpr std::array<char32_t, 5> kLeast{0, 0, 0x80, 0x800, 0x10000};
-  if (code < kLeast[length] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return {};
-  text.remove_prefix(length - 1);
-  return {code, start.substr(0, length)};
-}
 
 bool is_control(char32_t code) {
   const bool reorders = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
   return reorders || (code < 0x20 && code != '\n' && code != '\t') || (code >= 0x7F && code < 0xA0);
 }
 
-std::size_t columns_of(char32_t code) {
-  const auto within = [code](char32_t low, char32_t high) { return code >= low && code <= high; };
-  if (within(0x300, 0x36F) || within(0x200B, 0x200F) || within(0xFE00, 0xFE0F)) return 0;
-  const bool wide = within(0x1100, 0x115F) || within(0x2E80, 0xA4CF) || within(0xAC00, 0xD7A3) ||
-                    within(0xF900, 0xFAFF) || within(0xFF00, 0xFF60) || within(0x1F300, 0x1FAFF) ||
-                    within(0x20000, 0x3FFFD);
-  return wide ? 2 : 1;
+}  // namespace
+
+std::optional<char32_t> take_character(std::string_view& text) {
+  utf8proc_int32_t code = 0;
+  const auto size =
+      utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  text.remove_prefix(size > 0 ? size : 1);
+  return size > 0 ? std::optional<char32_t>(code) : std::nullopt;
 }
 
-}  // namespace
+void append_character(std::string& text, char32_t code) {
+  const auto point = static_cast<utf8proc_int32_t>(code);
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto size = utf8proc_encode_char(utf8proc_codepoint_valid(point) ? point : 0xFFFD, bytes.data());
+  text.append(reinterpret_cast<const char*>(bytes.data()), size);
+}
+
+std::size_t ascii_length(std::string_view text) {
+  std::size_t at = 0;
+  for (std::array<std::uint64_t, 4> words{}; at + sizeof words <= text.size(); at += sizeof words) {
+    std::memcpy(words.data(), text.data() + at, sizeof words);
+    if (((words[0] | words[1] | words[2] | words[3]) & 0x8080'8080'8080'8080) != 0) break;
+  }
+  while (at < text.size() && (text[at] & 0x80) == 0) ++at;
+  return at;
+}
+
+std::size_t valid_utf8_length(std::string_view text) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t at = text.size() - rest.size();
+    if ((rest[0] & 0x80) == 0) {
+      rest.remove_prefix(ascii_length(rest));
+    } else if (!take_character(rest)) {
+      return at;
+    }
+  }
+  return text.size();
+}
 
 std::string valid_utf8(std::string_view text) {
   std::string result;
-  result.reserve(text.size());
-  while (!text.empty()) result += take_character(text).bytes;
-  return result;
+  for (std::size_t valid = valid_utf8_length(text); valid < text.size(); valid = valid_utf8_length(text)) {
+    result.append(text.substr(0, valid)).append("\uFFFD");
+    text.remove_prefix(valid + 1);
+  }
+  return result.append(text);
 }
 
 std::string printable(std::string_view text) {
@@ -62,9 +67,9 @@ std::string printable(std::string_view text) {
   result.reserve(text.size());
   while (!text.empty()) {
     const std::string_view start = text;
-    const auto [code, bytes] = take_character(text);
+    const std::optional<char32_t> code = take_character(text);
     const std::string_view taken = start.substr(0, start.size() - text.size());
-    if (bytes == taken && !is_control(code)) {
+    if (code && !is_control(*code)) {
       result += taken;
       continue;
     }
@@ -83,7 +88,8 @@ std::string printable_line(std::string_view text) {
 
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;
-  while (!text.empty()) width += columns_of(take_character(text).code);
+  while (!text.empty())
+    width += utf8proc_charwidth(static_cast<utf8proc_int32_t>(take_character(text).value_or(U'\uFFFD')));
   return width;
 }
 

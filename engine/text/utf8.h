@@ -1,12 +1,23 @@
-// Makes text from files, drivers and kernels safe to print.
+// Characters of UTF-8, and text from files, drivers and kernels made safe to print.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace clscope {
 
 constexpr bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
+
+// Removes one character from the front of `text`, which is not empty; or one stray byte, and gives nothing.
+std::optional<char32_t> take_character(std::string_view& text);
+
+// A number that is no character becomes U+FFFD.
+void append_character(std::string& text, char32_t code);
+
+// The length of the longest start of `text` that is ASCII, or UTF-8.
+std::size_t ascii_length(std::string_view text);
+std::size_t valid_utf8_length(std::string_view text);
 
 // Each byte that is not part of valid UTF-8 becomes U+FFFD.
 std::string valid_utf8(std::string_view text);

@@ -32,11 +32,11 @@ struct MacroUse {
 MacroUse use_of(const std::string& name, std::string_view sources) {
   MacroUse use;
   for (std::string_view line : split_at(sources, "\n")) {
-    line = without_ends(line);
+    line = trimmed(line);
     if (!take_prefix(line, "#")) continue;
-    line = without_ends(line);
+    line = trimmed(line);
     if (take_prefix(line, "define")) {
-      use.defined = use.defined || split_at(without_ends(line), " \t(").front() == name;
+      use.defined = use.defined || split_at(trimmed(line), " \t(").front() == name;
     } else {
       use.guarded = use.guarded || names_in_text(line).contains(name);
     }

@@ -108,7 +108,7 @@ class Enumeration {
 
 Tunable parse_tunable(std::string_view text) {
   const std::size_t equals = text.find('=');
-  Tunable tunable{std::string(without_ends(text.substr(0, equals)))};
+  Tunable tunable{std::string(trimmed(text.substr(0, equals)))};
   const std::string& name = tunable.name;
   if (name == kLocalSizeName && equals == std::string_view::npos) return tunable;
   if (equals == std::string_view::npos || name.empty() || is_digit(name[0]) ||
@@ -117,7 +117,7 @@ Tunable parse_tunable(std::string_view text) {
   for (const std::string_view piece : split_at(text.substr(equals + 1), ",")) {
     const std::size_t dots = piece.find("..");
     if (dots == std::string_view::npos) {
-      add_value(tunable, std::string(without_ends(piece)));
+      add_value(tunable, std::string(trimmed(piece)));
       continue;
     }
     const auto first = whole_number(piece.substr(0, dots));

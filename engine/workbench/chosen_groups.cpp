@@ -46,7 +46,7 @@ std::vector<std::uint64_t> telling_groups(const WorkSizes& sizes) {
 
 std::vector<std::uint64_t> listed_groups(std::string_view text, std::uint64_t count) {
   const auto number_of = [&](std::string_view word) {
-    word = without_ends(word);
+    word = trimmed(word);
     const auto number = word == "first"    ? 0
                         : word == "middle" ? count / 2
                         : word == "last"   ? count - 1

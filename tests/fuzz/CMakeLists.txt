@@ -37,7 +37,7 @@ fuzzed_code(capture_code
           engine/capture/views/*.cpp engine/launch/cl_type.cpp engine/launch/data_array.cpp engine/launch/image_format.cpp
           engine/launch/extent.cpp engine/launch/expression.cpp engine/opencl/build_options.cpp
           engine/capture/record/capture_options.cpp engine/opencl/status.cpp engine/text/*.cpp engine/system/*.cpp
-  LIBRARIES xxhash zstd)
+  LIBRARIES icui18n icuuc utf8proc xxhash zstd)
 fuzz_target(capture capture_code)
 
 fuzzed_code(import_code
@@ -46,7 +46,7 @@ fuzzed_code(import_code
           engine/system/child_process.cpp engine/system/free_memory.cpp engine/system/mapped_file.cpp
           engine/system/output_spool.cpp engine/system/pages.cpp engine/system/parent_link.cpp engine/system/paths.cpp
           tests/fuzz/fuzzed_import.cpp
-  LIBRARIES capture_code utf8proc z zstd)
+  LIBRARIES capture_code archive pugixml z)
 fuzz_target(array import_code)
 fuzz_target(cell import_code)
 fuzz_target(delimited import_code)
@@ -55,7 +55,7 @@ fuzz_target(json import_code)
 fuzzed_code(report_code
   SOURCES engine/devices/report/*.cpp engine/devices/properties/*.cpp engine/devices/device_description.cpp
           engine/devices/device_info.cpp engine/devices/flops_estimate.cpp engine/devices/measure/figure.cpp
-  LIBRARIES capture_code utf8proc)
+  LIBRARIES capture_code)
 fuzz_target(device_report report_code)
 
 fuzzed_code(cache_code SOURCES engine/cache/build_identity.cpp engine/cache/cache_record.cpp LIBRARIES xxhash)

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "engine/import/cells/plain_number.h"
-#include "engine/import/cells/time_text.h"
+#include "engine/table/time_text.h"
 
 namespace clscope {
 namespace {

@@ -13,7 +13,7 @@ bool is_word_letter(char letter) { return is_letter(letter) || is_digit(letter) 
 // Words, and every other character by itself; comments and blanks are left out.
 std::vector<std::string_view> tokens_of(std::string_view text) {
   std::vector<std::string_view> tokens;
-  while (!(text = without_blanks(text)).empty()) {
+  while (!(text = trimmed(text)).empty()) {
     if (text.starts_with("//") || text.starts_with("/*")) {
       const std::string_view ending = text[1] == '/' ? "\n" : "*/";
       text.remove_prefix(std::min(text.find(ending, 2), text.size() - ending.size()) + ending.size());

@@ -70,11 +70,11 @@ std::string without_attributes(std::string_view code) {
 void read_output(std::string_view output, ExpandedSource& expanded) {
   std::string code;
   for (std::string_view line : split_at(output, "\n")) {
-    if (!without_ends(line).starts_with('#')) code.append(line) += '\n';
+    if (!trimmed(line).starts_with('#')) code.append(line) += '\n';
     if (!take_prefix(line, "#define ")) continue;
     const std::size_t end = line.find_first_of(" \t(");
     if (end != std::string_view::npos && line[end] != '(' && !line.starts_with("__"))
-      expanded.macros.emplace(line.substr(0, end), without_ends(line.substr(end, line.rfind("/*") - end)));
+      expanded.macros.emplace(line.substr(0, end), trimmed(line.substr(end, line.rfind("/*") - end)));
   }
   expanded.code = without_attributes(code);
 }

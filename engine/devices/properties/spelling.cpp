@@ -5,38 +5,34 @@
 #include <algorithm>
 #include <charconv>
 
+#include "engine/text/ascii.h"
 #include "engine/text/utf8.h"
 
 namespace clscope::spelling {
 namespace {
 
-char lower(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter; }
+// Drivers pad with NULs too.
+constexpr std::string_view kPadding(" \t\r\n\0", 5);
 
 }  // namespace
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks(" \t\r\n\0", 5);
-  const std::size_t first = text.find_first_not_of(kBlanks);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
-}
 
 std::vector<std::string_view> pieces(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> result;
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
-    const std::string_view piece = trimmed(text.substr(start, end - start));
+    const std::string_view piece = trimmed(text.substr(start, end - start), kPadding);
     if (!piece.empty()) result.push_back(piece);
     start = end + 1;
   }
   return result;
 }
 
-std::string cleaned(std::string_view text) { return printable_line(trimmed(text)); }
+std::string cleaned(std::string_view text) { return printable_line(trimmed(text, kPadding)); }
 
 bool contains_ignoring_case(std::string_view text, std::string_view part) {
-  return part.empty() || std::search(text.begin(), text.end(), part.begin(), part.end(),
-                                     [](char a, char b) { return lower(a) == lower(b); }) != text.end();
+  return part.empty() || std::search(text.begin(), text.end(), part.begin(), part.end(), [](char a, char b) {
+                           return lower_case(a) == lower_case(b);
+                         }) != text.end();
 }
 
 std::optional<std::uint64_t> whole_number(std::string_view text) {

@@ -11,9 +11,6 @@
 
 namespace clscope::spelling {
 
-// Without blanks and NULs at either end.
-std::string_view trimmed(std::string_view text);
-
 // The trimmed, non-empty pieces between any of the separators.
 std::vector<std::string_view> pieces(std::string_view text, std::string_view separators = " \t\n");
 

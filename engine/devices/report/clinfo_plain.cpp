@@ -1,15 +1,16 @@
 #include <algorithm>
+#include <set>
 
 #include "engine/devices/properties/property_table.h"
 #include "engine/devices/properties/spelling.h"
 #include "engine/devices/report/clinfo_labels.h"
 #include "engine/devices/report/formats.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {
 
 using spelling::pieces;
-using spelling::trimmed;
 
 struct Line {
   std::string_view label;
@@ -57,33 +58,23 @@ std::string named_version(std::string_view text) {
   return std::string(trimmed(text.substr(0, version))) + ":" + leading_number(text.substr(version + 1));
 }
 
-std::string raw_spelling(const PropertySpec& spec, std::string_view value) {
-  if (value == "(n/a)") return {};
-  if (spec.is_number()) return leading_number(value);
-  if (spec.kind == PropertyKind::Bool && (value == "Yes" || value == "No"))
-    return value == "Yes" ? "CL_TRUE" : "CL_FALSE";
-  if (spec.kind == PropertyKind::NamedVersions) return named_version(value);
-  std::string list;
-  if (spec.kind == PropertyKind::Sizes) {
-    for (const std::string_view size : pieces(value, "x,")) append(list, " ", size);
-  } else if (spec.symbols.empty()) {
-    list = value;
-  } else if (!value.starts_with('(')) {  // "(core)" stands over a line for each flag
-    for (const std::string_view word : pieces(value, ",")) {
-      const std::string_view symbol = symbol_for(spec, word);
-      append(list, " | ", symbol.empty() ? word : symbol);
-    }
-  }
-  return list;
-}
-
 class PlainReader {
  public:
-  void read(std::string_view text) {
+  void read(std::string_view text, std::size_t indent) {
     const Line line = split_at_gap(text);
+    // The last section names devices again, further in.
+    if (line.label == "Device Name") {
+      name_indent_ = std::min(name_indent_, indent);
+      // A paste often loses the indent of its first line, so that one shows nothing.
+      const bool is_new = names_.insert(line.value).second;
+      if (!is_new && indent >= std::max<std::size_t>(name_indent_, 1) + 2) return;
+    }
     if (line.label == "Number of platforms" || line.label == "Device Name")
       recognised_ = recognised_ || !line.value.empty();
-    if (line.label == "Number of platforms") past_devices_ = false;
+    if (line.label == "Number of platforms") {
+      past_devices_ = false;
+      name_indent_ = std::string_view::npos;
+    }
     if (line.label == "NULL platform behavior" || line.label == "ICD loader properties") past_devices_ = true;
     if (past_devices_ || line.label == "Number of platforms" || continues_list(text, line)) return;
     if (line.label == "Number of devices") {
@@ -129,7 +120,8 @@ class PlainReader {
       list_ = find_property_spec(names[i]);
       if (list_ != nullptr && !property.failed) {
         if (names.size() > 1 && i >= numbers.size()) return;
-        property.value = spelling::cleaned(raw_spelling(*list_, names.size() > 1 ? numbers[i] : value));
+        property.value =
+            spelling::cleaned(raw_spelling_of_plain(*list_, names.size() > 1 ? numbers[i] : value));
       }
       listing_.add(std::move(property));
     }
@@ -140,15 +132,39 @@ class PlainReader {
 
   ClinfoListing listing_;
   const PropertySpec* list_ = nullptr;  // the property that the next lines may continue
+  std::set<std::string_view> names_;
+  std::size_t name_indent_ = std::string_view::npos;
   bool recognised_ = false;
   bool past_devices_ = false;
 };
 
 }  // namespace
 
+std::string raw_spelling_of_plain(const PropertySpec& spec, std::string_view value) {
+  if (value == "(n/a)") return {};
+  if (spec.is_number()) return leading_number(value);
+  if (spec.kind == PropertyKind::Bool && (value == "Yes" || value == "No"))
+    return value == "Yes" ? "CL_TRUE" : "CL_FALSE";
+  if (spec.kind == PropertyKind::NamedVersions) return named_version(value);
+  std::string list;
+  if (spec.kind == PropertyKind::Sizes) {
+    for (const std::string_view size : pieces(value, "x,")) append(list, " ", size);
+  } else if (spec.symbols.empty()) {
+    list = value;
+  } else if (!value.starts_with('(')) {  // "(core)" stands over a line for each flag
+    for (const std::string_view word : pieces(value, ",")) {
+      const std::string_view symbol = symbol_for(spec, word);
+      append(list, " | ", symbol.empty() ? word : symbol);
+    }
+  }
+  return list;
+}
+
 std::optional<DeviceReport> read_clinfo_plain(std::string_view text) {
   PlainReader reader;
-  for (const std::string_view line : pieces(text, "\n")) reader.read(line);
+  for (const std::string_view line : split_at(text, "\n")) {
+    if (!trimmed(line).empty()) reader.read(trimmed(line), line.find_first_not_of(' '));
+  }
   return reader.finish();
 }
 

@@ -8,6 +8,8 @@
 
 namespace clscope {
 
+struct PropertySpec;
+
 inline constexpr std::string_view kReportFormat = "clscope-devices";
 inline constexpr std::string_view kMarkdownTitle = "# clscope device report, version ";
 inline constexpr unsigned kReportVersion = 1;
@@ -17,6 +19,8 @@ std::optional<DeviceReport> read_json_report(std::string_view text);
 std::optional<DeviceReport> read_markdown_report(std::string_view text);
 std::optional<DeviceReport> read_clinfo_raw(std::string_view text);
 std::optional<DeviceReport> read_clinfo_plain(std::string_view text);
+std::optional<DeviceReport> read_clinfo_amd(std::string_view text);
+std::optional<DeviceReport> read_clinfo_list(std::string_view text);
 
 // Throws Error unless this clscope can read that version.
 void check_report_version(std::string_view version);
@@ -27,6 +31,9 @@ DeviceReport as_shared(DeviceReport report, Identifiers identifiers);
 // A value as clinfo prints it, which may be its note of a failed query.
 Property clinfo_property(std::string_view name, std::string_view value);
 
+// A value of clinfo's plain output, such as "980MHz", as its raw output has it.
+std::string raw_spelling_of_plain(const PropertySpec& spec, std::string_view value);
+
 // A figure from the text of its fields; throws Error where one is not a number.
 std::optional<Figure> figure_from(std::string_view key, std::string_view bytes, std::string_view median,
                                   std::string_view low, std::string_view high);
@@ -35,7 +42,11 @@ std::optional<Figure> figure_from(std::string_view key, std::string_view bytes, 
 // one again ahead of its devices.
 class ClinfoListing {
  public:
+  using Properties = std::vector<Property>;
+  static constexpr std::size_t kMostEntries = 4096;
+
   void add(Property property);
+  void add_device(Properties device, Properties platform);
   // The platform that was named last is the one whose devices follow.
   void begin_devices();
   // Of the open device or platform, for a value that goes on over several lines; null if it has none.
@@ -43,7 +54,6 @@ class ClinfoListing {
   DeviceReport finish();
 
  private:
-  using Properties = std::vector<Property>;
   std::vector<Properties> platforms_;  // described, and not yet begun
   Properties platform_;
   std::vector<std::pair<Properties, Properties>> devices_;  // each with its platform

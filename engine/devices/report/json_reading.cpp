@@ -8,7 +8,7 @@
 #include "engine/devices/report/formats.h"
 #include "engine/devices/report/json_tree.h"
 #include "engine/job/error.h"
-#include "engine/text/utf8.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {
@@ -29,7 +29,7 @@ std::string joined(const JsonNode& node, std::string_view separator, bool with_k
 
 // clinfo gives a bit field or a version as its "raw" number beside its meaning, and a list as an object.
 std::string object_spelling(const JsonNode& node, bool in_hex) {
-  const auto is_raw = [](const JsonNode& child) { return spelling::trimmed(child.key) == "raw"; };
+  const auto is_raw = [](const JsonNode& child) { return trimmed(child.key) == "raw"; };
   if (const auto raw = std::ranges::find_if(node.children, is_raw); raw != node.children.end()) {
     const auto names = std::ranges::find(node.children, Kind::Array, &JsonNode::kind);
     return names != node.children.end() ? raw_spelling(*names, false)
@@ -120,7 +120,7 @@ std::size_t document_start(std::string_view text) {
   for (std::size_t at = text.find('{'); at != std::string_view::npos; at = text.find('{', at + 1)) {
     const std::size_t before = at == 0 ? std::string_view::npos : text.find_last_not_of(" \t", at - 1);
     const bool starts_line = before == std::string_view::npos || text[before] == '\n';
-    const std::string_view rest = spelling::trimmed(text.substr(at + 1, 64));
+    const std::string_view rest = trimmed(text.substr(at + 1, 64));
     if (rest.starts_with("\"platforms\"") || (starts_line && rest.starts_with('"'))) return at;
   }
   return std::string_view::npos;
@@ -137,7 +137,7 @@ std::optional<DeviceReport> read_json_report(std::string_view text) {
   }
   // Blank lines stand in for the stray ones, so that an error names the file's own line.
   std::string document(static_cast<std::size_t>(std::ranges::count(text.substr(0, start), '\n')), '\n');
-  document += valid_utf8(text.substr(start));
+  document += text.substr(start);
   quote_peer_handles(document);
   const JsonNode root = parse_json(document);
   if (root["format"].text == kReportFormat) return own_report(root);

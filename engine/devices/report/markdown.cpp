@@ -8,6 +8,7 @@
 #include "engine/devices/report/formats.h"
 #include "engine/job/error.h"
 #include "engine/system/graphics_cards.h"
+#include "engine/text/ascii.h"
 #include "engine/text/units.h"
 
 namespace clscope {
@@ -89,7 +90,7 @@ void read_row(std::string_view header, std::string_view row, DeviceReport& repor
     const bool minor = cells[1].starts_with(kMinor);
     report.problems.push_back({cells[0], cells[1].substr(minor ? kMinor.size() : 0), cells[2], minor});
   } else if (header == kPropertyHeader) {
-    const std::string_view mark = spelling::trimmed(kFailed);
+    const std::string_view mark = trimmed(kFailed);
     const bool failed = row.find(kFailed) != std::string_view::npos && cells[1].starts_with(mark);
     report.devices.back().info.properties.push_back(
         {cells[0], failed ? spelling::cleaned(cells[1].substr(mark.size())) : cells[1], failed});

@@ -7,9 +7,12 @@
 
 #include "engine/devices/properties/spelling.h"
 #include "engine/devices/report/formats.h"
+#include "engine/devices/report/pasted_text.h"
 #include "engine/job/error.h"
 #include "engine/system/file_replacement.h"
 #include "engine/system/mapped_file.h"
+#include "engine/text/ascii.h"
+#include "engine/text/encoding.h"
 
 namespace clscope {
 namespace {
@@ -51,14 +54,14 @@ void save_report(const std::filesystem::path& file, const DeviceReport& report, 
   replace_file(file, markdown ? report_markdown(report, identifiers) : report_json(report, identifiers));
 }
 
-DeviceReport parse_report(std::string_view text, const std::string& name) {
+DeviceReport parse_report(std::string_view bytes, const std::string& name) {
   const std::string shown = spelling::cleaned(name);
   try {
-    if (spelling::trimmed(text).empty()) throw Error("it is empty");
-    if (text.size() > kLargestReport) throw Error("it is far larger than any report");
-    if (text.starts_with("\xFF\xFE")) throw Error("it is UTF-16 text; save it as UTF-8");
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-    for (const auto read : {read_markdown_report, read_json_report, read_clinfo_raw, read_clinfo_plain}) {
+    if (bytes.size() > kLargestReport) throw Error("it is far larger than any report");
+    const std::string text = unpasted(decoded(bytes));
+    if (trimmed(text).empty()) throw Error("it is empty");
+    for (const auto read : {read_markdown_report, read_json_report, read_clinfo_raw, read_clinfo_plain,
+                            read_clinfo_amd, read_clinfo_list}) {
       std::optional<DeviceReport> report = read(text);
       if (!report) continue;
       for (std::size_t i = 0; i < report->devices.size(); ++i) {
@@ -67,7 +70,7 @@ DeviceReport parse_report(std::string_view text, const std::string& name) {
       }
       return std::move(*report);
     }
-    throw Error("it is neither clscope's JSON or Markdown, nor clinfo's JSON, raw or plain output");
+    throw Error("it is neither clscope's JSON or Markdown, nor any output of clinfo");
   } catch (const Error& error) {
     throw Error(fmt::format("{} cannot be read as a device report: {}", shown, error.what()));
   }
@@ -78,9 +81,14 @@ DeviceReport load_report(const std::filesystem::path& file) {
 }
 
 bool looks_like_report(std::string_view head) {
-  const auto has = [&](std::string_view mark) { return head.find(mark) != std::string_view::npos; };
+  std::string text;
+  Converter(encoding_of(head, false), kUtf8).append(text, head, false);
+  text = unpasted(text);
+  const auto has = [&](std::string_view mark) { return text.find(mark) != std::string_view::npos; };
   return has(kMarkdownTitle) || has(fmt::format("\"{}\"", kReportFormat)) || has("Number of platforms  ") ||
          has("#PLATFORMS  ") || has("  CL_DEVICE_NAME  ") || has("  Device Name  ") ||
+         has("Number of platforms:") || has("Platform #0: ") ||
+         (has("Device Name  ") && has("Max compute units  ")) ||
          (has("\"platforms\"") && has("\"CL_PLATFORM_NAME\""));
 }
 

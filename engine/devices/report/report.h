@@ -1,4 +1,4 @@
-// Saved lists of devices: clscope's JSON and Markdown, and clinfo's JSON, raw and plain output.
+// Saved lists of devices: clscope's JSON and Markdown, and what clinfo prints, AMD's own included.
 #pragma once
 
 #include <filesystem>
@@ -32,9 +32,9 @@ std::string report_markdown(const DeviceReport& report, Identifiers identifiers 
 void save_report(const std::filesystem::path& file, const DeviceReport& report,
                  Identifiers identifiers = Identifiers::Omit);
 
-// Takes any of the five formats, with stray lines around it, and marks the devices as imported from `name`.
+// Takes any of the formats, also as a paste leaves it, and marks the devices as imported from `name`.
 // Throws an Error that names the file and the cause.
-DeviceReport parse_report(std::string_view text, const std::string& name);
+DeviceReport parse_report(std::string_view bytes, const std::string& name);
 DeviceReport load_report(const std::filesystem::path& file);
 
 // Whether a file that starts like this is a report.

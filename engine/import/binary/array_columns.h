@@ -8,8 +8,8 @@
 
 namespace clscope {
 
-// `format` is Npy or Raw. The files' rows follow each other.
-LoadedColumns array_columns(std::span<const InputFile> files, FileFormat format,
-                            const ImportOptions& options);
+// `format` is Npy or Raw. The files' rows follow each other. The columns' names start with `stem`, if given.
+LoadedColumns array_columns(std::span<const InputFile> files, FileFormat format, const ImportOptions& options,
+                            const Progress& progress, std::string_view stem = {});
 
 }  // namespace clscope

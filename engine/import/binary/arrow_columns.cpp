@@ -7,7 +7,6 @@
 
 #include "engine/import/binary/arrow_messages.h"
 #include "engine/import/cells/long_numbers.h"
-#include "engine/import/input/encoding.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/store/stored_column.h"
@@ -18,6 +17,7 @@
 #include "engine/system/messages.h"
 #include "engine/table/accents.h"
 #include "engine/text/ascii.h"
+#include "engine/text/utf8.h"
 
 namespace clscope {
 namespace {
@@ -114,7 +114,7 @@ class ArrowReader {
                                   ? end.failure
                                   : fmt::format("the Arrow importer {}. {}", end.description(), end.errors);
     refuse(fmt::format("{} cannot be read as {}: {}", file.name(), is_parquet ? "Parquet" : "Arrow",
-                       without_blanks(cause)));
+                       trimmed(cause)));
   }
 
   LoadedColumns finish() {

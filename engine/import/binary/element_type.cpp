@@ -1,14 +1,20 @@
 #include "engine/import/binary/element_type.h"
 
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl_half.h>
+
 #include <array>
 #include <cstring>
 #include <limits>
 #include <utility>
 
-#include "engine/import/cells/time_text.h"
+#include "engine/import/limits.h"
 #include "engine/import/problems.h"
+#include "engine/table/calendar.h"
 #include "engine/table/encode.h"
-#include "engine/text/ascii.h"
+#include "engine/table/time_text.h"
+#include "engine/text/pieces.h"
+#include "engine/text/utf8.h"
 
 namespace clscope {
 namespace {
@@ -37,19 +43,48 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"f8", "float64", "double", Kind::Float, 8},
     {"f16", {}, {}, Kind::Float, 16},
     {"b1", "bool", {}, Kind::Boolean, 1},
-    {"M8[D]", {}, {}, Kind::Days, 8},
-    {"M8[s]", {}, {}, Kind::Seconds, 8},
-    {"M8[ms]", {}, {}, Kind::Milliseconds, 8},
-    {"M8[us]", {}, {}, Kind::Microseconds, 8},
-    {"M8[ns]", {}, {}, Kind::Nanoseconds, 8},
 });
 
-double half_to_double(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 0x1f;
-  const int mantissa = bits & 0x3ff;
-  double magnitude = exponent == 0 ? std::ldexp(mantissa, -24) : std::ldexp(mantissa + 0x400, exponent - 25);
-  if (exponent == 0x1f) magnitude = mantissa == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+struct TimeUnit {
+  std::string_view name;
+  Int128 attoseconds = 0;
+  int months = 0;
+};
+
+constexpr Int128 kNanosecond = 1'000'000'000;
+constexpr Int128 kSecond = kNanosecond * kNanosecond;
+constexpr Int128 kDay = 86'400 * kSecond;
+
+constexpr auto kTimeUnits = std::to_array<TimeUnit>({{"Y", kDay, 12},
+                                                     {"M", kDay, 1},
+                                                     {"W", 7 * kDay},
+                                                     {"D", kDay},
+                                                     {"h", 3600 * kSecond},
+                                                     {"m", 60 * kSecond},
+                                                     {"s", kSecond},
+                                                     {"ms", kSecond / 1000},
+                                                     {"us", 1000 * kNanosecond},
+                                                     {"ns", kNanosecond},
+                                                     {"ps", 1'000'000},
+                                                     {"fs", 1000},
+                                                     {"as", 1}});
+
+const TimeUnit& time_unit_of(const ElementType& type) {
+  return *std::ranges::find(kTimeUnits, type.time_unit, &TimeUnit::name);
+}
+
+// "M8[ms]", "m8[10s]", or "M8" for an array of nothing but NaT.
+std::optional<ElementType> time_type_of(std::string_view code, bool big_endian) {
+  constexpr std::uint64_t kMostUnits = 1'000'000;
+  ElementType type{code[0] == 'M' ? Kind::Time : Kind::Duration, 8, big_endian};
+  code = code.size() == 2 ? "ns" : trimmed(code.substr(2), "[]");
+  const std::size_t digits = std::min(code.find_first_not_of("0123456789"), code.size());
+  const std::uint64_t count = digits == 0 ? 1 : whole_number(code.substr(0, digits)).value_or(0);
+  const auto* unit = std::ranges::find(kTimeUnits, code.substr(digits), &TimeUnit::name);
+  if (unit == kTimeUnits.end() || count == 0 || count > kMostUnits) return std::nullopt;
+  type.time_unit = unit->name;
+  type.units_per_tick = static_cast<std::int64_t>(count);
+  return type;
 }
 
 struct Elements {
@@ -96,7 +131,7 @@ struct Elements {
       has_minus_zero |= is_minus_zero;
       return is_minus_zero ? kMinusZero : float_ordinal(value);
     };
-    if (bytes == 2) read<std::uint16_t>([&](std::uint16_t bits) { return ordinal(half_to_double(bits)); });
+    if (bytes == 2) read<std::uint16_t>([&](std::uint16_t bits) { return ordinal(cl_half_to_float(bits)); });
     if (bytes == 4) read<float>(ordinal);
     if (bytes == 8) read<double>(ordinal);
     if (bytes > 8) read<long double>([&](long double value) { return ordinal(static_cast<double>(value)); });
@@ -108,17 +143,32 @@ struct Elements {
   }
 };
 
-void scale_times(Kind kind, std::span<std::int64_t> ordinals, std::span<std::uint8_t> present) {
+void scale_times(const ElementType& type, std::span<std::int64_t> ordinals, std::span<std::uint8_t> present) {
   constexpr std::int64_t kNotATime = std::numeric_limits<std::int64_t>::min();
-  std::int64_t factor = kind == Kind::Days ? kMicrosecondsPerDay : 1;
-  if (kind == Kind::Seconds) factor = 1'000'000;
-  if (kind == Kind::Milliseconds) factor = 1'000;
+  const TimeUnit& unit = time_unit_of(type);
+  const Meaning meaning = type.meaning();
+  const Int128 step = meaning.type == Type::Date ? kDay
+                      : meaning.scale > 0        ? kNanosecond
+                                                 : 1000 * kNanosecond;
+  const bool is_time = type.kind == Kind::Time;
+  const Int128 factor = type.units_per_tick * (is_time ? std::max<Int128>(unit.attoseconds / step, 1) : 1);
+  const Int128 divisor = is_time ? std::max<Int128>(step / unit.attoseconds, 1) : 1;
   for (std::size_t i = 0; i < ordinals.size(); ++i) {
     present[i] = ordinals[i] != kNotATime ? 1 : 0;
-    if (present[i] == 0 || kind == Kind::Nanoseconds) continue;
-    const Int128 instant = Int128{ordinals[i]} * factor;
-    if (!is_in_calendar(instant)) refuse("The array has a time outside the years 1 to 9999.");
-    if (kind != Kind::Days) ordinals[i] = static_cast<std::int64_t>(instant);
+    if (present[i] == 0) continue;
+    Int128 ordinal = ordinals[i] * factor;
+    if (divisor > 1) ordinal = floor_divide(ordinal, divisor);
+    if (is_time && unit.months > 0) {
+      const auto months = static_cast<int>(std::clamp<Int128>(ordinal * unit.months, -100'000, 100'000));
+      const int years = floor_divide(months, 12);
+      ordinal = days_of({1970 + years, months - 12 * years + 1, 1}).value_or(0);
+    }
+    const bool fits = ordinal >= INT64_MIN && ordinal <= INT64_MAX;
+    if (!fits || (is_time && meaning.scale == 0 &&
+                  !is_in_calendar(ordinal * (meaning.type == Type::Date ? kMicrosecondsPerDay : 1))))
+      refuse(is_time ? "The array has a time outside the years 1 to 9999."
+                     : "The array has a duration past 64 bits.");
+    ordinals[i] = static_cast<std::int64_t>(ordinal);
   }
 }
 
@@ -129,8 +179,21 @@ Meaning ElementType::meaning() const {
     return {Type::Integer, 0, kind == Kind::Unsigned && bytes == 8};
   if (kind == Kind::Float) return {.type = Type::Float, .is_single = bytes <= sizeof(float)};
   if (kind == Kind::Boolean) return {Type::Boolean};
-  return {kind == Kind::Days ? Type::Date : Type::Timestamp,
-          kind == Kind::Nanoseconds ? kNanosecondScale : 0};
+  if (kind != Kind::Time) return {kind == Kind::Duration ? Type::Integer : Type::Text};
+  const Int128 attoseconds = time_unit_of(*this).attoseconds;
+  return {attoseconds >= kDay ? Type::Date : Type::Timestamp,
+          attoseconds <= kNanosecond ? kNanosecondScale : 0};
+}
+
+std::string ElementType::unit() const {
+  if (kind != Kind::Duration) return {};
+  constexpr std::array kLongNames{"years", "months", "weeks", "days", "h", "min"};
+  const std::size_t index = &time_unit_of(*this) - kTimeUnits.data();
+  return std::string(index < kLongNames.size() ? kLongNames[index] : time_unit);
+}
+
+bool ElementType::is_finer_than_nanoseconds() const {
+  return kind == Kind::Time && time_unit_of(*this).attoseconds < kNanosecond;
 }
 
 std::optional<ElementType> element_type_named(std::string_view name) {
@@ -149,6 +212,13 @@ std::optional<ElementType> element_type_of_descriptor(std::string_view descripto
   const bool big_endian = take_prefix(descriptor, ">");
   if (!big_endian && !take_prefix(descriptor, "<") && !take_prefix(descriptor, "|"))
     take_prefix(descriptor, "=");
+  if (descriptor.starts_with("M8") || descriptor.starts_with("m8"))
+    return time_type_of(descriptor, big_endian);
+  if (const bool is_unicode = take_prefix(descriptor, "U"); is_unicode || take_prefix(descriptor, "S")) {
+    const std::uint64_t length = whole_number(descriptor).value_or(0);
+    if (length == 0 || length > kMaxCellBytes / 4) return std::nullopt;
+    return ElementType{is_unicode ? Kind::Unicode : Kind::Bytes, length * (is_unicode ? 4 : 1), big_endian};
+  }
   for (const Spelling& spelling : kSpellings) {
     if (descriptor == spelling.descriptor && spelling.bytes <= sizeof(long double))
       return ElementType{spelling.kind, spelling.bytes, big_endian};
@@ -167,7 +237,19 @@ void read_elements(const ElementType& type, const char* first, std::size_t strid
   if (type.bytes == 2) elements.read_integers<std::int16_t>(is_signed);
   if (type.bytes == 4) elements.read_integers<std::int32_t>(is_signed);
   if (type.bytes == 8) elements.read_integers<std::int64_t>(is_signed);
-  if (type.kind >= Kind::Days) scale_times(type.kind, ordinals, present);
+  if (type.kind == Kind::Time || type.kind == Kind::Duration) scale_times(type, ordinals, present);
+}
+
+std::string read_text_element(const ElementType& type, const char* at) {
+  std::string text;
+  if (type.kind == Kind::Bytes) text = valid_utf8({at, type.bytes});
+  for (std::size_t i = 0; type.kind == Kind::Unicode && i < type.bytes; i += sizeof(char32_t)) {
+    char32_t code = 0;
+    std::memcpy(&code, at + i, sizeof code);
+    append_character(text, type.big_endian ? __builtin_bswap32(code) : code);
+  }
+  // NumPy pads with NULs.
+  return text.erase(text.find_last_not_of('\0') + 1);
 }
 
 }  // namespace clscope

@@ -4,51 +4,166 @@
 
 #include <charconv>
 
+#include "engine/import/limits.h"
 #include "engine/import/problems.h"
-#include "engine/text/ascii.h"
+#include "engine/text/encoding.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {
+
+constexpr std::uint64_t kMostItems = std::uint64_t{1} << 62;
 
 [[noreturn]] void refuse_damaged(const std::string& file, std::string_view cause) {
   refuse(fmt::format("{} is a damaged NumPy file: {}.", file, cause));
 }
 
-// The header is a Python dictionary: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 2), }
-std::string_view text_after_key(std::string_view header, std::string_view key, const std::string& file) {
-  const std::size_t at =
-      std::min(header.find(fmt::format("'{}'", key)), header.find(fmt::format("\"{}\"", key)));
-  std::string_view rest =
-      at == std::string_view::npos ? "" : without_blanks(header.substr(at + key.size() + 2));
-  if (!take_prefix(rest, ":") || without_blanks(rest).empty())
-    refuse_damaged(file, fmt::format("its header has no {}", key));
-  return without_blanks(rest);
+// It stops growing at kMostItems.
+std::uint64_t product_of(const std::vector<std::uint64_t>& sizes) {
+  UInt128 product = 1;
+  for (const std::uint64_t size : sizes) product = std::min<UInt128>(product * size, kMostItems);
+  return static_cast<std::uint64_t>(product);
 }
 
-ElementType element_in(std::string_view text, const std::string& file) {
-  if (text[0] == '[')
-    refuse(file +
-           " is a structured NumPy array. Save its fields as a plain two-dimensional array, or as CSV.");
-  const std::string_view descriptor = text.substr(1, text.find(text[0], 1) - 1);
-  if (const std::optional<ElementType> element = element_type_of_descriptor(descriptor)) return *element;
-  refuse(fmt::format(
-      "{} has elements of the NumPy type {}. Integers, floats, booleans and datetime64 can be read; "
-      "complex numbers, strings and objects cannot.",
-      file, excerpt(descriptor)));
-}
+// The header is a Python dictionary: {'descr': [('id', '<i4'), ('xy', '<f4', (2,))], 'fortran_order': False,
+// 'shape': (3,), }
+class HeaderParser {
+ public:
+  HeaderParser(std::string_view text, const std::string& file) : rest_(text), file_(file) {}
 
-std::vector<std::uint64_t> dimensions_in(std::string_view text, const std::string& file) {
-  std::vector<std::uint64_t> sizes;
-  if (!take_prefix(text, "(")) refuse_damaged(file, "its shape is not a tuple");
-  for (text = without_blanks(text); !text.starts_with(')'); text = without_blanks(text)) {
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), sizes.emplace_back());
-    if (error != std::errc{}) refuse_damaged(file, "its shape is not a tuple of sizes");
-    text = without_blanks(text.substr(end - text.begin()));
-    take_prefix(text, "L");
-    take_prefix(text, ",");
+  ArrayShape parse() {
+    std::set<std::string> keys;
+    for (expect("{"); !take("}"); take(",")) {
+      const std::string key = read_string();
+      if (!keys.insert(key).second) refuse_damaged(file_, "its header has a key twice");
+      expect(":");
+      if (key == "descr") {
+        shape_.is_structured = trimmed(rest_).starts_with('[');
+        read_type({}, 0);
+      } else if (key == "shape") {
+        shape_.sizes = read_sizes();
+      } else if (!take("False")) {
+        expect("True");
+        shape_.column_major = key == "fortran_order";
+      }
+    }
+    for (const char* key : {"descr", "fortran_order", "shape"}) {
+      if (!keys.contains(key)) refuse_damaged(file_, fmt::format("its header has no {}", key));
+    }
+    if (shape_.fields.empty()) refuse(file_ + " has items without numbers, times or texts.");
+    return std::move(shape_);
   }
-  return sizes;
-}
+
+ private:
+  bool take(std::string_view word) { return take_prefix(rest_ = trimmed(rest_), word); }
+
+  void expect(std::string_view word) {
+    if (!take(word))
+      refuse_damaged(file_, fmt::format("its header has {} where it needs {}", excerpt(rest_), word));
+  }
+
+  std::string read_string() {
+    take("u");
+    const char quote = take("\"") ? '"' : (expect("'"), '\'');
+    std::string text;
+    for (; !rest_.empty() && rest_[0] != quote; rest_.remove_prefix(1)) {
+      if (rest_[0] == '\\' && rest_.size() > 1) rest_.remove_prefix(1);
+      text += rest_[0];
+    }
+    expect({&quote, 1});
+    return text;
+  }
+
+  std::vector<std::uint64_t> read_sizes() {
+    constexpr std::size_t kMostAxes = 64;
+    std::vector<std::uint64_t> sizes;
+    for (expect("("); !take(")"); take(",")) {
+      const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), sizes.emplace_back());
+      if (error != std::errc{} || sizes.size() > kMostAxes)
+        refuse_damaged(file_, "its shape is not a tuple of sizes");
+      rest_.remove_prefix(end - rest_.begin());
+      take("L");
+    }
+    return sizes;
+  }
+
+  void add(std::string name, const ElementType& element) {
+    shape_.fields.push_back({std::move(name), element, shape_.item_bytes});
+    shape_.item_bytes += element.bytes;
+    require_few_columns(shape_.fields.size(), file_);
+  }
+
+  void read_type(const std::string& name, std::size_t depth) {
+    constexpr std::size_t kDeepest = 32;
+    const std::string prefix = name.empty() ? "" : name + '.';
+    if (depth < kDeepest && take("[")) {
+      for (; !take("]"); take(",")) read_field(prefix, depth + 1);
+      return;
+    }
+    const std::string descriptor = read_string();
+    const std::string_view code = trimmed(descriptor, "<>|=");
+    const std::uint64_t size = code.empty() ? 0 : whole_number(code.substr(1)).value_or(0);
+    if (code.starts_with('V') && size < kMaxRowBytes && shape_.is_structured) {
+      shape_.item_bytes += size;  // padding
+    } else if (const auto element = element_type_of_descriptor(descriptor)) {
+      add(name, *element);
+    } else if (const auto half = element_type_of_descriptor(
+                   fmt::format("{}f{}", descriptor.starts_with('>') ? ">" : "", size / 2));
+               half && code.starts_with('c')) {
+      add(prefix + "real", *half);
+      add(prefix + "imag", *half);
+    } else {
+      refuse(
+          fmt::format("{} has elements of the NumPy type {}. Numbers, booleans, times and strings can be "
+                      "read; Python objects cannot.",
+                      file_, excerpt(descriptor)));
+    }
+  }
+
+  // ('name', TYPE) or ('name', TYPE, (2, 3)); the name may be ('title', 'name').
+  void read_field(const std::string& prefix, std::size_t depth) {
+    expect("(");
+    const bool has_title = take("(");
+    std::string name = read_string();
+    if (has_title) {
+      expect(",");
+      name = read_string();
+      expect(")");
+    }
+    expect(",");
+    const std::size_t first = shape_.fields.size();
+    const std::size_t start = shape_.item_bytes;
+    read_type(prefix + name, depth);
+    if (take(",") && trimmed(rest_).starts_with('('))
+      repeat(first, start, (prefix + name).size(), product_of(read_sizes()));
+    take(",");
+    expect(")");
+  }
+
+  // The fields from `first` on, which begin at byte `start`, stand `count` times; each time gets a number.
+  void repeat(std::size_t first, std::size_t start, std::size_t name_size, std::uint64_t count) {
+    const std::vector<ArrayField> fields(shape_.fields.begin() + static_cast<std::ptrdiff_t>(first),
+                                         shape_.fields.end());
+    const std::size_t bytes = shape_.item_bytes - start;
+    require_few_columns(
+        std::min<std::uint64_t>(count, kMaxColumns + 1) * std::max<std::size_t>(fields.size(), 1) + first,
+        file_);
+    if (UInt128{bytes} * count > kMaxRowBytes) refuse_damaged(file_, "its items are too long");
+    shape_.fields.resize(first);
+    for (std::uint64_t i = 0; i < count; ++i) {
+      for (ArrayField field : fields) {
+        field.name.insert(std::min(name_size, field.name.size()), fmt::format("_{}", i + 1));
+        field.offset += i * bytes;
+        shape_.fields.push_back(std::move(field));
+      }
+    }
+    shape_.item_bytes = start + count * bytes;
+  }
+
+  std::string_view rest_;
+  const std::string& file_;
+  ArrayShape shape_;
+};
 
 }  // namespace
 
@@ -64,20 +179,12 @@ ArrayShape parse_npy_header(std::string_view bytes, const std::string& file) {
   for (std::size_t at = start; at > kLengthAt; --at)
     length = length << 8 | static_cast<unsigned char>(bytes[at - 1]);
   if (length > bytes.size() - start) refuse_damaged(file, "it ends in its header");
-  const std::string_view header = bytes.substr(start, length);
+  std::string header;
+  Converter(version < 3 ? "iso-8859-1" : kUtf8, kUtf8).append(header, bytes.substr(start, length), true);
 
-  ArrayShape shape{element_in(text_after_key(header, "descr", file), file)};
+  ArrayShape shape = HeaderParser(header, file).parse();
   shape.offset = start + length;
-  shape.column_major = text_after_key(header, "fortran_order", file).starts_with("True");
-  const std::vector<std::uint64_t> sizes = dimensions_in(text_after_key(header, "shape", file), file);
-  if (sizes.size() > 2)
-    refuse(fmt::format("{} has {} dimensions. Reshape it to one or two.", file, sizes.size()));
-  shape.rows = sizes.empty() ? 1 : sizes[0];
-  shape.one_dimension = sizes.size() < 2;
-  shape.columns = shape.one_dimension ? 1 : sizes[1];
-  require_few_columns(shape.columns, file);
-
-  const UInt128 needed = UInt128{shape.rows} * shape.columns * shape.element.bytes;
+  const UInt128 needed = UInt128{product_of(shape.sizes)} * shape.item_bytes;
   const std::size_t found = bytes.size() - shape.offset;
   if (needed > found)
     refuse_damaged(file, fmt::format("it is cut short, with {} of {} bytes of data", found, needed));
@@ -86,6 +193,14 @@ ArrayShape parse_npy_header(std::string_view bytes, const std::string& file) {
                        found - needed));
   }
   return shape;
+}
+
+std::uint64_t stored_place(const ArrayShape& shape, std::uint64_t index) {
+  if (!shape.column_major) return index;
+  std::uint64_t place = 0;
+  for (std::size_t axis = shape.sizes.size(); axis-- > 0; index /= shape.sizes[axis])
+    place = place * shape.sizes[axis] + index % shape.sizes[axis];
+  return place;
 }
 
 }  // namespace clscope

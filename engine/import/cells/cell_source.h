@@ -41,6 +41,12 @@ struct CellSink {
   std::uint64_t last_wanted = ~std::uint64_t{0};
 };
 
+// What a file's first rows show beyond doubt, in any column.
+struct FileHabits {
+  bool has_decimal_points = false;
+  bool has_decimal_commas = false;
+};
+
 struct CellSource {
   std::string name;
   std::string_view line_noun = "line";
@@ -50,6 +56,8 @@ struct CellSource {
   std::vector<std::string> columns;
   std::vector<bool> unnamed;
   std::uint64_t first_data_line = 0;
+  std::vector<std::string> units;  // from a row of them under the header
+  FileHabits habits;
 
   // Gives the same blocks each time that it is called, and returns its warnings.
   std::function<std::vector<ImportWarning>(const CellSink&)> read;

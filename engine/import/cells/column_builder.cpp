@@ -5,8 +5,10 @@
 #include <deque>
 #include <set>
 
+#include "engine/import/cells/clock_times.h"
 #include "engine/import/cells/long_numbers.h"
 #include "engine/import/cells/number_text.h"
+#include "engine/import/problems.h"
 #include "engine/import/store/stored_column.h"
 #include "engine/table/accents.h"
 #include "engine/text/ascii.h"
@@ -26,30 +28,34 @@ bool is_null_cell(std::string_view cell) { return cell.data() == nullptr; }
 
 }  // namespace
 
-ColumnBuilder::ColumnBuilder(std::string name, const ImportOptions& options)
-    : name_(std::move(name)), composes_(!options.text_as_written.value_or(false)) {
-  for (const auto& [column, type] : options.types) {
-    if (equals_ignoring_case(column, name_)) rules_.type = type;
+ColumnBuilder::ColumnBuilder(std::string name, const CellSource& source)
+    : name_(std::move(name)), composes_(!source.options.text_as_written.value_or(false)) {
+  rules_.hint = hint_in(name_);
+  for (const auto& [column, type] : source.options.types) {
+    if (names_column(column, name_, source.columns)) rules_.type = type;
   }
-  for (const std::string& column : options.lenient_columns)
-    rules_.lenient |= equals_ignoring_case(column, name_);
+  for (const std::string& column : source.options.lenient_columns)
+    rules_.lenient |= names_column(column, name_, source.columns);
 }
 
 std::size_t ColumnBuilder::add(std::size_t source, const CellBlock& block, const CellColumn& column,
-                               const ImportOptions& options) {
+                               const CellSource& file) {
+  const ImportOptions& options = file.options;
   for (const std::string& text : options.null_texts) {
     std::replace(column.cells.begin(), column.cells.end(), std::string_view(text), std::string_view());
   }
   if (std::all_of(column.cells.begin(), column.cells.end(), is_null_cell)) return 0;
   const BlockColumn cells{column.cells, block, source, options, rules_};
-  Stored stored = verdict_ ? store(cells, files_.at(source).reading) : survey(cells, column.only_strings);
+  Stored stored = verdict_ ? store(cells, files_.at(source).reading)
+                           : survey(cells, column.only_strings, Leaning::of(file));
   const std::size_t bytes = stored.piece.bytes();
   const std::scoped_lock lock(mutex_);
   stored_[{source, block.index}] = std::move(stored);
   return bytes;
 }
 
-ColumnBuilder::Stored ColumnBuilder::survey(const BlockColumn& column, bool only_strings) {
+ColumnBuilder::Stored ColumnBuilder::survey(const BlockColumn& column, bool only_strings,
+                                            const Leaning& leaning) {
   Tallies found;
   std::array<std::optional<Piece>, kValueReadings.size()> pieces;
   Values scratch(column.cells.size());
@@ -72,7 +78,6 @@ ColumnBuilder::Stored ColumnBuilder::survey(const BlockColumn& column, bool only
   Tallies& tallies = files_[column.source].tallies;
   for (const Reading reading : kValueReadings) tallies[reading].merge(found[reading]);
   only_strings_ &= only_strings;
-  const Leaning leaning = Leaning::of(column.options);
   const Reading likeliest = verdict_on({tallies, rules_, column.options, leaning, only_strings_}).reading;
   lock.unlock();
 
@@ -81,7 +86,8 @@ ColumnBuilder::Stored ColumnBuilder::survey(const BlockColumn& column, bool only
     std::optional<Piece>& piece = pieces[static_cast<std::size_t>(reading)];
     const bool neutral = is_neutral(found[reading]);
     if (piece && (reading == likeliest || (neutral && are_related(reading, likeliest))))
-      return {std::move(*piece), reading, neutral};
+      return {std::move(*piece), reading, neutral, common_unit(found[reading].units),
+              found[reading].has(trait::kMeasured)};
   }
   return {store_texts(column)};
 }
@@ -141,6 +147,33 @@ const Tallies* ColumnBuilder::tallies(std::size_t source) const {
   return found == files_.end() ? nullptr : &found->second.tallies;
 }
 
+bool ColumnBuilder::is_in_doubt(std::size_t source, const CellSource& file) const {
+  const Leaning leaning = Leaning::of(file);
+  const ColumnFacts facts{files_.at(source).tallies, rules_, file.options, leaning};
+  const std::optional<Reading> closest = verdict_on(facts).closest;
+  return closest && lookalike_of(facts, *closest);
+}
+
+// That of the cells, else that of the row of units, else the one in the name.
+std::string ColumnBuilder::unit_of(const Tally& tally, std::span<const CellSource> sources) const {
+  if (tally.has(trait::kUnits)) {
+    if (has_mixed_units(tally)) return {};
+    return tally.has(trait::kMeasured) ? common_unit(tally.units)->name : std::string(sign_of(tally.traits));
+  }
+  std::string unit;
+  for (const CellSource& source : sources) {
+    const std::size_t index = std::ranges::find(source.columns, name_) - source.columns.begin();
+    if (index >= source.units.size() || source.units[index].empty()) continue;
+    if (!unit.empty() && unit != source.units[index]) {
+      refuse(
+          fmt::format("Column {} is in {} in {}, and in {} in an earlier file, so they cannot be one table.",
+                      excerpt(name_), excerpt(source.units[index]), source.name, excerpt(unit)));
+    }
+    unit = source.units[index];
+  }
+  return unit.empty() ? std::string(unit_in_name(name_)) : unit;
+}
+
 // Related readings get the same tally: that of each file read in the way that suits it.
 Tallies ColumnBuilder::tallies_of_all(std::span<const Leaning> leanings,
                                       std::span<const CellSource> sources) const {
@@ -160,11 +193,15 @@ std::vector<ImportWarning> ColumnBuilder::decide(std::span<const Leaning> leanin
   const ColumnFacts whole{all, rules_, sources.front().options, leanings.front(), only_strings_};
   verdict_ = verdict_on(whole);
   std::vector<ImportWarning> warnings;
+  may_pad_times_ = verdict_->reading == Reading::Text && !rules_.type && composes_ &&
+                   !(only_strings_ && whole.options.separator);
   if (verdict_->reading != Reading::Text) {
     pool_.reset();
     const Tally& tally = all[verdict_->reading];
-    has_long_numbers_ =
-        verdict_->meaning.type == Type::Float && !rules_.type && tally.has(trait::kLongDigits);
+    has_long_numbers_ = verdict_->meaning.type == Type::Float && !rules_.type &&
+                        tally.has(trait::kLongDigits) && tally.units.size() <= 1;
+    rules_.units = tally.units;
+    if (is_number(verdict_->reading)) unit_ = unit_of(tally, sources);
     rules_.keeps_nanoseconds = verdict_->meaning.scale > 0;
     std::set<Reading> doubted;
     for (auto& [source, file] : files_) {
@@ -193,7 +230,9 @@ bool ColumnBuilder::needs_again(const BlockKey& key) const {
   const Stored& stored = found->second;
   const Reading reading = files_.at(key.first).reading;
   const bool is_too_fine = is_time(stored.reading) && stored.piece.meaning().scale > verdict_->meaning.scale;
-  if (has_long_numbers_ || is_too_fine) return true;
+  const bool is_in_other_unit =
+      stored.has_units && (stored.unit == nullptr || stored.unit != common_unit(rules_.units));
+  if (has_long_numbers_ || is_too_fine || is_in_other_unit) return true;
   return stored.reading != reading && !(stored.neutral && are_related(stored.reading, reading));
 }
 
@@ -207,7 +246,9 @@ ColumnSource ColumnBuilder::finish(const std::map<BlockKey, std::size_t>& blocks
   stored_.clear();
   const Meaning meaning = has_long_numbers_ ? Meaning{} : verdict_.value_or(Verdict{}).meaning;
   ColumnSource source = stored_column(name_, meaning, std::move(pieces), std::move(pool_), progress);
-  if (has_long_numbers_) return long_numbers(source);
+  if (has_long_numbers_) source = long_numbers(source);
+  if (may_pad_times_) source = padded_clock_times(source, rules_.hint == NameHint::Time).value_or(source);
+  source.unit = unit_;
   source.composed = composes_ && source.type == Type::Text;
   return source;
 }

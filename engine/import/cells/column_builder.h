@@ -16,15 +16,17 @@ using BlockKey = std::pair<std::size_t, std::uint64_t>;
 
 class ColumnBuilder {
  public:
-  ColumnBuilder(std::string name, const ImportOptions& options);
+  ColumnBuilder(std::string name, const CellSource& source);
 
   // Safe from several threads. Returns the bytes that it stored.
   std::size_t add(std::size_t source, const CellBlock& block, const CellColumn& column,
-                  const ImportOptions& options);
+                  const CellSource& file);
 
   const std::string& name() const { return name_; }
   // Null for a source that gave it no value.
   const Tallies* tallies(std::size_t source) const;
+  // Whether its cells in that source may be something else than the numbers or dates that they look like.
+  bool is_in_doubt(std::size_t source, const CellSource& file) const;
   bool all_null() const { return files_.empty(); }
   bool composed_accents() const { return composed_accents_; }
 
@@ -41,7 +43,9 @@ class ColumnBuilder {
   struct Stored {
     Piece piece;
     Reading reading = Reading::Text;
-    bool neutral = false;  // the related readings give the same values
+    bool neutral = false;                   // the related readings give the same values
+    const MeasurementUnit* unit = nullptr;  // that its numbers are in
+    bool has_units = false;
   };
 
   // Files share a column's type, but each has its own decimal mark and order of day and month.
@@ -51,7 +55,8 @@ class ColumnBuilder {
   };
 
   Tallies tallies_of_all(std::span<const Leaning> leanings, std::span<const CellSource> sources) const;
-  Stored survey(const BlockColumn& column, bool only_strings);
+  std::string unit_of(const Tally& tally, std::span<const CellSource> sources) const;
+  Stored survey(const BlockColumn& column, bool only_strings, const Leaning& leaning);
   Stored store(const BlockColumn& column, Reading reading);
   Piece store_long_numbers(const BlockColumn& column, Reading reading);
   Piece store_texts(const BlockColumn& column);
@@ -60,6 +65,8 @@ class ColumnBuilder {
   ColumnRules rules_;
   std::optional<Verdict> verdict_;
   bool has_long_numbers_ = false;
+  bool may_pad_times_ = false;
+  std::string unit_;
 
   std::mutex mutex_;
   std::map<std::size_t, InFile> files_;

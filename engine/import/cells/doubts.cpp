@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "engine/import/cells/time_text.h"
 #include "engine/import/cells/verdict.h"
 #include "engine/import/problems.h"
+#include "engine/table/time_text.h"
 
 namespace clscope {
 namespace {
@@ -21,6 +21,8 @@ class Doubts {
                          type_name(*type)),
              {as_type("Read it as float", Type::Float), as_type("Read it as text", Type::Text)});
     }
+    const std::optional<Lookalike> lookalike = lookalike_of(column_, reading_);
+    if (lookalike && lookalike->stays_text && (tally_.misfits > 0 || lookalike->what.empty())) return;
     const bool mostly_fits =
         tally_.fits >= tally_.misfits && (reading_ != Reading::Boolean || tally_.has(kWord));
     if (tally_.misfits > 0 && !column_.rules.lenient) {
@@ -35,14 +37,14 @@ class Doubts {
       }
     } else if (tally_.has(kLeadingZero)) {
       say(fmt::format("is text, so that {} keeps its leading zero.", first(kLeadingZero)), {as_numbers()});
-    } else if (column_.only_strings && is_number(reading_) && !column_.rules.lenient) {
+    } else if (is_said_to_be_text(column_, reading_) && is_number(reading_)) {
       say(fmt::format("is text, because its numbers are written as strings, such as {}.", first(~Traits{0})),
           {as_numbers()});
     } else if (has_mixed_units(tally_)) {
-      const Sample& one = tally_.first(kUnits);
-      const Traits others = (kUnits & ~one.traits) | (tally_.has(kPercent) ? kNoUnit : 0);
-      say(fmt::format("is text, because it mixes units: {} and {}.", cell(one), first(others)),
-          {as_numbers()});
+      say(fmt::format("is text, because it mixes units: {}.", mixed_units()), {as_numbers()});
+    } else if (lookalike) {
+      say(fmt::format("is text, because {} may be {}.", first(lookalike->example), lookalike->what),
+          {is_time(reading_) ? as_type("Read it as dates", Type::Date) : as_numbers()});
     } else if (is_number(reading_)) {
       say(fmt::format("is text, because {} is too long for a 64-bit integer and a float would round it.",
                       first(kPastInt64)),
@@ -104,6 +106,19 @@ class Doubts {
  private:
   void about_numbers(const Meaning& meaning) {
     if (column_.rules.type) return;
+    if (const std::optional<Lookalike> lookalike = lookalike_of(column_, reading_)) {
+      say(fmt::format("was read as numbers, though {} may be {}.", first(lookalike->example),
+                      lookalike->what),
+          {as_type("Keep it as text", Type::Text)});
+    }
+    if (tally_.units.size() > 1) {
+      const bool is_decimal_bytes = std::ranges::any_of(tally_.units, [](const MeasurementUnit* unit) {
+        return unit->quantity.starts_with('B') && unit->size % 1000 == 0;
+      });
+      say(fmt::format("has numbers in {}; all were converted to {}{}.", fmt::join(unit_names(), ", "),
+                      common_unit(tally_.units)->name, is_decimal_bytes ? ", with 1000 bytes to a kB" : ""),
+          {as_type("Keep it as text", Type::Text)});
+    }
     if (tally_.has(kNotANumber)) {
       const std::string& quoted = tally_.first(kNotANumber).text;
       say(fmt::format("is float, and {} is the value NaN, which makes a sum NaN.", first(kNotANumber)),
@@ -113,7 +128,7 @@ class Doubts {
       say(fmt::format("is float, which may round a long integer such as {}.", first(kPastDouble)),
           {as_type("Keep it as text", Type::Text)});
     }
-    if (tally_.has(kPercent))
+    if (tally_.has(kPercent) && name_.find('%') == std::string::npos)
       say(fmt::format("holds percentages such as {}; they were not divided by 100.", first(kPercent)));
     if (tally_.has(kBracketed)) {
       say(fmt::format("has numbers in brackets, such as {}; they were read as negative.", first(kBracketed)),
@@ -126,6 +141,7 @@ class Doubts {
       std::vector<ImportFix> fixes{{"Read them as 1900 to 1999", {"first-year", "1900"}}};
       if (tally_.has(kDepends) && !column_.leaning.time_is_given)
         fixes.push_back({"Read the year first", {"date-order", "year-first"}});
+      fixes.push_back(as_type("Keep it as text", Type::Text));
       say(fmt::format("has two-digit years, such as {}. They were read as {} to {}.", first(kShortYear),
                       kDefaultFirstYear, kDefaultFirstYear + 99),
           fixes);
@@ -140,6 +156,23 @@ class Doubts {
                       first(kNanoseconds), first(kPastInt64)),
           {as_type("Keep it as text", Type::Text)});
     }
+  }
+
+  std::vector<std::string> unit_names() const {
+    std::vector<const MeasurementUnit*> units = tally_.units;
+    std::ranges::sort(units, {},
+                      [](const MeasurementUnit* unit) { return std::tie(unit->quantity, unit->size); });
+    std::vector<std::string> names;
+    for (const MeasurementUnit* unit : units) names.push_back(unit->name);
+    return names;
+  }
+
+  std::string mixed_units() const {
+    if (tally_.has(kMeasured) && common_unit(tally_.units) == nullptr)
+      return fmt::to_string(fmt::join(unit_names(), ", "));
+    const Sample& one = tally_.first(kUnits);
+    const Traits others = (kUnits & ~one.traits) | (tally_.has(kPercent | kMeasured) ? kNoUnit : 0);
+    return fmt::format("{} and {}", cell(one), first(others));
   }
 
   bool mixes_orders() const {

@@ -29,16 +29,26 @@ ColumnSource long_numbers(const ColumnSource& texts) {
     numbers[code] = parse_long_number((*texts.dictionary)[code], '.');
   const std::optional<int> scale = shared_scale(numbers);
   if (!scale) std::ranges::transform(numbers, numbers.begin(), to_double);
-  ColumnSource source = source_of_values(
-      texts.name, !scale ? Type::Float : (*scale > 0 ? Type::Decimal : Type::Integer), numbers);
+  return with_values(texts, !scale ? Type::Float : (*scale > 0 ? Type::Decimal : Type::Integer), numbers);
+}
 
-  const auto ordinals = std::make_shared<std::vector<std::int64_t>>(numbers.size());
-  std::vector<std::uint8_t> all_present(numbers.size());
-  source.read(0, *ordinals, all_present);
-  source.read = [ordinals, read_codes = texts.read](std::uint64_t row, std::span<std::int64_t> values,
-                                                    std::span<std::uint8_t> present) {
-    read_codes(row, values, present);
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = present[i] != 0 ? (*ordinals)[values[i]] : 0;
+ColumnSource with_values(const ColumnSource& texts, Type type, const std::vector<Value>& values) {
+  struct ByCode {
+    std::vector<std::int64_t> ordinals;
+    std::vector<std::uint8_t> present;
+  };
+  ColumnSource source = source_of_values(texts.name, type, values);
+  const auto by_code = std::make_shared<ByCode>();
+  by_code->ordinals.resize(values.size());
+  by_code->present.resize(values.size());
+  source.read(0, by_code->ordinals, by_code->present);
+  source.read = [by_code, read_codes = texts.read](std::uint64_t row, std::span<std::int64_t> ordinals,
+                                                   std::span<std::uint8_t> present) {
+    read_codes(row, ordinals, present);
+    for (std::size_t i = 0; i < ordinals.size(); ++i) {
+      if (present[i] != 0) present[i] = by_code->present[ordinals[i]];
+      ordinals[i] = present[i] != 0 ? by_code->ordinals[ordinals[i]] : 0;
+    }
   };
   source.release = texts.release;
   return source;

@@ -9,4 +9,7 @@ namespace clscope {
 // and of floats otherwise.
 ColumnSource long_numbers(const ColumnSource& texts);
 
+// The rows of the text column `texts`, with `values[code]` in place of each text.
+ColumnSource with_values(const ColumnSource& texts, Type type, const std::vector<Value>& values);
+
 }  // namespace clscope

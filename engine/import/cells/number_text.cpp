@@ -5,7 +5,9 @@
 #include <limits>
 #include <optional>
 
-#include "engine/text/ascii.h"
+#include "engine/import/cells/measurement_units.h"
+#include "engine/import/cells/word_text.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {
@@ -23,22 +25,28 @@ struct Unit {
 constexpr std::array<Unit, 6> kUnitSigns{
     {{"%", kPercent}, {"$", kDollar}, {"€", kEuro}, {"£", kPound}, {"¥", kYen}, {"₹", kRupee}}};
 
-void trim(std::string_view& text) {
-  while (take_prefix(text, " ") || take_prefix(text, kNoBreakSpace) || take_prefix(text, kNarrowSpace)) {
-  }
-  while (take_suffix(text, " ") || take_suffix(text, kNoBreakSpace) || take_suffix(text, kNarrowSpace)) {
-  }
-}
-
 Traits take_unit(std::string_view& text) {
-  trim(text);
+  text = without_spaces(text);
   for (const Unit& unit : kUnitSigns) {
     if (take_prefix(text, unit.sign) || take_suffix(text, unit.sign)) {
-      trim(text);
+      text = without_spaces(text);
       return unit.trait;
     }
   }
   return 0;
+}
+
+// The unit after the last digit, if it is a known one.
+const MeasurementUnit* take_measurement_unit(std::string_view& text) {
+  if (text.empty() || is_digit(text.back()) || is_letter(text[0]) || text[0] == '(') return nullptr;
+  const std::size_t end = text.rend() - std::find_if(text.rbegin(), text.rend(), is_digit);
+  const std::string_view spelling = without_spaces(text.substr(end));
+  // 1A and 12C are more likely seats or hexadecimal, and 5m or 5g anything.
+  const bool is_glued_letter = end + 1 == text.size() && is_one_of(spelling, {"a", "c", "g", "l", "m"});
+  if (end == 0 || is_glued_letter || text.starts_with("0x") || text.starts_with("0X")) return nullptr;
+  const MeasurementUnit* unit = unit_named(spelling);
+  if (unit != nullptr) text = text.substr(0, end);
+  return unit;
 }
 
 // Nothing where there is no sign.
@@ -71,7 +79,7 @@ Traits take_sign_and_unit(std::string_view& text) {
       (is_digit(text[0]) || (text[0] == '-' && is_digit(text[1])))) {
     return kNoUnit | take_sign(text).value_or(0);
   }
-  trim(text);
+  text = without_spaces(text);
   std::optional<Traits> sign = take_sign(text);
   const Traits unit = take_unit(text);
   if (unit != 0 && !sign) sign = take_sign(text);
@@ -88,6 +96,10 @@ class Digits {
     if (size_ > 1 && text_[0] == '0') traits |= kLeadingZero;
     if (take_prefix(rest_, {&decimal_mark, 1})) {
       traits |= kFraction | kDepends;
+      const bool is_month_and_year =
+          size_ == 2 && rest_.size() == 4 && (rest_.starts_with("19") || rest_.starts_with("20"));
+      // 09.50 is padded to a width, where the zeros of 00501 belong to a code.
+      if (!is_month_and_year) traits &= ~kLeadingZero;
       exponent = -take_digits();
     }
     if (size_ == 0) return false;
@@ -144,14 +156,15 @@ class Digits {
   bool read_exponent() {
     constexpr std::size_t kLongestExponent = 4;
     const bool negative = take_prefix(rest_, "-");
-    if (!negative) take_prefix(rest_, "+");
+    const bool has_sign = negative || take_prefix(rest_, "+");
     if (rest_.empty() || rest_.size() > kLongestExponent ||
         !std::all_of(rest_.begin(), rest_.end(), is_digit))
       return false;
     int written = 0;
     for (const char digit : rest_) written = written * 10 + (digit - '0');
     has_exponent = true;
-    traits |= kFraction;
+    traits |= kFraction | (has_sign ? kSignedExponent : kBareExponent);
+    if (!has_sign && rest_.size() > 1 && rest_[0] == '0') traits |= kPaddedExponent;
     exponent += negative ? -written : written;
     // Here trailing zeros come from a format's width, not from the number's scale.
     for (; size_ > 1 && text_[size_ - 1] == '0'; --size_) ++exponent;
@@ -166,7 +179,12 @@ class Digits {
 
 ParsedNumber parse_word(std::string_view text, Traits traits, double* nearest) {
   using Floats = std::numeric_limits<double>;
-  const bool is_nan = equals_ignoring_case(text, "nan");
+  // Microsoft's C library writes nan(ind), and once wrote 1.#IND00 and 1.#INF00.
+  const bool is_microsofts = take_prefix(text, "1.#");
+  if (is_microsofts) text = trimmed(text, "0e+");
+  const bool is_nan =
+      is_one_of(text.substr(0, text.ends_with(')') ? text.find('(') : text.size()), {"nan"}) ||
+      (is_microsofts && is_one_of(text, {"ind", "qnan", "snan"}));
   if ((!is_nan && !is_one_of(text, {"inf", "infinity", "∞"})) || (traits & kBracketed) != 0) return {};
   if (nearest != nullptr) *nearest = is_nan ? Floats::quiet_NaN() : Floats::infinity();
   return {(traits & ~kNoUnit) | kFraction | kOnlyFloat | (is_nan ? kNotANumber : 0)};
@@ -184,6 +202,10 @@ void read_integer(std::string_view digits, ParsedNumber& number) {
 }
 
 ParsedNumber parse_magnitude(std::string_view text, Traits traits, char decimal_mark, double* nearest) {
+  if (take_prefix(text, "0x") || take_prefix(text, "0X")) {
+    const std::optional<std::uint64_t> value = trimmed(text) == text ? whole_number(text, 16) : std::nullopt;
+    return value ? parse_magnitude(std::to_string(*value), traits, decimal_mark, nearest) : ParsedNumber{};
+  }
   Digits digits;
   if (!digits.read(text, decimal_mark)) return parse_word(text, traits, nearest);
   const std::string_view significant = digits.significant();
@@ -210,9 +232,15 @@ ParsedNumber parse_magnitude(std::string_view text, Traits traits, char decimal_
 
 }  // namespace
 
+std::string_view sign_of(Traits traits) {
+  const auto* found = std::ranges::find(kUnitSigns, traits & kUnits, &Unit::trait);
+  return found == kUnitSigns.end() ? std::string_view() : found->sign;
+}
+
 Value parse_long_number(std::string_view text, char decimal_mark) {
   double nearest = 0;
   if (parse_number(text, decimal_mark, &nearest).traits == kMisfit) return {};
+  take_measurement_unit(text);
   const bool negative = (take_sign_and_unit(text) & kNegative) != 0;
   Digits digits;
   if (!digits.read(text, decimal_mark) || digits.has_exponent || digits.significant().size() > kMaxScale ||
@@ -227,8 +255,14 @@ Value parse_long_number(std::string_view text, char decimal_mark) {
 ParsedNumber parse_number(std::string_view text, char decimal_mark, double* nearest) {
   std::string narrow;
   if (text.starts_with('\xef')) text = narrow = narrowed(text);
+  const MeasurementUnit* unit = take_measurement_unit(text);
   const Traits traits = take_sign_and_unit(text);
-  const ParsedNumber number = parse_magnitude(text, traits, decimal_mark, nearest);
+  ParsedNumber number = parse_magnitude(text, traits, decimal_mark, nearest);
+  if (unit != nullptr && number.traits != kMisfit) {
+    if ((number.traits & kUnits) != 0) return {};
+    number.traits = (number.traits & ~(kNoUnit | kLeadingZero)) | kMeasured;
+    number.unit = unit;
+  }
   if (nearest != nullptr && (number.traits & kNegative) != 0) *nearest = -*nearest;
   return number;
 }

@@ -6,11 +6,11 @@
 #include <tuple>
 
 #include "engine/import/cells/plain_number.h"
-#include "engine/import/cells/time_text.h"
 #include "engine/import/cells/word_text.h"
 #include "engine/import/problems.h"
 #include "engine/table/calendar.h"
 #include "engine/table/encode.h"
+#include "engine/table/time_text.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {
@@ -81,23 +81,40 @@ template <class Parse>
   return error == std::errc{} && end == text.end() && std::fabs(value) < 0x1p53 && value != 0;
 }
 
+// Calls `scale(row, factor)` for each cell whose unit is larger than the column's.
+template <class Scale>
+void convert_units(const BlockColumn& column, char mark, const Tally& tally, const Scale& scale) {
+  const MeasurementUnit* common = tally.units.size() > 1 ? common_unit(tally.units) : nullptr;
+  for (std::size_t row = 0; common != nullptr && row < column.cells.size(); ++row) {
+    const MeasurementUnit* unit =
+        column.cells[row].empty() ? nullptr : parse_number(column.cells[row], mark).unit;
+    if (unit != nullptr && unit != common) scale(row, unit->size / common->size);
+  }
+}
+
 Tally read_floats(const BlockColumn& column, char mark, std::span<std::int64_t> values,
                   std::span<std::uint8_t> present) {
   Traits known = 0;
+  Tally units{.units = column.rules.units};
   const auto parse = [&](std::string_view text, std::size_t row) {
     // Once these are tallied, an ordinary number has nothing to add.
     constexpr Traits kOrdinary = kFraction | kDepends | kNoUnit;
     double value = 0;
     Traits traits = kOrdinary;
     if (mark != '.' || (known & kOrdinary) != kOrdinary || !parse_plain_float(text, value)) {
-      traits = parse_number(text, mark, &value).traits;
-      known |= traits;
+      const ParsedNumber number = parse_number(text, mark, &value);
+      units.add_unit(number.unit);
+      known |= traits = number.traits;
     }
     values[row] = float_ordinal(value);
     return traits;
   };
   Tally tally = tally_cells(column, present, 0, parse).value_or(Tally{});
   tally.whole_digits = kExactDigits + 1;
+  tally.units = std::move(units.units);
+  convert_units(column, mark, tally, [&](std::size_t row, std::uint64_t factor) {
+    values[row] = float_ordinal(float_of_ordinal(values[row]) * static_cast<double>(factor));
+  });
   return tally;
 }
 
@@ -118,6 +135,7 @@ struct ExactNumbers {
   std::uintptr_t first_plain;  // the least address from which parse_plain_number may reach back
   char mark;
   std::optional<Type> asked_for;
+  Tally* units;
   int whole_digits = 0;
   int scale = 0;
 
@@ -129,6 +147,7 @@ struct ExactNumbers {
       }
     }
     ParsedNumber number = parse_number(text, mark);
+    units->add_unit(number.unit);
     if (asked_for == Type::Integer) number = as_integer(number);
     return asked_for && (number.traits & kOnlyFloat) != 0 ? kMisfit : keep(number, row);
   }
@@ -152,9 +171,11 @@ Tally read_numbers(const BlockColumn& column, char mark, std::span<std::int64_t>
   const std::string_view text = column.block.text;
   const std::uintptr_t first_plain =
       text.empty() ? ~std::uintptr_t{0} : reinterpret_cast<std::uintptr_t>(text.data()) + kPlainNumberReach;
-  ExactNumbers numbers{values.data(), scales.data(), first_plain, mark, asked_for};
+  Tally units{.units = column.rules.units};
+  ExactNumbers numbers{values.data(), scales.data(), first_plain, mark, asked_for, &units};
   std::optional<Tally> tally = tally_cells(column, present, kOnlyFloat, numbers);
   if (!tally) return read_floats(column, mark, values, present);
+  tally->units = std::move(units.units);
   tally->whole_digits = numbers.whole_digits;
   const int scale = tally->scale = numbers.scale;
   const std::optional<Meaning> meaning = tally->meaning(Reading::PointNumber, asked_for);
@@ -164,6 +185,11 @@ Tally read_numbers(const BlockColumn& column, char mark, std::span<std::int64_t>
     for (int i = 0; i <= scale; ++i) factors[i] = static_cast<std::int64_t>(power_of_ten(scale - i));
     for (std::size_t row = 0; row < values.size(); ++row)
       values[row] *= present[row] != 0 ? factors[scales[row]] : 0;
+  }
+  if (meaning && !tally->given_up) {
+    convert_units(column, mark, *tally, [&](std::size_t row, std::uint64_t factor) {
+      values[row] *= present[row] != 0 ? static_cast<std::int64_t>(factor) : 0;
+    });
   }
   return std::move(*tally);
 }
@@ -199,6 +225,16 @@ Tally read_times(const BlockColumn& column, Reading reading, std::span<std::int6
   return tally;
 }
 
+// The most that a number's digits grow by when it is converted to the common unit.
+int digits_gained(std::span<const MeasurementUnit* const> units) {
+  const MeasurementUnit* common = common_unit(units);
+  int digits = 0;
+  for (const MeasurementUnit* unit : units) {
+    while (common != nullptr && power_of_ten(digits) < unit->size / common->size) ++digits;
+  }
+  return digits;
+}
+
 }  // namespace
 
 const Sample& Tally::first(Traits any) const {
@@ -210,7 +246,13 @@ const Sample& Tally::first(Traits any) const {
   return *found;
 }
 
+void Tally::add_unit(const MeasurementUnit* unit) {
+  if (unit != nullptr && std::ranges::find(units, unit) == units.end()) units.push_back(unit);
+}
+
 void Tally::merge(const Tally& other) {
+  clues.merge(other.clues);
+  for (const MeasurementUnit* unit : other.units) add_unit(unit);
   fits += other.fits;
   misfits += other.misfits;
   given_up |= other.given_up;
@@ -236,10 +278,12 @@ std::optional<Meaning> Tally::meaning(Reading reading, std::optional<Type> asked
     return Meaning{type,
                    type == Type::Timestamp && has(kNanoseconds) && !has(kPastInt64) ? kNanosecondScale : 0};
   }
-  const bool is_exact = !has(kOnlyFloat) && whole_digits + scale <= kExactDigits;
+  const int gained = digits_gained(units);
+  const bool is_exact = !has(kOnlyFloat) && whole_digits + gained + scale <= kExactDigits;
+  if (gained > 0 && !is_exact && asked_for == Type::Integer) return std::nullopt;
   if (asked_for == Type::Decimal)
     return is_exact ? std::optional(Meaning{Type::Decimal, scale}) : std::nullopt;
-  if (asked_for == Type::Float || (has(kFraction) && !is_exact)) return Meaning{Type::Float};
+  if (asked_for == Type::Float || ((has(kFraction) || gained > 0) && !is_exact)) return Meaning{Type::Float};
   if (scale > 0) return Meaning{Type::Decimal, scale};
   if (has(kPastUint64) || (has(kPastInt64) && has(kNegative))) return std::nullopt;
   return Meaning{Type::Integer, 0, has(kPastInt64)};
@@ -258,8 +302,11 @@ bool ColumnRules::allows(Reading reading, const ImportOptions& options) const {
 Tally read_cells(const BlockColumn& column, Reading reading, std::span<std::int64_t> values,
                  std::span<std::uint8_t> present) {
   if (is_number(reading)) {
-    Tally tally = read_numbers(column, reading == Reading::PointNumber ? '.' : ',', values, present);
-    if (!tally.given_up) mark_negative_zeros(column.cells, values, present);
+    const char mark = reading == Reading::PointNumber ? '.' : ',';
+    Tally tally = read_numbers(column, mark, values, present);
+    if (tally.given_up) return tally;
+    mark_negative_zeros(column.cells, values, present);
+    tally.clues = clues_in(column.cells, present, tally.traits, mark, column.rules.hint);
     return tally;
   }
   if (is_time(reading)) return read_times(column, reading, values, present);

@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "engine/import/cells/cell_source.h"
-#include "engine/import/cells/traits.h"
+#include "engine/import/cells/lookalikes.h"
+#include "engine/import/cells/measurement_units.h"
 #include "engine/import/store/piece.h"
+#include "engine/table/cell_traits.h"
 
 namespace clscope {
 
@@ -55,10 +57,13 @@ struct Tally {
   int whole_digits = 0;
   int scale = 0;
   std::vector<Sample> samples;
+  Clues clues;
+  std::vector<const MeasurementUnit*> units;  // each once
 
   bool has(Traits any) const { return (traits & any) != 0; }
   const Sample& first(Traits any) const;
   void merge(const Tally& other);
+  void add_unit(const MeasurementUnit* unit);
 
   // What holds all the values that fit, or nothing for integers that are too long.
   std::optional<Meaning> meaning(Reading reading, std::optional<Type> asked_for) const;
@@ -70,10 +75,12 @@ struct Tallies {
   const Tally& operator[](Reading reading) const { return all[static_cast<std::size_t>(reading)]; }
 };
 
-// What the user has said about one column.
+// What the user has said about one column, and what is known of it from outside a block.
 struct ColumnRules {
   std::optional<Type> type;
   bool lenient = false;
+  NameHint hint = NameHint::None;
+  std::vector<const MeasurementUnit*> units;  // of all its blocks, once they are known
   bool keeps_nanoseconds = true;  // until the column turns out to have a time too far off for them
 
   bool allows(Reading reading, const ImportOptions& options) const;

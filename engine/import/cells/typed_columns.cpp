@@ -20,7 +20,9 @@ class TableBuilder {
  public:
   // `sieve`, if given, is shown every block.
   TableBuilder(std::span<const CellSource> sources, const Progress& progress, RowSieve* sieve = nullptr)
-      : sources_(sources), progress_(progress), sieve_(sieve) {}
+      : sources_(sources), progress_(progress), sieve_(sieve) {
+    for (const CellSource& source : sources) told_by_case_.merge(names_told_by_case(source.columns));
+  }
 
   // Nothing if the other columns may bear on these: by their decimal mark or order of dates, or by showing
   // that a row is a total.
@@ -64,9 +66,10 @@ class TableBuilder {
     for (std::size_t source = 0; source < sources_.size(); ++source) {
       std::vector<const Tallies*> tallies;
       for (const ColumnBuilder* column : columns) {
-        if (const Tallies* own = column->tallies(source)) tallies.push_back(own);
+        const Tallies* own = column->tallies(source);
+        if (own != nullptr && !column->is_in_doubt(source, sources_[source])) tallies.push_back(own);
       }
-      leanings.emplace_back(Leaning::of(sources_[source].options)).learn(tallies);
+      leanings.emplace_back(Leaning::of(sources_[source])).learn(tallies);
     }
     for (ColumnBuilder* column : columns) append(loaded.warnings, column->decide(leanings, sources_));
     for (std::size_t source = 0; source < sources_.size(); ++source) read_again(source, columns);
@@ -101,10 +104,11 @@ class TableBuilder {
   Entry& entry_of(std::string_view name, const Appearance& appearance) {
     const CellSource& source = sources_[std::get<0>(appearance)];
     const std::scoped_lock lock(mutex_);
-    // A header's names are unique whatever their case; the keys of JSON need not be.
-    Entry& entry = entries_[has_header_ ? lower_case(name) : std::string(name)];
-    require_few_columns(entries_.size(), source.name);
-    if (!entry.builder) entry.builder = std::make_unique<ColumnBuilder>(std::string(name), source.options);
+    // Files may spell a name in another case, unless that tells two columns apart.
+    const std::string lower = lower_case(name);
+    Entry& entry = entries_[has_header_ && !told_by_case_.contains(lower) ? lower : std::string(name)];
+    require_few_columns(entries_.size(), source.name, has_header_ ? "" : name);
+    if (!entry.builder) entry.builder = std::make_unique<ColumnBuilder>(std::string(name), source);
     entry.appearance = std::min(entry.appearance, appearance);
     return entry;
   }
@@ -124,7 +128,7 @@ class TableBuilder {
         const CellColumn column = block.column(i);
         Entry& entry = entry_of(column.name, {index, block.index, i});
         if (column.is_nested) entry.is_nested = true;
-        stored += entry.builder->add(index, block, column, source.options);
+        stored += entry.builder->add(index, block, column, source);
       }
       const std::scoped_lock lock(mutex_);
       blocks_[{index, block.index}] = block.lines.size();
@@ -160,7 +164,7 @@ class TableBuilder {
         const CellColumn column = block.column(i);
         ColumnBuilder& builder = *entry_of(column.name, {index, block.index, i}).builder;
         if (std::find(stale.begin(), stale.end(), &builder) != stale.end())
-          builder.add(index, block, column, source.options);
+          builder.add(index, block, column, source);
       }
     };
     source.read({[&](std::uint64_t block) { return wanted.contains(block); }, add,
@@ -177,6 +181,13 @@ class TableBuilder {
       const CellSource& first = sources_[source];
       const bool unnamed =
           !first.columns.empty() && (position >= first.columns.size() || first.unnamed[position]);
+      // A field that is null in some rows and an object in others has its values in further columns.
+      const auto is_within = [start = entry->builder->name() + '.'](const auto& other) {
+        return other.first.starts_with(start);
+      };
+      if (!has_header_ && !entry->is_nested && entry->builder->all_null() &&
+          std::ranges::any_of(entries_, is_within))
+        continue;
       if (entry->is_nested) {
         warnings.push_back(nested_column_warning(entry->builder->name()));
       } else if (!unnamed || !entry->builder->all_null()) {
@@ -196,6 +207,7 @@ class TableBuilder {
   bool skips_columns_ = false;
   bool has_header_ =
       std::ranges::any_of(sources_, [](const CellSource& source) { return !source.columns.empty(); });
+  std::set<std::string> told_by_case_;
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;
   std::map<BlockKey, std::size_t> blocks_;
@@ -270,6 +282,7 @@ ColumnSource retyped_column(const ColumnSource& column, std::uint64_t rows, cons
   ImportOptions detected;
   LoadedColumns loaded = TableBuilder({&source, 1}, progress).build(detected);
   warnings.insert(warnings.end(), loaded.warnings.begin(), loaded.warnings.end());
+  if (loaded.columns.front().unit.empty()) loaded.columns.front().unit = column.unit;
   return std::move(loaded.columns.front());
 }
 

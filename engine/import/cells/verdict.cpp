@@ -51,9 +51,11 @@ bool is_surely_boolean(const Tally& tally) {
 
 }  // namespace
 
-Leaning Leaning::of(const ImportOptions& options) {
+Leaning Leaning::of(const CellSource& source) {
+  const ImportOptions& options = source.options;
   Leaning leaning{.number_is_known = options.decimal_mark.has_value(),
-                  .time_is_given = options.date_order.has_value()};
+                  .time_is_given = options.date_order.has_value(),
+                  .habits = source.habits};
   if (options.decimal_mark.value_or(options.separator == ';' ? ',' : '.') == ',')
     leaning.number = Reading::CommaNumber;
   if (options.date_order == DateOrder::DayFirst) leaning.time = Reading::DayFirst;
@@ -105,7 +107,14 @@ bool leans_on_others(const Tallies& tallies) {
 }
 
 bool has_mixed_units(const Tally& tally) {
-  return std::popcount(tally.traits & kUnits) > 1 || (tally.has(kPercent) && tally.has(kNoUnit));
+  return std::popcount(tally.traits & kUnits) > 1 || (tally.has(kPercent) && tally.has(kNoUnit)) ||
+         (tally.has(kMeasured) && (tally.clues.lacks_unit || common_unit(tally.units) == nullptr));
+}
+
+bool is_said_to_be_text(const ColumnFacts& column, Reading reading) {
+  // JSON has no other way to write a date, or a number with its unit.
+  const bool needs_quotes = !column.options.separator && column.tallies[reading].has(kMeasured);
+  return column.only_strings && !is_time(reading) && !needs_quotes && !column.rules.lenient;
 }
 
 Verdict verdict_on(const ColumnFacts& column) {
@@ -115,7 +124,8 @@ Verdict verdict_on(const ColumnFacts& column) {
   const Tally& tally = column.tallies[reading];
   if (!column.rules.type) {
     if (tally.misfits > 0 && !column.rules.lenient) return verdict;
-    if (column.only_strings && !is_time(reading) && !column.rules.lenient) return verdict;
+    if (is_said_to_be_text(column, reading)) return verdict;
+    if (lookalike_of(column, reading).value_or(Lookalike{.stays_text = false}).stays_text) return verdict;
     if (tally.has(kLeadingZero) || has_mixed_units(tally)) return verdict;
     if (reading == Reading::Boolean && !is_surely_boolean(tally)) return verdict;
   }

@@ -13,8 +13,9 @@ struct Leaning {
   Reading time = Reading::MonthFirst;
   bool number_is_known = false;  // from the user or from another column
   bool time_is_given = false;    // by the user
+  FileHabits habits;
 
-  static Leaning of(const ImportOptions& options);
+  static Leaning of(const CellSource& source);
   // Learns from the columns that fit in only one way.
   void learn(std::span<const Tallies* const> columns);
 };
@@ -52,7 +53,10 @@ bool is_ambiguous(const Tallies& tallies, Reading chosen);
 // Whether a Leaning may decide how the column is read.
 bool leans_on_others(const Tallies& tallies);
 
-// Whether the signs on the numbers, such as $ and €, or % and none, do not go together.
+// Whether the file has the cells as strings, and could have written them as values.
+bool is_said_to_be_text(const ColumnFacts& column, Reading reading);
+
+// Whether the signs on the numbers, such as $ and €, ms and W, or % and none, do not go together.
 bool has_mixed_units(const Tally& tally);
 
 }  // namespace clscope

@@ -1,132 +1,110 @@
 #include "engine/import/input/byte_stream.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <fmt/format.h>
 #include <zlib.h>
-#include <zstd.h>
 
 #include <array>
-#include <vector>
+#include <clocale>
 
 #include "engine/import/input/file_kind.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
+#include "engine/text/ascii.h"
+#include "engine/text/utf8.h"
 
 namespace clscope {
+namespace {
 
-class ByteStream::State {
- public:
-  State(const InputFile& file, std::uint64_t max_expansion) : file_(file), max_expansion_(max_expansion) {
-    std::array<char, 4> start{};
-    compression = compression_of({start.data(), file.read(0, start)});
-    if (compression == "zstd") {
-      zstd_ = ZSTD_createDCtx();
-      if (zstd_ == nullptr) throw std::bad_alloc();
-    } else if (compression == "gzip") {
-      constexpr int kGzipWrapper = 16;
-      if (inflateInit2(&gzip_, MAX_WBITS + kGzipWrapper) != Z_OK) throw std::bad_alloc();
-    }
+constexpr unsigned kStep = 128 << 10;
+
+}  // namespace
+
+ByteStream::ByteStream(const InputFile& file, std::uint64_t max_expansion, Of what)
+    : file_(file), max_expansion_(max_expansion) {
+  std::array<char, 16> start{};
+  compression_ = what == Of::Members ? "archive" : compression_of({start.data(), file.read(0, start)});
+  if (compression_.empty()) return;
+  // libarchive does not check a gzip file's checksum.
+  if (compression_ == "gzip") {
+    gzip_.reset(gzopen(file.reopenable_path().c_str(), "rbe"), gzclose_r);
+    if (!gzip_) throw_system_error("Cannot read " + file.name());
+    gzbuffer(gzip_.get(), kStep);
+    return;
   }
-  ~State() {
-    ZSTD_freeDCtx(zstd_);
-    inflateEnd(&gzip_);
+  archive_.reset(archive_read_new(), archive_read_free);
+  if (!archive_) throw std::bad_alloc();
+  const std::vector<int (*)(archive*)> supported =
+      what == Of::Members ? std::vector{archive_read_support_format_zip, archive_read_support_format_tar}
+                          : std::vector{archive_read_support_format_raw,   archive_read_support_format_empty,
+                                        archive_read_support_filter_zstd,  archive_read_support_filter_xz,
+                                        archive_read_support_filter_bzip2, archive_read_support_filter_lz4};
+  for (const auto support : supported) support(archive_.get());
+  if (archive_read_open_filename(archive_.get(), file.reopenable_path().c_str(), kStep) < ARCHIVE_WARN)
+    refuse_damaged();
+  if (what == Of::Members) return;
+  if (archive_filter_count(archive_.get()) < 2) refuse_damaged();
+  if (!next_member()) archive_.reset();
+}
+
+std::optional<std::string> ByteStream::next_member() {
+  // libarchive gives names in the encoding of the thread's locale.
+  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(unicode);
+  archive_entry* entry = nullptr;
+  int status = ARCHIVE_OK;
+  do {
+    status = archive_read_next_header(archive_.get(), &entry);
+  } while ((status == ARCHIVE_OK || status == ARCHIVE_WARN) && archive_entry_filetype(entry) != AE_IFREG);
+  const bool is_file = status == ARCHIVE_OK || status == ARCHIVE_WARN;
+  const char* path = is_file ? archive_entry_pathname(entry) : nullptr;
+  uselocale(before);
+  if (status == ARCHIVE_EOF) return std::nullopt;
+  if (!is_file) refuse_damaged();
+  return valid_utf8(path != nullptr ? path : "unnamed");
+}
+
+std::size_t ByteStream::read_some(std::span<char> buffer) {
+  if (compression_.empty()) return file_.read(produced_, buffer);
+  if (archive_) {
+    const la_ssize_t count = archive_read_data(archive_.get(), buffer.data(), buffer.size());
+    if (count < 0) refuse_damaged();
+    return count;
   }
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
-
-  std::size_t read_some(std::span<char> buffer) {
-    if (compression.empty()) {
-      const std::size_t count = file_.read(offset, buffer);
-      offset += count;
-      return count;
-    }
-    for (;;) {
-      if (input_.empty()) refill();
-      const bool exhausted = input_.empty();
-      if (exhausted && frame_complete_) return 0;
-      const std::size_t count = zstd_ != nullptr ? unzstd(buffer) : gunzip(buffer);
-      require_modest_growth(count);
-      if (count > 0) return count;
-      if (exhausted && !frame_complete_) damaged("it ends too early");
-    }
-  }
-
-  std::string_view compression;
-  std::uint64_t offset = 0;
-
- private:
-  void refill() {
-    storage_.resize(std::size_t{128} << 10);
-    input_ = {storage_.data(), file_.read(offset, storage_)};
-    offset += input_.size();
-  }
-
-  std::size_t unzstd(std::span<char> buffer) {
-    ZSTD_inBuffer in{input_.data(), input_.size(), 0};
-    ZSTD_outBuffer out{buffer.data(), buffer.size(), 0};
-    const std::size_t status = ZSTD_decompressStream(zstd_, &out, &in);
-    if (ZSTD_isError(status) != 0) damaged(ZSTD_getErrorName(status));
-    input_ = input_.subspan(in.pos);
-    frame_complete_ = status == 0;
-    return out.pos;
-  }
-
-  std::size_t gunzip(std::span<char> buffer) {
-    if (frame_complete_) {
-      // Further members may follow, or the zeros with which tapes are padded.
-      while (!input_.empty() && input_.front() == 0) input_ = input_.subspan(1);
-      if (input_.empty()) return 0;
-      inflateReset(&gzip_);
-    }
-    gzip_.next_in = reinterpret_cast<Bytef*>(input_.data());
-    gzip_.avail_in = input_.size();
-    gzip_.next_out = reinterpret_cast<Bytef*>(buffer.data());
-    gzip_.avail_out = buffer.size();
-    const int status = inflate(&gzip_, Z_NO_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
-      damaged(gzip_.msg != nullptr ? gzip_.msg : zError(status));
-    }
-    input_ = input_.last(gzip_.avail_in);
-    frame_complete_ = status == Z_STREAM_END;
-    return buffer.size() - gzip_.avail_out;
-  }
-
-  void require_modest_growth(std::size_t count) {
-    produced_ += count;
-    if (produced_ <= kFreeExpansionBytes || produced_ / (offset - input_.size()) < max_expansion_) return;
-    refuse_expansion(file_.name(), max_expansion_);
-  }
-
-  [[noreturn]] void damaged(std::string_view cause) const {
-    refuse(fmt::format("{} is a damaged {} file: {}.", file_.name(), compression, cause));
-  }
-
-  const InputFile& file_;
-  std::uint64_t max_expansion_;
-  std::uint64_t produced_ = 0;
-  std::vector<char> storage_;
-  std::span<char> input_;
-  bool frame_complete_ = false;
-  ZSTD_DCtx* zstd_ = nullptr;
-  z_stream gzip_{};
-};
-
-ByteStream::ByteStream(const InputFile& file, std::uint64_t max_expansion)
-    : state_(std::make_unique<State>(file, max_expansion)) {}
-
-ByteStream::~ByteStream() = default;
-
-std::string_view ByteStream::compression() const { return state_->compression; }
-
-std::uint64_t ByteStream::file_offset() const { return state_->offset; }
+  if (!gzip_) return 0;
+  const std::size_t count = gzfread(buffer.data(), 1, buffer.size(), gzip_.get());
+  int status = Z_OK;
+  gzerror(gzip_.get(), &status);
+  if (status != Z_OK) refuse_damaged();
+  return count;
+}
 
 std::size_t ByteStream::read(std::span<char> buffer) {
   std::size_t filled = 0;
   while (filled < buffer.size()) {
-    const std::size_t count = state_->read_some(buffer.subspan(filled));
+    const std::size_t count = read_some(buffer.subspan(filled));
     if (count == 0) break;
     filled += count;
+    produced_ += count;
   }
+  const std::uint64_t taken = std::max<std::uint64_t>(file_offset(), 1);
+  if (!compression_.empty() && produced_ > kFreeExpansionBytes && produced_ / taken >= max_expansion_)
+    refuse_expansion(file_.name(), max_expansion_);
   return filled;
+}
+
+std::uint64_t ByteStream::file_offset() const {
+  if (archive_) return archive_filter_bytes(archive_.get(), -1);
+  return gzip_ ? gzoffset(gzip_.get()) : produced_;
+}
+
+void ByteStream::refuse_damaged() const {
+  const char* message = gzip_ ? gzerror(gzip_.get(), nullptr) : archive_error_string(archive_.get());
+  std::string_view cause = message != nullptr ? message : "it ends too early";
+  take_prefix(cause, file_.reopenable_path().string() + ": ");
+  refuse(fmt::format("{} is a damaged {} file: {}.", file_.name(), compression_,
+                     printable_line(trimmed(cause, ". \n"))));
 }
 
 }  // namespace clscope

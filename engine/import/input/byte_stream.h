@@ -1,20 +1,29 @@
-// A file's bytes from the start, decompressed where they are compressed.
+// A file's bytes from the start, decompressed where they are compressed; or those of each file in an archive.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "engine/import/input/input_file.h"
+
+struct archive;
+struct gzFile_s;
 
 namespace clscope {
 
 class ByteStream {
  public:
-  ByteStream(const InputFile& file, std::uint64_t max_expansion);
-  ~ByteStream();
+  enum class Of : bool { File, Members };
 
-  // "gzip", "zstd" or empty.
-  std::string_view compression() const;
+  // The members are those of a ZIP or tar archive that is not itself compressed.
+  ByteStream(const InputFile& file, std::uint64_t max_expansion, Of what = Of::File);
+
+  // "gzip", "zstd", "xz", "bzip2", "lz4" or empty; "archive" for members.
+  std::string_view compression() const { return compression_; }
+
+  // Moves on to the next file of the archive, and gives its path; nothing at the end.
+  std::optional<std::string> next_member();
 
   // Fills the buffer, unless the end comes first.
   std::size_t read(std::span<char> buffer);
@@ -23,8 +32,15 @@ class ByteStream {
   std::uint64_t file_offset() const;
 
  private:
-  class State;
-  std::unique_ptr<State> state_;
+  std::size_t read_some(std::span<char> buffer);
+  [[noreturn]] void refuse_damaged() const;
+
+  const InputFile& file_;
+  std::uint64_t max_expansion_;
+  std::string_view compression_;
+  std::uint64_t produced_ = 0;
+  std::shared_ptr<archive> archive_;
+  std::shared_ptr<gzFile_s> gzip_;
 };
 
 }  // namespace clscope

@@ -11,10 +11,15 @@ namespace clscope {
 // A format is told from this many first bytes.
 constexpr std::size_t kStartBytes = 8 << 10;
 
-// "gzip", "zstd" or empty.
+// "gzip", "zstd", "xz", "bzip2", "lz4" or empty.
 std::string_view compression_of(std::string_view start);
 
-// For decompressed bytes. Nothing for what may be text; refuses a workbook, an archive and the like.
+bool has_compression_suffix(std::string_view name);
+
+// ZIP or tar.
+bool is_archive(std::string_view start);
+
+// For decompressed bytes. Nothing for what may be text; refuses a database, a picture and the like.
 std::optional<FileFormat> binary_format_of(std::string_view start, const std::string& name);
 
 // For UTF-8. Delimited or Json; refuses binary data and markup.

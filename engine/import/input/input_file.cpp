@@ -6,13 +6,13 @@
 
 #include <vector>
 
-#include "engine/import/input/encoding.h"
 #include "engine/import/input/file_kind.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/system/file_replacement.h"
 #include "engine/system/mapped_file.h"
 #include "engine/system/paths.h"
+#include "engine/text/encoding.h"
 
 namespace clscope {
 namespace {
@@ -35,8 +35,12 @@ std::int64_t modification_time(const struct stat& status) {
 
 // A pipe may never end, so bytes that are no table are refused at once.
 void require_known_format(std::string_view start, const std::string& name, const ImportOptions& options) {
-  if (options.format || options.element_type || options.encoding || !compression_of(start).empty()) return;
-  if (!binary_format_of(start, name) && !wide_encoding_of(start)) text_format_of(start, name);
+  if (options.format || options.element_type || options.encoding || !compression_of(start).empty() ||
+      is_archive(start) || binary_format_of(start, name))
+    return;
+  std::string text;
+  Converter(encoding_of(start, false), kUtf8).append(text, start, false);
+  text_format_of(text, name);
 }
 
 }  // namespace
@@ -69,6 +73,11 @@ InputFile::InputFile(const std::filesystem::path& path, const ImportOptions& opt
            {{"Raise the limit", {"max-piped", std::to_string(16 * most)}}});
   };
   replace_contents(read_pipe, progress);
+}
+
+InputFile::InputFile(std::string name, const ByteReader& read, const Progress& progress)
+    : name_(std::move(name)) {
+  replace_contents(read, progress);
 }
 
 void InputFile::replace_contents(const ByteReader& read, const Progress& progress) {

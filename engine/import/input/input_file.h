@@ -21,6 +21,9 @@ class InputFile {
   // Opens it for reading only. Standard input ("-") and pipes are copied to a temporary file.
   InputFile(const std::filesystem::path& path, const ImportOptions& options, const Progress& progress);
 
+  // A temporary file of all that `read` gives.
+  InputFile(std::string name, const ByteReader& read, const Progress& progress);
+
   // From now on the contents are all that `read` gives, kept in a temporary file.
   void replace_contents(const ByteReader& read, const Progress& progress);
 

@@ -22,7 +22,7 @@ bool is_hidden(const fs::path& path) {
 }
 
 void add_files_under(const fs::path& folder, std::vector<fs::path>& files) {
-  const std::string patterns = data_file_patterns() + ' ';
+  const std::string patterns = std::string(kPatternsInFolder) + ' ';
   const auto first = std::ssize(files);
   std::error_code error;
   for (fs::recursive_directory_iterator at(folder, error); !error && at != fs::end(at); at.increment(error)) {

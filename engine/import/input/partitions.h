@@ -8,6 +8,13 @@
 
 namespace clscope {
 
+// The files that a folder stands for. Logs, workbooks and archives often lie beside a data set, and are not
+// of it.
+constexpr std::string_view kPatternsInFolder =
+    "*.csv *.tsv *.tab *.psv *.txt *.dat *.json *.jsonl *.ndjson *.gz *.zst *.xz *.bz2 *.lz4 *.npy *.parquet "
+    "*.arrow "
+    "*.arrows *.feather *.bin *.raw";
+
 // Each folder gives way to the data files under it, in the order of their paths.
 std::vector<std::filesystem::path> files_in(const std::vector<std::filesystem::path>& paths);
 

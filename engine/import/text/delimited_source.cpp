@@ -4,9 +4,12 @@
 
 #include <mutex>
 
+#include "engine/import/cells/number_text.h"
+#include "engine/import/cells/word_text.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/text/layout.h"
+#include "engine/import/text/stray_lines.h"
 #include "engine/text/csv_cell.h"
 #include "engine/text/units.h"
 
@@ -24,15 +27,26 @@ struct Occurrences {
   }
 };
 
-struct Findings {
-  Occurrences empty;
-  Occurrences uneven;
-  Occurrences padded;
+enum class Oddity : std::uint8_t {
+  Empty,
+  Uneven,
+  Short,
+  Padded,
+  CutOff,
+  Nuls,
+  Swallowing,
+  Header,
+  Rule,
+  Comment,
+  Message
+};
 
+struct Findings {
+  std::array<Occurrences, static_cast<std::size_t>(Oddity::Message) + 1> all;
+
+  Occurrences& operator[](Oddity oddity) { return all[static_cast<std::size_t>(oddity)]; }
   void add(const Findings& more) {
-    empty.add(more.empty);
-    uneven.add(more.uneven);
-    padded.add(more.padded);
+    for (std::size_t i = 0; i < all.size(); ++i) all[i].add(more.all[i]);
   }
 };
 
@@ -44,8 +58,16 @@ class BlockParser {
   Findings parse(TextBlock& block, const CellSink& sink) {
     first_line_ = block.first_line;
     has_telling_quotes_ = layout_.quotes_sparingly && block.text.find('"') != std::string::npos;
-    split_.split(block.text, layout_.dialect);
     Findings findings;
+    if (const std::size_t at = block.text.find('\0'); at != std::string::npos)
+      findings[Oddity::Nuls].add(
+          {1, first_line_ + count_line_ends(std::string_view(block.text).substr(0, at))});
+    const bool may_be_cut = block.is_last && !block.text.empty() && !is_line_end(block.text.back()) &&
+                            options_.uneven_rows.value_or(UnevenRows::Fill) == UnevenRows::Fill;
+    const std::uint64_t last_line = may_be_cut ? count_line_ends(block.text) : 0;
+    split_.split(block.text, layout_.dialect);
+    if (may_be_cut && !is_past_end(last_line) && drop_cut_line(last_line))
+      findings[Oddity::CutOff].add({1, first_line_ + last_line});
     std::size_t columns = layout_.names.size();
     std::size_t kept = 0;
     lines_.clear();
@@ -54,6 +76,7 @@ class BlockParser {
       if (!keeps(row, findings)) continue;
       if (row.cells > columns) columns = std::max<std::size_t>(columns, split_.used_cells(row));
       if (block.text.size() > kMaxCellBytes) require_short_cells(row);
+      if (row.spans_lines && !options_.quote) check_quotes(row, findings);
       lines_.push_back(row.line);
       split_.rows[kept++] = row;
     }
@@ -80,16 +103,85 @@ class BlockParser {
     // With one column, "" is how a NULL is written, and an export starts a row of NULLs with it.
     if (used == 0 && (row.is_blank_line || width > 1 || row.cells > 1) && !has_quoted_cell(row)) {
       if (options_.keep_empty_rows.value_or(false)) return true;
-      if (!row.is_blank_line || width == 1) findings.empty.add(here);
+      if (!row.is_blank_line || width == 1) findings[Oddity::Empty].add(here);
       return false;
     }
-    if (row.cells >= layout_.least_cells && used <= width) {
-      if (row.cells > layout_.most_cells) findings.padded.add(here);
+    const bool is_even = row.cells >= layout_.least_cells && used <= width;
+    const std::string_view first = split_.cell(row, 0);
+    if (!(is_even && !first.empty() && is_digit(first[0])) && used > 0 && is_stray(row, findings))
+      return false;
+    if (is_even) {
+      if (row.cells > layout_.most_cells) findings[Oddity::Padded].add(here);
       return true;
     }
-    if (options_.uneven_rows.value_or(UnevenRows::Refuse) == UnevenRows::Refuse) refuse_uneven(row);
-    findings.uneven.add(here);
-    return options_.uneven_rows == UnevenRows::Keep;
+    const UnevenRows rule = options_.uneven_rows.value_or(UnevenRows::Fill);
+    // Blanks do not say which cell is missing, unless the row has all of its values.
+    const bool can_fill = used <= width && (!layout_.dialect.splits_at_blanks() ||
+                                            (layout_.has_values() && used >= layout_.value_columns.size()));
+    if (rule == UnevenRows::Refuse || (rule == UnevenRows::Fill && !can_fill)) refuse_uneven(row);
+    findings[rule == UnevenRows::Fill ? Oddity::Short : Oddity::Uneven].add(here);
+    return rule != UnevenRows::Skip;
+  }
+
+  bool is_stray(const SplitRows::Row& row, Findings& findings) const {
+    if (options_.keep_stray_lines.value_or(false)) return false;
+    const std::uint64_t line = first_line_ + row.line;
+    switch (kind_of_line(split_, row, layout_)) {
+      case LineKind::Row:
+        return false;
+      case LineKind::Header:
+        findings[Oddity::Header].add({1, line});
+        break;
+      case LineKind::Rule:
+        if (line != layout_.data_line) findings[Oddity::Rule].add({1, line});
+        break;
+      case LineKind::Comment:
+        findings[Oddity::Comment].add({1, line});
+        break;
+      case LineKind::Message:
+        if (options_.uneven_rows.value_or(UnevenRows::Fill) != UnevenRows::Fill &&
+            row.cells != layout_.most_cells)
+          return false;
+        findings[Oddity::Message].add({1, line});
+        break;
+      case LineKind::OtherUnits:
+        refuse(fmt::format("Line {} of {} gives other units than those under the header.", line, file_),
+               {{"Read the rows above it", {"last-line", std::to_string(line - 1)}}});
+    }
+    return true;
+  }
+
+  // The last line has no line end. A program that is stopped leaves it so, with a value cut anywhere.
+  bool drop_cut_line(std::uint64_t line) {
+    if (first_line_ + line <= layout_.data_line) return false;
+    if (split_.fault) {
+      if (split_.fault->closing_line || split_.fault->opening_line != line) return false;
+      split_.fault.reset();
+      return true;
+    }
+    const SplitRows::Row& row = split_.rows.back();
+    const std::string_view last = split_.cell(row, row.cells - 1);
+    const bool lacks_unit = layout_.ends_with_unit && kind_of_cell(last) != CellKind::Missing &&
+                            last != "0" && (parse_number(last, '.').traits & trait::kUnits) == 0;
+    if (row.line != line || split_.used_cells(row) == 0 ||
+        (row.cells >= layout_.fewest_whole_cells && !lacks_unit) ||
+        kind_of_line(split_, row, layout_) != LineKind::Row)
+      return false;
+    split_.rows.pop_back();
+    return true;
+  }
+
+  void check_quotes(const SplitRows::Row& row, Findings& findings) const {
+    const std::uint64_t line = first_line_ + row.line;
+    for (std::size_t i = 0; i < row.cells; ++i) {
+      if (!swallows_rows(split_.cell(row, i), i, layout_)) continue;
+      findings[Oddity::Swallowing].add({1, line});
+      if (layout_.has_quoted_cells) return;
+      refuse(
+          fmt::format("The quote that opens on line {} of {} would take in the rows below it.", line, file_),
+          {{"Read quotes as plain text", {"quote", "none"}},
+           {"Read those lines as one cell", {"quote", "double"}}});
+    }
   }
 
   bool has_quoted_cell(const SplitRows::Row& row, std::size_t from = 0) const {
@@ -116,7 +208,17 @@ class BlockParser {
     std::transform(split_.rows.begin(), split_.rows.end(), cells_.begin(),
                    [&](const SplitRows::Row& row) { return split_.cell(row, index); });
     if (has_telling_quotes_) read_quotes(index);
-    return {names_[index], cells_};
+    return {names_[index], cells_, layout_.quotes_mark_text && has_only_needless_quotes(index)};
+  }
+
+  // As an export writes a text that starts like a number.
+  bool has_only_needless_quotes(std::size_t index) const {
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      const bool is_quoted = split_.quoted_cell(split_.rows[i], index).data() != nullptr;
+      if (is_quoted ? cells_[i].find(',') != std::string_view::npos : !is_missing_marker(cells_[i]))
+        return false;
+    }
+    return true;
   }
 
   void name_further_columns(std::size_t columns) {
@@ -179,20 +281,37 @@ class BlockParser {
   std::vector<std::string_view> cells_;
 };
 
-void warn_of(const Findings& findings, const std::string& file, const ImportOptions& options,
+void warn_of(Findings findings, const std::string& file, const ImportOptions& options,
              std::vector<ImportWarning>& warnings) {
-  const auto say = [&](const Occurrences& rows, std::string_view action, std::string_view kind,
+  const auto say = [&](Oddity oddity, std::string_view action, std::string_view noun, std::string_view kind,
                        std::vector<ImportFix> fixes = {}) {
+    const Occurrences& rows = findings[oddity];
     if (rows.count == 0) return;
-    warnings.push_back({fmt::format("{} {} {}, {}at line {} of {}.", action, format_count(rows.count, "row"),
+    warnings.push_back({fmt::format("{} {}{}, {}at line {} of {}.", action, format_count(rows.count, noun),
                                     kind, rows.count > 1 ? "the first " : "", rows.first_line, file),
                         std::move(fixes)});
   };
+  const std::vector<ImportFix> keep{{"Read such lines as rows", {"stray-lines", "keep"}}};
+  say(Oddity::Header, "Left out", "line", " of a repeated header", keep);
+  say(Oddity::Rule, "Left out", "rule", " of dashes", keep);
+  say(Oddity::Comment, "Left out", "comment", "", keep);
+  say(Oddity::Message, "Left out", "line", " of text without values", keep);
+  say(Oddity::CutOff, "Left out", "row", " that is cut off", {{"Keep it", {"uneven-rows", "keep"}}});
   if (!options.keep_empty_rows)
-    say(findings.empty, "Left out", "without any value", {{"Keep empty rows", {"empty-rows", "keep"}}});
-  say(findings.uneven, options.uneven_rows == UnevenRows::Skip ? "Left out" : "Kept",
-      "with too many or too few cells");
-  say(findings.padded, "Kept", "with more cells than the header, all of them empty");
+    say(Oddity::Empty, "Left out", "row", " without any value",
+        {{"Keep empty rows", {"empty-rows", "keep"}}});
+  say(Oddity::Uneven, options.uneven_rows == UnevenRows::Skip ? "Left out" : "Kept", "row",
+      " with too many or too few cells");
+  say(Oddity::Short, "Put NULL in the last columns of", "row", " with too few cells",
+      {{"Skip such rows", {"uneven-rows", "skip"}}});
+  say(Oddity::Padded, "Kept", "row", " with more cells than the header, all of them empty");
+  say(Oddity::Swallowing, "Kept", "row", " with lines in quotes that look like further rows",
+      {{"Read quotes as plain text", {"quote", "none"}}});
+  if (const Occurrences& nuls = findings[Oddity::Nuls]; nuls.count > 0) {
+    warnings.push_back(
+        {fmt::format("{} has NUL bytes, the first at line {}. Those around a cell were left out.", file,
+                     nuls.first_line)});
+  }
 }
 
 std::vector<ImportWarning> read_rows(const InputFile& file, const Layout& layout,
@@ -230,11 +349,12 @@ CellSource delimited_source(const InputFile& file, const ImportOptions& options,
   detected.header_line = layout.header_line;
   detected.data_line = layout.data_line;
 
-  CellSource source{file.name(), "line", options, layout.names, layout.unnamed, layout.data_line};
+  CellSource source{file.name(),    "line",           options,      layout.names,
+                    layout.unnamed, layout.data_line, layout.units, layout.habits};
   source.options.separator = layout.dialect.separator;
-  source.read = [&file, &progress, layout = std::move(layout), options](const CellSink& sink) {
-    return read_rows(file, layout, options, sink, progress);
-  };
+  if (layout.last_line) source.options.last_line = layout.last_line;
+  source.read = [&file, &progress, layout = std::move(layout), options = source.options](
+                    const CellSink& sink) { return read_rows(file, layout, options, sink, progress); };
   return source;
 }
 

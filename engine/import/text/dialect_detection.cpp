@@ -26,6 +26,7 @@ struct Fit {
   double value_share = 0;  // of those rows' cells, that are numbers, dates or truth values
   bool first_is_split = false;
   std::size_t even_at_end = 0;
+  bool ends_as_table = false;
 
   explicit Fit(const SampleRows& sample) {
     double rows = sample.has_fault ? 1 : 0;
@@ -43,13 +44,12 @@ struct Fit {
       values += static_cast<double>(std::count(row.kinds.begin(), row.kinds.end(), CellKind::Value));
     }
     if (even == 0 || sample.width == 1) return;
+    ends_as_table = even_at_end >= 3 || (even_at_end == 2 && sample.width >= 4);
     even_share = even / rows;
     value_share = values / (even * static_cast<double>(sample.width));
   }
 
-  bool is_table() const {
-    return even_share > 0 && (first_is_split || even_share >= 0.5 || even_at_end >= 3);
-  }
+  bool is_table() const { return even_share > 0 && (first_is_split || even_share >= 0.5 || ends_as_table); }
   // Commas inside numbers and titles make some rows even by chance; a real separator also frees the values.
   double score() const { return even_share + (first_is_split ? 0.01 : 0) + value_share / 1000; }
 };
@@ -69,7 +69,7 @@ bool is_one_column(const SampleRows& whole, const SampleRows& split) {
 
 // Any prose splits at blanks, so a table must also have a row of names or of values above its first values.
 bool is_aligned_table(const SampleRows& sample, const Fit& fit) {
-  if (fit.even_share < 0.5) return false;
+  if (fit.even_share < 0.5 && !(fit.ends_as_table && sample.dialect.separator == kWideBlanks)) return false;
   const std::vector<bool> value_columns = sample.value_columns();
   const auto values = static_cast<std::size_t>(std::count(value_columns.begin(), value_columns.end(), true));
   if (values == 0)
@@ -101,7 +101,10 @@ SampleRows detect_dialect(const std::string& sample, std::uint64_t first_line, c
       best = std::move(rows);
       continue;
     }
-    const Fit fit(rows);
+    // The rows below a broken quote still show the separator.
+    const Fit fit(rows.has_fault && !at_blanks && !Fit(rows).is_table()
+                      ? SampleRows(sample, first_line, {separator, '\0'})
+                      : rows);
     if (!(at_blanks ? is_aligned_table(rows, fit) : fit.is_table()) || is_one_column(whole, rows)) continue;
     // 1,5;2,5 splits evenly at commas too, but leaves a semicolon in a cell.
     if (fit.score() <= best_score + (best && separator == ',' ? 0.0005 : 0)) continue;

@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "engine/import/text/table_habits.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {
@@ -65,6 +66,8 @@ class HeaderFinder {
       if (!best || rank(i) > rank(*best) || (wins_tie && rank(i) == rank(*best))) best = i;
     }
     if (!best) return {0, false};
+    if (describes_run(*best)) return {*best + 2, false};
+    if (has_names_above(*best)) return {*best - 1, true};
     const SampleRow& row = rows_[*best];
     const bool is_title = row.cells.size() == 1 && sample_.width > 1;
     if (data < rows_.size() && (is_title || (row.is_comment && width_of(row) != sample_.width)))
@@ -101,8 +104,13 @@ class HeaderFinder {
   }
 
   std::size_t first_data_row() const {
+    // Above a header, a line of another width is no data, whatever numbers it has.
+    const auto even_data = std::ranges::find_if(
+        rows_, [&](const SampleRow& row) { return row.cells.size() == sample_.width && is_data(row); });
+    const auto header =
+        std::find_if(rows_.begin(), even_data, [&](const SampleRow& row) { return is_full_header(row); });
     bool below_header = false;
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
+    for (std::size_t i = header == even_data ? 0 : header - rows_.begin(); i < rows_.size(); ++i) {
       // A line such as "Exported,2024-01-31" is not data if a header is still to come.
       const bool is_detail = !below_header && rows_[i].used <= 2 &&
                              (sample_.width > 2 ? header_follows(i) : i == 0 && is_second_a_header());
@@ -110,6 +118,25 @@ class HeaderFinder {
       below_header = below_header || is_full_header(rows_[i]);
     }
     return rows_.size();
+  }
+
+  // A table of one row about the machine, as MangoHud writes it above rows of another width.
+  bool describes_run(std::size_t index) const {
+    if (index + 2 >= rows_.size() || rows_[index].used <= sample_.width || rows_[index].is_comment)
+      return false;
+    const auto is_as_wide = [&](const SampleRow& row) {
+      return row.cells.size() == rows_[index].cells.size();
+    };
+    return is_as_wide(rows_[index + 1]) && names_values(index + 1) && !is_row_of_units(sample_, index + 1) &&
+           std::none_of(rows_.begin() + static_cast<std::ptrdiff_t>(index) + 2, rows_.end(), is_as_wide);
+  }
+
+  // Whether the row is one of units, and the names stand right above it.
+  bool has_names_above(std::size_t index) const {
+    if (index == 0 || !is_row_of_units(sample_, index)) return false;
+    const SampleRow& above = rows_[index - 1];
+    return above.next_line == rows_[index].line && above.is_comment == rows_[index].is_comment &&
+           is_full_header(above);
   }
 
   bool is_second_a_header() const {

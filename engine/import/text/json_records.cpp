@@ -14,40 +14,126 @@
 namespace clscope {
 namespace {
 
+using Kind = JsonShape::Kind;
+
+// The column for the keys under which the rows stand.
+constexpr std::string_view kRowKey = "row_key";
+
 bool is_space(char c) { return c == ' ' || c == '\t' || is_line_end(c); }
 
 // The zero after a std::string's last byte ends every loop here.
 class RecordParser {
  public:
-  RecordParser(TextBlock& block, const std::string& file)
-      : block_(block), text_(block.text.data()), file_(file), scanner_(block.text, {'"', '\\', '\n', '\r'}) {}
+  RecordParser(TextBlock& block, const JsonShape& shape, const ImportOptions& options,
+               const std::string& file)
+      : block_(block),
+        text_(block.text.data()),
+        shape_(shape),
+        skips_objects_(options.skip_nested.value_or(false)),
+        file_(file),
+        scanner_(block.text, {'"', '\\', '\n', '\r'}) {}
 
-  JsonRecords parse_sequence() {
-    while (!at_end()) read_record();
-    return std::move(records_);
-  }
-
-  // A block ends right after a record, so the next starts with a comma or the closing bracket.
-  JsonRecords parse_array() {
-    if (block_.index == 0) {
-      expect('[', "[");
-      if (peek() != ']') read_record();
+  JsonRecords parse() {
+    try {
+      if (shape_.kind == Kind::Columns) {
+        read_columns();
+      } else if (shape_.kind != Kind::Sequence) {
+        read_container();
+      }
+      while (shape_.kind == Kind::Sequence && !at_end()) read_record();
+    } catch (const CutOff&) {
+      drop_open_record();
     }
-    while (take(',')) read_record();
-    if (!block_.is_last && at_end()) return std::move(records_);
-    expect(']', "a comma or ]");
-    if (!at_end() || !block_.is_last) fail("the end of the file");
     return std::move(records_);
   }
 
  private:
+  // The text ends where a program that was writing it stopped.
+  struct CutOff {};
+
+  // A key as it stood at some position of the record before.
+  struct Place {
+    const JsonColumn* parent = nullptr;
+    std::string_view key;
+    JsonColumn* field = nullptr;
+  };
+
+  // A block ends right after a record, so the next starts with a comma or the closing bracket.
+  void read_container() {
+    const bool is_array = shape_.kind == Kind::Array;
+    const char closing = is_array ? ']' : '}';
+    if (block_.index == 0) {
+      expect(is_array ? '[' : '{', "[");
+      if (peek() != closing) read_record();
+    }
+    // A tracer writes a comma after every record.
+    while (take(',') && peek() != closing && !at_end()) read_record();
+    records_.is_unclosed = block_.is_last && at_end();
+    if (at_end()) return;
+    expect(closing, is_array ? "a comma or ]" : "a comma or }");
+    if (!at_end() || !block_.is_last) fail("the end of the file");
+  }
+
+  void read_columns() {
+    expect('{', "{");
+    do {
+      if (peek() == '}') break;
+      const std::string_view key = read_key();
+      if (peek() == '[' || peek() == '{') {
+        read_column(key);
+      } else {
+        skip_value(1);
+      }
+    } while (take(','));
+    expect('}', "a comma or }");
+  }
+
+  void read_column(std::string_view key) {
+    const bool has_index = take('{') || !take('[');
+    const bool is_first = records_.lines.empty();
+    std::vector<std::string_view> index;
+    std::uint32_t row = 0;
+    do {
+      if (peek() == '}' || peek() == ']') break;
+      if (has_index) index.push_back(read_key());
+      if (row == records_.lines.size()) records_.lines.push_back(line_);
+      position_ = 0;
+      read_value(field_of(nullptr, key, row), row, 1);
+      ++row;
+    } while (take(','));
+    expect(has_index ? '}' : ']', "a comma or the column's end");
+    // pandas' index says something only if it does not count from 0.
+    row = 0;
+    if (!is_first ||
+        std::ranges::all_of(index, [&](std::string_view name) { return name == std::to_string(row++); }))
+      return;
+    for (row = 0; row < index.size(); ++row) {
+      position_ = 0;
+      add_cell(field_of(nullptr, kRowKey, row), row, index[row], false);
+    }
+  }
+
+  void drop_open_record() {
+    const auto row = static_cast<std::uint32_t>(records_.lines.size() - 1);
+    records_.cut_line = block_.first_line + records_.lines.back();
+    records_.lines.pop_back();
+    records_.columns.resize(whole_columns_);
+    for (JsonColumn* column : records_.columns) {
+      if (!column->cells.empty() && column->cells.back().row == row) column->cells.pop_back();
+    }
+  }
+
   char peek() {
     for (; text_[at_] <= ' ' && is_space(text_[at_]); ++at_) {
       if (text_[at_] == '\n' || (text_[at_] == '\r' && text_[at_ + 1] != '\n')) ++line_;
     }
     return text_[at_];
   }
-  bool at_end() { return peek() == '\0' && at_ == block_.text.size(); }
+  // A file that was being written at a crash may end in NULs.
+  bool at_end() { return peek() == '\0' && is_blank_from(at_); }
+  bool is_blank_from(std::size_t at) const {
+    return block_.text.find_first_not_of(std::string_view(" \t\r\n\0", 5), at) == std::string::npos;
+  }
   bool take(char c) {
     if (peek() != c) return false;
     ++at_;
@@ -59,7 +145,10 @@ class RecordParser {
 
   std::string place() const { return fmt::format("Line {} of {}", block_.first_line + line_, file_); }
 
-  [[noreturn]] void fail(std::string_view expected) const {
+  // `from` is where the text stops making sense, if that is further on.
+  [[noreturn]] void fail(std::string_view expected, std::size_t from = 0) const {
+    const bool follows_rows = in_record_ && (block_.index > 0 || records_.lines.size() > 1);
+    if (block_.is_last && follows_rows && is_blank_from(std::max(at_, from))) throw CutOff{};
     const std::string_view rest = std::string_view(block_.text).substr(at_, 24);
     const std::string_view found = rest.substr(0, rest.find_first_of("\r\n"));
     refuse(fmt::format("{} has {} where the JSON needs {}.", place(),
@@ -70,47 +159,111 @@ class RecordParser {
   }
 
   void read_record() {
-    expect('{', "an object, such as {\"name\": 1}, for each row");
     const auto row = static_cast<std::uint32_t>(records_.lines.size());
+    const char first = peek();
     records_.lines.push_back(line_);
+    whole_columns_ = records_.columns.size();
+    position_ = 0;
+    in_record_ = true;
+    if (shape_.kind == Kind::KeyedRows) {
+      const std::string_view key = read_key();
+      add_cell(field_of(nullptr, kRowKey, row), row, key, false);
+    }
+    if (shape_.kind != Kind::Array || first == '{') {
+      expect('{', "an object, such as {\"name\": 1}, for each row");
+      read_fields(nullptr, row, 1);
+    } else if (take('[')) {
+      read_cells(row);
+    } else {
+      read_value(field_of(nullptr, "value", row), row, 1);
+    }
+    in_record_ = false;
+  }
+
+  std::string_view read_key() {
+    expect('"', "a key in double quotes");
+    const std::string_view key = read_string();
+    expect(':', "a colon");
+    return key;
+  }
+
+  // After the opening brace.
+  void read_fields(const JsonColumn* parent, std::uint32_t row, std::size_t depth) {
     if (take('}')) return;
-    std::size_t position = 0;
     do {
-      expect('"', "a key in double quotes");
-      JsonColumn& column = column_of(read_string(), position++);
-      if (column.rows_seen > row)
-        refuse(fmt::format("{} has the key {} twice in one object.", place(), excerpt(column.key)));
-      column.rows_seen = row + 1;
-      expect(':', "a colon");
-      read_value(column, row);
+      read_value(field_of(parent, read_key(), row), row, depth);
     } while (take(','));
     expect('}', "a comma or }");
   }
 
-  // Most objects have the same keys in the same order as the one before.
-  JsonColumn& column_of(std::string_view key, std::size_t position) {
-    if (position == previous_.size()) previous_.push_back(nullptr);
-    if (previous_[position] != nullptr && previous_[position]->key == key) return *previous_[position];
-    JsonColumn*& column = by_key_[key];
-    if (column == nullptr) column = &records_.columns.emplace_back(JsonColumn{key});
-    require_few_columns(records_.columns.size(), file_);
-    return *(previous_[position] = column);
+  // After the opening bracket of a row that is an array.
+  void read_cells(std::uint32_t row) {
+    if (take(']')) return;
+    std::size_t index = 0;
+    do {
+      if (index == cell_names_.size())
+        cell_names_.push_back(index < shape_.names.size() ? shape_.names[index] : numbered_column(index));
+      read_value(field_of(nullptr, cell_names_[index++], row), row, 2);
+    } while (take(','));
+    expect(']', "a comma or ]");
   }
 
-  void read_value(JsonColumn& column, std::uint32_t row) {
-    if (const char first = peek(); first == '{' || first == '[') {
-      column.is_nested = true;
-      skip_value(1);
+  // Most objects have the same keys in the same order as the one before.
+  JsonColumn& field_of(const JsonColumn* parent, std::string_view key, std::uint32_t row) {
+    if (position_ == previous_.size()) previous_.emplace_back();
+    Place& place = previous_[position_++];
+    if (place.field == nullptr || place.parent != parent || place.key != key) [[unlikely]]
+      place = {parent, key, &field_named(parent, key)};
+    JsonColumn& field = *place.field;
+    if (field.rows_seen > row) [[unlikely]]
+      refuse(fmt::format("{} has the key {} twice in one object.", this->place(), excerpt(field.name)));
+    field.rows_seen = row + 1;
+    ++field.uses;
+    return field;
+  }
+
+  JsonColumn& field_named(const JsonColumn* parent, std::string_view key) {
+    constexpr std::size_t kLongestName = 4096;
+    name_.assign(parent != nullptr ? parent->name : "").append(parent != nullptr ? "." : "").append(key);
+    if (const auto found = by_name_.find(name_); found != by_name_.end()) return *found->second;
+    if (parent != nullptr && name_.size() > kLongestName)
+      refuse(fmt::format("{} has nested keys of more than {} bytes.", place(), kLongestName),
+             {{"Skip nested fields", {"nested", "skip"}}});
+    JsonColumn& field = records_.fields.emplace_back(JsonColumn{name_, parent});
+    return *(by_name_[field.name] = &field);
+  }
+
+  void make_column(JsonColumn& field) {
+    if (std::exchange(field.is_column, true)) [[likely]]
       return;
-    }
-    const bool is_string = take('"');
-    const std::string_view value = is_string ? read_string() : read_literal();
-    if (!is_string && value == "null") return;
+    records_.columns.push_back(&field);
+    require_few_columns(records_.columns.size(), file_, field.name);
+  }
+
+  void add_cell(JsonColumn& column, std::uint32_t row, std::string_view value, bool is_string) {
+    make_column(column);
     if (value.size() > kMaxCellBytes)
       refuse(fmt::format("{} has a value longer than the limit of {} MiB.", place(), kMaxCellBytes >> 20));
     column.only_strings &= is_string;
     column.cells.push_back(
         {row, static_cast<std::uint32_t>(value.data() - text_), static_cast<std::uint32_t>(value.size())});
+  }
+
+  void read_value(JsonColumn& field, std::uint32_t row, std::size_t depth) {
+    const char first = peek();
+    if (first == '{' && depth < kMaxNesting && !skips_objects_ && !shape_.maps.contains(field.name)) {
+      ++at_;
+      return read_fields(&field, row, depth + 1);
+    }
+    if (first == '{' || first == '[') {
+      skip_value(depth);
+      field.is_nested = true;
+      return make_column(field);
+    }
+    const bool is_string = take('"');
+    const std::string_view value = is_string ? read_string() : read_literal();
+    if (!is_string && value == "null") return make_column(field);
+    add_cell(field, row, value, is_string);
   }
 
   void skip_value(std::size_t depth) {
@@ -124,11 +277,7 @@ class RecordParser {
     const char closing = is_object ? '}' : ']';
     if (take(closing)) return;
     do {
-      if (is_object) {
-        expect('"', "a key in double quotes");
-        read_string();
-        expect(':', "a colon");
-      }
+      if (is_object) read_key();
       skip_value(depth + 1);
     } while (take(','));
     expect(closing, is_object ? "a comma or }" : "a comma or ]");
@@ -157,8 +306,7 @@ class RecordParser {
     if (word == "null" || word == "true" || word == "false" || word == "NaN" || word == "Infinity" ||
         word == "-Infinity")
       return word;
-    at_ = start;
-    fail("a value");
+    fail("a value", std::exchange(at_, start));
   }
 
   // After the opening quote.
@@ -198,7 +346,7 @@ class RecordParser {
     const char* digits = text_ + at_ + 1;
     if (text_[at_] != 'u' || at_ + 5 > block_.text.size() ||
         std::from_chars(digits, digits + 4, code, 16).ptr != digits + 4) {
-      fail("an escape such as \\n or \\u00e9");
+      fail("an escape such as \\n or \\u00e9", text_[at_] == 'u' ? at_ + 4 : at_);
     }
     at_ += 5;
     return code;
@@ -206,37 +354,36 @@ class RecordParser {
 
   TextBlock& block_;
   char* text_;
+  const JsonShape& shape_;
+  bool skips_objects_;
   const std::string& file_;
   ByteScanner<4> scanner_;
   std::size_t at_ = 0;
   std::uint32_t line_ = 0;
   JsonRecords records_;
-  std::unordered_map<std::string_view, JsonColumn*> by_key_;
-  std::vector<JsonColumn*> previous_;
+  std::unordered_map<std::string_view, JsonColumn*> by_name_;
+  std::vector<Place> previous_;
+  std::size_t position_ = 0;
+  std::size_t whole_columns_ = 0;  // before the record that is open
+  bool in_record_ = false;
+  std::string name_;
+  std::deque<std::string> cell_names_;
 };
 
 // A line break cannot lie in a string, so between } and { it can only lie between records.
 std::size_t length_to_last_line(std::string_view text) {
   for (std::size_t at = text.rfind("\n{"); at != std::string_view::npos && at > 0;
        at = text.rfind("\n{", at - 1)) {
-    const std::string_view before = without_blanks(text.substr(0, at));
+    const std::string_view before = trimmed(text.substr(0, at));
     if (before.ends_with('}')) return before.end() - text.begin();
   }
   return 0;
 }
 
-}  // namespace
-
-JsonRecords parse_json_records(TextBlock& block, bool in_array, const std::string& file) {
-  RecordParser parser(block, file);
-  return in_array ? parser.parse_array() : parser.parse_sequence();
-}
-
-std::size_t whole_records_length(const TextBlock& block, bool in_array) {
-  const std::string_view text = block.text;
-  if (const std::size_t length = in_array ? 0 : length_to_last_line(text); length > 0) return length;
-  ByteScanner<7> scanner(text, {'"', '\\', '{', '}', '[', ']', '\n'});
-  std::int64_t depth = in_array && block.index == 0 ? -1 : 0;
+// Records end with a bracket or a brace, and plain values before a comma.
+template <std::size_t kMarks>
+std::size_t length_to_last_end(std::string_view text, std::int64_t depth, std::array<char, kMarks> marks) {
+  ByteScanner<kMarks> scanner(text, marks);
   std::size_t length = 0;
   bool in_string = false;
   for (std::size_t at = scanner.next(0); at < text.size(); at = scanner.next(at + 1)) {
@@ -249,11 +396,30 @@ std::size_t whole_records_length(const TextBlock& block, bool in_array) {
       if (c == '\n') return at + 1;  // the parser will refuse it
     } else if (c == '{' || c == '[') {
       if (++depth > static_cast<std::int64_t>(kMaxNesting)) return at + 1;  // likewise
+    } else if (c == ',') {
+      if (depth == 0) length = at;
     } else if (c != '\n' && --depth == 0) {
       length = at + 1;
     }
   }
   return length;
+}
+
+}  // namespace
+
+JsonRecords parse_json_records(TextBlock& block, const JsonShape& shape, const ImportOptions& options,
+                               const std::string& file) {
+  return RecordParser(block, shape, options, file).parse();
+}
+
+std::size_t whole_records_length(const TextBlock& block, Kind kind) {
+  if (kind == Kind::Columns) return 0;
+  std::size_t length = kind == Kind::Sequence ? length_to_last_line(block.text) : 0;
+  const std::int64_t depth = kind != Kind::Sequence && block.index == 0 ? -1 : 0;
+  if (length == 0)
+    length = length_to_last_end(block.text, depth, std::array{'"', '\\', '{', '}', '[', ']', '\n'});
+  if (length > 0 || kind != Kind::Array) return length;
+  return length_to_last_end(block.text, depth, std::array{'"', '\\', '{', '}', '[', ']', '\n', ','});
 }
 
 }  // namespace clscope

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/import/text/text_reader.h"
+#include "engine/import/text/json_shape.h"
 
 namespace clscope {
 
@@ -15,22 +15,29 @@ struct JsonColumn {
     std::uint32_t start = 0;  // in the block's text
     std::uint32_t size = 0;
   };
-  std::string_view key;
+  std::string name;  // "args.bytes" for the key bytes in the object args
+  const JsonColumn* parent = nullptr;
   std::vector<Cell> cells;      // those that are not null
   std::uint32_t rows_seen = 0;  // up to the last with this key
+  std::uint32_t uses = 0;
+  bool is_column = false;  // it is not an object in every row
   bool only_strings = true;
   bool is_nested = false;
 };
 
 struct JsonRecords {
-  std::deque<JsonColumn> columns;
-  std::vector<std::uint32_t> lines;  // of each record, counted from the block's first
+  std::deque<JsonColumn> fields;
+  std::vector<JsonColumn*> columns;
+  std::vector<std::uint32_t> lines;       // of each record, counted from the block's first
+  std::optional<std::uint64_t> cut_line;  // of a last record that ends too early, and is left out
+  bool is_unclosed = false;
 };
 
-// The records follow each other, or are the elements of one array. Escapes are resolved in the block's text.
-JsonRecords parse_json_records(TextBlock& block, bool in_array, const std::string& file);
+// Escapes are resolved in the block's text.
+JsonRecords parse_json_records(TextBlock& block, const JsonShape& shape, const ImportOptions& options,
+                               const std::string& file);
 
-// The length of the whole records at the start of the block, to the last one's brace; 0 if there is none.
-std::size_t whole_records_length(const TextBlock& block, bool in_array);
+// The length of the whole records at the start of the block, to the last one's end; 0 if there is none.
+std::size_t whole_records_length(const TextBlock& block, JsonShape::Kind kind);
 
 }  // namespace clscope

@@ -1,4 +1,4 @@
-// JSON Lines, or one array of objects, as a source of cells.
+// The rows of a JSON file as a source of cells.
 #pragma once
 
 #include "engine/import/cells/cell_source.h"
@@ -6,7 +6,8 @@
 
 namespace clscope {
 
-// `file` and `progress` must outlive the source.
-CellSource json_source(const InputFile& file, const ImportOptions& options, const Progress& progress);
+// Finds the rows, and notes their key in `detected`. `file` and `progress` must outlive the source.
+CellSource json_source(const InputFile& file, const ImportOptions& options, ImportOptions& detected,
+                       const Progress& progress);
 
 }  // namespace clscope

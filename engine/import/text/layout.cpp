@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "engine/import/cells/word_text.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/text/dialect_detection.h"
 #include "engine/import/text/header_detection.h"
+#include "engine/import/text/stray_lines.h"
+#include "engine/import/text/table_habits.h"
 #include "engine/table/accents.h"
 #include "engine/text/ascii.h"
 #include "engine/text/csv_cell.h"
@@ -36,14 +39,10 @@ bool is_ruler(const SampleRow& row, const Dialect& dialect) {
 }
 
 std::vector<std::string> names_in(const SampleRow& row, const SampleRows& sample) {
-  std::vector<std::string> names = row.cells;
-  if (sample.dialect.splits_at_blanks() && names[0] == "#" && names.size() > sample.width)
-    names.erase(names.begin());
-  if (names[0].starts_with("# ") && names[0].find(' ', 2) == std::string::npos) names[0].erase(0, 2);
+  std::vector<std::string> names = sample.cells_without_mark(row);
   for (std::string& name : names) {
-    std::string_view text = without_blanks(name);
-    while (take_suffix(text, "\u00a0") || take_prefix(text, "\u00a0") || take_prefix(text, kByteOrderMark))
-      text = without_blanks(text);
+    std::string_view text = without_spaces(name);
+    while (take_prefix(text, kByteOrderMark)) text = without_spaces(text);
     name = composed_accents(text).value_or(std::string(text));
     std::erase(name, '\r');
     std::replace(name.begin(), name.end(), '\n', ' ');
@@ -58,7 +57,7 @@ bool quotes_sparingly(std::string_view text, const SampleRow& header, const Dial
   const std::string& first = header.cells[0];
   const bool is_guarded = without_guard(first) != first;
   return !text.starts_with('"') ||
-         (!first.empty() && (needs_quotes(first) || is_guarded ||
+         (!first.empty() && (needs_quotes(first) || is_guarded || starts_like_number(first) ||
                              (header.cells.size() == 1 && first.find(' ') != std::string::npos)));
 }
 
@@ -72,6 +71,49 @@ void name_columns(Layout& layout, const SampleRows& sample, const SampleRow* hea
   }
   layout.most_cells = std::max(layout.names.size(), sample.width);
   make_names_unique(layout.names, layout.warnings);
+}
+
+// Takes the row under the header for the columns' units, if that is what it has.
+bool take_units(const SampleRows& sample, std::size_t index, const std::string& file,
+                const ImportOptions& options, Layout& layout) {
+  if (!is_row_of_units(sample, index)) return false;
+  const SampleRow& row = sample.rows[index];
+  if (options.data_line.value_or(row.next_line) <= row.line) return false;
+  for (const std::string& cell : sample.cells_without_mark(row)) {
+    const bool is_unit =
+        kind_of_cell(cell) != CellKind::Missing && !is_one_of(trimmed(cell, "#"), {"idx", "yyyymmdd"});
+    layout.units.emplace_back(is_unit ? trimmed(cell, "[]()") : "");
+  }
+  // nvidia-smi's dmon starts both lines with a #, which need not stand apart.
+  if (row.is_comment && layout.names[0].starts_with('#') && layout.names[0].size() > 1)
+    layout.names[0].erase(0, 1);
+  if (options.data_line) return true;
+  layout.warnings.push_back({fmt::format("Line {} of {} was read as the columns' units.", row.line, file),
+                             {{"Read it as data", {"data-line", line_of(row)}}}});
+  return true;
+}
+
+// The sample then ends above it.
+void stop_at_next_table(SampleRows& sample, std::size_t data, const std::string& file, Layout& layout) {
+  const std::optional<std::size_t> next = next_table(sample, data);
+  if (!next) return;
+  const SampleRow& row = sample.rows[*next];
+  layout.last_line = row.line - 1;
+  layout.warnings.push_back(
+      {fmt::format("Another table starts at line {} of {}, with {}; it and all below it were left out.",
+                   row.line, file, excerpt(row.cells[0])),
+       {{"Read that one", {"header-line", line_of(row)}}}});
+  sample.cut(*next);
+}
+
+// The first line on which a quote opens that would take in the rows below it.
+std::optional<std::uint64_t> stray_quote_in(const SampleRows& sample, const Layout& layout) {
+  for (const SampleRow& row : sample.rows) {
+    for (std::size_t i = 0; row.next_line > row.line + 1 && i < row.cells.size(); ++i) {
+      if (swallows_rows(row.cells[i], i, layout)) return row.line;
+    }
+  }
+  return std::nullopt;
 }
 
 // Units that are missing from the columns of values, as - or nothing, would pass for a row of data.
@@ -127,6 +169,44 @@ std::pair<std::size_t, bool> choose_header(const SampleRows& sample, const std::
   return {index, is_header};
 }
 
+Layout layout_of(SampleRows& sample, std::string_view text, std::uint64_t first_line, const std::string& file,
+                 const ImportOptions& options) {
+  Layout layout{sample.dialect, 0, first_line};
+  if (sample.rows.empty()) {
+    // The reader will come to a fault in the first row, and say where it is.
+    if (!sample.has_fault) refuse(file + " is empty.");
+    name_columns(layout, sample, nullptr);
+    return layout;
+  }
+  const auto [index, is_header] = options.header_line
+                                      ? std::pair<std::size_t, bool>(0, *options.header_line != 0)
+                                      : choose_header(sample, file, layout);
+  std::size_t data = index + (is_header ? 1 : 0);
+  if (!options.last_line && !options.keep_stray_lines.value_or(false) && !options.uneven_rows)
+    stop_at_next_table(sample, data, file, layout);
+  const SampleRow* header = is_header ? &sample.rows[index] : nullptr;
+  if (header != nullptr) {
+    layout.header_line = header->line;
+    layout.quotes_sparingly = quotes_sparingly(text, *header, sample.dialect);
+  }
+  name_columns(layout, sample, header);
+  if (header != nullptr) {
+    if ((data < sample.rows.size() && is_ruler(sample.rows[data], sample.dialect)) ||
+        take_units(sample, data, file, options, layout)) {
+      ++data;
+    } else if (!options.data_line) {
+      warn_of_units(sample, data, file, layout);
+    }
+    layout.data_line = sample.rows[data - 1].next_line;
+  } else if (!options.header_line) {
+    layout.data_line = sample.rows[index].line;
+  }
+  layout.has_quoted_cells =
+      std::ranges::any_of(sample.rows, [](const SampleRow& row) { return row.quoted > 0; });
+  learn_habits(sample, data, layout);
+  return layout;
+}
+
 }  // namespace
 
 Layout detect_layout(TextReader& reader, const std::string& file, ImportOptions options,
@@ -146,29 +226,24 @@ Layout detect_layout(TextReader& reader, const std::string& file, ImportOptions 
                     "to {} columns.",
                     reader.line(), file, kMaxSampleBytes >> 20, kMaxColumns));
   }
-  const SampleRows sample = detect_dialect(text, reader.line(), options);
-  Layout layout{sample.dialect, 0, reader.line()};
-  if (sample.rows.empty() && !sample.has_fault) {
+  if (trimmed(text, std::string_view(" \t\r\n\0", 5)).empty()) {
     refuse(reader.line() == 1
                ? file + " is empty."
                : fmt::format("{} has no text from line {} on.", file, options.header_line.value_or(2)));
   }
-
-  // A fault in the first row leaves no rows here; the reader will come to it and say where it is.
-  const SampleRow* header = nullptr;
-  if (!sample.rows.empty()) {
-    const auto [index, is_header] = options.header_line
-                                        ? std::pair<std::size_t, bool>(0, *options.header_line != 0)
-                                        : choose_header(sample, file, layout);
-    if (!options.header_line) layout.data_line = sample.rows[index].line;
-    if (is_header) {
-      header = &sample.rows[index];
-      layout.header_line = header->line;
-      layout.quotes_sparingly = quotes_sparingly(text, *header, sample.dialect);
-      const bool ruled = index + 1 < sample.rows.size() && is_ruler(sample.rows[index + 1], sample.dialect);
-      layout.data_line = sample.rows[index + (ruled ? 1 : 0)].next_line;
-      if (!ruled && !options.data_line) warn_of_units(sample, index + 1, file, layout);
-    }
+  SampleRows sample = detect_dialect(text, reader.line(), options);
+  Layout layout = layout_of(sample, text, reader.line(), file, options);
+  const std::optional<std::uint64_t> stray =
+      options.quote || layout.has_quoted_cells ? std::nullopt : stray_quote_in(sample, layout);
+  if (stray) {
+    options.quote = '\0';
+    sample = detect_dialect(text, reader.line(), options);
+    layout = layout_of(sample, text, reader.line(), file, options);
+    layout.warnings.push_back(
+        {fmt::format(
+             "The quote on line {} of {} would take in the rows below it, so quotes were read as plain text.",
+             *stray, file),
+         {{"Read those lines as one cell", {"quote", "double"}}}});
   }
   if (options.data_line && *options.data_line <= layout.header_line) {
     refuse(fmt::format("The data of {} cannot start at line {}, because the header is on line {}.", file,
@@ -176,7 +251,6 @@ Layout detect_layout(TextReader& reader, const std::string& file, ImportOptions 
            {{"Read it without a header", {"header-line", "0"}}});
   }
   layout.data_line = options.data_line.value_or(layout.data_line);
-  name_columns(layout, sample, header);
   require_few_columns(layout.most_cells, file);
   return layout;
 }

@@ -12,8 +12,11 @@ namespace {
 char or_line_feed(char c) { return c == '\0' ? '\n' : c; }
 
 bool is_padding(char c, const Dialect& dialect) {
-  return (c == ' ' || c == '\t') && (c != dialect.separator || dialect.splits_at_blanks());
+  return c == '\0' || ((c == ' ' || c == '\t') && (c != dialect.separator || dialect.splits_at_blanks()));
 }
+
+// Or another control character; a line end is one too.
+bool may_be_padding(char c) { return static_cast<unsigned char>(c) <= ' '; }
 
 // Whether a cell's text starts at `at`, given that it lies outside quotes.
 bool starts_cell(std::string_view text, std::size_t at, const Dialect& dialect) {
@@ -56,6 +59,7 @@ class Splitter {
       row.cells = static_cast<std::uint32_t>(count) - row.first_cell;
       row.is_blank_line = row.cells == 1 && skip_padding(row_start) == at && quoted_until_ <= row_start;
       if (row.is_blank_line) out_.cells[count - 1].size = 0;
+      row.spans_lines = line_ != row.line;
       out_.rows.push_back(row);
       at += text_[at] == '\r' && text_[at + 1] == '\n' ? 2 : 1;
       ++line_;
@@ -88,11 +92,12 @@ class Splitter {
     const SplitRows::Cell* const room = out_.cells.data() + out_.cells.size();
     std::size_t start = at;
     bool row_ended = false;
-    while (cell < room && text[start] != quote && text[start] != ' ' && text[start] != '\t') {
+    while (cell < room && text[start] != quote) {
       const std::size_t end = scanner_.next(start);
       const char last = text[end - static_cast<std::size_t>(end > start)];
       const bool is_line = is_line_end(text[end]);
-      if ((text[end] != separator && !is_line) || last == ' ' || last == '\t') break;
+      if (text[end] != separator && !is_line) break;
+      if ((may_be_padding(text[start]) || may_be_padding(last)) && end > start) break;
       *cell++ = {static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(end - start)};
       row_ended = is_line;
       start = is_line ? end : end + 1;

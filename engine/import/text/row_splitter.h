@@ -14,7 +14,7 @@ struct Dialect {
   char separator = ',';
   char quote = '"';  // 0 for none
   bool backslash_escapes = false;
-  bool trims = true;  // the blanks around a cell without quotes
+  bool trims = true;  // the blanks and NULs around a cell without quotes
 
   bool splits_at_blanks() const { return separator == kBlanks || separator == kWideBlanks; }
 };
@@ -39,6 +39,7 @@ class SplitRows {
     std::uint32_t cells = 0;
     std::uint32_t line = 0;
     bool is_blank_line = false;
+    bool spans_lines = false;
   };
 
   // Without data() for a cell that is empty or past the row's end.

@@ -10,7 +10,7 @@ namespace clscope {
 
 enum class CellKind : std::uint8_t { Missing, Value, Word };
 
-// Value for a number, a date or a truth value.
+// Value for a number, a date, a time of day or a truth value.
 CellKind kind_of_cell(std::string_view text);
 
 struct SampleRow {
@@ -20,20 +20,31 @@ struct SampleRow {
   std::vector<CellKind> kinds;
   std::size_t used = 0;    // cells up to the last that is not empty
   std::size_t filled = 0;  // cells that are not empty
+  std::size_t quoted = 0;  // those of them that stand in quotes, on one line
   bool is_comment = false;
   bool follows_empty_row = false;
 };
 
 struct SampleRows {
   Dialect dialect;
-  std::vector<SampleRow> rows;  // without the empty ones
+  std::vector<SampleRow> rows;  // without the empty ones and rules
   bool has_fault = false;       // which ended the rows early
   std::size_t width = 1;        // the commonest number of cells above one
 
   SampleRows(std::string text, std::uint64_t first_line, const Dialect& dialect);
 
+  // Drops the rows from `end` on.
+  void cut(std::size_t end);
+
+  // Of a row that may start with a comment's #.
+  std::vector<std::string> cells_without_mark(const SampleRow& row) const;
+
   // For each column, whether most of its cells are values. Only the later rows of the common width count.
   std::vector<bool> value_columns() const;
+
+ private:
+  void find_width();
+  void find_labels();
 };
 
 }  // namespace clscope

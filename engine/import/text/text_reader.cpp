@@ -10,12 +10,12 @@
 #include "engine/import/problems.h"
 #include "engine/job/parallel.h"
 #include "engine/text/ascii.h"
+#include "engine/text/utf8.h"
 
 namespace clscope {
 namespace {
 
 constexpr std::size_t kSampleBytes = 64 << 10;
-constexpr std::string_view kNotUtf8 = " is not UTF-8, so such lines were read as Windows-1252.";
 
 }  // namespace
 
@@ -47,22 +47,16 @@ std::size_t first_line_length(std::string_view text) {
   return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
 }
 
-ImportWarning windows_1252_warning(const std::string& file, std::uint64_t line) {
-  return {
-      fmt::format("Line {} of {}{} If letters look wrong, choose another encoding.", line, file, kNotUtf8),
-      {{"Confirm", {"encoding", std::string(kWindows1252)}}}};
-}
-
-bool is_windows_1252_warning(const ImportWarning& warning) {
-  return !warning.fixes.empty() && warning.fixes.front().setting.value == kWindows1252;
+std::optional<std::string> guessed_encoding(const std::vector<ImportWarning>& warnings) {
+  for (const ImportWarning& warning : warnings) {
+    if (!warning.fixes.empty() && warning.fixes[0].setting.name == "encoding")
+      return warning.fixes[0].setting.value;
+  }
+  return std::nullopt;
 }
 
 TextReader::TextReader(const InputFile& file, const ImportOptions& options)
-    : file_(file), options_(options), bytes_(file, options.max_expansion.value_or(kMaxExpansion)) {
-  if (options.encoding && *options.encoding != kUtf8) {
-    transcoder_.emplace([this](std::span<char> buffer) { return bytes_.read(buffer); }, *options.encoding,
-                        file.name());
-  }
+    : file_(file), options_(options), text_(file, options) {
   if (peek(kByteOrderMark.size()).starts_with(kByteOrderMark)) pending_.erase(0, kByteOrderMark.size());
 }
 
@@ -71,8 +65,10 @@ void TextReader::fill(std::string& text, std::size_t size) {
   text.resize(std::max(size, filled));
   if (&text != &pending_) std::copy(pending_.begin(), pending_.end(), text.begin());
   while (filled < text.size() && !at_end_) {
-    const std::span<char> rest = std::span(text).subspan(filled);
-    const std::size_t count = transcoder_ ? transcoder_->read(rest) : bytes_.read(rest);
+    const std::span<char> rest =
+        std::span(text).subspan(filled, std::min<std::uint64_t>(text.size() - filled, left_));
+    const std::size_t count = rest.empty() ? 0 : text_.read(rest);
+    left_ -= count;
     at_end_ = count == 0;
     filled += count;
   }
@@ -92,7 +88,7 @@ std::string TextReader::sample() {
     text = peek(2 * text.size());
   if (const std::size_t last = text.find_last_of("\r\n"); !at_end_ && last != std::string_view::npos)
     text = text.substr(0, last + 1);
-  return repaired_utf8(text);
+  return valid_utf8(text);
 }
 
 void TextReader::skip_to_line(std::uint64_t line, const Progress& progress) {
@@ -108,6 +104,21 @@ void TextReader::skip_to_line(std::uint64_t line, const Progress& progress) {
     if (rest.size() > kMaxRowBytes) refuse_long_row();
     pending_.erase(0, pending_.size() - rest.size());
   }
+}
+
+void TextReader::skip_bytes(std::size_t bytes) { pending_.erase(0, bytes); }
+
+void TextReader::keep_to(std::uint64_t begin, std::uint64_t end) {
+  for (std::uint64_t left = begin; left > 0 && !peek(kSampleBytes).empty();) {
+    // The byte after them tells a CR from half of a CR LF.
+    const std::size_t bytes = std::min<std::uint64_t>(left, std::max<std::size_t>(pending_.size() - 1, 1));
+    const std::string_view passed = std::string_view(pending_).substr(0, bytes + 1);
+    line_ += count_line_ends(passed) - count_line_ends(passed.substr(bytes));
+    skip_bytes(bytes);
+    left -= bytes;
+  }
+  pending_.resize(std::min<std::uint64_t>(pending_.size(), end - begin));
+  left_ = end - begin - pending_.size();
 }
 
 void TextReader::refuse_long_row() const {
@@ -130,18 +141,15 @@ void TextReader::read_block(TextBlock& block, std::size_t block_bytes, const Cut
   line_ += count_line_ends(block.text);
 }
 
-std::optional<std::uint64_t> TextReader::make_utf8(TextBlock& block) const {
+void TextReader::require_utf8(TextBlock& block) const {
   block.is_ascii = ascii_length(block.text) == block.text.size();
   const std::size_t valid = block.is_ascii ? block.text.size() : valid_utf8_length(block.text);
-  if (valid == block.text.size()) return std::nullopt;
+  if (valid == block.text.size()) return;
   const std::uint64_t line =
       block.first_line + count_line_ends(std::string_view(block.text).substr(0, valid));
-  if (options_.encoding) {
-    refuse(fmt::format("Line {} of {} is not UTF-8.", line, file_.name()),
-           {{"Read it as Windows-1252", {"encoding", std::string(kWindows1252)}}});
-  }
-  block.text = repaired_utf8(block.text);
-  return line;
+  refuse(fmt::format("Line {} of {} is not {} text. Choose its encoding with --encoding.", line, file_.name(),
+                     encoding()),
+         {{"Read it as Windows-1252", {"encoding", std::string(kWindows1252)}}});
 }
 
 std::vector<ImportWarning> TextReader::parse_blocks(std::size_t block_bytes, const Cutter& cut,
@@ -152,7 +160,6 @@ std::vector<ImportWarning> TextReader::parse_blocks(std::size_t block_bytes, con
   std::uint64_t next_index = 0;
   bool done = false;
   std::map<std::uint64_t, std::exception_ptr> failures;
-  std::optional<std::uint64_t> foreign_line;
 
   const auto take_block = [&](TextBlock& block) {
     const std::scoped_lock lock(mutex);
@@ -160,22 +167,19 @@ std::vector<ImportWarning> TextReader::parse_blocks(std::size_t block_bytes, con
     block.index = next_index++;
     done = true;  // stays so if reading throws
     read_block(block, block_bytes, cut);
-    sink.advance(static_cast<double>(bytes_.file_offset()) /
+    sink.advance(static_cast<double>(text_.bytes().file_offset()) /
                  static_cast<double>(std::max<std::uint64_t>(file_.size(), 1)));
     done = block.is_last;
     return true;
   };
-  const bool is_small = bytes_.compression().empty() && file_.size() < kSampleBytes;
+  const bool is_small = text_.bytes().compression().empty() && file_.size() < kSampleBytes;
   for_each_in_parallel(is_small ? 1 : parallel_threads(), progress, {}, [&](std::uint64_t /*thread*/) {
     const Parser parse = make_parser();
     TextBlock block;
     try {
       while (take_block(block)) {
         if (!sink.wants(block.index)) continue;
-        if (const std::optional<std::uint64_t> line = make_utf8(block)) {
-          const std::scoped_lock lock(mutex);
-          foreign_line = std::min(*line, foreign_line.value_or(*line));
-        }
+        require_utf8(block);
         parse(block);
       }
     } catch (...) {
@@ -186,8 +190,10 @@ std::vector<ImportWarning> TextReader::parse_blocks(std::size_t block_bytes, con
   });
   file_.require_unchanged();
   if (!failures.empty()) std::rethrow_exception(failures.begin()->second);
-  if (!foreign_line) return {};
-  return {windows_1252_warning(file_.name(), *foreign_line)};
+  if (options_.encoding || is_unicode(encoding())) return {};
+  return {{fmt::format("{} is not UTF-8, and was read as {}. If letters look wrong, choose another encoding.",
+                       file_.name(), encoding()),
+           {{"Confirm", {"encoding", encoding()}}}}};
 }
 
 }  // namespace clscope

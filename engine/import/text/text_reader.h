@@ -6,8 +6,7 @@
 #include <string>
 
 #include "engine/import/cells/cell_source.h"
-#include "engine/import/input/byte_stream.h"
-#include "engine/import/input/encoding.h"
+#include "engine/import/input/decoded_stream.h"
 
 namespace clscope {
 
@@ -42,6 +41,13 @@ class TextReader {
 
   std::uint64_t line() const { return line_; }
   void skip_to_line(std::uint64_t line, const Progress& progress);
+  // Past bytes that peek() gave.
+  void skip_bytes(std::size_t bytes);
+  // Before any other call: the text is only that between two offsets.
+  void keep_to(std::uint64_t begin, std::uint64_t end);
+
+  // As far as the text has been read.
+  std::string encoding() const { return text_.encoding().value_or(std::string(kUtf8)); }
 
   // Of several faults, the one that comes first in the file is thrown. Returns warnings about the encoding.
   std::vector<ImportWarning> parse_blocks(std::size_t block_bytes, const Cutter& cut,
@@ -51,21 +57,19 @@ class TextReader {
  private:
   void fill(std::string& text, std::size_t size);
   void read_block(TextBlock& block, std::size_t block_bytes, const Cutter& cut);
-  // Returns the first line that was not UTF-8.
-  std::optional<std::uint64_t> make_utf8(TextBlock& block) const;
+  void require_utf8(TextBlock& block) const;
   [[noreturn]] void refuse_long_row() const;
 
   const InputFile& file_;
   const ImportOptions& options_;
-  ByteStream bytes_;
-  std::optional<Transcoder> transcoder_;
+  DecodedStream text_;
+  std::uint64_t left_ = ~std::uint64_t{0};  // bytes that may still be taken from it
   std::string pending_;
   bool at_end_ = false;
   std::uint64_t line_ = 1;
 };
 
-// Says that the text from `line` on was read as Windows-1252.
-ImportWarning windows_1252_warning(const std::string& file, std::uint64_t line);
-bool is_windows_1252_warning(const ImportWarning& warning);
+// The encoding that a warning of parse_blocks() says was guessed.
+std::optional<std::string> guessed_encoding(const std::vector<ImportWarning>& warnings);
 
 }  // namespace clscope

@@ -9,17 +9,14 @@
 #include "engine/query/scalar/big_number.h"
 #include "engine/query/scalar/text.h"
 #include "engine/table/calendar.h"
+#include "engine/table/time_text.h"
+#include "engine/text/ascii.h"
 
 namespace clscope::query {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::int64_t kSecond = 1'000'000;
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-}
 
 // Takes pieces off the front of a text.
 struct Scanner {
@@ -80,20 +77,6 @@ std::optional<std::int64_t> scan_time(Scanner& scanner, int most_hours) {
   std::int64_t unit = kSecond * 1000;
   for (const char digit : scanner.skip(".") ? scanner.run(kDigits) : "") time += (digit - '0') * (unit /= 10);
   return time;
-}
-
-std::optional<std::int64_t> scan_offset(Scanner& scanner) {
-  scanner.run(" ");
-  if (scanner.rest.empty() || scanner.rest == "Z" || scanner.rest == "UTC") return 0;
-  const int sign = scanner.rest[0] == '-' ? -1 : 1;
-  if (!scanner.skip("+-")) return std::nullopt;
-  const bool compact = scanner.rest.size() == 4 && scanner.rest.find(':') == std::string_view::npos;
-  const int first = scanner.number(1, compact ? 4 : 2);
-  const int hours = compact ? first / 100 : first;
-  int minutes = compact ? first % 100 : 0;
-  if (scanner.skip(":")) minutes = scanner.number(2, 2);
-  if (first < 0 || hours > 23 || minutes < 0 || minutes > 59 || !scanner.rest.empty()) return std::nullopt;
-  return sign * (hours * std::int64_t{60} + minutes) * 60 * kSecond;
 }
 
 bool add_to_interval(Interval& interval, const Decimal& count, const std::string& unit) {
@@ -175,23 +158,12 @@ std::optional<bool> parse_boolean(std::string_view text) {
 }
 
 std::optional<Timestamp> parse_timestamp(std::string_view text) {
-  Scanner scanner{trimmed(text)};
-  CivilDate date;
-  date.year = scanner.number(4, 4);
-  date.month = scanner.skip("-/") ? scanner.number(1, 2) : -1;
-  date.day = scanner.skip("-/") ? scanner.number(1, 2) : -1;
-  const auto days = days_of(date);
-  if (!days || date.year < 1) return std::nullopt;
-  Timestamp result{*days * kMicrosecondsPerDay};
-  if (scanner.rest.empty()) return result;
-  const auto time = scanner.skip("T ") ? scan_time(scanner, 24) : std::nullopt;
-  const auto offset = scan_offset(scanner);
-  if (!time || !offset || *time > kMicrosecondsPerDay * 1000) return std::nullopt;
-  result.microseconds += *time / 1000 - *offset;
-  result.nanoseconds = static_cast<int>(*time % 1000);
-  result.scale = result.nanoseconds == 0 ? 0 : kNanosecondScale;
-  return kMicroseconds.holds({result.microseconds, result.microseconds}) ? std::optional(result)
-                                                                         : std::nullopt;
+  // A file has other rows to settle the order of day and month; a literal must start with its year.
+  text = trimmed(text);
+  if (text.find_first_not_of(kDigits) != 4 || (text[4] != '-' && text[4] != '/')) return std::nullopt;
+  const ParsedTime time = parse_time(text, {});
+  if (time.traits == trait::kMisfit) return std::nullopt;
+  return Timestamp{time.microseconds, time.nanoseconds, time.nanoseconds == 0 ? 0 : kNanosecondScale};
 }
 
 std::optional<Interval> parse_interval(std::string_view text) {

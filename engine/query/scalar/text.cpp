@@ -1,8 +1,8 @@
 #include "engine/query/scalar/text.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
-#include <clocale>
-#include <cwctype>
 
 #include "engine/table/accents.h"
 #include "engine/text/utf8.h"
@@ -15,30 +15,20 @@ std::size_t next_character(std::string_view text, std::size_t at) {
   return at;
 }
 
-void append_character(std::string& text, std::wint_t point) {
-  const int extra = (point >= 0x80 ? 1 : 0) + (point >= 0x800 ? 1 : 0) + (point >= 0x10000 ? 1 : 0);
-  const unsigned lead = extra == 0 ? 0 : 0xff80U >> extra & 0xff;
-  text += static_cast<char>(lead | point >> 6 * extra);
-  for (int byte = extra - 1; byte >= 0; --byte) text += static_cast<char>(0x80 | (point >> 6 * byte & 0x3f));
-}
-
 std::string recased(std::string_view text, bool upper) {
-  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   std::string result;
   result.reserve(text.size());
-  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
-    end = next_character(text, at);
-    const char lead = text[at];
-    if (end == at + 1 || end > at + 4 || unicode == nullptr) {
+  while (!text.empty()) {
+    const char lead = text[0];
+    if ((lead & 0x80) == 0) {
       const bool changes = upper ? lead >= 'a' && lead <= 'z' : lead >= 'A' && lead <= 'Z';
       result += static_cast<char>(changes ? lead ^ 0x20 : lead);
-      result += text.substr(at + 1, end - at - 1);
-      continue;
+      text.remove_prefix(1);
+    } else if (const std::optional<char32_t> code = take_character(text)) {
+      append_character(result, (upper ? utf8proc_toupper : utf8proc_tolower)(static_cast<int>(*code)));
+    } else {
+      result += lead;  // a pattern's wildcard
     }
-    std::wint_t point = static_cast<unsigned char>(lead) & 0x7fU >> (end - at);
-    for (std::size_t i = at + 1; i < end; ++i)
-      point = point << 6 | (static_cast<unsigned char>(text[i]) & 0x3fU);
-    append_character(result, upper ? towupper_l(point, unicode) : towlower_l(point, unicode));
   }
   return result;
 }

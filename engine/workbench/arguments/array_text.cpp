@@ -42,10 +42,10 @@ DataArray listed(std::string_view text, const ClType& type, const ArraySources& 
   if (is_struct_text(text)) return structs_from_json(text, type, sources);
   try {
     std::vector<ClNumber> numbers;
-    const std::string_view list = without_ends(text, " \t\r\n[](){},");
+    const std::string_view list = trimmed(text, " \t\r\n[](){},");
     const bool commas = list.find(',') != std::string_view::npos;
     for (const std::string_view piece : split_at(list, commas ? "," : " \t\n")) {
-      const std::string_view word = without_ends(piece, " \t\r\n[](){}");
+      const std::string_view word = trimmed(piece, " \t\r\n[](){}");
       if (!word.empty() || commas) numbers.push_back(parse_number(type.scalar, word));
     }
     const ClType plain = type.without_fields();
@@ -152,7 +152,7 @@ std::optional<ClType> take_type_prefix(std::string_view& text) {
 }
 
 DataArray make_array(std::string_view text, std::optional<ClType> declared, ArraySources& sources) {
-  text = without_ends(text);
+  text = trimmed(text);
   if (auto chosen = take_type_prefix(text)) declared = std::move(chosen);
   if (!declared && text.starts_with("data:")) declared = ClType{};
   if (!declared) throw LaunchError("the size of its elements is unknown; give a type, as in float:zeros:16");
@@ -178,7 +178,7 @@ DataArray make_array(std::string_view text, std::optional<ClType> declared, Arra
 std::optional<std::string_view> file_text_in(std::string_view text) {
   const std::size_t at = text.find('@');
   if (at == std::string_view::npos || at > text.find("column:") || is_struct_text(text)) return std::nullopt;
-  return without_ends(text.substr(at + 1));
+  return trimmed(text.substr(at + 1));
 }
 
 bool reads_column(std::string_view text) { return text.find("column:") < text.find('@'); }

@@ -28,7 +28,7 @@ LaunchStep from_comments(std::string_view source, const std::string& kernel) {
   LaunchStep hints;
   bool applies = true;
   for (const std::string_view whole_line : split_at(source, "\n")) {
-    std::string_view line = without_ends(whole_line);
+    std::string_view line = trimmed(whole_line);
     if (!take_prefix(line, "// clscope:")) continue;
     std::vector<std::string_view> words = split_at(line, " \t");
     std::erase(words, "");

@@ -98,7 +98,7 @@ class RecordingMaker {
       sources_.seed = 1000 * made.steps.size() + recorded.arguments.size() + 1;
       recorded.arguments.push_back(
           explained(fmt::format("argument {} ({}): ", parameter.name, parameter.declared_type),
-                    [&] { return argument(without_ends(step.arguments.at(parameter.name)), parameter); }));
+                    [&] { return argument(trimmed(step.arguments.at(parameter.name)), parameter); }));
       recorded.names.push_back(parameter.name);
       const auto buffer = buffer_of(recorded.arguments.back());
       if (!buffer) continue;
@@ -156,7 +156,7 @@ class RecordingMaker {
       throw LaunchError(fmt::format("there is no buffer called {0}; add --buffer {0}=FILL", name));
     if (const auto known = find(name)) return *known;
     return explained("buffer " + name + ": ",
-                     [&] { return add_buffer(name, without_ends(fill->second), parameter); });
+                     [&] { return add_buffer(name, trimmed(fill->second), parameter); });
   }
 
   std::size_t add_buffer(const std::string& name, std::string_view text, const Parameter& parameter) {

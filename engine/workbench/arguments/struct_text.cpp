@@ -46,8 +46,8 @@ void set_fields(DataArray& array, std::size_t element, const std::string& pointe
 }  // namespace
 
 bool is_struct_text(std::string_view text) {
-  text = without_ends(text, " \t\r\n[");
-  return take_prefix(text, "{") && without_ends(text).find_first_of("\"}") == 0;
+  text = trimmed(text, " \t\r\n[");
+  return take_prefix(text, "{") && trimmed(text).find_first_of("\"}") == 0;
 }
 
 DataArray structs_from_json(std::string_view text, const ClType& type, const ArraySources& sources) {

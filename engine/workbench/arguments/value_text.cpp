@@ -72,7 +72,7 @@ LocalArgument make_local(std::string_view text, const Parameter& parameter, cons
 SamplerArgument make_sampler(std::string_view text) {
   SamplerArgument sampler;
   for (const std::string_view piece : split_at(text, ",|")) {
-    const std::string_view word = without_ends(piece);
+    const std::string_view word = trimmed(piece);
     if (const auto* mode = std::ranges::find(kAddressing, word); mode != kAddressing.end()) {
       sampler.addressing = static_cast<Addressing>(mode - kAddressing.begin());
     } else if (word == "linear" || word == "nearest") {

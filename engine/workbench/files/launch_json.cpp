@@ -43,7 +43,7 @@ std::string packed(std::string_view bytes) {
 std::string text_of(const Json& value) {
   if (value.is_string()) return value;
   const std::string text = value.dump();
-  return text.find('{') != std::string::npos ? text : std::string(without_ends(text, "[]"));
+  return text.find('{') != std::string::npos ? text : std::string(trimmed(text, "[]"));
 }
 
 std::string text_at(const Json& json, const char* key) {
@@ -251,7 +251,7 @@ std::string launch_json(const Launch& launch, const fs::path& folder) {
   for_each_text(launch, [&](const std::string& text) {
     if (file_text_in(text)) json["data_folder"] = relative_to(folder, launch.data_folder);
     if (text.find("data:") == std::string::npos) return;
-    const auto used = launch.data.find(std::string(without_ends(text.substr(text.rfind(':') + 1))));
+    const auto used = launch.data.find(std::string(trimmed(text.substr(text.rfind(':') + 1))));
     if (used != launch.data.end() && !data.contains(used->first))
       data[used->first] = packed(used->second.view());
   });

@@ -6,20 +6,11 @@
 
 #include "engine/system/limited_read.h"
 #include "engine/system/pages.h"
-#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-
-// What stands between `open` and `close` after that key of the header's dictionary.
-std::string_view value_of(std::string_view header, std::string_view key, std::string_view open,
-                          std::string_view close) {
-  const std::size_t start = header.find_first_of(open, header.find(':', header.find(key)));
-  if (start == std::string_view::npos) return {};
-  return header.substr(start + 1, header.find_first_of(close, start + 1) - start - 1);
-}
 
 std::optional<Scalar> scalar_of(const ElementType& element) {
   using Kind = ElementType::Kind;
@@ -39,39 +30,27 @@ std::optional<NpyArray> NpyArray::open(const std::filesystem::path& file) {
   NpyArray array;
   array.name_ = file.filename();
   array.bytes_ = read_limited(file, physical_memory_bytes() / 4, "an array on this machine");
-  const std::string_view bytes = array.bytes_;
-  if (!bytes.starts_with(kMagic) || bytes.size() < 12 || bytes[6] < 1 || bytes[6] > 3) return std::nullopt;
-  const Scalar length = bytes[6] == 1 ? Scalar::UShort : Scalar::UInt;
-  array.start_ = 8 + scalar_bytes(length) + static_cast<std::size_t>(load_number(length, bytes.data() + 8));
-  const std::string_view header = bytes.substr(0, array.start_);
-  const auto element = element_type_of_descriptor(value_of(header, "descr", "'\"[", "'\""));
-  const auto scalar = element ? scalar_of(*element) : std::nullopt;
-  if (!scalar || array.start_ > bytes.size()) return std::nullopt;
-  array.element_ = *element;
-  array.scalar_ = *scalar;
-  array.column_major_ = without_ends(value_of(header, "fortran_order", ":", ",}")) == "True";
-  for (const std::string_view piece : split_at(value_of(header, "shape", "(", ")"), ",")) {
-    if (const auto size = whole_number(without_ends(piece, " L"))) array.shape_.push_back(*size);
+  try {
+    array.layout_ = parse_npy_header(array.bytes_, array.name_);
+  } catch (const Error&) {
+    return std::nullopt;
   }
-  if (volume({volume(array.shape_), element->bytes}) != bytes.size() - array.start_) return std::nullopt;
+  array.element_ = array.layout_.fields.front().element;
+  const std::optional<Scalar> scalar = scalar_of(array.element_);
+  if (!scalar || array.layout_.is_structured || array.layout_.fields.size() > 1) return std::nullopt;
+  array.scalar_ = *scalar;
   return array;
 }
 
 ClNumber NpyArray::number(std::uint64_t index) const {
-  if (column_major_) {
-    std::uint64_t turned = 0;
-    for (std::size_t axis = shape_.size(); axis-- > 0; index /= shape_[axis])
-      turned = turned * shape_[axis] + index % shape_[axis];
-    index = turned;
-  }
   std::array<char, 8> bytes{};
-  bytes_.copy(bytes.data(), element_.bytes, start_ + index * element_.bytes);
+  bytes_.copy(bytes.data(), element_.bytes, layout_.offset + stored_place(layout_, index) * element_.bytes);
   if (element_.big_endian) std::reverse(bytes.begin(), bytes.begin() + element_.bytes);
   return load_number(scalar_, bytes.data());
 }
 
 DataArray NpyArray::as_array(const ClType& type, const ArraySources& sources) const {
-  Extent shape = shape_;
+  Extent shape = layout_.sizes;
   const std::size_t lanes = type.lanes;
   const bool lacks_alpha = sources.format && shape.size() > 2 && shape.back() == 3 && lanes == 4;
   const std::size_t given = lacks_alpha ? 3 : lanes;
@@ -87,9 +66,9 @@ DataArray NpyArray::as_array(const ClType& type, const ArraySources& sources) co
   if (shape.size() > 1) array.width = shape.back();
   if (shape.size() > 2) array.height = shape[shape.size() - 2];
 
-  if (scalar_ == type.scalar && !column_major_ && !element_.big_endian &&
-      array.bytes.size() == bytes_.size() - start_ && type.fields.empty()) {
-    bytes_.copy(array.bytes.writable(), array.bytes.size(), start_);
+  if (scalar_ == type.scalar && !layout_.column_major && !element_.big_endian &&
+      array.bytes.size() == bytes_.size() - layout_.offset && type.fields.empty()) {
+    bytes_.copy(array.bytes.writable(), array.bytes.size(), layout_.offset);
     return array;
   }
   const ClNumber opaque = lacks_alpha ? std::max(sources.format->full_scale(), 1.0) : 0;

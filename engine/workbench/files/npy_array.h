@@ -1,7 +1,7 @@
 // A NumPy file as an array of any shape, bit for bit, where the importer would make a table of it.
 #pragma once
 
-#include "engine/import/binary/element_type.h"
+#include "engine/import/binary/npy_header.h"
 #include "engine/workbench/arguments/array_text.h"
 
 namespace clscope {
@@ -11,7 +11,7 @@ class NpyArray {
   // Nothing for any file but a whole array of numbers; the importer reads or explains those.
   static std::optional<NpyArray> open(const std::filesystem::path& file);
 
-  const Extent& shape() const { return shape_; }
+  const Extent& shape() const { return layout_.sizes; }
 
   // In row-major order. A last dimension that fits the lanes becomes the lanes, and an image's missing
   // alpha is opaque. Throws Error where a number does not fit.
@@ -22,11 +22,9 @@ class NpyArray {
 
   std::string name_;
   std::string bytes_;
-  std::size_t start_ = 0;
+  ArrayShape layout_;
   ElementType element_;
   Scalar scalar_ = Scalar::UChar;
-  Extent shape_;
-  bool column_major_ = false;
 };
 
 // The start of a file whose data are the array's numbers, without padding.

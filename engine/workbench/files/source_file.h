@@ -1,4 +1,4 @@
-// A kernel's source as a file: read in whatever encoding it has, and written back in the same.
+// A kernel's source as a file: read in whatever encoding it has.
 #pragma once
 
 #include <filesystem>
@@ -18,8 +18,5 @@ inline std::string read_source(const std::filesystem::path& file) {
 }
 
 bool file_holds(const std::filesystem::path& file, const std::string& source);
-
-// The bytes to save for `text`, an edit of what `original` reads as: what was not edited keeps its bytes.
-std::string encoded_like(std::string_view text, std::string_view original);
 
 }  // namespace clscope

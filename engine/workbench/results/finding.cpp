@@ -18,7 +18,7 @@ constexpr std::size_t kNowhere = std::string_view::npos;
 std::string message_of(std::string_view line, const SourceLocation& location) {
   line.remove_prefix(line.find(fmt::format(":{}", location.line)));
   line.remove_prefix(std::min(line.find(": "), line.size()));
-  line = without_ends(line.substr(line.empty() ? 0 : 1));
+  line = trimmed(line.substr(line.empty() ? 0 : 1));
   for (const std::string_view severity : {"fatal error: ", "error: ", "warning: "})
     take_prefix(line, severity);
   return std::string(line);
@@ -54,8 +54,7 @@ int include_line(std::string_view source, const std::string& file) {
   int number = 0;
   for (const std::string_view line : split_at(source, "\n")) {
     ++number;
-    if (without_ends(line).starts_with('#') && line.find("include") != kNowhere &&
-        line.find(name) != kNowhere)
+    if (trimmed(line).starts_with('#') && line.find("include") != kNowhere && line.find(name) != kNowhere)
       return number;
   }
   return 0;

@@ -48,7 +48,7 @@ void add_source(LaunchChanges& changes, const std::string& name, const std::stri
     for (const std::string_view line : *lines) {
       if (changes.lines.size() < kMostLines &&
           (old_set == new_set || old_set.count(line) != new_set.count(line)))
-        changes.lines.push_back(sign + std::string(without_ends(line)));
+        changes.lines.push_back(sign + std::string(trimmed(line)));
     }
   }
 }

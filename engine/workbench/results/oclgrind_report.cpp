@@ -23,7 +23,7 @@ std::optional<SourceLocation> location_in(std::string_view line) {
   const std::vector<std::string_view> words = split_at(line, " ()");
   const std::size_t of = line.find(" of ");
   if (of == kNowhere) return std::nullopt;
-  const std::string_view file = without_ends(line.substr(of + 4), ":");
+  const std::string_view file = trimmed(line.substr(of + 4), ":");
   const bool has_column = words.size() > 3 && words[2] == "column";
   return SourceLocation{file == "input.cl" ? "" : header_name_of(std::string(file)),
                         static_cast<int>(whole_number(words[0]).value_or(0)),
@@ -88,7 +88,7 @@ void OclgrindReport::add(std::string_view text) {
 
 // A report is a heading and the indented lines under it.
 void OclgrindReport::read_line(std::string_view whole_line) {
-  const std::string_view line = without_ends(whole_line);
+  const std::string_view line = trimmed(whole_line);
   if (line.empty()) return;
   if (!whole_line.starts_with('\t')) {
     const bool explains_fatal = report_.heading.starts_with("OCLGRIND FATAL ERROR") && report_.detail.empty();

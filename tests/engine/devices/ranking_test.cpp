@@ -67,8 +67,16 @@ TEST(Estimate, IsUnknownAndLastWithoutAUsableClock) {
     const DeviceInfo device =
         device_with({{"CL_DEVICE_MAX_CLOCK_FREQUENCY", clock}, {"CL_DEVICE_GLOBAL_MEM_SIZE", "99"}});
     EXPECT_FALSE(device.estimated_gflops);
-    EXPECT_TRUE(ranks_before(device_with({}), device, RankMode::Flops));
+    EXPECT_TRUE(ranks_before(device_with({{"CL_DEVICE_VENDOR", "Apple"}}), device, RankMode::Flops));
   }
+}
+
+TEST(Estimate, IsUnknownWhereAReportLacksWhatWouldTellTheLanes) {
+  EXPECT_EQ(lanes_of({{"CL_DEVICE_NAME", "gfx1030"}, {"CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT", "1"}}), -1);
+  EXPECT_EQ(lanes_of({{"CL_DEVICE_VENDOR", "NVIDIA Corporation"}}), -1);
+  EXPECT_EQ(lanes_of({{"CL_DEVICE_VENDOR", "Intel"}, {"CL_DEVICE_NAME", "Intel(R) Graphics [0xe20b]"}}), -1);
+  EXPECT_EQ(lanes_of({{"CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU"}}), -1);
+  EXPECT_EQ(lanes_of({{"CL_DEVICE_VENDOR_ID", "0x1002"}, {"CL_DEVICE_NAME", "gfx1030"}}), 128);
 }
 
 // Three values for each key and an unknown one, so that ties are common.

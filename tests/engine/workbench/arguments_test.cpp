@@ -6,6 +6,7 @@
 #include "engine/opencl/build_options.h"
 #include "engine/opencl/line_directives.h"
 #include "engine/system/mapped_file.h"
+#include "engine/text/encoding.h"
 #include "engine/workbench/arguments/defaults.h"
 #include "engine/workbench/arguments/recording_of.h"
 #include "engine/workbench/files/launch_file.h"
@@ -268,7 +269,8 @@ TEST(LaunchFile, RefusesNewerDamagedAndBinaryFiles) {
   EXPECT_THAT(source_of("a.cllaunch", R"({"format": "clscope-launch", "version": 1, "file": "gone.cl"})"),
               HasSubstr("gone.cl"));
   EXPECT_THAT(source_of("a.cl", std::string("\177ELF\2\1\0\0\0\0\3\4", 12)), HasSubstr("binary file"));
-  EXPECT_EQ(source_of("a.cl", "\xef\xbb\xbf// caf\xe9"), "// café");
+  EXPECT_EQ(source_of("a.cl", "// caf\xe9"), "// café");
+  EXPECT_THAT(source_of("a.cl", "\xef\xbb\xbf\n// caf\xe9"), HasSubstr("line 2 is not utf-8"));
   EXPECT_EQ(source_of("a.cl", std::string("\xff\xfe/\0/\0", 6)), "//");
 }
 

@@ -17,7 +17,7 @@ void CaptureConsoleFeed::feed(Console& console, const capture::Capture& capture)
     } catch (const Error& error) {
       log = error.what();
     }
-    if (without_blanks(log).empty()) continue;
+    if (trimmed(log).empty()) continue;
     console.write(LineKind::Build, build.device == capture::kNone ? "" : capture.devices[build.device].name,
                   "build " + std::to_string(&build - capture.builds.data() + 1), log);
   }

@@ -39,7 +39,7 @@ constexpr const char* kBufferSetting = "console/printf_buffer_bytes";
 // A spreadsheet must not run what a kernel printed. A negative number or a rule of dashes can do nothing.
 std::string as_cell(std::string_view text) {
   const std::string cell = printable_line(text);
-  const std::string_view start = without_ends(cell, " \"");
+  const std::string_view start = trimmed(cell, " \"");
   const bool is_formula = needs_guard(start) && start.find_first_of("=@(|!") != std::string_view::npos;
   return (is_formula ? "\t'" : "\t") + cell;
 }

@@ -53,7 +53,7 @@ class MessageArea : public VerticalScroller {
 // These move the header, after which the columns may have other names.
 bool renames_columns(const std::string& setting) {
   return setting == "format" || setting == "encoding" || setting == "separator" || setting == "header-line" ||
-         setting == "raw-columns";
+         setting == "raw-columns" || setting == "table" || setting == "nested";
 }
 
 }  // namespace

@@ -13,7 +13,9 @@ namespace {
 constexpr unsigned bit_of(FileFormat format) { return 1U << static_cast<unsigned>(format); }
 
 constexpr unsigned kDelimited = bit_of(FileFormat::Delimited);
-constexpr unsigned kText = kDelimited | bit_of(FileFormat::Json);
+constexpr unsigned kJson = bit_of(FileFormat::Json);
+constexpr unsigned kRows = kDelimited | bit_of(FileFormat::Xlsx);
+constexpr unsigned kText = kRows | kJson;
 constexpr unsigned kRaw = bit_of(FileFormat::Raw);
 constexpr unsigned kAll = ~0U;
 
@@ -31,18 +33,21 @@ SettingsForm::SettingsForm(QWidget* parent) : QWidget(parent), form_(new QFormLa
   form_->setContentsMargins(0, 0, theme::kSpacing, 0);
   form_->setVerticalSpacing(4);
   add_field("format", tr("Format"), kAll);
+  add_field("table", tr("Table"), kJson | bit_of(FileFormat::Xlsx) | bit_of(FileFormat::Npz));
   add_field("element-type", tr("Elements"), kRaw, true);
   add_field("raw-columns", tr("Columns"), kRaw);
-  add_field("encoding", tr("Encoding"), kText, true);
+  add_field("encoding", tr("Encoding"), kDelimited | kJson, true);
   add_field("separator", tr("Separator"), kDelimited, true);
-  add_field("header-line", tr("Header line"), kDelimited);
+  add_field("header-line", tr("Header line"), kRows);
   add_field("decimal", tr("Decimal mark"), kDelimited);
   add_field("date-order", tr("Date order"), kText);
   add_field("null", tr("Also NULL"), kAll);
-  add_field("data-line", tr("First data line"), kDelimited);
-  add_field("last-line", tr("Last data line"), kDelimited);
+  add_field("data-line", tr("First data line"), kRows);
+  add_field("last-line", tr("Last data line"), kRows);
   add_field("uneven-rows", tr("Uneven rows"), kDelimited);
-  add_field("empty-rows", tr("Empty rows"), kDelimited);
+  add_field("empty-rows", tr("Empty rows"), kRows);
+  add_field("stray-lines", tr("Stray lines"), kRows);
+  add_field("nested", tr("Nested fields"), kJson);
   add_field("totals", tr("Rows of totals"), kText);
   add_field("quote", tr("Quotes"), kDelimited);
   add_field("escape", tr("Inner quotes"), kDelimited);

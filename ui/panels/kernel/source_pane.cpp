@@ -5,6 +5,7 @@
 #include <QMessageBox>
 
 #include "engine/system/file_replacement.h"
+#include "engine/text/encoding.h"
 #include "engine/workbench/files/source_file.h"
 #include "ui/engine_link.h"
 #include "ui/panels/kernel/include_dialog.h"

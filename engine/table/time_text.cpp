@@ -1,4 +1,4 @@
-#include "engine/import/cells/time_text.h"
+#include "engine/table/time_text.h"
 
 #include <array>
 #include <cmath>
@@ -47,6 +47,7 @@ class TimeParser {
     const std::int64_t instant = *days * kMicrosecondsPerDay + in_day_;
     if (!is_in_calendar(instant)) return {};
     constexpr std::int64_t kFurthest = INT64_MAX / 1000 - 1;
+    if ((traits_ & kBareTriple) == 0) traits_ |= kSureDate;
     return {traits_ | (std::abs(instant) > kFurthest ? kPastInt64 : 0), instant, nanoseconds_};
   }
 
@@ -165,6 +166,13 @@ class TimeParser {
     const Field second = field();
     if (!second.is_short() || !take(mark)) return false;
     const Field third = field();
+    // 8-8-16 is as likely a tile, and 10.12.24 a version. Only a date pads a field, or has a year of our
+    // time.
+    const auto shows_date = [](Field field) {
+      return field.digits == 2 ? field.value < 10 : field.value >= 1800 && field.value < 2048;
+    };
+    if (mark != '/' && rest_.empty() && !shows_date(first) && !shows_date(second) && !shows_date(third))
+      traits_ |= kBareTriple;
     if (first.digits == 4) {
       date_ = {first.value, second.value, third.value};
       return third.is_short();
@@ -195,7 +203,9 @@ class TimeParser {
     const Field minute = has_minutes ? field(2) : Field{0, 2};
     const bool has_seconds = has_minutes && (packed ? !rest_.empty() && is_digit(rest_[0]) : take(mark));
     const Field second = has_seconds ? field(2) : Field{0, 2};
-    if (hour.digits == 0 || minute.digits != 2 || second.digits != 2 || minute.value > 59 ||
+    // HWiNFO writes 17:9:5.
+    const int fewest = mark == ':' && !packed ? 1 : 2;
+    if (hour.digits == 0 || minute.digits < fewest || second.digits < fewest || minute.value > 59 ||
         second.value > 59)
       return false;
     if (has_seconds && (take('.') || take(',')) && !read_fraction()) return false;
@@ -264,7 +274,7 @@ class TimeParser {
 }  // namespace
 
 ParsedTime parse_time(std::string_view text, const TimeRules& rules) {
-  return TimeParser(without_blanks(text), rules).parse();
+  return TimeParser(trimmed(text), rules).parse();
 }
 
 }  // namespace clscope

@@ -5,7 +5,7 @@
 
 namespace clscope {
 
-using Traits = std::uint32_t;
+using Traits = std::uint64_t;
 
 namespace trait {
 
@@ -30,7 +30,9 @@ constexpr Traits kEuro = 1U << 16;
 constexpr Traits kPound = 1U << 17;
 constexpr Traits kYen = 1U << 18;
 constexpr Traits kRupee = 1U << 19;
-constexpr Traits kUnits = kPercent | kDollar | kEuro | kPound | kYen | kRupee;
+constexpr Traits kCurrency = kDollar | kEuro | kPound | kYen | kRupee;
+constexpr Traits kMeasured = Traits{1} << 32;  // has a unit such as ms
+constexpr Traits kUnits = kPercent | kCurrency | kMeasured;
 
 constexpr Traits kTime = 1U << 20;
 constexpr Traits kOffset = 1U << 21;  // other than UTC
@@ -38,12 +40,18 @@ constexpr Traits kNoZone = 1U << 22;
 constexpr Traits kShortYear = 1U << 23;
 constexpr Traits kNanoseconds = 1U << 24;
 constexpr Traits kDotted = 1U << 25;
+constexpr Traits kBareTriple = Traits{1} << 33;  // three numbers that need not be a date: 8-8-16
+constexpr Traits kSureDate = Traits{1} << 34;
 
 constexpr Traits kTrue = 1U << 26;
 constexpr Traits kFalse = 1U << 27;
 constexpr Traits kWord = 1U << 28;  // true or false, spelled out
 constexpr Traits kTrueFalseLetter = 1U << 29;
 constexpr Traits kYesNo = 1U << 30;
+
+constexpr Traits kBareExponent = Traits{1} << 35;    // without a sign: 1e4
+constexpr Traits kPaddedExponent = Traits{1} << 36;  // and with a leading zero: 1e04
+constexpr Traits kSignedExponent = Traits{1} << 37;
 
 constexpr Traits kLongDigits = 1U << 31;  // a fraction with more digits than any double needs
 

@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include "engine/import/cells/traits.h"
-#include "engine/import/import_options.h"
+#include "engine/table/cell_traits.h"
+#include "engine/table/date_order.h"
+#include "engine/table/value.h"
 
 namespace clscope {
 

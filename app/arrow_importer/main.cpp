@@ -17,6 +17,7 @@
 
 #include "app/arrow_importer/arrow_status.h"
 #include "app/arrow_importer/arrow_values.h"
+#include "app/arrow_importer/nested_fields.h"
 #include "app/arrow_importer/writer.h"
 #include "engine/import/import_options.h"
 #include "engine/job/parallel.h"
@@ -68,10 +69,11 @@ class Sender {
     std::vector<std::string> unread;
     // Names that repeat are told apart later, from all of them.
     std::set<std::string> names;
-    for (const std::string& name : schema.field_names()) names.insert(lower_case(trimmed(name)));
-    const bool skips_columns = std::ssize(names) == schema.num_fields();
-    for (int i = 0; i < schema.num_fields(); ++i) {
-      const arrow::Field& field = *schema.field(i);
+    const arrow::FieldVector fields = flat_fields(schema.fields());
+    for (const auto& field : fields) names.insert(lower_case(trimmed(field->name())));
+    const bool skips_columns = names.size() == fields.size();
+    for (int i = 0; i < std::ssize(fields); ++i) {
+      const arrow::Field& field = *fields[i];
       const std::string name = valid_utf8(field.name());
       std::optional<messages::Field> kept = field_for(name, *field.type());
       if (kept && skips_columns && !may_be_named(name, input.request.only_columns)) {
@@ -102,11 +104,12 @@ class Sender {
     take(UInt128{kBytesPerCell} * batch.num_rows() * columns_.size());
     if (columns_.empty())
       parent_.send(encode(messages::Batch{.rows = batch.num_rows(), .fraction = fraction}));
-    const bool is_selection = batch.num_columns() == std::ssize(columns_);
+    const arrow::ArrayVector arrays = flat_arrays(batch.columns());
+    const bool is_selection = arrays.size() == columns_.size();
     for (std::int64_t first = 0; first < batch.num_rows() && !columns_.empty(); first += batch_rows()) {
       messages::Batch message{std::min(batch_rows(), batch.num_rows() - first), {}, fraction, part};
       for (int i = 0; i < std::ssize(columns_); ++i) {
-        const auto slice = batch.column(is_selection ? i : columns_[i])->Slice(first, batch_rows());
+        const auto slice = arrays[is_selection ? i : columns_[i]]->Slice(first, batch_rows());
         message.columns.push_back(column_of(*slice, i));
       }
       parent_.send(encode(message));
@@ -193,8 +196,8 @@ void read_parquet(Input& input, ParentLink& parent) {
   Sender sender(parent, *schema, input);
   Allowance(input.allowance).take(UInt128{kBytesPerCell} * metadata->num_rows() * sender.columns().size());
   std::vector<int> leaves;
-  for (const int column : sender.columns())
-    leaves.push_back(reader->manifest().schema_fields[column].column_index);
+  const std::vector<int> places = flat_places(reader->manifest().schema_fields);
+  for (const int column : sender.columns()) leaves.push_back(places.at(column));
   if (leaves.empty()) return parent.send(encode(messages::Batch{.rows = metadata->num_rows()}));
   reader->set_batch_size(sender.batch_rows());
   const int groups = reader->num_row_groups();

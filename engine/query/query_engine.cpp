@@ -152,7 +152,7 @@ struct QueryEngine::State {
       binnings.splice(binnings.begin(), binnings, known);
       return known->binning;
     }
-    Histogram bins{column.name, column.type};
+    Histogram bins{column.name, column.type, column.unit};
     if (column.type == Type::Text) {
       const Query rows = choice.among ? *choice.among : Query("SELECT 1 FROM " + sql_name(root.name));
       for (const Value& text : commonest_texts(rows, column.name, progress))

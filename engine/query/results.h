@@ -20,6 +20,7 @@ struct ResultColumn {
   std::string name;
   Type type = Type::Integer;
   bool aggregate = false;  // holds an aggregate, as opposed to a group key or a row's own value
+  std::string unit;        // where it is a column's values, or their sum, mean, least or greatest
 };
 
 // One step of a query, as the Explain view shows it.
@@ -94,6 +95,7 @@ struct Bin {
 struct Histogram {
   std::string column;
   Type type = Type::Integer;
+  std::string unit;
   std::vector<Bin> bins;
   bool log = false;                 // the bins are equal in their ratio rather than their width
   std::string width;                // as BinChoice takes it

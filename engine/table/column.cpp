@@ -7,11 +7,6 @@
 
 namespace clscope {
 
-std::string Column::label() const {
-  const bool says_unit = name == unit || name.ends_with('[' + unit + ']') || name.ends_with('(' + unit + ')');
-  return unit.empty() || says_unit ? name : name + " (" + unit + ')';
-}
-
 Value Column::value(std::uint64_t code) const {
   return value_of_ordinal(ordinal(code), type, scale, dictionary.get());
 }

@@ -66,8 +66,6 @@ struct Column {
   }
   // The number of codes whose ordinal is less than this one.
   UInt128 codes_below(Int128 ordinal) const;
-  // For an axis: "time (ms)", unless the name has the unit already.
-  std::string label() const;
   bool has_fixed_point_positions() const { return type == Type::Float && !position_codes; }
   Value value(std::uint64_t code) const;
   std::uint64_t position(double value) const;  // a fixed-point one

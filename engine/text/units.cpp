@@ -68,4 +68,10 @@ std::string format_rate(double value, std::string_view unit) {
   return scaled(value, 1000, kPrefixes, unit);
 }
 
+std::string with_unit(const std::string& name, const std::string& unit) {
+  const bool says_unit = name == unit || name.find('[' + unit + ']') != std::string::npos ||
+                         name.find('(' + unit + ')') != std::string::npos;
+  return unit.empty() || says_unit ? name : name + " (" + unit + ')';
+}
+
 }  // namespace clscope

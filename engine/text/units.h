@@ -16,4 +16,7 @@ std::string format_rate(double value, std::string_view unit);  // (2.4e10, "B/s"
 // "1 row", "6,433 rows"; the plural adds an s.
 std::string format_count(std::uint64_t count, std::string_view noun);
 
+// For an axis: "time (ms)", unless the name has the unit already.
+std::string with_unit(const std::string& name, const std::string& unit);
+
 }  // namespace clscope

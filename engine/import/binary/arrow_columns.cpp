@@ -125,7 +125,10 @@ class ArrowReader {
       ColumnSource source = stored_column(column.field.name, column.field.meaning, column.take_pieces(),
                                           std::move(column.pool), progress_);
       source.composed = column.composes && source.type == Type::Text;
-      if (column.field.is_duration) source.scale = 0;
+      if (column.field.is_duration) {
+        source.unit = std::array{"s", "ms", "us", "ns"}.at(source.scale / 3);
+        source.scale = 0;
+      }
       if (column.field.is_number_as_text) {
         source = long_numbers(source);
         if (source.type == Type::Float) {
@@ -161,7 +164,8 @@ class ArrowReader {
       loaded_.unread_columns = unread;
       for (std::size_t i = 0; i < names.size(); ++i) {
         fields[i].name = names[i];
-        places_[lower_case(names[i])] = i;
+        places_[names[i]] = i;
+        places_.emplace(lower_case(names[i]), i);
         columns_.push_back({fields[i],
                             {},
                             fields[i].meaning.type == Type::Text ? std::make_shared<TextPool>() : nullptr,
@@ -171,7 +175,8 @@ class ArrowReader {
     require_same_columns(all_names, files_[file_].name(), names_, files_[0].name());
     targets_.clear();
     for (std::size_t i = 0; i < names.size(); ++i) {
-      GrowingColumn* column = targets_.emplace_back(&columns_[places_.at(lower_case(names[i]))]);
+      const std::size_t place = places_.at(places_.contains(names[i]) ? names[i] : lower_case(names[i]));
+      GrowingColumn* column = targets_.emplace_back(&columns_[place]);
       if (column->take_in(fields[i])) continue;
       refuse(fmt::format("Column {} has one type in {} and another in {}, so they cannot be one table.",
                          excerpt(names[i]), files_[0].name(), files_[file_].name()));

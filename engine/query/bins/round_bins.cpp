@@ -294,7 +294,7 @@ Range positive_part(const Column& column, Range all, std::span<const Int128> sam
 
 Histogram round_bins(const Table& table, int index, const BinChoice& choice, std::size_t most_bins) {
   const Column& column = table.columns[index];
-  Histogram histogram{column.name, column.type};
+  Histogram histogram{column.name, column.type, column.unit};
   Range all = finite_range(column);
   if (column.nulls == table.rows || all.low > all.high) return histogram;
   if (choice.span) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include <cfloat>
+#include "engine/text/units.h"
 #include "ui/models/value_text.h"
 
 namespace clscope {
@@ -146,7 +147,7 @@ bool BinAxis::reaches(const ColumnRange& range) const {
 }
 
 ChartAxis BinAxis::axis() const {
-  ChartAxis axis{.title = cell_text(histogram_.column)};
+  ChartAxis axis{.title = cell_text(with_unit(histogram_.column, histogram_.unit))};
   const std::vector<Bar> all = bars(histogram_);
   if (named_) {
     for (const Bar& bar : all) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <span>
 
+#include "engine/text/units.h"
 #include "ui/models/value_text.h"
 #include "ui/panels/query/charts/query_charts.h"
 #include "ui/widgets/units.h"
@@ -231,8 +232,11 @@ Chart rows_chart(const Findings& findings) {
                 bars ? QObject::tr("Bars need a column of numbers in the result.")
                      : QObject::tr("This chart needs a column of numbers, and one of numbers or times.")};
   }
-  Chart chart{.x = {.title = x ? cell_text(choice.x) : QObject::tr("Row")},
-              .y = {.title = cell_text(choice.y), .unit = unit_of(plotted.columns()[*y].type)}};
+  const auto title_of = [&](std::size_t place) {
+    return cell_text(with_unit(plotted.columns()[place].name, plotted.columns()[place].unit));
+  };
+  Chart chart{.x = {.title = x ? title_of(*x) : QObject::tr("Row")},
+              .y = {.title = title_of(*y), .unit = unit_of(plotted.columns()[*y].type)}};
   chart.empty_text = plotted.is_exact() ? QObject::tr("The result has nothing to plot.")
                                         : QObject::tr("This chart comes with the exact answer.");
   if (plotted.rows().empty()) return chart;
@@ -271,7 +275,7 @@ std::vector<Measure> measures_of(const Bounds& bounds) {
     for (std::size_t c = 0; c < bounds.columns.size() && measures.size() < kMostMeasures; ++c) {
       if (!bounds.columns[c].aggregate || !is_number(bounds.columns[c].type) || !group_in(bounds, keys))
         continue;
-      const QString name = cell_text(bounds.columns[c].name);
+      const QString name = cell_text(with_unit(bounds.columns[c].name, bounds.columns[c].unit));
       measures.push_back({keys.empty() ? name : QObject::tr("%1 of %2").arg(name, keys_text(keys)), c, keys});
     }
   }

@@ -263,7 +263,7 @@ std::string table_name_of(const std::filesystem::path& path) {
 }
 
 std::string data_file_patterns() {
-  return std::string(kPatternsInFolder) + " *.log *.npz *.xlsx *.zip *.tar *.tgz";
+  return fmt::format("{} *.log *.npz *.xlsx *.zip *.tar *.tgz", kPatternsInFolder);
 }
 
 std::string ImportReport::summary() const {

@@ -51,6 +51,7 @@ fuzz_target(array import_code)
 fuzz_target(cell import_code)
 fuzz_target(delimited import_code)
 fuzz_target(json import_code)
+fuzz_target(workbook import_code)
 
 fuzzed_code(report_code
   SOURCES engine/devices/report/*.cpp engine/devices/properties/*.cpp engine/devices/device_description.cpp

@@ -1,4 +1,4 @@
-// NumPy files and raw dumps.
+// NumPy files, archives of them, and raw dumps.
 #include "tests/fuzz/fuzzed_import.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

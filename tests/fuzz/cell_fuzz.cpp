@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "engine/import/cells/clock_times.h"
 #include "engine/import/cells/plain_number.h"
 #include "engine/table/time_text.h"
 
@@ -44,6 +45,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (size == 0) return 0;
   const std::string text(data, data + size);
   for (const char mark : {'.', ','}) clscope::check_number(text, mark);
+  clscope::is_clock_time(text);
   for (const DateOrder order : {DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst})
     clscope::check_time(text, order);
   return 0;

@@ -8,6 +8,7 @@
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   using namespace clscope;
+  looks_like_report({bytes, size});
   DeviceReport report;
   try {
     report = parse_report({bytes, size}, "fuzzed");

@@ -6,6 +6,7 @@
 #include "engine/devices/properties/spelling.h"
 #include "engine/devices/report/clinfo_labels.h"
 #include "engine/devices/report/formats.h"
+#include "engine/job/error.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {

@@ -47,6 +47,25 @@ TEST(LargeFiles, ALateWordMakesTheColumnTextAndIsNamed) {
   EXPECT_EQ(to_text(imported.table->cell(499'999, 0)), "oops");
 }
 
+TEST(LargeFiles, TheEncodingIsToldFromTheFirstLetterThatDependsOnIt) {
+  const ImportedTable imported = import_bytes(integers_but_for("caf\xe9"));
+  EXPECT_EQ(to_text(imported.table->cell(499'999, 0)), "café");
+  EXPECT_EQ(imported.report.detected.encoding, "windows-1252");
+  EXPECT_THAT(outcome_of("é" + integers_but_for("caf\xe9")), HasSubstr("Line 500001 of"));
+}
+
+TEST(LargeFiles, ALateStrayQuoteIsRefused) {
+  EXPECT_THAT(outcome_of(integers_but_for("1,\"a\n2,b\"\n3")), HasSubstr("would take in the rows below it"));
+}
+
+TEST(LargeFiles, AnObjectWithNewKeysInEachRowMakesNoColumns) {
+  std::string text;
+  for (int row = 0; row < 20'000; ++row) text += "{\"n\":1,\"words\":{\"w" + std::to_string(row) + "\":1}}\n";
+  const ImportedTable imported = import_bytes(text);
+  EXPECT_EQ(imported.table->columns.size(), 1U);
+  EXPECT_THAT(warnings_of(imported), HasSubstr("Column \"words\" is nested"));
+}
+
 TEST(LargeFiles, TheFirstOfSeveralFaultsIsNamed) {
   EXPECT_THAT(outcome_of(integers_but_for("1,2") + "3\n"), HasSubstr("Line 500001 of"));
 }

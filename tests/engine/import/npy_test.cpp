@@ -15,8 +15,9 @@ template <class T>
 std::string npy(const std::string& descriptor, const std::vector<T>& values, std::string shape = {},
                 bool fortran = false) {
   if (shape.empty()) shape = fmt::format("({},)", values.size());
-  const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}\n",
-                                         descriptor, fortran ? "True" : "False", shape);
+  const std::string header = fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}\n",
+                                         descriptor[0] == '[' ? descriptor : '\'' + descriptor + '\'',
+                                         fortran ? "True" : "False", shape);
   std::string file = std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header;
   for (const T& value : values) {
     std::string bytes(reinterpret_cast<const char*>(&value), sizeof value);
@@ -70,6 +71,44 @@ TEST(Npy, TwoDimensionsReadInEitherOrder) {
   EXPECT_EQ(outcome_of(npy<int>("<i4", {})), "value integer: ");
 }
 
+TEST(Npy, EveryUnitOfTimeReads) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"M8[Y]", "date: 1967-01-01"},
+      {"M8[M]", "date: 1969-10-01"},
+      {"M8[W]", "date: 1969-12-11"},
+      {"M8[h]", "timestamp: 1969-12-31T21:00:00"},
+      {"M8[15m]", "timestamp: 1969-12-31T23:15:00"},
+      {"M8[ns]", "timestamp: 1969-12-31T23:59:59.999999997"},
+      {"M8[1000ps]", "timestamp: 1969-12-31T23:59:59.999999997"},
+      {"M8[as]", "timestamp: 1969-12-31T23:59:59.999999999"},
+      {"m8[10us]", "integer: -30"}};
+  for (const auto& [code, value] : cases)
+    EXPECT_EQ(outcome_of(npy<std::int64_t>('<' + code, {-3})), "value " + value);
+  EXPECT_EQ(import_bytes(npy<std::int64_t>("<m8[us]", {1})).table->columns[0].unit, "us");
+}
+
+TEST(Npy, TheLastOfManyAxesIsTheColumns) {
+  const std::vector<char> values{1, 2, 3, 4, 5, 6, 7, 8};
+  EXPECT_EQ(outcome_of(npy("|i1", values, "(2, 2, 2)")),
+            "column1 integer: 1|3|5|7; column2 integer: 2|4|6|8");
+  EXPECT_EQ(outcome_of(npy("|i1", values, "(2, 2, 2)", true)),
+            "column1 integer: 1|3|2|4; column2 integer: 5|7|6|8");
+}
+
+TEST(Npy, AComplexNumberIsTwoColumns) {
+  EXPECT_EQ(outcome_of(npy<float>(">c8", {1, 2, 3, -1}, "(2,)")),
+            "real float: 1.0|3.0; imag float: 2.0|-1.0");
+  EXPECT_EQ(outcome_of(npy<double>("<c16", {1, 2}, "(1, 1)")),
+            "column1.real float: 1.0; column1.imag float: 2.0");
+}
+
+TEST(Npy, EachFieldOfAStructuredArrayIsAColumn) {
+  const std::string type =
+      "[('id', '|u1'), ('', '|V1'), ('xy', '|i1', (2,)), ('in', [('s', '|S2')]), (('T', 'u'), '<U1')]";
+  EXPECT_EQ(outcome_of(npy<char>(type, {1, 0, 2, 3, 'a', 0, '\xe9', 0, 0, 0}, "(1,)")),
+            "id integer: 1; xy_1 integer: 2; xy_2 integer: 3; in.s text: a; u text: é");
+}
+
 TEST(Npy, SeveralFilesAreOneTable) {
   const ScratchFolder folder;
   const auto first = folder.write("a.npy", npy<int>("<i4", {1, 2}));
@@ -82,8 +121,7 @@ TEST(Npy, SeveralFilesAreOneTable) {
 
 TEST(Npy, WhatIsNoTableIsRefusedWithItsCause) {
   const std::vector<int> values{1, 2};
-  EXPECT_THAT(outcome_of(npy("<i4", values, "(2, 1, 1)")), HasSubstr("has 3 dimensions"));
-  EXPECT_THAT(outcome_of(npy("<c8", values, "(1,)")), HasSubstr("\"<c8\""));
+  EXPECT_THAT(outcome_of(npy("|O", values, "(1,)")), HasSubstr("Python objects cannot"));
   EXPECT_THAT(outcome_of(npy("<i4", values, "(3,)")), HasSubstr("8 of 12 bytes"));
   EXPECT_THAT(outcome_of(npy("<i4", values, "(4611686018427387906,)")), HasSubstr("cut short"));
   EXPECT_THAT(outcome_of(npy("<i4", values, "(1,)")), HasSubstr("4 bytes after its array"));

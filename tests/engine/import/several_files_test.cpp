@@ -37,6 +37,17 @@ TEST(SeveralFiles, ShareAColumnsType) {
   EXPECT_EQ(spelled(*import_both("a,b\n1.50,NA\n", "a,b\nx,2\n").table), "a text: 1.50|x; b integer: NULL|2");
 }
 
+TEST(SeveralFiles, ShareAColumnsUnit) {
+  EXPECT_EQ(spelled(*import_both("t,n\n2 ms,1\n", "t,n\n5 us,2\n").table),
+            "t integer: 2000|5; n integer: 1|2");
+  EXPECT_THAT([] { import_both("k,t\n,ms\na,2\n", "k,t\n,us\nb,5\n"); },
+              testing::ThrowsMessage<ImportError>(HasSubstr("cannot be one table")));
+}
+
+TEST(SeveralFiles, MatchNamesThatDifferInCaseExactly) {
+  EXPECT_EQ(spelled(*import_both("N,n\n1,2\n", "n,N\n3,4\n").table), "N integer: 1|4; n integer: 2|3");
+}
+
 TEST(SeveralFiles, EachHasItsOwnTotal) {
   EXPECT_EQ(spelled(*import_both("k,n\na,1\nb,2\nTotal,3\n", "k,n\nc,4\nd,5\nSum,9\n").table),
             "k text: a|b|c|d; n integer: 1|2|4|5");

@@ -2,8 +2,10 @@
 //   | TEXT           a line of the file, with \t, \r, \0 and \xNN; a final \ leaves the line end out
 //   set NAME VALUE   an import setting
 //   gives TABLE      as spelled() has it
+//   units A|B        the columns' units
 //   warns TEXT       part of a warning; a case without this line must have no warning
 //   refused TEXT     part of the error
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <sstream>
@@ -22,6 +24,7 @@ struct TextCase {
   std::string file;
   Settings settings;
   std::string table;
+  std::optional<std::string> units;
   std::vector<std::string> warnings;
   std::vector<std::string> refusal;
 };
@@ -58,6 +61,8 @@ std::vector<TextCase> cases_in(const std::string& name) {
       cases.back().settings.push_back({rest.substr(0, rest.find(' ')), rest.substr(rest.find(' ') + 1)});
     } else if (keyword == "gives") {
       cases.back().table = unescaped(rest);
+    } else if (keyword == "units") {
+      cases.back().units = rest;
     } else if (keyword == "warns" || keyword == "refused") {
       (keyword == "warns" ? cases.back().warnings : cases.back().refusal).push_back(rest);
     } else {
@@ -72,6 +77,11 @@ void check(const TextCase& item, std::size_t block_bytes) {
   try {
     const ImportedTable imported = import_bytes(item.file, item.settings, block_bytes);
     EXPECT_EQ(spelled(*imported.table), item.table);
+    std::vector<std::string> units;
+    for (const Column& column : imported.table->columns) units.push_back(column.unit);
+    if (item.units) {
+      EXPECT_EQ(fmt::to_string(fmt::join(units, "|")), *item.units);
+    }
     for (const std::string& part : item.warnings) EXPECT_THAT(warnings_of(imported), HasSubstr(part));
     if (item.warnings.empty()) {
       EXPECT_EQ(warnings_of(imported), "");
@@ -96,7 +106,7 @@ TEST_P(TextCases, ReadAsStatedInBlocksOfAnySize) {
 
 INSTANTIATE_TEST_SUITE_P(Import, TextCases,
                          testing::Values("layout", "rows", "totals", "numbers", "times", "words", "json",
-                                         "other_files"),
+                                         "other_files", "lookalikes", "measurements", "logs"),
                          [](const auto& info) { return std::string(info.param); });
 
 }  // namespace

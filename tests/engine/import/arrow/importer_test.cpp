@@ -26,7 +26,8 @@ class ArrowImporter : public testing::Test {
 
 // As write_files.py has it.
 constexpr std::string_view kEveryType =
-    "i8 integer: -128|NULL|127; u64 integer: 0|NULL|18446744073709551615; f16 float: 1.5|NULL|-2.0; "
+    "i8 integer: -128|NULL|127; point.x integer: 1|NULL|3; point.y integer: 2|NULL|4; u64 integer: "
+    "0|NULL|18446744073709551615; f16 float: 1.5|NULL|-2.0; "
     "f64 float: 0.1|NULL|NaN; flag boolean: true|NULL|false; price decimal: -1.25|NULL|3.00; "
     "wide decimal: 123.45|NULL|-0.50; id integer: 98765432109876543211|NULL|7; day date: "
     "1969-12-31|NULL|2024-02-29; "
@@ -39,7 +40,6 @@ TEST_F(ArrowImporter, EveryTypeReadsTheSameFromEachFormat) {
     const ImportedTable imported = import_table({kFiles / name});
     EXPECT_EQ(spelled(*imported.table), kEveryType) << name;
     EXPECT_THAT(warnings_of(imported), HasSubstr("Column \"list\" is nested"));
-    EXPECT_THAT(warnings_of(imported), HasSubstr("Column \"point\" is nested"));
   }
 }
 

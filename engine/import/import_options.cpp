@@ -248,7 +248,8 @@ std::string flag_text(const ImportSetting& setting) {
   const auto is_safe = [](char c) {
     return is_letter(c) || is_digit(c) || c == '_' || c == '-' || c == '=' || c == '.';
   };
-  if (!setting.value.empty() && std::all_of(setting.value.begin(), setting.value.end(), is_safe)) {
+  if (!setting.value.empty() && setting.value != "." &&
+      std::all_of(setting.value.begin(), setting.value.end(), is_safe)) {
     return fmt::format("--{} {}", setting.name, setting.value);
   }
   std::string quoted;

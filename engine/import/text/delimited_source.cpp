@@ -31,6 +31,7 @@ enum class Oddity : std::uint8_t {
   Empty,
   Uneven,
   Short,
+  Remark,
   Padded,
   CutOff,
   Nuls,
@@ -59,9 +60,7 @@ class BlockParser {
     first_line_ = block.first_line;
     has_telling_quotes_ = layout_.quotes_sparingly && block.text.find('"') != std::string::npos;
     Findings findings;
-    if (const std::size_t at = block.text.find('\0'); at != std::string::npos)
-      findings[Oddity::Nuls].add(
-          {1, first_line_ + count_line_ends(std::string_view(block.text).substr(0, at))});
+    if (block.text.find('\0') != std::string::npos) findings[Oddity::Nuls].add({1, first_line_});
     const bool may_be_cut = block.is_last && !block.text.empty() && !is_line_end(block.text.back()) &&
                             options_.uneven_rows.value_or(UnevenRows::Fill) == UnevenRows::Fill;
     const std::uint64_t last_line = may_be_cut ? count_line_ends(block.text) : 0;
@@ -115,12 +114,27 @@ class BlockParser {
       return true;
     }
     const UnevenRows rule = options_.uneven_rows.value_or(UnevenRows::Fill);
+    if (rule == UnevenRows::Fill && used > width && ends_with_remark(row)) {
+      findings[Oddity::Remark].add(here);
+      return true;
+    }
     // Blanks do not say which cell is missing, unless the row has all of its values.
     const bool can_fill = used <= width && (!layout_.dialect.splits_at_blanks() ||
                                             (layout_.has_values() && used >= layout_.value_columns.size()));
     if (rule == UnevenRows::Refuse || (rule == UnevenRows::Fill && !can_fill)) refuse_uneven(row);
     findings[rule == UnevenRows::Fill ? Oddity::Short : Oddity::Uneven].add(here);
     return rule != UnevenRows::Skip;
+  }
+
+  // Words after a last value that is in its place, so that no cell can have been split in two.
+  bool ends_with_remark(const SplitRows::Row& row) const {
+    const std::size_t last = layout_.names.size() - 1;
+    for (std::size_t i = last + 1; i < row.cells; ++i) {
+      if (kind_of_cell(split_.cell(row, i)) == CellKind::Value) return false;
+    }
+    const std::string_view value = split_.cell(row, last);
+    return layout_.holds_values(last) && !value.empty() &&
+           (is_digit(value[0]) || kind_of_cell(value) != CellKind::Word);
   }
 
   bool is_stray(const SplitRows::Row& row, Findings& findings) const {
@@ -304,14 +318,12 @@ void warn_of(Findings findings, const std::string& file, const ImportOptions& op
       " with too many or too few cells");
   say(Oddity::Short, "Put NULL in the last columns of", "row", " with too few cells",
       {{"Skip such rows", {"uneven-rows", "skip"}}});
+  say(Oddity::Remark, "Added columns for", "row", " with words after the last value");
   say(Oddity::Padded, "Kept", "row", " with more cells than the header, all of them empty");
   say(Oddity::Swallowing, "Kept", "row", " with lines in quotes that look like further rows",
       {{"Read quotes as plain text", {"quote", "none"}}});
-  if (const Occurrences& nuls = findings[Oddity::Nuls]; nuls.count > 0) {
-    warnings.push_back(
-        {fmt::format("{} has NUL bytes, the first at line {}. Those around a cell were left out.", file,
-                     nuls.first_line)});
-  }
+  if (findings[Oddity::Nuls].count > 0)
+    warnings.push_back({file + " has NUL bytes. Those around a cell were left out."});
 }
 
 std::vector<ImportWarning> read_rows(const InputFile& file, const Layout& layout,

@@ -157,6 +157,7 @@ class HeaderFinder {
     constexpr std::size_t kMostDetails = 12;
     for (std::size_t i = 1; i + 1 < rows_.size() && i < kMostDetails && sample_.width == 2; ++i) {
       const SampleRow& row = rows_[i];
+      if (std::ranges::find(rows_, row.cells, &SampleRow::cells)->line < row.line) return std::nullopt;
       if (row.follows_empty_row && row.filled == 2 && is_full_header(row) && is_data(rows_[i + 1]) &&
           std::count(row.kinds.begin(), row.kinds.end(), CellKind::Word) == 2 && 2 * i <= rows_.size()) {
         return i;

@@ -111,7 +111,7 @@ std::vector<bool> SampleRows::value_columns() const {
     const bool is_stray = !even.empty() && std::ranges::count(row.kinds, CellKind::Value) == 0 &&
                           (row.is_comment || (row.cells[0].empty() && !even[0]->cells[0].empty()) ||
                            row.cells == even[0]->cells);
-    if (!is_stray) even.push_back(&row);
+    if (!is_stray && (even.empty() || !row.cells[0].starts_with("# "))) even.push_back(&row);
   }
   std::vector<int> balance(width);
   for (std::size_t i = even.size() / 2; i < even.size(); ++i) {

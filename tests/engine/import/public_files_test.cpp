@@ -73,11 +73,10 @@ TEST_F(PublicFiles, AcresInSquareMilesAreNamedAndCanBeNull) {
               HasSubstr("344: decimal"));
 }
 
-TEST_F(PublicFiles, CambornesRowOfUnitsIsNamedAndTheFixesLoadIt) {
-  EXPECT_THAT([] { load("cambornedata.txt"); },
-              testing::ThrowsMessage<ImportError>(HasSubstr("Skip line 7: --data-line 8")));
-  EXPECT_EQ(facts(load("cambornedata.txt", {{"data-line", "8"}, {"uneven-rows", "keep"}}), "yyyy"),
-            "443: integer, 0, 1978, 2015");
+TEST_F(PublicFiles, CambornesUnitsAndRemarksLoadWithoutFlags) {
+  const ImportedTable imported = load("cambornedata.txt");
+  EXPECT_EQ(facts(imported, "yyyy"), "443: integer, 0, 1978, 2015");
+  EXPECT_THAT(warnings_of(imported), HasSubstr("without values, at line 7"));
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ TEST_F(ArrowImporter, SeveralFilesAreOneTableAndATypeCanBeChanged) {
   const TablePtr table =
       import_table({kFiles / "types.parquet", kFiles / "types.parquet"}, options_of({{"type", "i8=float"}}))
           .table;
-  EXPECT_THAT(spelled(*table), testing::StartsWith("i8 float: -128.0|NULL|127.0|-128.0|NULL|127.0; u64"));
+  EXPECT_THAT(spelled(*table), testing::StartsWith("i8 float: -128.0|NULL|127.0|-128.0|NULL|127.0; point.x"));
 }
 
 TEST_F(ArrowImporter, DurationsTakeTheFinestUnitOfTheirFiles) {

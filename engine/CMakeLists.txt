@@ -16,6 +16,8 @@ find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(MCPP_LIBRARY mcpp REQUIRED)
 find_library(STB_LIBRARY stb REQUIRED)
 find_package(cereal REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 
 # The core is all that the child program links: it has no SQL or importers.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
@@ -46,7 +48,7 @@ add_library(clscope_engine STATIC ${sources})
 add_library(clscope::engine ALIAS clscope_engine)
 target_link_libraries(clscope_engine
   PUBLIC clscope_core
-  PRIVATE ZLIB::ZLIB LibArchive::LibArchive pugixml::pugixml simdjson::simdjson ${STB_LIBRARY} ${PG_QUERY_LIBRARY} ${DW_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY})
+  PRIVATE ZLIB::ZLIB LibArchive::LibArchive pugixml::pugixml simdjson::simdjson PkgConfig::RE2 ${STB_LIBRARY} ${PG_QUERY_LIBRARY} ${DW_LIBRARY} ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY})
 precompile_headers(clscope_engine)
 file(RELATIVE_PATH libdir_to_bindir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_source_files_properties(system/own_files.cpp PROPERTIES COMPILE_DEFINITIONS

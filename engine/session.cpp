@@ -53,6 +53,11 @@ struct Session::State {
     choice = std::move(newer);
   }
 
+  bool wants_certain_devices() {
+    const std::scoped_lock lock(choice_mutex);
+    return !choice.devices.empty() || (!choice.texts.empty() && choice.if_missing == IfMissing::Fail);
+  }
+
   Console console;
   Lazy<DeviceDirectory> devices;
 
@@ -65,6 +70,7 @@ struct Session::State {
   Lazy<ProgramCache> cache;
   std::vector<std::shared_ptr<Context>> query_contexts;
   Lazy<QueryEngine> queries;
+  std::once_flag queries_made;
 };
 
 Session::Session() : state_(std::make_unique<State>()) {}
@@ -116,13 +122,24 @@ std::vector<std::shared_ptr<Context>> Session::contexts(const Progress& progress
   return opened;
 }
 
-QueryEngine& Session::queries_without_devices() { return state_->queries.get(cache()); }
+QueryEngine& Session::queries_without_devices() {
+  QueryEngine& engine = state_->queries.get(cache());
+  std::call_once(state_->queries_made,
+                 [&] { engine.on_devices_needed([this](const Progress& job) { queries(job); }); });
+  return engine;
+}
 
 QueryEngine& Session::queries(const Progress& progress) {
   QueryEngine& engine = queries_without_devices();
-  if (auto wanted = contexts(progress); wanted != state_->query_contexts) {
-    engine.use_devices(wanted);
-    state_->query_contexts = std::move(wanted);
+  try {
+    if (auto wanted = contexts(progress); wanted != state_->query_contexts) {
+      engine.use_devices(wanted);
+      state_->query_contexts = std::move(wanted);
+    }
+  } catch (const Error& error) {
+    if (progress.cancelled() || state_->wants_certain_devices()) throw;
+    engine.use_no_device(error.what());
+    state_->query_contexts.clear();
   }
   return engine;
 }

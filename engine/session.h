@@ -44,8 +44,9 @@ class Session {
   std::shared_ptr<Context> context_of(const DeviceInfo& device);
 
   // The query engine, set to the active devices. Ask again for each job, as they may have changed.
+  // On a machine without one, it leaves every query to DuckDB.
   QueryEngine& queries(const Progress& progress = {});
-  // The same engine with no device opened: enough for its tables, settings and outlines.
+  // The same engine with no device opened until a query needs one.
   QueryEngine& queries_without_devices();
 
   // Stores the binaries of new programs. Call it once the user has a result.

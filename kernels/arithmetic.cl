@@ -146,3 +146,15 @@ FLOAT_ARITHMETIC(round_even, rint(x))
 // A device may flush a denormal float to zero. Those are the multiples of 2^-149 below 2^-126.
 FLOAT_ARITHMETIC(round_single, fabs(x) < 0x1p-126 ? rint(x * 0x1p149) * 0x1p-149 : (double)(float)x)
 FLOAT_ARITHMETIC(root, sqrt(x))
+
+// These take long to build, so only a query that uses one gets them. A driver's results may be a few last
+// bits off, which must not show in a power of whole numbers.
+#ifndef TRANSCENDENTALS
+#undef FLOAT_ARITHMETIC
+#define FLOAT_ARITHMETIC(name, result) \
+  ARITHMETIC(float_##name) { return NAN_BITS; }
+#endif
+FLOAT_ARITHMETIC(ln, log(x))
+FLOAT_ARITHMETIC(log10, log10(x))
+FLOAT_ARITHMETIC(exp, exp(x))
+FLOAT_ARITHMETIC(power, x == rint(x) && y == fabs(rint(y)) ? rint(pow(x, y)) : pow(x, y))

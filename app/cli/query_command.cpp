@@ -19,6 +19,9 @@ QuerySettings settings_from(const QueryOptions& options) {
   settings.fusion = options.repeat && options.fusion == "auto" ? Fusion::Wait : Fusion::Never;
   if (options.fusion == "always") settings.fusion = Fusion::Always;
   if (options.memory_budget) settings.memory_budget = parse_size(*options.memory_budget, "--memory-budget");
+  if (options.engine != "auto")
+    settings.answerer = options.engine == "device" ? Answerer::Device : Answerer::Duckdb;
+  if (options.duckdb_memory) settings.duckdb_memory = parse_size(*options.duckdb_memory, "--duckdb-memory");
   return settings;
 }
 
@@ -51,6 +54,14 @@ Command query_command() {
       {"--trace", "", "Let the select kernel print its verdict on the first rows", &options->trace},
       {"--memory-budget", "SIZE", "Device memory for tables, such as 512M (default: from the device)",
        &options->memory_budget},
+      {"--engine",
+       "",
+       "What answers (auto: the device, and DuckDB what it cannot)",
+       &options->engine,
+       false,
+       {"auto", "device", "duckdb"}},
+      {"--duckdb-memory", "SIZE", "DuckDB's memory limit (default: half of what is free)",
+       &options->duckdb_memory},
       {"--form",
        "",
        "The kernels' form, where not the device's own",
@@ -69,7 +80,7 @@ Command query_command() {
   command.details =
       "A table is called by NAME, else by its file's stem; the first is also t. Files with the same NAME, "
       "or\n"
-      "the matches of a quoted pattern, are read as one table.\n\n"
+      "the matches of a quoted pattern, are read as one table. FROM 'file.csv' needs no FILE.\n\n"
       "  clscope-cli query \"SELECT count(*), avg(tip) FROM t WHERE fare > 20\" trips.csv\n"
       "  clscope-cli query \"SELECT * FROM trips WHERE tip > 50\" 'trips=2019-*.csv' --output tips.csv";
   command.run = [options](Invocation& call) {

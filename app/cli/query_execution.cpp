@@ -6,11 +6,10 @@
 #include <future>
 
 #include "app/cli/query_output.h"
+#include "app/cli/query_tables.h"
 #include "app/cli/remote_watch.h"
-#include "app/cli/table_arguments.h"
 #include "app/cli/terminal.h"
 #include "engine/cache/program_cache.h"
-#include "engine/capture/capture.h"
 #include "engine/console/console.h"
 #include "engine/devices/device_directory.h"
 #include "engine/export/row_export.h"
@@ -55,15 +54,15 @@ class Execution {
     if (csv_to_standard_output() && (call_.json || options_.explain)) {
       throw UsageError("--output - shares standard output with neither --json nor --explain");
     }
-    load();
+    tables_.emplace(engine_, options_.files, query_, options_.reading.options());
+    if (options_.output && !csv_to_standard_output()) check_export(*options_.output, tables_->files());
     if (options_.trace) {
       call_.session.console().add_listener([](const ConsoleLine& line) {
         if (line.kind == LineKind::Printf) print_note(line.text);
       });
     }
-    find_bounds();
-    bounds_ms_ = bounds_.milliseconds;
-    if (!options_.approximate) answer_ = engine_.answer(query_, call_.progress);
+    try_device();
+    if (!stops_at_bounds()) find_answer();
     if (options_.repeat) repeat(*options_.repeat);
     if (options_.output) write_output();
     if (call_.json) {
@@ -76,40 +75,39 @@ class Execution {
  private:
   bool csv_to_standard_output() const { return options_.output == "-" || options_.output == "/dev/stdout"; }
 
+  bool stops_at_bounds() const { return options_.approximate && bounds_; }
+
   // The line under a result tells only how many rows may match.
   void find_bounds() {
     const bool shows_groups =
         call_.json || options_.approximate || options_.explain || options_.repeat || !query_.has_groups();
     bounds_ = engine_.bounds(shows_groups ? query_ : query_.counting(), options_.bits, call_.progress);
+    bounds_ms_ = bounds_->milliseconds;
   }
 
-  void load() {
-    const std::vector<TableArgument> tables = table_arguments(options_.files);
-    for (const TableArgument& table : tables)
-      inputs_.insert(inputs_.end(), table.files.begin(), table.files.end());
-    ImportOptions reading = options_.reading.options();
-    reading.ignores_unknown_columns = tables.size() > 1;
-    // What is wrong whatever the files hold is reported before the time goes into reading them.
-    query_.select();
-    if (options_.output && !csv_to_standard_output()) check_export(*options_.output, inputs_);
-    reading.only_columns = query_.column_names();
-    const DeviceOpening opening(call_.session);
-
-    const Stopwatch importing;
-    capture::CapturePtr held;  // so that it is read once for all its tables
-    for (const TableArgument& table : tables) {
-      ImportOptions own = reading;
-      if (table.part) {
-        held = capture::read_capture(table.files.front(), call_.progress);
-        own.table = table.part;
-      }
-      engine_.add_table(table.name, import_and_warn(table.files, own, call_.progress).table);
+  // If this fails, the exact answer either comes from DuckDB or reports the fault.
+  void try_device() {
+    try {
+      engine_.screen(query_, call_.progress);
+      const DeviceOpening opening(call_.session);
+      engine_.outline(query_, call_.progress);
+      call_.session.queries(call_.progress);
+      if (engine_.has_devices()) remote_watch_ = watch_remote_devices(call_.session.contexts());
+      upload_ms_ = time_without_builds([&] { engine_.upload(call_.progress); });
+      find_bounds();
+    } catch (const SqlError& error) {
+      if (options_.approximate && options_.engine == "device") throw;
+      why_no_bounds_ = error.what();
     }
-    load_ms_ = importing.milliseconds();
-    call_.session.queries(call_.progress);
-    engine_.outline(query_);
-    remote_watch_ = watch_remote_devices(call_.session.contexts());
-    load_ms_ += time_without_builds([&] { engine_.upload(call_.progress); });
+  }
+
+  void find_answer() {
+    const double reading = tables_->reading_milliseconds();
+    answer_ = engine_.answer(query_, call_.progress);
+    answer_.milliseconds = std::max(answer_.milliseconds - (tables_->reading_milliseconds() - reading), 0.0);
+    if (!answer_.why_duckdb) return;
+    bounds_.reset();
+    why_no_bounds_ = *answer_.why_duckdb;
   }
 
   double time_without_builds(const std::function<void()>& work) const {
@@ -150,9 +148,11 @@ class Execution {
   // The runs before these were the warm-up.
   void repeat(int runs) {
     std::vector<double> times(runs);
-    for (double& time : times) time = time_without_builds([&] { find_bounds(); });
-    bounds_ms_ = median(times);
-    if (options_.approximate) return;
+    if (bounds_) {
+      for (double& time : times) time = time_without_builds([&] { find_bounds(); });
+      bounds_ms_ = median(times);
+    }
+    if (stops_at_bounds()) return;
     const auto visit_rows = [&] {
       for (std::uint64_t first = 0; first < answer_.row_count; first += kRowsPerFetch)
         engine_.for_each_row(
@@ -169,12 +169,12 @@ class Execution {
   }
 
   void write_output() {
-    const BoundsTable table = options_.approximate ? bounds_table(bounds_) : BoundsTable{};
-    const Answer rows = options_.approximate ? answer_of(table.columns, table.rows) : answer_;
+    const BoundsTable table = stops_at_bounds() ? bounds_table(*bounds_) : BoundsTable{};
+    const Answer rows = stops_at_bounds() ? answer_of(table.columns, table.rows) : answer_;
     if (csv_to_standard_output())
       return write_csv(engine_, rows, {.raw = options_.raw}, print_csv, call_.progress);
     const std::string path = options_.output.value_or("");
-    export_rows(engine_, rows, path, inputs_, options_.raw, call_.progress);
+    export_rows(engine_, rows, path, tables_->files(), options_.raw, call_.progress);
     print_note(fmt::format("Wrote {} to {}", format_count(rows.row_count, "row"), path));
   }
 
@@ -185,56 +185,79 @@ class Execution {
     return names;
   }
 
+  std::string closing_note() const {
+    const std::string exact_time = format_milliseconds(exact_ms_.value_or(answer_.milliseconds));
+    if (!bounds_) {
+      return fmt::format("{} from {} in {}; no bounds: {}", format_count(answer_.row_count, "row"),
+                         answer_.why_duckdb ? "DuckDB" : device_names(), exact_time, why_no_bounds_);
+    }
+    std::string note = fmt::format("{}-bit bounds: {} to {} of {} in {}", bounds_->bits,
+                                   format_count(bounds_->sure_rows), format_count(bounds_->candidate_rows),
+                                   format_count(bounds_->table_rows, "row"), format_milliseconds(bounds_ms_));
+    if (!stops_at_bounds())
+      note += fmt::format("; exact: {} in {}", format_count(answer_.matching_rows), exact_time);
+    return fmt::format("{}; on {}", note, device_names());
+  }
+
   void print_text() {
-    if (!options_.output && options_.approximate) {
-      const BoundsTable table = bounds_table(bounds_);
+    if (!options_.output && stops_at_bounds()) {
+      const BoundsTable table = bounds_table(*bounds_);
       print_rows(table.columns, table.rows, true);
     } else if (!options_.output) {
       deliver_rows(
           [&](const std::vector<Row>& rows, bool first) { print_rows(answer_.columns, rows, first); });
     }
-    if (options_.explain) {
-      print_operators(fmt::format("{}-bit bounds", bounds_.bits), bounds_.operators);
-      if (!options_.approximate) print_operators("exact", answer_.operators);
+    if (options_.explain && bounds_)
+      print_operators(fmt::format("{}-bit bounds", bounds_->bits), bounds_->operators);
+    if (options_.explain && !stops_at_bounds()) print_operators("exact", answer_.operators);
+    print_note(closing_note());
+  }
+
+  void write_bounds(JsonWriter& json) const {
+    if (!bounds_) {
+      json.key("approximation").null().field("why_no_bounds", why_no_bounds_);
+      return;
     }
-    std::string note = fmt::format("{}-bit bounds: {} to {} of {} in {}", bounds_.bits,
-                                   format_count(bounds_.sure_rows), format_count(bounds_.candidate_rows),
-                                   format_count(bounds_.table_rows, "row"), format_milliseconds(bounds_ms_));
-    if (!options_.approximate) {
-      note += fmt::format("; exact: {} in {}", format_count(answer_.matching_rows),
-                          format_milliseconds(exact_ms_.value_or(answer_.milliseconds)));
-    }
-    print_note(fmt::format("{}; on {}", note, device_names()));
+    json.key("approximation")
+        .begin_object()
+        .field("bits", options_.bits)
+        .field("sure_rows", bounds_->sure_rows);
+    json.field("candidate_rows", bounds_->candidate_rows)
+        .field("low", bounds_->low)
+        .field("high", bounds_->high);
+    if (options_.explain) write_operators(json, bounds_->operators);
+    json.end_object();
   }
 
   void print_json() {
     JsonWriter json;
-    json.begin_object().field("device", device_names()).key("columns").begin_array();
-    const std::vector<ResultColumn>& columns = options_.approximate ? bounds_.columns : answer_.columns;
+    const auto on_device = [&](std::uint64_t rows) {
+      return answer_.why_duckdb ? std::nullopt : std::optional(rows);
+    };
+    json.begin_object().field("engine", answer_.why_duckdb ? "duckdb" : "device");
+    json.field("device", engine_.has_devices() ? std::optional(device_names()) : std::nullopt);
+    const std::vector<ResultColumn>& columns = stops_at_bounds() ? bounds_->columns : answer_.columns;
+    json.key("columns").begin_array();
     for (const ResultColumn& column : columns) json.value(column.name);
     json.end_array().key("types").begin_array();
     for (const ResultColumn& column : columns) json.value(type_name(column.type));
     json.end_array();
-    if (!options_.approximate) {
+    if (!stops_at_bounds()) {
       json.key("rows").begin_array();
       deliver_rows([&](const std::vector<Row>& rows, bool first) {
         for (const Row& row : rows) json.value(row);
         if (!first) json.print();
       });
-      json.end_array().field("matching_rows", answer_.matching_rows);
+      json.end_array().field("matching_rows", on_device(answer_.matching_rows));
       if (options_.explain) write_operators(json, answer_.operators);
     }
-    json.field("table_rows", bounds_.table_rows).key("approximation").begin_object();
-    json.field("bits", options_.bits).field("sure_rows", bounds_.sure_rows);
-    json.field("candidate_rows", bounds_.candidate_rows)
-        .field("low", bounds_.low)
-        .field("high", bounds_.high);
-    if (options_.explain) write_operators(json, bounds_.operators);
+    json.field("table_rows", on_device(bounds_ ? bounds_->table_rows : answer_.table_rows));
+    write_bounds(json);
     const ProgramCounts programs = call_.session.cache().counts();
-    json.end_object().key("timing_ms").begin_object();
-    json.field("load", to_nearest_microsecond(load_ms_))
+    json.key("timing_ms").begin_object();
+    json.field("load", to_nearest_microsecond(tables_->reading_milliseconds() + upload_ms_))
         .field("build", to_nearest_microsecond(programs.build_ms));
-    json.field("approximate", to_nearest_microsecond(bounds_ms_));
+    json.field("approximate", bounds_ ? std::optional(to_nearest_microsecond(bounds_ms_)) : std::nullopt);
     json.field("exact", exact_ms_ ? std::optional(to_nearest_microsecond(*exact_ms_)) : std::nullopt)
         .end_object();
     json.key("programs").begin_object().field("compiled", programs.compiled);
@@ -249,11 +272,12 @@ class Execution {
   Invocation& call_;
   QueryEngine& engine_;
   const Query query_{options_.sql};
-  std::vector<std::filesystem::path> inputs_;
+  std::optional<QueryTables> tables_;
   std::jthread remote_watch_;
-  Bounds bounds_;
+  std::optional<Bounds> bounds_;
+  std::string why_no_bounds_;
   Answer answer_;
-  double load_ms_ = 0;
+  double upload_ms_ = 0;
   double bounds_ms_ = 0;
   std::optional<double> exact_ms_;
 };

@@ -21,6 +21,8 @@ struct QueryOptions {
   std::string fusion = "auto";
   bool hide_fp64 = false;
   std::optional<std::string> memory_budget;
+  std::string engine = "auto";
+  std::optional<std::string> duckdb_memory;
   ImportFlags reading;
 };
 

@@ -39,6 +39,8 @@ std::size_t name_length(const std::string& argument) {
 
 }  // namespace
 
+TableArgument table_of_file(const std::string& name) { return {name, expand(name)}; }
+
 std::vector<TableArgument> table_arguments(const std::vector<std::string>& arguments) {
   struct Seen {
     std::size_t index;

@@ -19,4 +19,7 @@ struct TableArgument {
 // Throws UsageError where two tables would have one name, or standard input would be read twice.
 std::vector<TableArgument> table_arguments(const std::vector<std::string>& arguments);
 
+// A table for a file, a folder or a pattern that a query names in quotes, under that very name.
+TableArgument table_of_file(const std::string& name);
+
 }  // namespace clscope::cli

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <utility>
+
+#include "engine/query/bind/unsupported_forms.h"
 #include "engine/query/parse/clauses.h"
 #include "engine/query/parse/column_ranges.h"
 #include "engine/query/parse/syntax.h"
@@ -19,13 +20,8 @@ using syntax::Expression;
 using syntax::Kind;
 
 bool same_expression(const Expression& a, const Expression& b) {
-  return a.kind == b.kind && a.distinct == b.distinct && same_name(a.text, b.text) &&
-         std::ranges::equal(a.operands, b.operands, same_expression);
-}
-
-void add_names(const Expression& expression, std::vector<std::string>& names) {
-  if (expression.kind == Kind::Column) names.push_back(expression.text);
-  for (const Expression& operand : expression.operands) add_names(operand, names);
+  return a.kind == b.kind && a.subquery == b.subquery && a.distinct == b.distinct &&
+         same_name(a.text, b.text) && std::ranges::equal(a.operands, b.operands, same_expression);
 }
 
 bool has_star(const syntax::Select& select) {
@@ -37,19 +33,23 @@ bool has_star(const syntax::Select& select) {
 
 struct Query::Parsed {
   explicit Parsed(std::string text) : sql(std::move(text)) {
+    std::optional<syntax::Tokens> tokens;
     try {
-      const syntax::Tokens tokens(sql);
-      select = syntax::parse_tokens(tokens);
-      clauses = syntax::clauses_of(tokens);
+      syntax::Select read = syntax::parse_tokens(tokens.emplace(sql));
+      query::refuse_unsupported_forms(read);
+      select = std::move(read);
+      if (has_parts()) clauses = syntax::clauses_of(*tokens);
     } catch (const SqlError&) {
       fault = std::current_exception();
+      if (!tokens) return;
+      const syntax::Token& start = (*tokens)[0];
+      if (tokens->size() > 2 && (start.is("select") || start.is("with") || start.is("from") || start.is('(')))
+        clauses = syntax::order_clause_of(*tokens);
     }
   }
 
-  std::string first_table() const {
-    if (select.from.empty()) return {};
-    return select.from[0].alias.empty() ? select.from[0].name : select.from[0].alias;
-  }
+  bool has_parts() const { return !fault && !select.describes; }
+  std::string first_table() const { return select.from.empty() ? "" : select.from[0].shown_name(); }
   std::string spelling_of(const std::string& column) const {
     return (select.from.size() > 1 ? sql_name(first_table()) + '.' : "") + sql_name(column);
   }
@@ -92,17 +92,20 @@ Query Query::with_range(const std::string& column, const std::optional<ColumnRan
     syntax::range_in(old, parsed_->first_table(), column) ? place_range() : kept.push_back(old);
   }
   place_range();
-  return parsed_->fault || kept == parsed_->clauses.conditions ? *this
-                                                               : parsed_->with_conditions(std::move(kept));
+  return !parsed_->has_parts() || kept == parsed_->clauses.conditions
+             ? *this
+             : parsed_->with_conditions(std::move(kept));
 }
 
 Query Query::with_value(std::size_t output, const std::string& name, const Value& value) const {
   const ColumnRange range =
       is_null(value) ? ColumnRange{.values = false, .nulls = true} : ColumnRange{.among = {value}};
+  if (!parsed_->has_parts()) return *this;
   if (has_star(parsed_->select) || output >= parsed_->select.outputs.size()) return with_range(name, range);
   const syntax::Output& key = parsed_->select.outputs[output];
   const Kind kind = key.expression.kind;
-  if (kind == Kind::Column && parsed_->select.from.size() == 1) return with_range(key.expression.text, range);
+  if (kind == Kind::Column && key.expression.qualifier.empty() && parsed_->select.from.size() == 1)
+    return with_range(key.expression.text, range);
   const std::string subject =
       kind == Kind::Column || kind == Kind::Call ? key.source : fmt::format("({})", key.source);
   const std::string condition = syntax::conditions_for(range, subject).front();
@@ -112,19 +115,26 @@ Query Query::with_value(std::size_t output, const std::string& name, const Value
   return parsed_->with_conditions(std::move(conditions));
 }
 
-Query Query::without_conditions() const { return parsed_->fault ? *this : parsed_->with_conditions({}); }
+Query Query::without_conditions() const {
+  return parsed_->has_parts() ? parsed_->with_conditions({}) : *this;
+}
 
 std::string Query::condition() const { return parsed_->clauses.condition(); }
 
 bool Query::differs_only_in_rows(const Query& other) const {
-  return parsed_->clauses.outputs == other.parsed_->clauses.outputs &&
+  return !parsed_->clauses.text().empty() && parsed_->clauses.outputs == other.parsed_->clauses.outputs &&
          parsed_->clauses.from == other.parsed_->clauses.from;
 }
 
 std::optional<Query::Order> Query::order() const {
+  if (parsed_->fault && !parsed_->clauses.order.empty()) {
+    const Query alone("SELECT 1" + parsed_->clauses.order);
+    return alone.parsed_->fault ? std::nullopt : alone.order();
+  }
   const syntax::Select& select = parsed_->select;
   if (select.order_by.empty()) return std::nullopt;
   const auto& [key, descending, nulls_first] = select.order_by.front();
+  if (key.kind == Kind::All) return Order{0, descending};
   if (key.kind == Kind::Number) return Order{std::strtoul(key.text.c_str(), nullptr, 10) - 1, descending};
   for (std::size_t i = 0; i < select.outputs.size() && select.outputs[i].expression.kind != Kind::Star; ++i) {
     const syntax::Output& output = select.outputs[i];
@@ -136,7 +146,7 @@ std::optional<Query::Order> Query::order() const {
 }
 
 Query Query::ordered_by(Order order) const {
-  if (parsed_->fault) return *this;
+  if (parsed_->clauses.text().empty()) return *this;
   syntax::Clauses clauses = parsed_->clauses;
   clauses.order = fmt::format("{}ORDER BY {}{}", clauses.gap.ends_with('\n') ? '\n' : ' ', order.output + 1,
                               order.descending ? " DESC" : "");
@@ -152,23 +162,35 @@ Query Query::counting() const {
 }
 
 Query Query::commonest(const std::string& column, std::size_t count) const {
-  if (parsed_->fault) return *this;
+  if (!parsed_->has_parts()) return *this;
   return fmt::format("SELECT {}, count(*) {}{} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {}",
                      parsed_->spelling_of(column), parsed_->clauses.from, parsed_->clauses.where(), count);
 }
 
 std::optional<std::vector<std::string>> Query::column_names() const {
-  const syntax::Select& select = parsed_->select;
-  if (has_star(select)) return std::nullopt;
+  if (parsed_->fault) return std::nullopt;
   std::vector<std::string> names;
-  for (const syntax::Output& output : select.outputs) add_names(output.expression, names);
-  for (const syntax::TableReference& table : select.from) {
-    if (table.on) add_names(*table.on, names);
+  for (const syntax::Select* select : syntax::selects_in(parsed_->select)) {
+    if (has_star(*select)) return std::nullopt;
+    for_each_part(*select, [&](const Expression& part) {
+      if (part.kind != Kind::Column) return;
+      names.push_back(part.text);
+      if (!part.qualifier.empty()) names.push_back(part.qualifier + '.' + part.text);
+    });
   }
-  if (select.where) add_names(*select.where, names);
-  for (const Expression& key : select.group_by) add_names(key, names);
-  if (select.having) add_names(*select.having, names);
-  for (const syntax::Ordering& key : select.order_by) add_names(key.expression, names);
+  return names;
+}
+
+std::vector<std::string> Query::file_names() const {
+  std::vector<std::string> names;
+  try {
+    const syntax::Tokens tokens(sql());
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      if (tokens.may_name_a_file(i) && syntax::is_in_from(tokens, i)) names.push_back(tokens[i].text);
+    }
+  } catch (const SqlError&) {
+    return {};
+  }
   return names;
 }
 

@@ -30,8 +30,8 @@ struct ColumnRange {
 };
 
 // An engine keeps the plan of a Query that it has run, so running it or a copy again skips parsing and
-// planning. A derived query keeps the rest of the text as it was typed. One with a fault has no parts, and
-// derives itself.
+// planning. A derived query keeps the rest of the text as it was typed. One that the device cannot read has
+// no parts but its order, and otherwise derives itself.
 class Query {
  public:
   // Any text will do: its fault is thrown, as a SqlError, by whatever runs it.
@@ -69,8 +69,11 @@ class Query {
   // A column of the first table and its count, for the `count` values that most of those rows have.
   Query commonest(const std::string& column, std::size_t count) const;
 
-  // Every name that may stand for a column. Nothing if a * stands for all of them.
+  // Every name that may stand for a column. Nothing if a * stands for all of them, or if only DuckDB can
+  // tell.
   std::optional<std::vector<std::string>> column_names() const;
+  // Every quoted text that may stand for a table, as in FROM 'trips.csv'.
+  std::vector<std::string> file_names() const;
 
  private:
   struct Parsed;

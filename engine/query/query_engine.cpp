@@ -6,10 +6,15 @@
 #include <list>
 
 #include "engine/job/stopwatch.h"
+#include "engine/query/bind/names.h"
+#include "engine/query/bind/unsupported_forms.h"
 #include "engine/query/bins/round_bins.h"
+#include "engine/query/duckdb/answer.h"
+#include "engine/query/duckdb/handover.h"
 #include "engine/query/run/aggregation.h"
 #include "engine/query/run/distributions.h"
 #include "engine/query/run/result_rows.h"
+#include "engine/query/run/row_finder.h"
 #include "engine/query/scalar/text.h"
 
 namespace clscope {
@@ -18,6 +23,7 @@ namespace {
 using query::BoundQuery;
 using query::Expr;
 using query::QueryRun;
+using Names = std::optional<std::vector<std::string>>;  // nothing for all
 
 constexpr int kMostBits = 128;
 constexpr double kWatchedMilliseconds = 250;  // a step of refine() that takes less is not worth another
@@ -93,6 +99,8 @@ struct QueryEngine::State {
     Query query;
     BoundQuery bound;
     std::optional<query::Selection> selection;  // from the first run on, since it needs a device
+    bool gave_bounds = false;
+    bool gave_answer = false;
   };
   struct KeptBinning {
     const Column* column = nullptr;
@@ -107,34 +115,107 @@ struct QueryEngine::State {
   std::list<KeptBinning> binnings;
   int last_bits = kDefaultBits;
 
-  std::shared_ptr<Plan> plan_of(const Query& query) {
-    const auto known = std::ranges::find(plans, query, &Plan::query);
-    if (known != plans.end()) {
-      plans.splice(plans.begin(), plans, known);
-      return plans.front();
+  bool has_devices = false;
+  std::string why_no_device;
+  std::function<void(const Progress&)> choose_devices;
+
+  // Has the table's origin read whichever of these columns it has not yet.
+  TablePtr provide(const NamedTable& wanted, Names columns, const Progress& progress) {
+    NamedTable& named = tables[&wanted - tables.data()];
+    if (named.table) {
+      const auto is_wanted = [&](const std::string& unread) {
+        return !columns || query::has_name(*columns, unread);
+      };
+      if (!named.origin.read || std::ranges::none_of(named.table->unread_columns, is_wanted))
+        return named.table;
+      for (std::size_t i = 0; columns && i < named.table->columns.size(); ++i)
+        columns->push_back(named.table->columns[i].name);
     }
+    TablePtr table = named.origin.read(columns, progress);
+    forget(std::exchange(named.table, table));
+    return table;
+  }
+
+  void screen(const Query& query, const Progress& progress) {
+    const syntax::Select& statement = query.select();
+    if (executor.settings().answerer == Answerer::Duckdb)
+      throw Unsupported("DuckDB was asked for", SqlError::kNowhere);
+    query::refuse_outer_columns(
+        statement, [&](const syntax::TableReference& reference, const std::string& name) {
+          const NamedTable& named = query::table_named(tables, reference.name, reference.offset);
+          // Of a file that DuckDB may yet read itself, the names alone.
+          const Names columns =
+              query::duckdb::parquet_file_of(named) ? Names(std::in_place) : query.column_names();
+          return query::has_name(query::all_column_names(*provide(named, columns, progress)), name);
+        });
+  }
+
+  BoundQuery bind(const syntax::Select& select, const Progress& progress) {
     const auto duplicate = [this](const TablePtr& table, int column) {
       return executor.lookups().duplicate(table, column);
     };
-    BoundQuery bound = query::bind(query.select(), {tables, duplicate});
-    if (bound.outputs.empty()) throw SqlError("this query selects no columns", 0);
+    const auto first_rows = [&](BoundQuery subquery) {
+      subquery.limit = std::min<std::uint64_t>(subquery.limit.value_or(2), 2);
+      Plan plan{{}, std::move(subquery)};
+      return rows_of(answer(run_of(plan, std::nullopt, progress), QueryClock(executor), false), progress);
+    };
+    return query::bind(select, {tables, duplicate, first_rows});
+  }
+
+  // A plan that holds the results of subqueries serves each `use` once, so that no run reuses a result.
+  std::shared_ptr<Plan> plan_of(const Query& query, const Progress& progress, bool Plan::*use = nullptr) {
+    auto known = std::ranges::find(plans, query, &Plan::query);
+    if (known != plans.end()) {
+      plans.splice(plans.begin(), plans, known);
+      Plan& plan = *plans.front();
+      if (use == nullptr || !plan.bound.holds_results || !std::exchange(plan.*use, true))
+        return plans.front();
+      plans.pop_front();
+    }
+    screen(query, progress);
+    for (const syntax::Select* select : selects_in(query.select())) {
+      for (const syntax::TableReference& table : select->from)
+        provide(query::table_named(tables, table.name, table.offset), query.column_names(), progress);
+    }
+    const auto plan = std::make_shared<Plan>(Plan{query, bind(query.select(), progress)});
+    if (plan->bound.outputs.empty()) throw SqlError("this query selects no columns", 0);
+    if (use != nullptr) *plan.*use = true;
     if (plans.size() == kMostPlans) plans.pop_back();
-    return plans.emplace_front(std::make_shared<Plan>(Plan{query, std::move(bound)}));
+    return plans.emplace_front(plan);
   }
 
   QueryRun run_of(Plan& plan, std::optional<int> bits, const Progress& progress) {
+    if (!has_devices && why_no_device.empty() && choose_devices) choose_devices(progress);
+    if (!why_no_device.empty()) throw Unsupported(why_no_device, SqlError::kNowhere);
     if (!plan.selection) plan.selection = plan_selection(plan.bound, executor.planner());
     return {executor, plan.bound, *plan.selection, checked_bits(bits), progress};
   }
 
+  query::duckdb::Lender lender(const Progress& progress) {
+    const auto matching_rows = [&](const syntax::Select& select) {
+      Plan plan{{}, bind(select, progress)};
+      QueryRun run = run_of(plan, std::nullopt, progress);
+      return rows_in(run, {0, run.table->chunks()});
+    };
+    return {tables,
+            [&](const NamedTable& table, const Names& columns) { return provide(table, columns, progress); },
+            [&](const syntax::Select& select) { bind(select, progress); }, matching_rows};
+  }
+
+  std::vector<Row> rows_of(const Answer& few, const Progress& progress) {
+    std::vector<Row> rows;
+    const auto keep = [&](std::span<const Value> row) { rows.emplace_back(row.begin(), row.end()); };
+    few.rows->for_each_block(executor, 0, few.row_count, each_row(keep), progress);
+    return rows;
+  }
+
   std::vector<Value> commonest_texts(const Query& rows, const std::string& column, const Progress& progress) {
-    const std::shared_ptr<Plan> plan = plan_of(rows.commonest(column, query::kMostTexts + 1));
+    const std::shared_ptr<Plan> plan = plan_of(rows.commonest(column, query::kMostTexts + 1), progress);
     const Answer found = answer(run_of(*plan, std::nullopt, progress), QueryClock(executor), false);
     std::vector<Value> texts;
-    const auto keep = [&](std::span<const Value> row) {
+    for (const Row& row : rows_of(found, progress)) {
       if (!is_null(row[0]) && texts.size() < query::kMostTexts) texts.push_back(row[0]);
-    };
-    found.rows->for_each_block(executor, 0, found.row_count, each_row(keep), progress);
+    }
     return texts;
   }
 
@@ -166,10 +247,11 @@ struct QueryEngine::State {
     return binnings.front().binning;
   }
 
-  void forget(const Table& table) {
+  void forget(const TablePtr& table) {
+    if (!table) return;
     plans.clear();
     binnings.clear();
-    executor.forget(table);
+    executor.forget(*table);
   }
 
   Answer answer(QueryRun run, const QueryClock& clock, bool traces) const {
@@ -190,38 +272,56 @@ QueryEngine::QueryEngine(ProgramCache& cache) : state_(new State{query::Executor
 QueryEngine::~QueryEngine() = default;
 
 void QueryEngine::use_devices(std::vector<std::shared_ptr<Context>> contexts) {
+  state_->has_devices = !contexts.empty();
+  state_->why_no_device.clear();
   state_->executor.use_devices(std::move(contexts));
 }
+void QueryEngine::use_no_device(std::string reason) {
+  use_devices({});
+  state_->why_no_device = std::move(reason);
+}
+void QueryEngine::on_devices_needed(std::function<void(const Progress&)> choose) {
+  state_->choose_devices = std::move(choose);
+}
+bool QueryEngine::has_devices() const { return state_->has_devices; }
 const QuerySettings& QueryEngine::settings() const { return state_->executor.settings(); }
-void QueryEngine::set_settings(const QuerySettings& settings) { state_->executor.set_settings(settings); }
+void QueryEngine::set_settings(const QuerySettings& settings) {
+  if (settings.answerer != this->settings().answerer) state_->plans.clear();
+  state_->executor.set_settings(settings);
+}
 const std::vector<NamedTable>& QueryEngine::tables() const { return state_->tables; }
 void QueryEngine::warm(const Progress& progress) { state_->executor.warm(progress); }
 
-void QueryEngine::add_table(const std::string& name, TablePtr table) {
-  if (!table) throw Error("there is no table to add as " + name);
+void QueryEngine::screen(const Query& query, const Progress& progress) { state_->screen(query, progress); }
+
+void QueryEngine::add_table(const std::string& name, TablePtr table, TableOrigin origin) {
+  if (!table && !origin.read) throw Error("there is no table to add as " + name);
   state_->plans.clear();
-  const auto known = std::ranges::find(state_->tables, name, &NamedTable::name);
-  if (known == state_->tables.end()) return state_->tables.push_back({name, std::move(table)});
-  state_->forget(*known->table);
-  known->table = std::move(table);
+  auto known = std::ranges::find(state_->tables, name, &NamedTable::name);
+  if (known == state_->tables.end()) known = state_->tables.emplace(known);
+  state_->forget(known->table);
+  *known = {name, std::move(table), std::move(origin)};
 }
 
 void QueryEngine::remove_table(const std::string& name) {
   const auto known = std::ranges::find(state_->tables, name, &NamedTable::name);
   if (known == state_->tables.end()) return;
-  state_->forget(*known->table);
+  state_->plans.clear();
+  state_->forget(known->table);
   state_->tables.erase(known);
 }
 
 void QueryEngine::upload(const Progress& progress) {
   // The first table is the likeliest to be scanned, so it is the last to be pushed out.
-  for (auto named = state_->tables.rbegin(); named != state_->tables.rend(); ++named)
-    state_->executor.upload(named->table, progress);
+  for (auto named = state_->tables.rbegin(); named != state_->tables.rend(); ++named) {
+    if (named->table && state_->why_no_device.empty()) state_->executor.upload(named->table, progress);
+  }
 }
 
 MemoryUse QueryEngine::memory_use() const {
   MemoryUse use;
   for (const NamedTable& named : state_->tables) {
+    if (!named.table) continue;
     use.table_bytes += named.table->plane_bytes();
     use.dictionary_bytes += named.table->dictionary_bytes();
   }
@@ -232,7 +332,7 @@ MemoryUse QueryEngine::memory_use() const {
 
 Bounds QueryEngine::bounds(const Query& query, int bits, const Progress& progress, std::size_t most_groups) {
   const QueryClock clock(state_->executor);
-  const auto plan = state_->plan_of(query);
+  const auto plan = state_->plan_of(query, progress, &State::Plan::gave_bounds);
   const BoundQuery& bound = plan->bound;
   QueryRun run = state_->run_of(*plan, bits, progress);
   run.traces = true;
@@ -253,7 +353,22 @@ Bounds QueryEngine::bounds(const Query& query, int bits, const Progress& progres
 
 Answer QueryEngine::answer(const Query& query, const Progress& progress) {
   const QueryClock clock(state_->executor);
-  return state_->answer(state_->run_of(*state_->plan_of(query), std::nullopt, progress), clock, true);
+  std::shared_ptr<State::Plan> plan;
+  try {
+    plan = state_->plan_of(query, progress, &State::Plan::gave_answer);
+    return state_->answer(state_->run_of(*plan, std::nullopt, progress), clock, true);
+  } catch (const MissingTable&) {
+    throw;
+  } catch (const SqlError& obstacle) {
+    // What the binder takes for a mistake may be DuckDB's SQL. What a row's values cause is final.
+    if (settings().answerer == Answerer::Device ||
+        (plan && dynamic_cast<const Unsupported*>(&obstacle) == nullptr))
+      throw;
+    Answer found =
+        query::duckdb::answer(query, obstacle, state_->lender(progress), settings().duckdb_memory, progress);
+    found.milliseconds = clock.milliseconds();
+    return found;
+  }
 }
 
 Answer QueryEngine::refine(const Query& query, const Bounds& first,
@@ -305,7 +420,8 @@ Answer answer_of(std::vector<ResultColumn> columns, const std::vector<Row>& rows
 
 Answer QueryEngine::matching_rows(const Query& query, const Progress& progress) {
   const QueryClock clock(state_->executor);
-  const BoundQuery& written = state_->plan_of(query)->bound;
+  const auto known = state_->plan_of(query, progress);
+  const BoundQuery& written = known->bound;
   State::Plan plan{query, {written.pool, written.tables, written.root, written.joins, written.conditions}};
   BoundQuery& rows = plan.bound;
   for (const Column& column : rows.root_table().columns) {
@@ -320,7 +436,7 @@ std::vector<Histogram> QueryEngine::histograms(const std::vector<HistogramReques
   std::map<std::shared_ptr<State::Plan>, QueryRun> runs;
   std::vector<query::FilteredColumn> columns;
   for (const auto& [asked, column, choice] : requests) {
-    const auto plan = state_->plan_of(asked);
+    const auto plan = state_->plan_of(asked, progress);
     QueryRun& run = runs.emplace(plan, state_->run_of(*plan, bits, progress)).first->second;
     columns.push_back({&run, state_->binning_of(plan->bound, column, choice, query::kPageBins, progress)});
   }
@@ -328,21 +444,21 @@ std::vector<Histogram> QueryEngine::histograms(const std::vector<HistogramReques
 }
 
 Histogram QueryEngine::empty_histogram(const HistogramRequest& request, const Progress& progress) {
-  const auto plan = state_->plan_of(request.query);
+  const auto plan = state_->plan_of(request.query, progress);
   return state_->binning_of(plan->bound, request.column, request.bins, query::kPageBins, progress)->empty();
 }
 
 Density QueryEngine::density(const HistogramRequest& x, const std::string& y, const BinChoice& y_bins,
                              const Progress& progress) {
-  const auto plan = state_->plan_of(x.query);
+  const auto plan = state_->plan_of(x.query, progress);
   const auto across = state_->binning_of(plan->bound, x.column, x.bins, query::kDensityBins, progress);
   const auto up = state_->binning_of(plan->bound, y, y_bins, query::kDensityBins, progress);
   QueryRun run = state_->run_of(*plan, std::nullopt, progress);
   return density_of(run, *across, *up);
 }
 
-QueryEngine::Outline QueryEngine::outline(const Query& query) const {
-  const BoundQuery& bound = state_->plan_of(query)->bound;
+QueryEngine::Outline QueryEngine::outline(const Query& query, const Progress& progress) const {
+  const BoundQuery& bound = state_->plan_of(query, progress)->bound;
   return {bound.tables[bound.root].name, names_of(root_columns(bound, {bound.conditions})),
           names_of(root_columns(bound, {bound.keys, bound.aggregates, bound.outputs}))};
 }

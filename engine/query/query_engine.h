@@ -1,6 +1,8 @@
-// Answers SQL over loaded tables on one or more devices: bounds from leading bits, or exactly.
+// Answers SQL over loaded tables on one or more devices: bounds from leading bits, or exactly. What no
+// device can do, DuckDB answers.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -37,6 +39,8 @@ enum class Packing : std::uint8_t {
   Never,
 };
 
+enum class Answerer : std::uint8_t { DeviceOrDuckdb, Device, Duckdb };
+
 struct QuerySettings {
   KernelForm form = KernelForm::Automatic;
   Fusion fusion = Fusion::Background;
@@ -45,11 +49,23 @@ struct QuerySettings {
   bool trace = false;               // the select kernel prints its verdict on the first rows
   bool profile = false;             // wait for each operator, so that its time and bytes are known
   Packing packing = Packing::WhenRepeated;
+  Answerer answerer = Answerer::DeviceOrDuckdb;
+  std::uint64_t duckdb_memory = 0;  // bytes; 0 for half of what is free
+};
+
+// Where a table comes from. Every part may be left out.
+struct TableOrigin {
+  std::vector<std::filesystem::path> files;  // FROM 'file' finds a table of one
+  // Whether it is what its files hold now, read without settings. DuckDB then reads a Parquet file itself.
+  std::function<bool()> is_as_stored;
+  // Reads it with at least these columns, or all, when a query first needs them.
+  std::function<TablePtr(const std::optional<std::vector<std::string>>& columns, const Progress&)> read;
 };
 
 struct NamedTable {
   std::string name;
-  TablePtr table;
+  TablePtr table;  // null until its origin has read it
+  TableOrigin origin;
 };
 
 constexpr std::string_view kLogarithmicBins = "log";
@@ -86,11 +102,17 @@ class QueryEngine {
 
   // Several devices share each table's chunks by their measured speed.
   void use_devices(std::vector<std::shared_ptr<Context>> contexts);
+  // Leaves every query to DuckDB, for that reason.
+  void use_no_device(std::string reason);
+  // What calls one of those two, if neither has been called when a device is first needed.
+  void on_devices_needed(std::function<void(const Progress&)> choose);
+  bool has_devices() const;
   const QuerySettings& settings() const;
   void set_settings(const QuerySettings& settings);
 
-  // Replaces a table of the same name. The first table is also called `t`.
-  void add_table(const std::string& name, TablePtr table);
+  // Replaces a table of the same name. The first table is also called `t`. It may be null if its origin
+  // can read it.
+  void add_table(const std::string& name, TablePtr table, TableOrigin origin = {});
   void remove_table(const std::string& name);
   const std::vector<NamedTable>& tables() const;
 
@@ -100,7 +122,10 @@ class QueryEngine {
   void warm(const Progress& progress = {});
   MemoryUse memory_use() const;
 
-  // Only the first `most_groups` get a row.
+  // Throws the SqlError that shows, before any rows are read, that the device will not answer the query.
+  void screen(const Query& query, const Progress& progress = {});
+
+  // Only the first `most_groups` get a row. After a SqlError, answer() may still have an answer from DuckDB.
   Bounds bounds(const Query& query, int bits = kDefaultBits, const Progress& progress = {},
                 std::size_t most_groups = SIZE_MAX);
   Answer answer(const Query& query, const Progress& progress = {});
@@ -142,7 +167,7 @@ class QueryEngine {
     std::vector<std::string> filter_columns;  // of that table, in the order of their first use
     std::vector<std::string> output_columns;  // likewise
   };
-  Outline outline(const Query& query) const;
+  Outline outline(const Query& query, const Progress& progress = {}) const;
 
  private:
   struct State;

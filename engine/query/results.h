@@ -77,6 +77,8 @@ struct Answer {
   std::vector<OperatorProfile> operators;
   double milliseconds = 0;  // from the query to this answer, builds and uploads aside
   std::shared_ptr<ResultRows> rows;
+  // Set if DuckDB answered: what kept the device from it. The counts of table and matching rows are then 0.
+  std::optional<std::string> why_duckdb;
 };
 
 // The least and the greatest of some values of a column.

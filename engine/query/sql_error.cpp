@@ -14,7 +14,7 @@ constexpr std::size_t kBytesEitherSide = 60;
 }  // namespace
 
 std::string SqlError::with_caret(std::string_view sql) const {
-  if (sql.empty()) return what();
+  if (sql.empty() || offset_ == kNowhere) return what();
   const std::size_t place = std::min(offset_, sql.size());
   const std::size_t line_begin = sql.substr(0, place).find_last_of("\r\n") + 1;
   const std::size_t line_end = std::min(sql.find_first_of("\r\n", place), sql.size());

@@ -264,6 +264,11 @@ void ChildProcess::send(Message message) {
   state_->send_some();
 }
 
+void ChildProcess::send_input(std::string bytes) {
+  state_->outgoing.push_back(std::move(bytes));
+  state_->send_some();
+}
+
 void ChildProcess::set_time_limit(double seconds) {
   state_->clock = {};
   state_->limit_seconds = seconds;

@@ -55,6 +55,8 @@ class ChildProcess {
 
   // Never blocks: wait() delivers it. Call it before wait() or from a listener.
   void send(Message message);
+  // The same for the standard input of a program that the child has become; see foreign_program.h.
+  void send_input(std::string bytes);
 
   // Starts the clock again with a new limit (0 for none). Call it before wait() or from a listener.
   void set_time_limit(double seconds);

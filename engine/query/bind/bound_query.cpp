@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "engine/query/bind/conversions.h"
+#include "engine/query/bind/description.h"
 #include "engine/query/bind/joins.h"
-#include "engine/query/bind/nearest_name.h"
+#include "engine/query/bind/names.h"
 #include "engine/query/bind/scope.h"
 #include "engine/query/scalar/text.h"
 #include "engine/table/encode.h"
@@ -15,23 +17,6 @@ namespace clscope::query {
 namespace {
 
 using syntax::Kind;
-
-BoundTable find_table(const syntax::TableReference& reference, const Catalog& catalog) {
-  const auto& tables = catalog.tables;
-  auto found =
-      std::find_if(tables.begin(), tables.end(), [&](const auto& t) { return t.name == reference.name; });
-  if (found == tables.end()) {
-    found = std::find_if(tables.begin(), tables.end(),
-                         [&](const auto& t) { return same_name(t.name, reference.name); });
-  }
-  if (found == tables.end() && same_name(reference.name, "t")) found = tables.begin();
-  if (found != tables.end()) return {found->name, reference.alias, found->table, found == tables.begin()};
-  std::vector<std::string> names;
-  for (const NamedTable& table : tables) names.push_back(table.name);
-  throw SqlError(fmt::format("there is no table {}{}", sql_name(reference.name),
-                             names.empty() ? "; load a file first" : suggestion(reference.name, names)),
-                 reference.offset);
-}
 
 std::size_t position_in(std::vector<Expr>& list, Expr wanted) {
   const std::size_t position = std::find(list.begin(), list.end(), wanted) - list.begin();
@@ -42,18 +27,16 @@ std::size_t position_in(std::vector<Expr>& list, Expr wanted) {
 class QueryBinder {
  public:
   QueryBinder(const syntax::Select& select, const Catalog& catalog)
-      : select_(select), catalog_(catalog), pool_(*query_.pool), scope_(query_, select.outputs) {}
+      : select_(select), catalog_(catalog), pool_(*query_.pool), scope_(query_, catalog, select.outputs) {}
 
   BoundQuery bind() {
     bind_from();
     for (const syntax::Output& output : select_.outputs) bind_output(output);
-    for (const syntax::Expression& key : select_.group_by) {
-      position_in(query_.keys, without_aggregate(output_or_expression(key, false), key, "GROUP BY"));
-    }
-    if (select_.having) query_.having = require_condition(pool_, scope_.bind(*select_.having));
-    for (const syntax::Ordering& ordering : select_.order_by) {
-      query_.order.push_back(
-          {output_or_expression(ordering.expression, true), ordering.descending, ordering.nulls_first});
+    for (const syntax::Expression& key : select_.group_by) bind_key(key);
+    if (select_.having) query_.having = require_condition(pool_, scope_.bind_over_groups(*select_.having));
+    for (const auto& [key, descending, nulls_first] : select_.order_by) {
+      for (Expr value : key.kind == Kind::All ? query_.outputs : std::vector{output_or_expression(key, true)})
+        query_.order.push_back({value, descending, nulls_first});
     }
     query_.limit = row_count(select_.limit, "LIMIT");
     query_.offset = row_count(select_.offset, "OFFSET").value_or(0);
@@ -90,7 +73,8 @@ class QueryBinder {
 
   void bind_from() {
     for (const syntax::TableReference& reference : select_.from) {
-      const BoundTable table = find_table(reference, catalog_);
+      const NamedTable& named = table_named(catalog_.tables, reference.name, reference.offset);
+      const BoundTable table{named.name, reference.alias, named.table, &named == catalog_.tables.data()};
       for (const BoundTable& earlier : query_.tables) {
         if (same_name(earlier.alias, table.alias) && (!table.alias.empty() || earlier.name == table.name)) {
           throw SqlError("two tables of this query have the same name; give each an alias of its own",
@@ -162,6 +146,16 @@ class QueryBinder {
     return query_.outputs[static_cast<std::size_t>(position) - 1];
   }
 
+  void bind_key(const syntax::Expression& key) {
+    if (key.kind != Kind::All) {
+      position_in(query_.keys, without_aggregate(output_or_expression(key, false), key, "GROUP BY"));
+      return;
+    }
+    for (Expr output : query_.outputs) {
+      if (!output->has_aggregate && !output->is_constant()) position_in(query_.keys, output);
+    }
+  }
+
   std::optional<std::uint64_t> row_count(const std::optional<syntax::Expression>& written,
                                          std::string_view clause) {
     if (!written) return std::nullopt;
@@ -226,7 +220,10 @@ class QueryBinder {
 }  // namespace
 
 BoundQuery bind(const syntax::Select& select, const Catalog& catalog) {
-  return QueryBinder(select, catalog).bind();
+  BoundQuery bound = QueryBinder(select, catalog).bind();
+  if (!select.describes) return bound;
+  const std::array description{NamedTable{"", description_of(bound)}};
+  return bind({.outputs = {{.expression = {.kind = Kind::Star}}}, .from = {{.name = "t"}}}, {description});
 }
 
 }  // namespace clscope::query

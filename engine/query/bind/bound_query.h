@@ -53,6 +53,7 @@ struct BoundQuery {
   std::vector<SortKey> order;
   std::uint64_t offset = 0;
   std::optional<std::uint64_t> limit;
+  bool holds_results = false;  // of subqueries, as constants
 
   const Table& root_table() const { return *tables[root].table; }
   const Column& column_of(const Expression& column) const {
@@ -70,8 +71,11 @@ struct Catalog {
   std::span<const NamedTable> tables;
   // A value that the column holds twice; NULL if there is none.
   std::function<Value(const TablePtr& table, int column)> duplicate;
+  // The first rows, at most two, of a subquery's exact answer.
+  std::function<std::vector<Row>(const BoundQuery& subquery)> first_rows;
 };
 
+// The tables that it names must be loaded.
 BoundQuery bind(const syntax::Select& select, const Catalog& catalog);
 
 }  // namespace clscope::query

@@ -92,7 +92,7 @@ Expr ExpressionPool::make(Expression expression) {
   }
   expression.single = expression.single || is_single(expression);
   if (expression.size > kMaxOperations) {
-    refuse(fmt::format("this expression has more than {} operations", kMaxOperations));
+    unsupported(fmt::format("an expression of more than {} operations is not supported", kMaxOperations));
   }
   if (foldable) {
     return make({.type = expression.type, .scale = expression.scale, .constant = evaluate(expression)});

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/query/bind/call.h"
 #include "engine/query/bind/conversions.h"
 #include "engine/query/bind/nearest_name.h"
 #include "engine/query/bind/operators.h"
@@ -12,51 +13,45 @@
 #include "engine/table/column.h"
 
 namespace clscope::query {
+
+Expr Call::number(std::size_t position) const { return require_number(pool, arguments[position], name); }
+
+Expr Call::real(std::size_t position) const { return convert(pool, number(position), Type::Float); }
+
+Expr Call::text() const {
+  if (arguments[0]->type != Type::Text && !arguments[0]->is_null()) {
+    pool.refuse(fmt::format("{} needs text, but this is {}", name, type_name(arguments[0]->type)));
+  }
+  return convert(pool, arguments[0], Type::Text);
+}
+
+std::string Call::part() const {
+  const auto* text = std::get_if<std::string>(&arguments[0]->constant);
+  if (text == nullptr) pool.refuse(name + " takes the name of a part first, such as 'month'");
+  return *text;
+}
+
+Decimal Call::constant(std::size_t position, std::string_view meaning) const {
+  const Expression& argument = *arguments[position];
+  if (!argument.is_constant() || argument.is_null() || !argument.is_number()) {
+    pool.refuse(fmt::format("{} takes {} as a constant number", name, meaning));
+  }
+  return std::get<Decimal>(
+      (argument.type == Type::Float ? convert(pool, &argument, Type::Decimal, 15) : &argument)->constant);
+}
+
+Expr Call::aggregate(Op op, Type type, int scale, std::vector<Expr> operands, Value fraction) const {
+  if (!operands.empty() && operands[0]->has_aggregate)
+    pool.refuse("an aggregate cannot hold another aggregate");
+  return pool.make({.op = op,
+                    .type = type,
+                    .scale = scale,
+                    .operands = std::move(operands),
+                    .constant = std::move(fraction),
+                    .distinct = distinct && op != Op::Min && op != Op::Max});
+}
+
 namespace {
-
-struct Call {
-  ExpressionPool& pool;
-  const std::string& name;
-  std::vector<Expr> arguments;
-  bool distinct = false;
-
-  Expr number(std::size_t position = 0) const { return require_number(pool, arguments[position], name); }
-
-  Expr text() const {
-    if (arguments[0]->type != Type::Text && !arguments[0]->is_null()) {
-      pool.refuse(fmt::format("{} needs text, but this is {}", name, type_name(arguments[0]->type)));
-    }
-    return convert(pool, arguments[0], Type::Text);
-  }
-
-  std::string part() const {
-    const auto* text = std::get_if<std::string>(&arguments[0]->constant);
-    if (text == nullptr) pool.refuse(name + " takes the name of a part first, such as 'month'");
-    return *text;
-  }
-
-  Decimal constant(std::size_t position, std::string_view meaning) const {
-    const Expression& argument = *arguments[position];
-    if (!argument.is_constant() || argument.is_null() || !argument.is_number()) {
-      pool.refuse(fmt::format("{} takes {} as a constant number", name, meaning));
-    }
-    return std::get<Decimal>(
-        (argument.type == Type::Float ? convert(pool, &argument, Type::Decimal, 15) : &argument)->constant);
-  }
-
-  Expr aggregate(Op op, Type type, int scale, std::vector<Expr> operands, Value fraction = {}) const {
-    if (!operands.empty() && operands[0]->has_aggregate)
-      pool.refuse("an aggregate cannot hold another aggregate");
-    return pool.make({.op = op,
-                      .type = type,
-                      .scale = scale,
-                      .operands = std::move(operands),
-                      .constant = std::move(fraction),
-                      .distinct = distinct && op != Op::Min && op != Op::Max});
-  }
-  Expr aggregate_alike(Op op, Expr value) const { return aggregate(op, value->type, value->scale, {value}); }
-  Expr variance(Op op) const { return aggregate(op, Type::Float, 0, {number()}); }
-};
 
 Expr floor_of(ExpressionPool& pool, Expr value) {
   return value->type == Type::Float ? pool.make_alike(Op::Floor, {value})
@@ -78,8 +73,7 @@ Expr round_call(Call& call) {
       pool.make_alike(back, {pool.make_alike(Op::Round, {pool.make_alike(there, {value, unit})}), unit});
   // A value too large to be scaled has no such places to round.
   const Int128 limit = float_ordinal(std::pow(10.0, 308 - std::max(digits, 0)));
-  Expr scalable =
-      pool.make({.op = Op::Within, .type = Type::Boolean, .operands = {value}, .ranges = {{-limit, limit}}});
+  Expr scalable = within(pool, value, {{-limit, limit}});
   return value->has_aggregate && digits < 100 ? rounded : case_of(pool, {scalable, rounded, value});
 }
 
@@ -111,18 +105,48 @@ Expr quantile(Call& call, bool continuous, const Decimal& fraction) {
                         {value->is_time() ? value : call.number()}, fraction);
 }
 
-struct Function {
-  std::vector<std::string> names;
-  std::size_t fewest;
-  std::size_t most;
-  Expr (*bind)(Call&);
-};
+// NaN has the sign 0.
+Expr sign_call(Call& call) {
+  ExpressionPool& pool = call.pool;
+  Expr value = call.number();
+  const Int128 greatest = value->type == Type::Float ? float_ordinal(HUGE_VAL) : kHighest;
+  return pool.make_alike(Op::Subtract, {as_integer(pool, within(pool, value, {{1, greatest}})),
+                                        as_integer(pool, within(pool, value, {{kLowest, -1}}))});
+}
+
+// A driver may miss the logarithm of a power of ten by a last bit, and floor(log10(1000)) would then be 2.
+Expr log10_call(Call& call) {
+  ExpressionPool& pool = call.pool;
+  Expr value = call.real();
+  Expr logarithm = pool.make_alike(Op::Log10, {value});
+  if (value->has_aggregate) return logarithm;
+  Ranges powers;
+  for (int exponent = -22; exponent <= 22; ++exponent) {
+    const auto power = static_cast<double>(power_of_ten(std::abs(exponent)));
+    const Int128 ordinal = float_ordinal(exponent < 0 ? 1 / power : power);
+    powers.push_back({ordinal, ordinal});
+  }
+  return case_of(pool, {within(pool, value, powers), pool.make_alike(Op::Round, {logarithm}), logarithm});
+}
+
+Expr power_call(Call& call) {
+  Expr base = call.real();
+  Expr exponent = call.real(1);
+  const bool squares = exponent->constant == Value{2.0};
+  return call.pool.make_alike(squares ? Op::Multiply : Op::Power, {base, squares ? base : exponent});
+}
+
+Expr count_if_call(Call& call) {
+  return call.aggregate_alike(Op::Sum,
+                              as_integer(call.pool, require_condition(call.pool, call.arguments[0])));
+}
 
 constexpr std::size_t kMany = 1000;
 
-const std::vector<Function>& functions() {
-  static const std::vector<Function> known{
+std::vector<Function> list_functions() {
+  std::vector<Function> known{
       {{"count"}, 0, 1, [](Call& c) { return c.aggregate(Op::Count, Type::Integer, 0, c.arguments); }},
+      {{"count_if", "countif"}, 1, 1, count_if_call},
       {{"sum"}, 1, 1, [](Call& c) { return c.aggregate_alike(Op::Sum, c.number()); }},
       {{"avg", "mean"}, 1, 1, [](Call& c) { return c.aggregate(Op::Average, Type::Float, 0, {c.number()}); }},
       {{"min"}, 1, 1, [](Call& c) { return c.aggregate_alike(Op::Min, c.arguments[0]); }},
@@ -156,10 +180,12 @@ const std::vector<Function>& functions() {
        1,
        1,
        [](Call& c) { return negated(c.pool, floor_of(c.pool, negated(c.pool, c.number()))); }},
-      {{"sqrt"},
-       1,
-       1,
-       [](Call& c) { return c.pool.make_alike(Op::Root, {convert(c.pool, c.number(), Type::Float)}); }},
+      {{"sign"}, 1, 1, sign_call},
+      {{"sqrt"}, 1, 1, [](Call& c) { return c.pool.make_alike(Op::Root, {c.real()}); }},
+      {{"ln"}, 1, 1, [](Call& c) { return c.pool.make_alike(Op::Ln, {c.real()}); }},
+      {{"log10", "log"}, 1, 1, log10_call},
+      {{"exp"}, 1, 1, [](Call& c) { return c.pool.make_alike(Op::Exp, {c.real()}); }},
+      {{"power", "pow"}, 2, 2, power_call},
       {{"coalesce", "ifnull"}, 1, kMany, coalesce_call},
       {{"least", "greatest"}, 1, kMany, extreme_call},
       {{"lower"}, 1, 1, [](Call& c) { return c.pool.make_alike(Op::Lower, {c.text()}); }},
@@ -184,30 +210,45 @@ const std::vector<Function>& functions() {
        3,
        [](Call& c) { return date_diff(c.pool, c.part(), c.arguments[1], c.arguments[2]); }},
   };
+  std::ranges::copy(text_functions(), std::back_inserter(known));
   return known;
+}
+
+const Function& function_named(const std::string& name, std::size_t offset) {
+  static const std::vector<Function> known = list_functions();
+  for (const Function& function : known) {
+    if (std::ranges::count(function.names, name) > 0) return function;
+  }
+  // Short names lie close together: sin is a function, and no misspelling of min.
+  std::vector<std::string> names;
+  for (const Function& function : known) {
+    std::ranges::copy_if(function.names, std::back_inserter(names), [&](const std::string& other) {
+      return name.size() > 3 || std::ranges::is_permutation(name, other);
+    });
+  }
+  throw Unsupported(fmt::format("the function {} is not supported{}", name, suggestion(name, names)), offset);
 }
 
 }  // namespace
 
-Expr call(ExpressionPool& pool, const std::string& name, std::vector<Expr> arguments, bool distinct) {
-  for (const Function& function : functions()) {
-    if (std::find(function.names.begin(), function.names.end(), name) == function.names.end()) continue;
-    if (arguments.size() < function.fewest || arguments.size() > function.most) {
-      pool.refuse(fmt::format("{} takes {}{} argument{}, not {}", name,
-                              function.fewest == function.most ? "" : fmt::format("{} to ", function.fewest),
-                              function.most, function.most == 1 ? "" : "s", arguments.size()));
-    }
-    Call bound{pool, name, std::move(arguments), distinct};
-    Expr result = function.bind(bound);
-    if (distinct && !(result->op == Op::Root ? result->operand() : *result).is_aggregate()) {
-      pool.refuse("DISTINCT belongs in an aggregate, and " + name + " is none");
-    }
-    return result;
+void require_function(const std::string& name, std::size_t offset) { function_named(name, offset); }
+
+Expr call(ExpressionPool& pool, const syntax::Expression& written, std::vector<Expr> arguments) {
+  const std::string& name = written.text;
+  const Function& function = function_named(name, written.offset);
+  if (arguments.size() > kMany)
+    pool.unsupported(fmt::format("a call with more than {} arguments is not supported", kMany));
+  if (arguments.size() < function.fewest || arguments.size() > function.most) {
+    pool.refuse(fmt::format("{} takes {}{} argument{}, not {}", name,
+                            function.fewest == function.most ? "" : fmt::format("{} to ", function.fewest),
+                            function.most, function.most == 1 ? "" : "s", arguments.size()));
   }
-  std::vector<std::string> names;
-  for (const Function& function : functions())
-    names.insert(names.end(), function.names.begin(), function.names.end());
-  pool.unsupported(fmt::format("the function {} is not supported{}", name, suggestion(name, names)));
+  Call bound{pool, name, std::move(arguments), written.distinct};
+  Expr result = function.bind(bound);
+  if (written.distinct && !(result->op == Op::Root ? result->operand() : *result).is_aggregate()) {
+    pool.refuse("DISTINCT belongs in an aggregate, and " + name + " is none");
+  }
+  return result;
 }
 
 }  // namespace clscope::query

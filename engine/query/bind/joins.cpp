@@ -50,7 +50,7 @@ class Attempt {
     query.conditions = std::move(conditions_);
   }
 
-  SqlError failure() const {
+  Unsupported failure() const {
     const auto table = std::find(reached_.begin(), reached_.end(), false) - reached_.begin();
     if (!duplicate_.empty()) return {duplicate_, clauses_[table].offset};
     return {fmt::format(

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include "engine/query/query_engine.h"
+#include "engine/query/query.h"
 #include "engine/query/scalar/text.h"
 
 namespace clscope::query {
@@ -37,14 +37,15 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 std::string suggestion(std::string_view typed, std::span<const std::string> names) {
   const std::string wanted = lower_case(typed.substr(0, kComparedBytes));
   const std::string* nearest = nullptr;
-  std::size_t least = 0;
+  // Twice the edits, of which every third letter may have one.
+  std::size_t least = (wanted.size() + 1) / 3 * 2 + 2;
   for (const std::string& name : names) {
     const std::string known = lower_case(name.substr(0, kComparedBytes));
     std::size_t distance = 2 * edit_distance(wanted, known);
     // A part of a longer name is nearer than a short name with two letters changed.
     if (wanted.size() > 2 && known.find(wanted) != std::string::npos)
       distance = std::min<std::size_t>(distance, 3);
-    if (nearest == nullptr || distance < least) {
+    if (distance < least) {
       nearest = &name;
       least = distance;
     }

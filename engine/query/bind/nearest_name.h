@@ -7,7 +7,7 @@
 
 namespace clscope::query {
 
-// "; did you mean fare?" for the closest of `names`; empty if there are no names.
+// "; did you mean fare?" for the closest of `names`; empty if none is close.
 std::string suggestion(std::string_view typed, std::span<const std::string> names);
 
 }  // namespace clscope::query

@@ -53,13 +53,6 @@ std::optional<Range> place_of(const Expression& constant, const Expression& valu
   return Range{-floor_divide(-instant, unit), floor_divide(instant, unit)};
 }
 
-Expr within(ExpressionPool& pool, Expr value, Ranges ranges) {
-  return pool.make({.op = Op::Within,
-                    .type = Type::Boolean,
-                    .operands = {value},
-                    .ranges = normalized(std::move(ranges))});
-}
-
 // `op` is Less or Equal.
 Expr compared(ExpressionPool& pool, Op op, Expr left, Expr right) {
   left = adapt_literal(pool, left, *right);
@@ -126,6 +119,13 @@ Expr arithmetic(ExpressionPool& pool, std::string_view symbol, Expr left, Expr r
 }
 
 }  // namespace
+
+Expr within(ExpressionPool& pool, Expr value, Ranges ranges) {
+  return pool.make({.op = Op::Within,
+                    .type = Type::Boolean,
+                    .operands = {value},
+                    .ranges = normalized(std::move(ranges))});
+}
 
 Expr binary(ExpressionPool& pool, std::string_view symbol, Expr left, Expr right) {
   const bool compares = symbol.find_first_of("<=>") != std::string_view::npos;

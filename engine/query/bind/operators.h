@@ -18,6 +18,8 @@ Expr add_interval(ExpressionPool& pool, Expr time, const Interval& interval);
 Expr connected(ExpressionPool& pool, Op op, std::span<const Expr> conditions);
 Expr logical_not(ExpressionPool& pool, Expr condition);
 
+// Whether the ordinal of `value` is in `ranges`.
+Expr within(ExpressionPool& pool, Expr value, Ranges ranges);
 Expr in_list(ExpressionPool& pool, Expr value, std::span<const Expr> list);
 
 // The operands are the value, the pattern and perhaps the escape character.

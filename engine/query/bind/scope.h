@@ -8,9 +8,12 @@ namespace clscope::query {
 class Scope {
  public:
   // `outputs` lend their aliases to names that no column has.
-  Scope(BoundQuery& query, std::span<const syntax::Output> outputs) : query_(query), outputs_(outputs) {}
+  Scope(BoundQuery& query, const Catalog& catalog, std::span<const syntax::Output> outputs)
+      : query_(query), catalog_(catalog), outputs_(outputs) {}
 
-  Expr bind(const syntax::Expression& expression);
+  Expr bind(const syntax::Expression& expression) { return bind_with(expression, &Scope::bind); }
+  // For HAVING: outside aggregates and the query's keys, an alias comes before a column of its name.
+  Expr bind_over_groups(const syntax::Expression& expression);
 
   // The table that a qualifier names.
   int table_named(const std::string& qualifier) const;
@@ -23,13 +26,20 @@ class Scope {
   bool is_merged(int table, const std::string& name) const;
 
  private:
+  using Binder = Expr (Scope::*)(const syntax::Expression&);
+  Expr bind_with(const syntax::Expression& expression, Binder bind_operand);
+  std::optional<int> find_qualifier(const std::string& qualifier) const;
+  Expr find_in(int first, int end, const std::string& name) const;
   Expr bind_name(const syntax::Expression& name);
+  Expr bind_subquery(const syntax::Expression& subquery);
   Expr bind_alias(const std::string& alias);
   Expr bind_operation(const syntax::Expression& expression, std::vector<Expr> operands);
-  Expr bind_interval_sum(const syntax::Expression& sum);
+  Expr bind_interval_sum(const syntax::Expression& sum, Binder bind_operand);
 
   BoundQuery& query_;
+  const Catalog& catalog_;
   std::span<const syntax::Output> outputs_;
+  std::unordered_map<const syntax::Select*, Expr> subqueries_;
   std::unordered_map<const syntax::Output*, Expr> aliases_;  // null while being bound
   std::size_t alias_depth_ = 0;
   std::optional<int> joining_;

@@ -88,8 +88,7 @@ KernelSet::Capacity KernelSet::capacity_for(const RowProgram& program, const Ass
       return capacity;
     }
   }
-  throw Unsupported(
-      "this query needs more than 512 values or 4,096 bits of each row at once; split it into several", 0);
+  throw Unsupported("needing more than 512 values or 4,096 bits of each row at once is not supported", 0);
 }
 
 ChosenKernel KernelSet::kernel_of(Entry& entry, const std::string& name, bool may_compile) {
@@ -121,7 +120,7 @@ ChosenKernel KernelSet::select(bool trace) {
 ChosenKernel KernelSet::tally(const std::string& name) { return kernel_of(entry("tally", ""), name); }
 
 ChosenKernel KernelSet::project(const RowProgram& program, const Assembly& assembly) {
-  return kernel_of(row_entry("project", capacity_for(program, assembly)), "project");
+  return kernel_of(row_entry("project", capacity_for(program, assembly), program.macros()), "project");
 }
 
 ChosenKernel KernelSet::aggregate(const RowProgram& program, const Assembly& assembly, Fusing fusing) {
@@ -130,14 +129,14 @@ ChosenKernel KernelSet::aggregate(const RowProgram& program, const Assembly& ass
     collect_background_build();
     Entry& fused =
         row_entry(std::string(kFused), {1, std::max(program.bundles(), 1), std::max(program.key_words, 1)},
-                  fused_macros(program, traits_.cpu_form));
+                  program.macros() + fused_macros(program, traits_.cpu_form));
     if (fusing == Fusing::Now || &fused != building_) {
       ChosenKernel chosen = kernel_of(fused, "aggregate", fusing == Fusing::Now);
       if (!chosen.routine.empty()) return chosen;
       if (fusing == Fusing::InBackground && !fused.tried) missed_ = &fused;
     }
   }
-  return kernel_of(row_entry("aggregate", capacity), "aggregate");
+  return kernel_of(row_entry("aggregate", capacity, program.macros()), "aggregate");
 }
 
 void KernelSet::collect_background_build() {

@@ -28,7 +28,7 @@ void include(BoundedValue& bounds, const Value& value) {
 // Whether the operation takes its extremes at the ends of its operands; Abs also does at 0.
 bool is_monotone(const Expression& expression, const BoundedValue& last) {
   if (expression.op == Op::Divide) return !holds_zero(last);
-  return expression.op >= Op::Add && expression.op <= Op::Root && expression.op != Op::Modulo;
+  return expression.op >= Op::Add && expression.op <= Op::Exp && expression.op != Op::Modulo;
 }
 
 BoundedValue of_coalesce(const std::vector<BoundedValue>& operands) {

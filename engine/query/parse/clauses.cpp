@@ -10,18 +10,38 @@ namespace clscope::syntax {
 namespace {
 
 // Each token in lower case; empty for one within brackets or a CASE, and for a word that is a name.
-std::vector<std::string> outer_words(const Tokens& tokens) {
+std::vector<std::string> outer_words(const Tokens& tokens, std::size_t first = 0) {
   std::vector<std::string> words(tokens.size());
   int depth = 0;
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
+  for (std::size_t i = first; i < tokens.size(); ++i) {
     const Token& token = tokens[i];
     const bool is_name = i > 0 && (tokens[i - 1].is('.') || tokens[i - 1].is("as"));
     if (token.kind != Token::Kind::Symbol && (token.kind != Token::Kind::Word || is_name)) continue;
-    if (token.is('(') || token.is("case")) ++depth;
+    if (token.is('(') || token.is('[') || token.is('{') || token.is("case")) ++depth;
     if (depth == 0) words[i] = lower_case(token.text);
-    if (depth > 0 && (token.is(')') || token.is("end"))) --depth;
+    if (depth > 0 && (token.is(')') || token.is(']') || token.is('}') || token.is("end"))) --depth;
   }
   return words;
+}
+
+// The first of these words from `first` on and before `end`, or `end`.
+std::size_t find_word(const std::vector<std::string>& words, std::initializer_list<std::string_view> wanted,
+                      std::size_t first, std::size_t end) {
+  for (std::size_t i = first; i < end; ++i) {
+    const bool needs_by = words[i] == "group" || words[i] == "order";
+    if (std::ranges::count(wanted, words[i]) > 0 && (!needs_by || words[i + 1] == "by") &&
+        (words[i] != "from" || i == 0 || words[i - 1] != "distinct"))
+      return i;
+  }
+  return end;
+}
+
+// Where a FROM, a WHERE or a list of outputs that begins at `first` ends.
+std::size_t end_of_clause(const std::vector<std::string>& words, std::size_t first) {
+  return find_word(words,
+                   {"select", "from", "where", "group", "having", "window", "qualify", "order", "limit",
+                    "offset", "fetch", "union", "except", "intersect", ")", ";"},
+                   first, words.size() - 1);
 }
 
 std::vector<std::string> conditions_of(const Tokens& tokens, const std::vector<std::string>& words,
@@ -61,15 +81,8 @@ std::string Clauses::text() const {
 
 Clauses clauses_of(const Tokens& tokens) {
   const std::vector<std::string> words = outer_words(tokens);
-  // The first of these words before `end`, or `end`.
   const auto first_of = [&](std::initializer_list<std::string_view> wanted, std::size_t end) {
-    for (std::size_t i = 1; i < end; ++i) {
-      const bool needs_by = words[i] == "group" || words[i] == "order";
-      if (std::ranges::count(wanted, words[i]) > 0 && (!needs_by || words[i + 1] == "by") &&
-          (words[i] != "from" || words[i - 1] != "distinct"))
-        return i;
-    }
-    return end;
+    return find_word(words, wanted, 0, end);
   };
   const std::size_t tail = first_of({"limit", "offset", "fetch", ";"}, tokens.size() - 1);
   const std::size_t order = first_of({"order"}, tail);
@@ -94,6 +107,58 @@ Clauses clauses_of(const Tokens& tokens) {
     clauses.gap = '\n';
   }
   return clauses;
+}
+
+Clauses order_clause_of(const Tokens& tokens) {
+  const std::vector<std::string> words = outer_words(tokens);
+  const std::size_t tail = find_word(words, {"limit", "offset", "fetch", ";"}, 1, tokens.size() - 1);
+  const std::size_t order_begin = tokens[find_word(words, {"order"}, 1, tail) - 1].end;
+  const std::size_t tail_begin = tokens[tail - 1].end;
+  const std::string sql(tokens.sql());
+  return {.outputs = sql.substr(0, order_begin),
+          .gap = sql.find('\n') < order_begin ? "\n" : " ",
+          .order = sql.substr(order_begin, tail_begin - order_begin),
+          .tail = sql.substr(tail_begin)};
+}
+
+std::vector<std::string> conditions_after(const Tokens& tokens, std::size_t token) {
+  const std::vector<std::string> words = outer_words(tokens, token);
+  const std::size_t where = end_of_clause(words, token);
+  if (words[where] != "where") return {};
+  return conditions_of(tokens, words, where + 1, end_of_clause(words, where + 1));
+}
+
+bool is_in_from(const Tokens& tokens, std::size_t token) {
+  std::size_t first = token;
+  for (int open = 0; first > 0; --first) {
+    open += static_cast<int>(tokens[first - 1].is('(')) - static_cast<int>(tokens[first - 1].is(')'));
+    if (open > 0) break;
+  }
+  const Token& start = tokens[first];
+  if (first == 0 && token == 1) return start.kind == Token::Kind::Word;
+  // Other brackets are those of extract(year FROM '2024-02-29') and the like.
+  if (first > 0 && !start.is("select") && !start.is("from") && !start.is("with")) return false;
+  const std::vector<std::string> words = outer_words(tokens, first);
+  for (std::size_t from = first; (from = find_word(words, {"from"}, from, token)) < token; ++from) {
+    if (end_of_clause(words, from + 1) > token) return true;
+  }
+  return false;
+}
+
+std::vector<std::string> outputs_of(const Tokens& tokens) {
+  const std::vector<std::string> words = outer_words(tokens);
+  std::size_t first = find_word(words, {"select"}, 0, tokens.size() - 1) + 1;
+  if (first == tokens.size()) return {};
+  if (words[first] == "distinct" || words[first] == "all") ++first;
+  if (words[first] == "on") return {};
+  std::vector<std::string> outputs;
+  for (const std::size_t end = end_of_clause(words, first); first < end;) {
+    const std::size_t comma = find_word(words, {","}, first, end);
+    outputs.emplace_back(
+        tokens.sql().substr(tokens[first].begin, tokens[comma - 1].end - tokens[first].begin));
+    first = comma + 1;
+  }
+  return outputs;
 }
 
 }  // namespace clscope::syntax

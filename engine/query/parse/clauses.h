@@ -23,4 +23,16 @@ struct Clauses {
 // The tokens are those of a valid statement.
 Clauses clauses_of(const Tokens& tokens);
 
+// For a statement that only DuckDB reads: all in front of its last ORDER BY counts as `outputs`.
+Clauses order_clause_of(const Tokens& tokens);
+
+// In a statement of any dialect, the conditions of the WHERE that follows the FROM that holds this token.
+std::vector<std::string> conditions_after(const Tokens& tokens, std::size_t token);
+
+// Whether this token stands directly in a statement's FROM, or in place of one after DESCRIBE or SUMMARIZE.
+bool is_in_from(const Tokens& tokens, std::size_t token);
+
+// The text of each output of a statement's outermost SELECT.
+std::vector<std::string> outputs_of(const Tokens& tokens);
+
 }  // namespace clscope::syntax

@@ -21,7 +21,6 @@ std::string_view look_up(const std::array<Pair, N>& table, std::string_view key,
 }
 
 constexpr auto kRefused = std::to_array<Pair>({
-    {"SubLink", "a subquery"},
     {"RowExpr", "a row of values"},
     {"A_ArrayExpr", "an array"},
     {"A_Indirection", "a subscript or field"},
@@ -32,10 +31,12 @@ constexpr auto kRefused = std::to_array<Pair>({
     {"SetToDefault", "DEFAULT"},
     {"AEXPR_OP_ANY", "ANY"},
     {"AEXPR_OP_ALL", "ALL"},
-    {"AEXPR_SIMILAR", "SIMILAR TO"},
     {"AEXPR_BETWEEN_SYM", "BETWEEN SYMMETRIC"},
     {"AEXPR_NOT_BETWEEN_SYM", "BETWEEN SYMMETRIC"},
 });
+
+constexpr auto kFunctionOperators =
+    std::to_array<Pair>({{"~", "regexp_matches"}, {"!~", "regexp_matches"}, {"^", "power"}});
 
 // PostgreSQL's names and DuckDB's.
 constexpr auto kTypes = std::to_array<Pair>({
@@ -90,6 +91,7 @@ Expression ExpressionReader::read_body(std::string_view type, Node body, std::si
   if (type == "A_Const") return constant(body, offset);
   if (type == "A_Expr") return operation(body, offset);
   if (type == "FuncCall") return call(body, offset);
+  if (type == "SubLink") return subquery(body, offset);
   if (type == "TypeCast") return cast(body);
   if (type == "CaseExpr") return choice(body, offset);
   if (type == "BooleanTest") return truth_test(body, offset);
@@ -116,11 +118,13 @@ Expression ExpressionReader::read_body(std::string_view type, Node body, std::si
 
 Expression ExpressionReader::column(Node body, std::size_t offset) const {
   const std::vector<Node> fields = body["fields"].items();
-  if (fields.size() > 2) refuse("a name with a schema", offset);
   const std::size_t first = tokens_.index_at(offset);
+  if (tokens_.is_by_all(first)) return make_expression(Kind::All, "", offset);
+  if (fields.size() > 2 && fields.back()["A_Star"]) refuse("a name with a schema", offset);
   Expression name{.kind = fields.back()["A_Star"] ? Kind::Star : Kind::Column, .offset = offset};
-  if (fields.size() == 2) name.qualifier = tokens_[first].text;
-  if (name.kind == Kind::Column) name.text = tokens_[first + 2 * (fields.size() - 1)].text;
+  if (fields.size() > 1) name.qualifier = tokens_[first].text;
+  for (std::size_t i = fields.size() > 1 ? 1 : 0; name.kind == Kind::Column && i < fields.size(); ++i)
+    name.text += (name.text.empty() ? "" : ".") + tokens_[first + 2 * i].text;
   return name;
 }
 
@@ -146,6 +150,13 @@ Expression ExpressionReader::operation(Node body, std::size_t offset) {
   if (kind == "AEXPR_LIKE" || kind == "AEXPR_ILIKE") return like(body, offset);
   if (const std::string_view name = look_up(kRefused, kind, ""); !name.empty()) refuse(name, offset);
   Expression left = read(body["lexpr"]);
+  if (kind == "AEXPR_SIMILAR") {
+    const std::vector<Node> pattern = body["rexpr"]["FuncCall"]["args"].items();
+    if (pattern.size() != 1) refuse("ESCAPE after SIMILAR TO", offset);
+    return negated_if(
+        tokens_[tokens_.index_at(offset)].is("not"),
+        make_expression(Kind::Call, "regexp_full_match", offset, std::move(left), read(pattern[0])));
+  }
   if (kind == "AEXPR_IN" || kind.ends_with("_BETWEEN")) {
     Expression test =
         make_expression(kind == "AEXPR_IN" ? Kind::In : Kind::Between, "", offset, std::move(left));
@@ -177,6 +188,11 @@ Expression ExpressionReader::arithmetic_or_comparison(Node body, std::size_t off
   const bool prefix = !body["lexpr"];
   if (prefix && name == "+") return read(body["rexpr"]);
   if (prefix && name == "-") return make_expression(Kind::Negate, "", offset, read(body["rexpr"]));
+  if (const std::string_view function = look_up(kFunctionOperators, name, ""); !prefix && !function.empty()) {
+    Expression left = read(body["lexpr"]);
+    return negated_if(name == "!~",
+                      make_expression(Kind::Call, function, offset, std::move(left), read(body["rexpr"])));
+  }
   if (prefix || std::ranges::find(kOperators, name) == kOperators.end()) {
     refuse(fmt::format("the operator {}", tokens_.sql().substr(offset, name.size())), offset);
   }
@@ -260,6 +276,8 @@ Expression ExpressionReader::call(Node body, std::size_t offset) {
   if (body["over"]) refuse("a window function (OVER)", tokens_.find("over", offset));
   if (body["func_variadic"]) refuse("VARIADIC", tokens_.find("variadic", offset));
   if (result.text == "extract") result.text = "date_part";
+  if (result.text == "trim") result.text = body["funcname"].items().back().name();  // LEADING makes it ltrim
+  if (result.text == "btrim") result.text = "trim";
   result.distinct = static_cast<bool>(body["agg_distinct"]);
   result.operands = read_all(body["args"]);
   if (body["agg_star"] || (result.text == "count" && result.operands.empty())) {
@@ -305,8 +323,8 @@ void ExpressionReader::filter(Node condition, Expression& call) {
 Expression ExpressionReader::repeat(const Expression& expression) {
   repeated_nodes_ += count_nodes(expression);
   if (repeated_nodes_ > kMaxRepeatedNodes) {
-    throw SqlError("the query is too large once CASE, nullif and IS DISTINCT FROM are written out",
-                   expression.offset);
+    throw Unsupported("the query is too large once CASE, nullif and IS DISTINCT FROM are written out",
+                      expression.offset);
   }
   return expression;
 }

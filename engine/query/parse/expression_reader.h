@@ -25,6 +25,7 @@ class ExpressionReader {
   Expression choice(Node body, std::size_t offset);
   Expression cast(Node body);
   Expression call(Node body, std::size_t offset);
+  Expression subquery(Node body, std::size_t offset);  // beside the reader of statements
   void order_within_group(Node body, Expression& call);
   void filter(Node condition, Expression& call);
   Expression repeat(const Expression& expression);

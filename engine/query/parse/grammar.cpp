@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <pg_query.h>
-#include <pthread.h>
 #include <simdjson.h>
 
 #include <bit>
 #include <cstring>
 
 #include "engine/query/parse/limits.h"
+#include "engine/query/parse/parser_thread.h"
 
 namespace clscope::syntax {
 
@@ -31,26 +31,13 @@ struct ParseTree::Document {
 
 namespace {
 
-// libpg_query writes its tree by recursion, and 1+1+1+... is as deep as it is long.
-constexpr std::size_t kTokensOnAnyStack = 600;
-constexpr std::size_t kStackBytesPerToken = 2048;
 constexpr std::size_t kJsonLevelsPerToken = 8;
+constexpr int kMostQuotedFiles = 64;
 
 class Parsed {
  public:
-  Parsed(std::string sql, std::size_t tokens) : sql_(std::move(sql)) {
-    if (tokens <= kTokensOnAnyStack) {
-      run(this);
-      return;
-    }
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, tokens * kStackBytesPerToken);
-    pthread_t thread{};
-    const int status = pthread_create(&thread, &attributes, run, this);
-    pthread_attr_destroy(&attributes);
-    if (status != 0) throw Error(fmt::format("cannot start the SQL parser: {}", std::strerror(status)));
-    pthread_join(thread, nullptr);
+  Parsed(const std::string& sql, std::size_t tokens) {
+    run_on_parser_thread(tokens, [&] { result_ = pg_query_parse(sql.c_str()); });
   }
   ~Parsed() { pg_query_free_parse_result(result_); }
   Parsed(const Parsed&) = delete;
@@ -59,13 +46,6 @@ class Parsed {
   const PgQueryParseResult* operator->() const { return &result_; }
 
  private:
-  static void* run(void* self) {
-    auto* parsed = static_cast<Parsed*>(self);
-    parsed->result_ = pg_query_parse(parsed->sql_.c_str());
-    return nullptr;
-  }
-
-  std::string sql_;
   PgQueryParseResult result_{};
 };
 
@@ -74,14 +54,10 @@ class Parsed {
   if (!message.starts_with("syntax error")) throw SqlError(std::string(message), offset);
   const std::size_t index = tokens.index_at(offset);
   const Token& token = tokens[index];
-  if (index >= 2 && tokens[index - 1].is("all") && tokens[index - 2].is("by")) {
-    refuse("GROUP BY ALL", tokens[index - 1].begin);
-  }
-  if (index >= 1 && token.is("all") && tokens[index - 1].is("by")) refuse("ORDER BY ALL", offset);
   if (index >= 2 && tokens[index - 2].is("select") && tokens[index - 1].is("top") &&
       token.kind == Token::Kind::Number) {
-    throw Unsupported(fmt::format("TOP is not supported; end the query with LIMIT {}", token.text),
-                      tokens[index - 1].begin);
+    throw SqlError(fmt::format("TOP is not supported; end the query with LIMIT {}", token.text),
+                   tokens[index - 1].begin);
   }
   if (token.kind == Token::Kind::End) {
     throw SqlError("syntax error: the query ends too early", index == 0 ? 0 : tokens[index - 1].end);
@@ -144,11 +120,17 @@ std::optional<std::size_t> Node::location() const {
 
 ParseTree::ParseTree(std::string_view prefix, const Tokens& tokens)
     : document_(std::make_unique<Document>()) {
-  const Parsed parsed(std::string(prefix) + tokens.for_grammar(), tokens.size());
-  if (const PgQueryError* error = parsed->error) {
+  std::string text = std::string(prefix) + tokens.for_grammar();
+  std::optional<Parsed> attempt;
+  // Only the grammar knows that a quoted text stands where a table's name must, as in FROM 'trips.csv'.
+  for (int files = 0; const PgQueryError* error = attempt.emplace(text, tokens.size())->error; ++files) {
     const auto place = static_cast<std::size_t>(std::max(error->cursorpos, 1) - 1);
-    report(error->message, place - std::min(place, prefix.size()), tokens);
+    const std::size_t offset = place - std::min(place, prefix.size());
+    if (files == kMostQuotedFiles || text[place] != '\'' || !tokens.may_name_a_file(tokens.index_at(offset)))
+      report(error->message, offset, tokens);
+    text.replace(place, kAnyName.size(), kAnyName);
   }
+  const Parsed& parsed = *attempt;
   const std::size_t length = std::strlen(parsed->parse_tree);
   simdjson::dom::element root;
   // Setting a parser up costs as much as reading a short query's tree.
@@ -165,7 +147,7 @@ ParseTree::ParseTree(std::string_view prefix, const Tokens& tokens)
   if (statements.size() > 1) {
     std::size_t index = 1;
     while (index < tokens.size() && !tokens[index - 1].is(';')) ++index;
-    refuse("more than one statement", tokens[index].begin);
+    throw SqlError("more than one statement is not supported", tokens[index].begin);
   }
   statement_ = statements.front()["stmt"];
 }

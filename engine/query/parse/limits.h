@@ -1,4 +1,5 @@
-// How large a query may be. The limits keep every recursive stage after the parser within its stack.
+// How large a query for the device may be. The limits keep every recursive stage after the parser within its
+// stack.
 #pragma once
 
 #include <string>
@@ -12,7 +13,7 @@ constexpr int kMaxNesting = 200;  // parentheses, operators and calls inside one
 // Forms such as CASE x WHEN and nullif repeat an operand, which doubles it at each level.
 constexpr std::size_t kMaxRepeatedNodes = 100'000;
 
-inline SqlError nested_too_deeply(std::size_t offset) {
+inline Unsupported nested_too_deeply(std::size_t offset) {
   return {"the query is nested more than " + std::to_string(kMaxNesting) + " levels deep", offset};
 }
 

@@ -35,18 +35,22 @@ constexpr auto kReadFields = std::to_array<std::string_view>(
 
 class SelectReader {
  public:
-  explicit SelectReader(const Tokens& tokens) : tokens_(tokens), expressions_(tokens) {}
+  // The statement starts at the token `first`.
+  SelectReader(const Tokens& tokens, ExpressionReader& expressions, std::size_t first)
+      : tokens_(tokens), expressions_(expressions), first_(first) {}
 
   Select read(Node statement) {
     const Node body = statement["SelectStmt"];
     if (!body)
-      throw Unsupported(fmt::format("{} is not supported; a query starts with SELECT", tokens_[0].text),
-                        tokens_[0].begin);
+      throw SqlError(fmt::format("{} is not supported; a query starts with SELECT", tokens_[0].text),
+                     tokens_[0].begin);
     refuse_other_clauses(body);
     Select select;
     select.distinct = static_cast<bool>(body["distinctClause"]);
     for (const Node target : body["targetList"].items())
       select.outputs.push_back(output(target["ResTarget"]));
+    if (!body["targetList"])
+      select.outputs.push_back({make_expression(Kind::Star, "", tokens_[first_].begin)});
     for (const Node table : body["fromClause"].items()) add_tables(table, select.from, 0);
     select.where = optional(body["whereClause"]);
     for (const Node key : body["groupClause"].items()) select.group_by.push_back(expressions_.read(key));
@@ -73,11 +77,11 @@ class SelectReader {
     for (const Node key : body["distinctClause"].items()) {
       if (key.typed().second) refuse("DISTINCT ON", tokens_.find("distinct"));
     }
-    const std::size_t start = tokens_.find("select", 0);
-    if (!tokens_[tokens_.index_at(start)].is("select")) refuse("TABLE", tokens_.find("table"));
-    if (!body["targetList"]) {
-      throw SqlError("SELECT needs at least one column", tokens_[tokens_.index_at(start) + 1].begin);
-    }
+    std::size_t start = first_;
+    while (tokens_[start].is('(')) ++start;
+    if (tokens_[start].is("table")) refuse("TABLE", tokens_[start].begin);
+    if (tokens_[start].is("select") && !body["targetList"])
+      throw SqlError("SELECT needs at least one column", tokens_[start + 1].begin);
   }
 
   std::optional<Expression> optional(Node node) {
@@ -131,7 +135,7 @@ class SelectReader {
 
   TableReference table(Node node, std::size_t after) const {
     const auto [type, body] = node.typed();
-    if (type == "RangeSubselect") refuse("a subquery", tokens_.find("select", after));
+    if (type == "RangeSubselect") refuse("a subquery in FROM", tokens_.find("select", after));
     if (type == "RangeTableSample") refuse("TABLESAMPLE", tokens_.find("tablesample", after));
     if (type == "JoinExpr") refuse("a join nested on the right", tokens_.find("join", after));
     if (type != "RangeVar") refuse("a function in FROM", after);
@@ -146,7 +150,9 @@ class SelectReader {
   }
 
   void add_tables(Node node, std::vector<TableReference>& tables, int depth) {
-    const auto place = [&] { return tables.empty() ? tokens_.find("from") : tables.back().offset; };
+    const auto place = [&] {
+      return tables.empty() ? tokens_.find("from", tokens_[first_].begin) : tables.back().offset;
+    };
     const Node join = node["JoinExpr"];
     if (!join) {
       tables.push_back(table(node, place()));
@@ -174,14 +180,15 @@ class SelectReader {
       const Token& name = tokens_[start + 2 * key];
       const Expression left_key = make_expression(Kind::Column, name.text, name.begin);
       Expression right_key = left_key;
-      right_key.qualifier = right.alias.empty() ? right.name : right.alias;
+      right_key.qualifier = right.shown_name();
       all.operands.push_back(make_expression(Kind::Binary, "=", name.begin, left_key, std::move(right_key)));
     }
     return keys == 1 ? all.operands.front() : all;
   }
 
   const Tokens& tokens_;
-  ExpressionReader expressions_;
+  ExpressionReader& expressions_;
+  std::size_t first_;
 };
 
 }  // namespace
@@ -189,8 +196,51 @@ class SelectReader {
 Select parse(std::string_view sql) { return parse_tokens(Tokens(sql)); }
 
 Select parse_tokens(const Tokens& tokens) {
-  const ParseTree tree("", tokens);
-  return SelectReader(tokens).read(tree.statement());
+  // FROM t stands for SELECT * FROM t, and so does the t of DESCRIBE t.
+  const std::size_t first = tokens.describes() ? 1 : 0;
+  const Token& start = tokens[first];
+  const bool is_table =
+      tokens.describes() && !start.is("select") && !start.is("with") && !start.is("table") && !start.is('(');
+  const ParseTree tree(start.is("from") ? "SELECT " : is_table ? "SELECT FROM " : "", tokens);
+  ExpressionReader expressions(tokens);
+  Select select = SelectReader(tokens, expressions, first).read(tree.statement());
+  select.describes = tokens.describes();
+  return select;
+}
+
+Expression ExpressionReader::subquery(Node body, std::size_t offset) {
+  if (body["subLinkType"].text() != "EXPR_SUBLINK") refuse("a subquery that gives several rows", offset);
+  Expression result = make_expression(Kind::Subquery, "", offset);
+  result.subquery = std::make_shared<Select>(
+      SelectReader(tokens_, *this, tokens_.index_at(offset)).read(body["subselect"]));
+  return result;
+}
+
+void for_each_part(const Expression& expression, const Visitor& visit) {
+  visit(expression);
+  for (const Expression& operand : expression.operands) for_each_part(operand, visit);
+}
+
+void for_each_part(const Select& select, const Visitor& visit) {
+  for (const Output& output : select.outputs) for_each_part(output.expression, visit);
+  for (const TableReference& table : select.from) {
+    if (table.on) for_each_part(*table.on, visit);
+  }
+  for (const auto* clause : {&select.where, &select.having, &select.limit, &select.offset}) {
+    if (*clause) for_each_part(**clause, visit);
+  }
+  for (const Expression& key : select.group_by) for_each_part(key, visit);
+  for (const Ordering& key : select.order_by) for_each_part(key.expression, visit);
+}
+
+std::vector<const Select*> selects_in(const Select& select) {
+  std::vector<const Select*> selects{&select};
+  for (std::size_t i = 0; i < selects.size(); ++i) {
+    for_each_part(*selects[i], [&](const Expression& part) {
+      if (part.subquery) selects.push_back(part.subquery.get());
+    });
+  }
+  return selects;
 }
 
 Expression parse_expression(std::string_view sql) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,10 +12,13 @@
 namespace clscope::syntax {
 
 class Tokens;
+struct Select;
 
 enum class Kind : std::uint8_t {
-  Column,    // text: the name; qualifier: the table, if given
+  Column,    // text: the name; qualifier: what stands before its first dot, a table or a part of the name
   Star,      // qualifier: the table, if given
+  All,       // of GROUP BY ALL and ORDER BY ALL
+  Subquery,  // one that gives a single value
   Number,    // text: as written, without a sign ("12", "0.05", "1e-3")
   String,    // text
   Boolean,   // text: "true" or "false"
@@ -41,6 +46,7 @@ struct Expression {
   std::vector<Expression> operands;
   bool distinct = false;   // Call: count(DISTINCT x)
   std::size_t offset = 0;  // bytes from the start of the SQL
+  std::shared_ptr<const Select> subquery;
 
   bool operator==(const Expression&) const = default;
 };
@@ -64,6 +70,7 @@ struct TableReference {
   std::optional<Expression> on;
   std::size_t offset = 0;
 
+  const std::string& shown_name() const { return alias.empty() ? name : alias; }
   bool operator==(const TableReference&) const = default;
 };
 
@@ -76,6 +83,7 @@ struct Ordering {
 };
 
 struct Select {
+  bool describes = false;  // its columns are asked for, not its rows
   bool distinct = false;
   std::vector<Output> outputs;
   std::vector<TableReference> from;  // may be empty
@@ -92,6 +100,14 @@ struct Select {
 // Throws SqlError for text that is not one supported SELECT statement.
 Select parse(std::string_view sql);
 Select parse_tokens(const Tokens& tokens);
+
+// Calls `visit` with an expression and all within it, but for those within a subquery.
+using Visitor = std::function<void(const Expression&)>;
+void for_each_part(const Expression& expression, const Visitor& visit);
+void for_each_part(const Select& select, const Visitor& visit);
+
+// The statement, then its subqueries at any depth.
+std::vector<const Select*> selects_in(const Select& select);
 
 // One expression alone, such as the condition of a WHERE.
 Expression parse_expression(std::string_view sql);

@@ -131,7 +131,7 @@ class Scanner {
 
   void read_symbol(Token& token) {
     const char symbol = sql_[at_];
-    if (symbol == '`') throw Unsupported("backticks are not supported; put a name in double quotes", at_);
+    if (symbol == '`') throw SqlError("backticks are not supported; put a name in double quotes", at_);
     if (symbol == '$' || symbol == '?')
       throw Unsupported("parameters and dollar quotes are not supported", at_);
     if (symbol < ' ' || symbol == '\x7f') {
@@ -181,8 +181,9 @@ bool Token::is(std::string_view word) const { return kind == Kind::Word && equal
 
 Tokens::Tokens(std::string_view sql) : sql_(sql) {
   if (sql.size() > kMaxSqlBytes) {
-    throw SqlError(fmt::format("the query is {} bytes long; the limit is {}", sql.size(), kMaxSqlBytes),
-                   kMaxSqlBytes);
+    throw Unsupported(
+        fmt::format("the query is {} bytes long, and the device's limit is {}", sql.size(), kMaxSqlBytes),
+        kMaxSqlBytes);
   }
   tokens_.reserve(sql.size() / 4 + 1);
   Scanner scanner(sql);
@@ -211,15 +212,32 @@ std::size_t Tokens::find(std::string_view word, std::size_t offset) const {
   return offset;
 }
 
+bool Tokens::may_name_a_file(std::size_t index) const {
+  if (index == 0 || (*this)[index].kind != TokenKind::String || tokens_[index].text.empty()) return false;
+  const Token& before = tokens_[index - 1];
+  return before.is("from") || before.is("join") || before.is(',') ||
+         (index == 1 && (describes() || before.is("summarize")));
+}
+
+bool Tokens::is_by_all(std::size_t index) const {
+  constexpr std::array<std::string_view, 8> kFollowers{"having", "order", "limit", "offset",
+                                                       "fetch",  "asc",   "desc",  "nulls"};
+  const Token& next = (*this)[index + 1];
+  return index > 0 && (*this)[index].is("all") && tokens_[index - 1].is("by") &&
+         (next.kind == TokenKind::End || next.is(';') || next.is(')') ||
+          std::ranges::any_of(kFollowers, [&](std::string_view word) { return next.is(word); }));
+}
+
 std::string Tokens::for_grammar() const {
   std::string text(sql_.size(), ' ');
   const auto put = [&](const Token& token, std::string_view spelling) {
     std::ranges::transform(spelling, &text[token.begin], [](char c) { return is_ascii(c) ? c : '_'; });
   };
-  for (const Token& token : tokens_) {
-    switch (token.kind) {
+  for (std::size_t index = describes() ? 1 : 0; index < size(); ++index) {
+    const Token& token = tokens_[index];
+    switch (is_by_all(index) ? TokenKind::QuotedName : token.kind) {
       case TokenKind::QuotedName:
-        put(token, "\"_\"");
+        put(token, kAnyName);
         break;
       case TokenKind::String:
       case TokenKind::Interval:

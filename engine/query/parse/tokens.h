@@ -22,6 +22,9 @@ struct Token {
   bool is(char symbol) const { return kind == Kind::Symbol && text[0] == symbol; }
 };
 
+// What the grammar is given in place of a quoted name.
+constexpr std::string_view kAnyName = "\"_\"";
+
 class Tokens {
  public:
   // Throws SqlError for text that is too long, has unbalanced quotes or too many open parentheses.
@@ -35,6 +38,13 @@ class Tokens {
   // The place of the first such word from `offset` on, or `offset` if there is none.
   std::size_t find(std::string_view word, std::size_t offset = 0) const;
   std::string_view sql() const { return sql_; }
+
+  // Whether the statement starts with DESCRIBE.
+  bool describes() const { return (*this)[0].is("describe") || (*this)[0].is("desc"); }
+  // Whether that token is a quoted text at a place where a table could be named.
+  bool may_name_a_file(std::size_t index) const;
+  // Whether that token is the ALL of GROUP BY ALL or ORDER BY ALL.
+  bool is_by_all(std::size_t index) const;
 
   // The same tokens at the same offsets, in ASCII and in PostgreSQL's dialect.
   std::string for_grammar() const;

@@ -36,6 +36,14 @@ Number float_number(Slot slot, Range range, double least, double greatest) {
   return {slot, kNone, range, std::fmin(least, DBL_MAX), std::fmin(greatest, DBL_MAX)};
 }
 
+// Leaves room for a driver's functions, which OpenCL lets miss by up to 16 last bits.
+Range loosened(const Range& range) {
+  constexpr int kSlack = 64;
+  const Int128 infinity = -every_float().low;
+  if (range.low - kSlack <= -infinity || range.high + kSlack >= infinity) return every_float();
+  return {range.low - kSlack, range.high + kSlack};
+}
+
 }  // namespace
 
 Number Floats::constant(double value) {
@@ -103,13 +111,30 @@ Number Floats::square_error(const Number& a) {
                       a.greatest * a.greatest);
 }
 
+Number Floats::power(const Number& a, const Number& b) {
+  const auto on_host = [](double x, double y) { return std::pow(x, y); };
+  double least = 1;
+  double greatest = 1;
+  for (const double base : {a.least, a.greatest}) {
+    for (const Int128 exponent : {b.range.low, b.range.high}) {
+      least = std::fmin(least, b.is_finite_float() ? on_host(base, float_at(exponent)) / 2 : 0);
+      greatest = std::fmax(greatest, b.is_finite_float() ? on_host(base, float_at(exponent)) * 2 : DBL_MAX);
+    }
+  }
+  return float_number(program_.operation(op_float_power, a.low, b.low),
+                      a.range.low > 0 ? loosened(corners(a, b, on_host)) : every_float(),
+                      std::fmax(least, DBL_TRUE_MIN), greatest);
+}
+
 Number Floats::function(Op op, const Number& a) {
   const Expression expression{op, Type::Float};
   const auto on_host = [&](double x, double /*same*/ = 0) {
     return to_double(query::apply(expression, std::array{Value{x}}));
   };
   const auto result = [&](Operation operation, double least, double greatest) {
-    return float_number(program_.operation(operation, a.low), corners(a, a, on_host), least, greatest);
+    const Range range = corners(a, a, on_host);
+    return float_number(program_.operation(operation, a.low),
+                        is_transcendental(operation) ? loosened(range) : range, least, greatest);
   };
   switch (op) {
     case Op::Floor:
@@ -120,6 +145,12 @@ Number Floats::function(Op op, const Number& a) {
       return result(op_float_round_even, 1, a.greatest + 1);
     case Op::RoundSingle:
       return result(op_float_round_single, a.least / 2, a.greatest * 2);
+    case Op::Ln:
+    case Op::Log10:
+      // The logarithms of the doubles next to 1, and of the least one.
+      return result(op == Op::Ln ? op_float_ln : op_float_log10, DBL_EPSILON / 16, 750);
+    case Op::Exp:
+      return result(op_float_exp, std::fmax(on_host(-a.greatest) / 2, DBL_TRUE_MIN), on_host(a.greatest) * 2);
     default:
       return result(op_float_root, on_host(a.least), on_host(a.greatest));
   }

@@ -23,7 +23,8 @@ class Floats {
   Number divide(const Number& a, const Number& b);
   // What rounding took from a * a.
   Number square_error(const Number& a);
-  // `op` is Floor, Round, RoundEven, RoundSingle or Root.
+  Number power(const Number& a, const Number& b);
+  // `op` is one of those from Floor to Exp.
   Number function(Op op, const Number& a);
 
  private:

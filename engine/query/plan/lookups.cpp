@@ -63,7 +63,10 @@ Lookup tabulate(const Expression& function, std::size_t count,
     try {
       const Int128 ordinal = ordinal_of(result(i));
       values[i] = static_cast<std::int64_t>(ordinal);
-      if (values[i] != ordinal) throw Error("a cast from text is supported up to 18 digits");
+      if (values[i] != ordinal)
+        throw Unsupported("a cast from text to more than 18 digits is not supported", function.offset);
+    } catch (const Unsupported&) {
+      throw;
     } catch (const Error& error) {
       failed[i] = 1;
       if (failure.empty()) failure = error.what();

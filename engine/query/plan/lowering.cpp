@@ -66,6 +66,7 @@ Operand Lowering::lower_new(const Expression& expression) {
     case Op::Lower:
     case Op::Upper:
     case Op::Length:
+    case Op::OfText:
     case Op::ToText:
     case Op::FromText:
       return lower_tabulated(expression);
@@ -106,6 +107,7 @@ Number Lowering::operate_on_floats(const Expression& expression, const Number& a
   }
   if (expression.op == Op::Add) return floats.add(a, b);
   if (expression.op == Op::Subtract) return floats.add(a, floats.negate(b));
+  if (expression.op == Op::Power) return floats.power(a, b);
   return expression.op == Op::Multiply ? floats.multiply(a, b) : floats.function(expression.op, a);
 }
 

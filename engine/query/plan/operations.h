@@ -27,6 +27,7 @@ enum class OperationKind : std::uint8_t {
   X(float_add, Arithmetic) X(float_multiply, Arithmetic) X(float_divide, Arithmetic) \
   X(float_product_error, Arithmetic) X(float_floor, Arithmetic) X(float_round, Arithmetic) \
   X(float_round_even, Arithmetic) X(float_round_single, Arithmetic) X(float_root, Arithmetic) \
+  X(float_ln, Arithmetic) X(float_log10, Arithmetic) X(float_exp, Arithmetic) X(float_power, Arithmetic) \
   X(field, Read) X(constant, Read) X(is_sure, Read) X(look_up, Read) X(search, Read) \
   X(keep, Effect) X(set_sure, Effect) X(fail, Effect) \
   X(set_key, Accumulate) X(find_slot, Accumulate) X(add_to, Accumulate) X(add_float_to, Accumulate) \
@@ -46,6 +47,11 @@ struct OperationFacts {
 #define CLSCOPE_FACTS(name, kind) OperationFacts{#name, OperationKind::kind},
 constexpr std::array kOperations{CLSCOPE_OPERATIONS(CLSCOPE_FACTS)};
 #undef CLSCOPE_FACTS
+
+// A kernel has these only if it is built with TRANSCENDENTALS.
+constexpr bool is_transcendental(Operation operation) {
+  return operation >= op_float_ln && operation <= op_float_power;
+}
 
 constexpr bool has_effect(Operation operation) {
   return kOperations.at(operation).kind > OperationKind::Read;

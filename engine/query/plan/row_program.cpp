@@ -32,6 +32,12 @@ Slot ProgramBuilder::shared(const Instruction& instruction) {
   return known->second;
 }
 
+std::string RowProgram::macros() const {
+  return std::ranges::any_of(instructions, is_transcendental, &Instruction::operation)
+             ? "#define TRANSCENDENTALS\n"
+             : "";
+}
+
 Slot ProgramBuilder::constant(std::int64_t value) {
   const auto [known, is_new] =
       known_constants_.try_emplace({value, nullptr}, static_cast<Slot>(instructions_.size()));

@@ -39,6 +39,8 @@ struct RowProgram {
   int outputs = 0;
 
   int bundles() const { return static_cast<int>(planes.size()) / kBundlePlanes; }
+  // What its kernel's source must start with.
+  std::string macros() const;
 };
 
 // Shares equal instructions, and drops those that no effect depends on.

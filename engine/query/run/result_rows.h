@@ -9,6 +9,7 @@ class ResultRows {
  public:
   // `values` holds row after row.
   ResultRows(std::vector<Value> values, std::size_t width);
+  explicit ResultRows(std::unique_ptr<RowBlock> rows) : first_rows_(std::move(rows)) {}
 
   // Finds the rows of a query without groups and sets the answer's counts. Its first rows are projected now.
   ResultRows(query::QueryRun& run, Answer& answer);

@@ -44,6 +44,14 @@ Value float_result(const Expression& expression, double x, double y) {
       return double{static_cast<float>(x)} + 0.0;
     case Op::Root:
       return std::sqrt(x);
+    case Op::Ln:
+      return std::log(x);
+    case Op::Log10:
+      return std::log10(x);
+    case Op::Exp:
+      return std::exp(x);
+    case Op::Power:
+      return std::pow(x, y) + 0.0;
     default:
       return x;
   }
@@ -165,6 +173,8 @@ Value apply(const Expression& expression, std::span<const Value> operands) {
       return upper_case(std::get<std::string>(x));
     case Op::Length:
       return Decimal{character_count(std::get<std::string>(x))};
+    case Op::OfText:
+      return expression.function(std::get<std::string>(x));
     case Op::ToText:
       return sql_text(x);
     case Op::FromText:

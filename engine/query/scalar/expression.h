@@ -1,6 +1,7 @@
 // A typed expression over columns. SQL's many spellings reduce to these few operations.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,10 @@ enum class Op : std::uint8_t {
   RoundEven,
   RoundSingle,  // to the nearest 32-bit float
   Root,
+  Ln,
+  Log10,
+  Exp,
+  Power,
   Calendar,  // the part `text` of a day number; `amount` is for "add_months"
 
   Less,
@@ -52,6 +57,8 @@ enum class Op : std::uint8_t {
   Lower,
   Upper,
   Length,
+  OfText,  // `function`, named `text`, of the first operand; the others are the constants that it was made
+           // from
   ToText,
   FromText,
 
@@ -86,6 +93,7 @@ struct Expression {
   bool has_aggregate = false;
   bool single = false;    // its values are 32-bit floats, as an exact number beside it must then be
   bool composed = false;  // it reads a column whose accents were composed, as texts beside it must then be
+  std::function<Value(const std::string&)> function;
 
   const Expression& operand(std::size_t position = 0) const { return *operands[position]; }
   bool is_constant() const { return op == Op::Constant; }

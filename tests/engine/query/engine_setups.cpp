@@ -48,7 +48,9 @@ std::unique_ptr<QueryEngine> make_engine(const EngineSetup& setup) {
   while (std::ssize(*contexts) < setup.devices)
     contexts->push_back(std::make_shared<Context>(test_context().device()));
   auto engine = std::make_unique<QueryEngine>(shared_cache());
-  engine->set_settings(setup.settings);
+  QuerySettings settings = setup.settings;
+  settings.answerer = Answerer::Device;
+  engine->set_settings(settings);
   engine->use_devices({contexts->begin(), contexts->begin() + setup.devices});
   return engine;
 }

@@ -40,4 +40,20 @@ def outliers(stage: Stage) -> None:
         stage.picture(program, "56-linked-outliers", charts=4)
 
 
-CHART_SCENARIOS = {"outliers": outliers}
+def duckdb(stage: Stage) -> None:
+    with stage.program(stage.write("trips.csv", trips(40_000))) as program:
+        program.enter_query(
+            "WITH rated AS (FROM t WHERE stars > 4) SELECT stars, avg(wait_ms) FROM rated GROUP BY 1 ORDER BY 1"
+        )
+        program.press("ctrl+Return")
+        stage.picture(program, "57-duckdb-groups", "Answered by DuckDB", "No bounds", charts=1)
+        program.enter_query(
+            "SELECT street, picked_up, epoch(picked_up - lag(picked_up) OVER (ORDER BY picked_up)) AS gap FROM t"
+        )
+        program.press("ctrl+Return")
+        stage.picture(program, "58-duckdb-rows", "rows by gap", charts=1)
+        program.click("^Explain$", "tab")
+        stage.picture(program, "59-duckdb-explain", "hand over")
+
+
+CHART_SCENARIOS = {"outliers": outliers, "duckdb": duckdb}

@@ -10,6 +10,7 @@
 #include "engine/query/bind/nearest_name.h"
 #include "engine/query/bind/operators.h"
 #include "engine/query/bind/time_functions.h"
+#include "engine/query/sql_error.h"
 #include "engine/table/column.h"
 
 namespace clscope::query {

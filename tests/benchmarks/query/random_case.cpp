@@ -2,33 +2,13 @@
 #include <fmt/format.h>
 
 #include "tests/benchmarks/query/bench.h"
-#include "tests/engine/query/oracle/random_queries.h"
+#include "tests/engine/query/oracle/random_forms.h"
 
 namespace clscope::benchmark {
 namespace {
 
-std::string duckdb_type(const test::PlainColumn& column) {
-  if (column.type == Type::Decimal) return fmt::format("DECIMAL(9,{})", column.scale);
-  if (column.type == Type::Float) return "DOUBLE";
-  return column.type == Type::Integer ? "BIGINT" : std::string(type_name(column.type));
-}
-
-void load(Peer& duckdb, const test::PlainTable& table) {
-  std::vector<std::string> columns;
-  for (const test::PlainColumn& column : table.columns) {
-    std::vector<std::string> cells;
-    cells.reserve(column.values.size());
-    for (const Value& value : column.values)
-      cells.push_back(is_null(value) ? "NULL" : sql_literal(to_text(value)));
-    columns.push_back(fmt::format("unnest([{}]::VARCHAR[])::{} AS {}", fmt::join(cells, ","),
-                                  duckdb_type(column), column.name));
-  }
-  duckdb.ask(
-      fmt::format("rows\tCREATE OR REPLACE TABLE {} AS SELECT {}", table.name, fmt::join(columns, ",")));
-}
-
 Finding compare_with_duckdb(Bench& bench) {
-  constexpr int kQueriesPerTable = 50;
+  constexpr int kQueriesPerTable = 80;
   Peer* duckdb = bench.duckdb();
   if (duckdb == nullptr) return {.note = "skipped without DuckDB"};
   bench.unload();
@@ -39,9 +19,15 @@ Finding compare_with_duckdb(Bench& bench) {
     test::Dice dice(1'000'000 + seed);
     const std::vector<test::PlainTable> tables = test::random_tables(dice, 3000);
     test::add_tables(bench.engine(), tables);
-    for (const test::PlainTable& table : tables) load(*duckdb, table);
+    for (const test::PlainTable& table : tables)
+      duckdb->ask(
+          fmt::format("rows\tCREATE OR REPLACE TABLE {} AS {}", table.name, test::duckdb_literals(table)));
     for (int i = 0; i < kQueriesPerTable; ++i) {
-      const test::RandomQuery query = test::random_query(dice, tables);
+      // Only a query that the device answers has bounds.
+      const bool is_for_duckdb = i % 10 == 0;
+      const test::RandomQuery query = is_for_duckdb ? test::random_duckdb_form(dice, tables)
+                                      : i % 10 < 4  ? test::random_device_form(dice, tables)
+                                                    : test::random_query(dice, tables);
       test::TextRows expected;
       try {
         expected = duckdb->ask("rows\t" + query.duckdb).rows;
@@ -50,7 +36,8 @@ Finding compare_with_duckdb(Bench& bench) {
         ++refused;
         continue;
       }
-      const std::string fault = test::fault_in(bench.engine(), query, expected, {3, 8, 20});
+      const std::string fault = test::fault_in(bench.engine(), query, expected,
+                                               is_for_duckdb ? std::vector<int>{} : std::vector{3, 8, 20});
       ++(fault.empty() ? agreed : wrong);
       if (!fault.empty()) fmt::print("  seed {}: {}\n    {}\n", seed, query.sql, fault);
     }

@@ -123,7 +123,8 @@ void QueryPage::connect_query(EngineLink& link) {
     const Findings& findings = exploration_->findings();
     if (exploration_->is_busy() || !findings.shape) return;
     tables_->measure_memory();
-    if (!findings.shape->outline.table.empty()) own_queries_ << to_qt(findings.query.sql());
+    if (!findings.shape->outline.table.empty() || findings.shape->stands_alone)
+      own_queries_ << to_qt(findings.query.sql());
   });
   connect(&link.devices(), &DeviceChoice::active_changed, this, [this] {
     exploration_->forget();
@@ -274,6 +275,7 @@ void QueryPage::open_workspace(const QString& path, const QStringList& later_fil
 
 void QueryPage::restore(Workspace workspace) {
   tables_->cancel();
+  has_had_workspace_ = true;
   QueryBar& bar = analysis_->query_bar();
   bar.history().add(bar.editor().text());
   bar.history().add_all(workspace.history);
@@ -336,10 +338,26 @@ void QueryPage::report(const QString& message) {
   Q_EMIT failed(message);
 }
 
+// A workspace's SQL may be someone else's, so it gets no file that the workspace does not list.
+bool QueryPage::open_files_of_query() {
+  const Query& query = exploration_->question().query;
+  if (has_had_workspace_ || std::exchange(sought_files_for_, query.sql()) == query.sql()) return false;
+  for (const std::string& name : query.file_names()) {
+    const std::filesystem::path file = absolute_path(to_qt(name));
+    if (name == "-" || tables_->find(name) != nullptr || std::ranges::count(tables_->files(), file) > 0)
+      continue;
+    tables_->load({.name = name.starts_with("..") ? name : "", .files = {file}});
+    pending_sql_ = to_qt(query.sql());
+  }
+  return pending_sql_.has_value();
+}
+
 void QueryPage::mark_fault(const Failure& failure) {
+  if (failure.as<MissingTable>() != nullptr && open_files_of_query()) return;
   CodeEditor& editor = analysis_->query_bar().editor();
   const auto* fault = failure.as<SqlError>();
-  if (fault != nullptr && editor.text().toStdString() == exploration_->question().query.sql()) {
+  if (fault != nullptr && fault->offset() != SqlError::kNowhere &&
+      editor.text().toStdString() == exploration_->question().query.sql()) {
     editor.mark_error(static_cast<int>(fault->offset()), 0);
   }
   Q_EMIT failed(failure.message);

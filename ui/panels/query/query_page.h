@@ -65,6 +65,7 @@ class QueryPage : public Page {
   void close_table(const std::string& name);
   void show_analysis(bool analysis);
   void report(const QString& message);
+  bool open_files_of_query();
   void mark_fault(const Failure& failure);
 
   EngineLink& link_;
@@ -84,6 +85,8 @@ class QueryPage : public Page {
   std::vector<std::string> new_tables_;
   bool reloaded_ = false;
   QString workspace_path_;
+  bool has_had_workspace_ = false;
+  std::string sought_files_for_;  // the last query whose FROM had files opened
   // The history has queries of all earlier work. Only those on the tables that are open go into a workspace.
   QSet<QString> own_queries_;
 };

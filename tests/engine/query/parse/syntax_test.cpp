@@ -4,8 +4,10 @@
 #include <gmock/gmock.h>
 
 #include <array>
+#include <climits>
 #include <limits>
 #include <random>
+#include <thread>
 
 #include "engine/query/parse/limits.h"
 #include "engine/query/query_engine.h"
@@ -127,11 +129,10 @@ TEST(Syntax, RefusesByNameAtThePlace) {
       {"select a from t |natural join u", "NATURAL JOIN"},
       {"select a from t |tablesample system (1)", "TABLESAMPLE"},
       {"select a from t group by |rollup (a)", "ROLLUP"},
-      {"select a from t group by |all", "GROUP BY ALL"},
       {"select |top 10 * from t", "TOP"},
       {"select a from t |for update", "FOR UPDATE"},
-      {"select a |^ 2", "operator ^"},
-      {"select a |similar to 'b'", "SIMILAR TO"},
+      {"select a |& 2", "operator &"},
+      {"select a |similar to 'b' escape '!'", "SIMILAR TO"},
       {"select a |at time zone 'UTC'", "AT TIME ZONE"},
       {"select a::|uuid", "type uuid"},
       {"select |current_date", "current_date"},
@@ -154,7 +155,7 @@ TEST(Syntax, RefusesByNameAtThePlace) {
 }
 
 TEST(Syntax, RefusesWhatIsTooLongOrTooDeep) {
-  EXPECT_THAT(refusal("select 1" + repeated(" ", kMaxSqlBytes)).what(), HasSubstr("the limit is 100000"));
+  EXPECT_THAT(refusal("select 1" + repeated(" ", kMaxSqlBytes)).what(), HasSubstr("limit is 100000"));
   for (const std::string& deep :
        {repeated("(", 40'000), "1" + repeated("+1", 49'000), repeated("not ", 20'000) + "a",
         "a" + repeated("::int", 19'000), "a" + repeated(" isnull", 14'000),
@@ -185,6 +186,14 @@ TEST(Syntax, AnyRunOfWordsIsReadOrRefusedWithinTheText) {
     ASSERT_LE(error.offset(), sql.size()) << sql;
   }
   EXPECT_GT(accepted, 100);
+}
+
+TEST(Syntax, ParsingOnManyThreadsUsesUpNoKeysOfThreads) {
+  for (int i = 0; i <= PTHREAD_KEYS_MAX; ++i) std::thread([] { parse("select 1"); }).join();
+  for (int i = 0; i <= PTHREAD_KEYS_MAX; ++i) parse_expression("a in (0" + repeated(",1", 600) + ")");
+  pthread_key_t key{};
+  ASSERT_EQ(pthread_key_create(&key, nullptr), 0);
+  pthread_key_delete(key);
 }
 
 TEST(SqlError, PutsTheCaretUnderTheCharacter) {

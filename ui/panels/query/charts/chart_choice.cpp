@@ -44,7 +44,7 @@ ChartKind kind_for(const ResultShape& shape) {
   if (!is_plottable(columns[0]))
     return shape.rows <= kMostNumberedBars ? ChartKind::Bars : ChartKind::Histogram;
   if (shape.rows > kMostScatterRows) {
-    const Names own = names_of(shape.table_columns, is_plottable);
+    const Names own = names_of(shape.stands_alone ? columns : shape.table_columns, is_plottable);
     if (contains(own, columns[0].name) && contains(own, columns[1].name)) return ChartKind::Density;
   }
   return is_time(columns[0].type) ? ChartKind::Line : ChartKind::Scatter;
@@ -69,8 +69,9 @@ ChosenChart choose_chart(const ChartChoice& wish, const ResultShape& shape) {
   const ChartKind kind = wish.kind == ChartKind::Automatic ? kind_for(shape) : wish.kind;
   ChosenChart chosen{{kind}};
   chosen.of_table = kind == ChartKind::Histogram || kind == ChartKind::Density ||
-                    (shape.one_row && kind != ChartKind::Bars);
-  const std::vector<ResultColumn>& columns = chosen.of_table ? shape.table_columns : shape.columns;
+                    (shape.one_row && !shape.stands_alone && kind != ChartKind::Bars);
+  const std::vector<ResultColumn>& columns =
+      chosen.of_table && !shape.stands_alone ? shape.table_columns : shape.columns;
   const Names numbers = names_of(columns, [](const auto& column) { return is_number(column.type); });
   const Names times = names_of(columns, [](const auto& column) { return is_time(column.type); });
   const Names keys = names_of(columns, [](const auto& column) { return !column.aggregate; });
@@ -82,8 +83,9 @@ ChosenChart choose_chart(const ChartChoice& wish, const ResultShape& shape) {
 
   ChartChoice& choice = chosen.choice;
   if (kind == ChartKind::Histogram) {
-    chosen.x_options = keys;
-    choice.x = pick(keys, {{wish.x}, filters, outputs.size() <= 4 ? outputs : Names{}, fractions, numbers});
+    chosen.x_options = names_of(columns, [](const auto&) { return true; });
+    choice.x = pick(chosen.x_options,
+                    {{wish.x}, filters, outputs.size() <= 4 ? outputs : Names{}, fractions, numbers});
     return chosen;
   }
   chosen.x_options = kind == ChartKind::Bars ? keys : names_of(columns, is_plottable);

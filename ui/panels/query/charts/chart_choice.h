@@ -25,6 +25,7 @@ struct ResultShape {
   bool one_row = false;                     // aggregates without groups
   std::uint64_t rows = 0;                   // at most
   std::optional<std::size_t> sorted_by;     // the column that orders the groups
+  bool stands_alone = false;  // it has no bounds and no table, so every chart is of its own rows
 };
 
 struct ChosenChart {

@@ -130,7 +130,7 @@ ChartSeries& series_named(Chart& chart, const QString& name, SeriesStyle style) 
 }
 
 Chart aggregates_chart(const Plotted& plotted, Chart chart) {
-  chart.title = QObject::tr("The answer within its bounds");
+  chart.title = plotted.bits() > 0 ? QObject::tr("The answer within its bounds") : QObject::tr("The answer");
   chart.x.title.clear();
   chart.y = {.title = QObject::tr("Value")};
   chart.series.emplace_back();
@@ -258,7 +258,8 @@ Chart rows_chart(const Findings& findings) {
 
 Query query_for_point(const Findings& findings, const ChartPoint& point) {
   Query query = findings.query;
-  if (!findings.pictures || findings.pictures->chart.of_table || !query.has_groups()) return query;
+  if (!findings.pictures || !findings.estimate || findings.pictures->chart.of_table || !query.has_groups())
+    return query;
   const Plotted plotted(findings);
   for (std::size_t c = 0; c < plotted.columns().size() && point.source < plotted.rows().size(); ++c) {
     const ResultColumn& column = plotted.columns()[c];

@@ -28,7 +28,11 @@ bool Exploration::is_busy() const { return rest_.isActive() || link_.is_running(
 
 void Exploration::ask(const Query& query, const std::optional<ChartChoice>& chart) {
   if (chart || !query.differs_only_in_rows(question_.query)) question_.chart = chart.value_or(ChartChoice{});
-  if (std::exchange(question_.query, query) != query) question_.density_zoom.reset();
+  if (std::exchange(question_.query, query) != query) {
+    question_.density_zoom.reset();
+    std::erase_if(question_.bins,
+                  [](const auto& bins) { return bins.first.first.empty(); });  // a result's own
+  }
   run();
 }
 
@@ -77,7 +81,7 @@ void Exploration::brush(const std::string& column, const std::optional<ColumnRan
 
 void Exploration::set_bits(int bits, bool held) {
   const bool changed = std::exchange(question_.bits, bits) != bits;
-  if (question_.query.empty()) return;
+  if (question_.query.empty() || !findings_.why_no_bounds.empty()) return;
   brushing_ = false;
   if (held) {
     rest_.stop();
@@ -203,11 +207,15 @@ void Exploration::glance(bool may_skim) {
         glancing_ = false;
         skimmed_ = skimmed;
         findings_ = std::move(findings);
-        if (!skimmed) slow_ = findings_.estimate->milliseconds > kSlowMilliseconds;
+        if (!skimmed && findings_.estimate) slow_ = findings_.estimate->milliseconds > kSlowMilliseconds;
         table_ = findings_.shape->outline.table;
         if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(findings_.query.sql()));
         Q_EMIT asked();
         const bool following = std::exchange(following_, false);
+        if (!findings_.estimate) {
+          hand_moved_ = false;
+          return enter(Stage::Exact);
+        }
         if (hand_moved_) follow_hand();
         enter(following ? Stage::Bounds : go_on());
       },

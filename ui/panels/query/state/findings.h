@@ -71,6 +71,7 @@ struct Findings {
   std::shared_ptr<const Bounds> estimate;
   std::shared_ptr<const Excerpt> result;
   std::shared_ptr<const Pictures> pictures;
+  std::string why_no_bounds;  // if the result came without any, as DuckDB's does
 };
 
 }  // namespace clscope

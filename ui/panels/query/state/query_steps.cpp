@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ui/panels/query/charts/bin_axis.h"
+#include "ui/panels/query/state/result_table.h"
 
 namespace clscope {
 namespace {
@@ -19,7 +20,8 @@ ResultShape shape_of(const QueryEngine& engine, const Query& query, const Bounds
       shape.table_columns.push_back({column.name, column.type});
   }
   const bool aggregated = std::ranges::any_of(bounds.columns, &ResultColumn::aggregate);
-  shape.one_row = (aggregated || shape.table_columns.empty()) && !query.has_groups();
+  shape.one_row =
+      (aggregated || (shape.table_columns.empty() && bounds.table_rows == 1)) && !query.has_groups();
   shape.rows = aggregated ? bounds.groups : bounds.candidate_rows;
   if (const auto order = query.order(); order && aggregated && !shape.one_row)
     shape.sorted_by = order->output;
@@ -67,14 +69,31 @@ std::vector<Row> rows_to_show(QueryEngine& engine, const Answer& answer, std::ui
 Findings QuerySteps::glance(QueryEngine& engine, const Question& question, bool brushing,
                             const Progress& progress) {
   if (!brushing) unbrushed_ = question.query;
-  Bounds bounds = [&] {
+  Bounds bounds;
+  try {
     const ScopedSetting tracing(engine, &QuerySettings::trace, question.trace && !brushing);
-    return engine.bounds(question.query, question.bits, progress, kMostGroups);
-  }();
+    bounds = engine.bounds(question.query, question.bits, progress, kMostGroups);
+  } catch (const SqlError& error) {
+    return answer_without_bounds(engine, question, error, progress);
+  }
   Findings findings{question.query, std::make_shared<ResultShape>(shape_of(engine, question.query, bounds))};
   findings.estimate = std::make_shared<Bounds>(std::move(bounds));
   findings.pictures = std::make_shared<Pictures>(
       pictures(engine, question, *findings.shape, question.bits, brushing, progress));
+  return findings;
+}
+
+// If the query has a mistake, the engine says so here.
+Findings QuerySteps::answer_without_bounds(QueryEngine& engine, const Question& question,
+                                           const SqlError& obstacle, const Progress& progress) {
+  result_ = matching_ = std::nullopt;
+  const Answer& answer = rows(engine, question.query, RowSource::Result, progress);
+  Findings findings{.query = question.query,
+                    .shape = std::make_shared<ResultShape>(shape_of_result(answer)),
+                    .result = std::make_shared<Excerpt>(excerpt_of(engine, answer, kMostRows, progress)),
+                    .why_no_bounds = answer.why_duckdb.value_or(obstacle.what())};
+  findings.pictures =
+      std::make_shared<Pictures>(pictures(engine, question, *findings.shape, std::nullopt, false, progress));
   return findings;
 }
 
@@ -149,6 +168,24 @@ std::vector<ColumnHistogram> QuerySteps::histograms(QueryEngine& engine, const Q
   return found;
 }
 
+void QuerySteps::draw(QueryEngine& engine, const Question& question, const std::string& table,
+                      std::optional<int> bits, Pictures& pictures, const Progress& progress) {
+  const ChartChoice& choice = pictures.chart.choice;
+  const Query& query = question.query;
+  if (choice.kind == ChartKind::Histogram) {
+    pictures.histogram = histograms(engine, question, table, {choice.x}, bits, false, progress).front();
+  } else if (!bits && choice.kind == ChartKind::Density) {
+    const auto [x, y] = question.density_zoom
+                            ? *question.density_zoom
+                            : DensityZoom{histograms_.fitted(engine, query, choice.x, progress),
+                                          histograms_.fitted(engine, query, choice.y, progress)};
+    pictures.density = engine.density({query, choice.x, x}, choice.y, y, progress);
+  } else if (!bits) {
+    pictures.matching =
+        excerpt_of(engine, rows(engine, query, RowSource::Matching, progress), kMostRows, progress);
+  }
+}
+
 Pictures QuerySteps::pictures(QueryEngine& engine, const Question& question, const ResultShape& shape,
                               std::optional<int> bits, bool reuse, const Progress& progress) {
   Pictures pictures{choose_chart(question.chart, shape)};
@@ -159,17 +196,15 @@ Pictures QuerySteps::pictures(QueryEngine& engine, const Question& question, con
     if (question.view == QueryView::Linked && question.linked.contains(table))
       pictures.linked = histograms(engine, question, table, question.linked.at(table), bits, reuse, progress);
     if (question.view != QueryView::Chart || !pictures.chart.of_table || choice.x.empty()) return pictures;
-    if (choice.kind == ChartKind::Histogram) {
-      pictures.histogram = histograms(engine, question, table, {choice.x}, bits, false, progress).front();
-    } else if (!bits && choice.kind == ChartKind::Density) {
-      const auto [x, y] = question.density_zoom
-                              ? *question.density_zoom
-                              : DensityZoom{histograms_.fitted(engine, query, choice.x, progress),
-                                            histograms_.fitted(engine, query, choice.y, progress)};
-      pictures.density = engine.density({query, choice.x, x}, choice.y, y, progress);
-    } else if (!bits) {
-      pictures.matching =
-          excerpt_of(engine, rows(engine, query, RowSource::Matching, progress), kMostRows, progress);
+    if (shape.stands_alone) {
+      const ResultTable rows_of_result(engine, rows(engine, query, RowSource::Result, progress),
+                                       {choice.x, choice.y}, progress);
+      Question own = question;
+      own.query = ResultTable::query();
+      // Steps of their own, since these keep histograms by the query's text.
+      QuerySteps().draw(engine, own, table, std::nullopt, pictures, progress);
+    } else {
+      draw(engine, question, table, bits, pictures, progress);
     }
   } catch (const Cancelled&) {
     throw;

@@ -13,7 +13,8 @@ enum class RowSource : std::uint8_t { Result, Matching };
 // Only the worker thread calls it, so answers, which hold device memory, never reach the GUI thread.
 class QuerySteps {
  public:
-  // The bounds, and the pictures from as many bits. A `brushing` step reuses exact histograms.
+  // The bounds, and the pictures from as many bits. A `brushing` step reuses exact histograms. For a query
+  // that has no bounds, its answer at once.
   Findings glance(QueryEngine& engine, const Question& question, bool brushing, const Progress& progress);
 
   // As a brushing glance(), but it bounds only the count of rows, for a query too slow to follow the hand.
@@ -34,6 +35,11 @@ class QuerySteps {
   void forget();
 
  private:
+  Findings answer_without_bounds(QueryEngine& engine, const Question& question, const SqlError& obstacle,
+                                 const Progress& progress);
+  // Adds the chart that is drawn from a table's rows.
+  void draw(QueryEngine& engine, const Question& question, const std::string& table, std::optional<int> bits,
+            Pictures& pictures, const Progress& progress);
   BinChoice bins_for(QueryEngine& engine, const Question& question, const std::string& table,
                      const std::string& column, const Progress& progress) const;
   std::vector<ColumnHistogram> histograms(QueryEngine& engine, const Question& question,

@@ -49,6 +49,8 @@ QString RowFeed::empty_text() const {
   if (stage == Exploration::Stage::Failed || stage == Exploration::Stage::Idle)
     return tr("Run a query to see its rows.");
   if (!fetching_) return tr("The rows come with the exact answer.");
+  if (source_ == RowSource::Matching && !exploration_.findings().estimate)
+    return tr("Only a query with bounds has one table whose matching rows can be shown.");
   return source_ == RowSource::Result ? tr("The result has no rows.") : tr("No row passes the WHERE.");
 }
 

@@ -52,7 +52,9 @@ void Studies::start_what_is_due() {
   const Exploration::Stage stage = exploration_.stage();
   const bool settled = stage == Exploration::Stage::Exact ||
                        (stage == Exploration::Stage::Bounds && !exploration_.question().exact);
-  if (settled && std::exchange(started_, view) != view) {
+  if (const Findings& findings = exploration_.findings(); !findings.why_no_bounds.empty()) {
+    profile_ = QueryProfile{.exact = findings.result->answer.operators};
+  } else if (settled && std::exchange(started_, view) != view) {
     link_.discard(kTag);
     problem_.clear();
     if (view == QueryView::Convergence && !converged_) converge();

@@ -188,8 +188,13 @@ void TableSet::add(LoadedTable table) {
   Q_EMIT tables_changed();
   link_.run(
       this, {},
-      [name = tables_[place].source.name, data = tables_[place].imported.table](
-          Session& session, const Progress&) { session.queries_without_devices().add_table(name, data); },
+      [source = tables_[place].source, data = tables_[place].imported.table, stamp = tables_[place].stamp](
+          Session& session, const Progress&) {
+        const auto is_as_stored = [=] {
+          return source.options == ImportOptions{} && stamp_of(source) == stamp;
+        };
+        session.queries_without_devices().add_table(source.name, data, {source.files, is_as_stored});
+      },
       [this] { measure_memory(); });
   Q_EMIT loaded(tables_[place], old != nullptr);
   quiet_.start();  // the file may have changed while it was read

@@ -45,7 +45,9 @@ AnswerCard::AnswerCard(const Exploration& exploration, QWidget* parent)
     : QWidget(parent),
       exploration_(exploration),
       heading_(theme::heading({})),
-      bounds_heading_(muted_label()) {
+      bounds_heading_(muted_label()),
+      reason_(theme::caption()) {
+  reason_->setObjectName("why_no_bounds");
   heading_->setObjectName("stage");
   bounds_heading_->setToolTip(
       theme::plain_tooltip(tr("Guaranteed bounds, found from the leading bits of each value alone. The exact "
@@ -83,6 +85,7 @@ AnswerCard::AnswerCard(const Exploration& exploration, QWidget* parent)
                tr("The share of the table's rows that the leading bits left undecided. Only these need "
                   "further bits, so the smaller it is, the sooner the exact answer comes."));
   time_ = add_line(row++, "time", false, tr("From the query to the result, without building the kernels"));
+  grid->addWidget(reason_, row, 0, 1, 3);
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   connect(&exploration, &Exploration::findings_changed, this, &AnswerCard::refresh);
   refresh();
@@ -93,7 +96,8 @@ QString AnswerCard::heading() const {
   QString bounds = estimate ? tr("Bounds from %1").arg(count_text(estimate->bits, "bit")) : QString();
   switch (exploration_.stage()) {
     case Exploration::Stage::Exact:
-      return tr("Exact answer");
+      return exploration_.findings().result->answer.why_duckdb ? tr("Answered by DuckDB")
+                                                               : tr("Exact answer");
     case Exploration::Stage::Bounds:
       return bounds;
     case Exploration::Stage::Working:
@@ -137,6 +141,14 @@ void AnswerCard::show_values(const Findings& findings) {
     }
     if (findings.result && shown > 0)
       bounds_heading_->setText(tr("Bounds from %1").arg(count_text(bounds.bits, "bit")));
+  } else if (findings.result && !findings.estimate && findings.shape->one_row) {
+    for (const Value& value : std::span(findings.result->rows.front())
+                                  .first(std::min(findings.shape->columns.size(), kMostValues))) {
+      values_.at(shown).show(cell_text(findings.shape->columns[shown].name), readable_text(value) + "");
+      values_.at(shown).name->setToolTip(
+          theme::plain_tooltip(cell_text(findings.shape->columns[shown].name)));
+      values_.at(shown++).value->setToolTip(theme::plain_tooltip(cell_text(value)));
+    }
   } else if (findings.result) {
     values_[shown++].show(tr("Result"), count_text(findings.result->answer.row_count, "row"));
   } else if (findings.estimate && findings.estimate->groups > 0) {
@@ -146,8 +158,11 @@ void AnswerCard::show_values(const Findings& findings) {
 }
 
 void AnswerCard::show_facts(const Findings& findings) {
+  reason_->setText(tr("No bounds: %1.").arg(to_qt(findings.why_no_bounds).section('\n', 0, 0)));
+  reason_->setVisible(!findings.why_no_bounds.empty());
   if (!findings.estimate) {
     for (const Line& line : {matching_, refined_, time_}) line.show({}, {});
+    if (findings.result) time_.show(tr("Time"), time_text(findings.result->answer.milliseconds));
     return;
   }
   const Bounds& bounds = *findings.estimate;

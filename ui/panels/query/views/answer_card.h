@@ -35,6 +35,7 @@ class AnswerCard : public QWidget {
   const Exploration& exploration_;
   QLabel* heading_;
   QLabel* bounds_heading_;
+  QLabel* reason_;
   std::array<Line, kMostValues> values_;
   Line matching_;
   Line refined_;

@@ -177,7 +177,7 @@ void ChartPane::refresh() {
   const bool has_scale = pictures.histogram && pictures.histogram->histogram.type != Type::Text;
   const bool zoomed = pictures.density ? pictures.density->x.outside || pictures.density->y.outside
                                        : has_scale && pictures.histogram->histogram.outside;
-  wants_hint_ = pictures.histogram && !zoomed;
+  wants_hint_ = pictures.histogram && !zoomed && findings.estimate;
   const bool zoomed_out = pictures.density && !zoomed && exploration_.question().density_zoom;
   zoom_in_->setVisible(has_scale || zoomed_out);
 

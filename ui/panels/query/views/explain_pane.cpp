@@ -70,7 +70,7 @@ void ExplainPane::refresh() {
                                 .arg(rate_text(*profile->bandwidth, "B/s"), profile->devices)
                           : tr("The bandwidth of %1 could not be measured.").arg(profile->devices));
   }
-  summary_->setVisible(profile.has_value());
+  summary_->setVisible(profile && !profile->devices.isEmpty());
   empty_->set_text({}, hint);
   model_->set_steps(std::move(steps));
   for (int column = 0; column < ExplainModel::Detail; ++column) {

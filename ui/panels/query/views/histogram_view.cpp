@@ -16,6 +16,7 @@ HistogramView::HistogramView(Exploration& exploration, QWidget* parent)
 
 void HistogramView::filter_by(int series, int point) {
   if (series >= std::ssize(chart().series) || point >= std::ssize(chart().series[series].points)) return;
+  if (!exploration_.findings().estimate) return;
   if (!axis_)
     return exploration_.rewrite(
         query_for_point(exploration_.findings(), chart().series[series].points[point]));
@@ -38,6 +39,7 @@ void HistogramView::show_histogram(const ColumnHistogram& data, bool small) {
   spans_outliers_ = data.spans_outliers;
   Chart drawn = histogram_chart(data, *axis_);
   const bool is_text = histogram.type == Type::Text;
+  const bool filters = exploration_.findings().estimate != nullptr;
   const std::uint64_t outside = data.exact ? histogram.outside.value_or(Bin{}).sure : 0;
   if (small) {
     drawn.title = std::exchange(drawn.x.title, {});
@@ -46,7 +48,9 @@ void HistogramView::show_histogram(const ColumnHistogram& data, bool small) {
       if (data.exact || series.colour == kGreySeries) series.name.clear();
     }
   } else {
-    drawn.title = (is_text && histogram.outside ? tr("Commonest values of %1") : tr("Matching rows by %1"))
+    drawn.title = (is_text && histogram.outside ? tr("Commonest values of %1")
+                   : filters                    ? tr("Matching rows by %1")
+                                                : tr("The result's rows by %1"))
                       .arg(drawn.x.title);
     drawn.horizontal = is_text && drawn.x.categories.join("").size() > 70;
     if (histogram.log) drawn.x.title += tr(" (logarithmic)");
@@ -57,7 +61,7 @@ void HistogramView::show_histogram(const ColumnHistogram& data, bool small) {
   } else if (histogram.outside && (small || !is_text)) {
     drawn.title += is_text ? tr(" (commonest)") : tr(" (zoomed)");
   }
-  set_brushable(true);
+  set_brushable(filters);
   show_filtered(std::move(drawn));
   if (dragging_) return;
   if (exploration_.question().query != exploration_.findings().query) return show_range();

@@ -61,6 +61,8 @@ void LinkedPane::refresh() {
   const auto ticked = question.linked.find(exploration_.table());
   if (pictures != nullptr && !pictures->problem.empty()) {
     empty_->set_text(tr("No histograms"), to_qt(pictures->problem));
+  } else if (!exploration_.findings().why_no_bounds.empty()) {
+    empty_->set_text({}, waiting_text(exploration_));
   } else if (ticked == question.linked.end() || ticked->second.empty()) {
     empty_->set_text(
         tr("No linked columns"),

@@ -72,7 +72,8 @@ RowsPane::RowsPane(EngineLink& link, const Exploration& exploration, const Table
     show_order();
     empty_->set_text({}, feed_->empty_text());
     for (QAction* action : {copy_, export_result_, export_matching_})
-      action->setEnabled(feed_->has_exact_rows());
+      action->setEnabled(feed_->has_exact_rows() &&
+                         (action != export_matching_ || exploration_.findings().estimate));
   };
   connect(feed_, &RowFeed::changed, this, follow_feed);
   follow_feed();
@@ -132,7 +133,7 @@ bool RowsPane::is_busy() const { return feed_->has_exact_rows() && grid_->model(
 void RowsPane::follow_result() {
   const auto& shape = exploration_.findings().shape;
   if (!shape) return;
-  QStringList names{shape->one_row ? "one row" : "rows"};
+  QStringList names{shape->one_row && !shape->stands_alone ? "one row" : "rows"};
   for (const ResultColumn& column : shape->columns) names << to_qt(column.name);
   if (std::exchange(column_names_, names) == names) return;
   const bool on_card =

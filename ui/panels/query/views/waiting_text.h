@@ -6,6 +6,8 @@
 namespace clscope {
 
 inline QString waiting_text(const Exploration& exploration) {
+  if (const std::string& reason = exploration.findings().why_no_bounds; !reason.empty())
+    return Exploration::tr("This needs bounds, and there are none: %1.").arg(QString::fromStdString(reason));
   switch (exploration.stage()) {
     case Exploration::Stage::Idle:
       return Exploration::tr("Click a column on the left, or type a query and run it.");

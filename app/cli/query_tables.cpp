@@ -1,11 +1,11 @@
 #include "app/cli/query_tables.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "app/cli/terminal.h"
 #include "engine/capture/capture.h"
 #include "engine/import/import.h"
-#include "engine/job/stopwatch.h"
 
 namespace clscope::cli {
 
@@ -41,18 +41,21 @@ void QueryTables::add(const TableArgument& table) {
 
 TablePtr QueryTables::read(const TableArgument& table, const std::optional<std::vector<std::string>>& columns,
                            const Progress& progress) {
-  const Stopwatch stopwatch;
+  const double start = clock_.milliseconds();
   ImportOptions options = options_;
   options.only_columns = columns;
   if (table.part) {
+    const std::scoped_lock lock(mutex_);
     capture_ = capture::read_capture(table.files.front(), progress);
     options.table = table.part;
   }
   const ImportedTable imported = import_table(table.files, options, progress);
+  const std::scoped_lock lock(mutex_);
   for (const ImportWarning& warning : imported.report.warnings) {
     if (warned_.emplace(table.name, warning.message).second) warn(warning.text_with_flags());
   }
-  milliseconds_ += stopwatch.milliseconds();
+  const double end = clock_.milliseconds();
+  milliseconds_ += end - std::max(start, std::exchange(counted_until_, end));
   return imported.table;
 }
 

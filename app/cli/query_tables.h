@@ -1,10 +1,12 @@
 // The tables of one run of `query`, each of which is read only if and when the engine needs it.
 #pragma once
 
+#include <mutex>
 #include <set>
 
 #include "app/cli/table_arguments.h"
 #include "engine/import/import_options.h"
+#include "engine/job/stopwatch.h"
 #include "engine/query/query_engine.h"
 
 namespace clscope::cli {
@@ -31,9 +33,12 @@ class QueryTables {
   ImportOptions options_;
   bool has_settings_;
   std::vector<std::filesystem::path> files_;
+  Stopwatch clock_;
+  std::mutex mutex_;                                      // over the rest
   std::set<std::pair<std::string, std::string>> warned_;  // by table
   std::shared_ptr<const void> capture_;                   // so that it is read once for all its tables
-  double milliseconds_ = 0;
+  double milliseconds_ = 0;                               // in which any table was being read
+  double counted_until_ = 0;
 };
 
 }  // namespace clscope::cli

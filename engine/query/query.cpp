@@ -184,7 +184,7 @@ std::optional<std::vector<std::string>> Query::column_names() const {
 std::vector<std::string> Query::file_names() const {
   std::vector<std::string> names;
   try {
-    const syntax::Tokens tokens(sql());
+    const syntax::Tokens tokens(sql(), syntax::Dialect::Duckdb);
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       if (tokens.may_name_a_file(i) && syntax::is_in_from(tokens, i)) names.push_back(tokens[i].text);
     }

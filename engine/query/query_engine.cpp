@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <list>
+#include <map>
 
 #include "engine/job/stopwatch.h"
 #include "engine/query/bind/names.h"
@@ -119,35 +121,55 @@ struct QueryEngine::State {
   std::string why_no_device;
   std::function<void(const Progress&)> choose_devices;
 
-  // Has the table's origin read whichever of these columns it has not yet.
-  TablePtr provide(const NamedTable& wanted, Names columns, const Progress& progress) {
-    NamedTable& named = tables[&wanted - tables.data()];
+  // Starts to read whichever of these columns the table has not yet; the future is empty if there are none.
+  static std::future<TablePtr> start_reading(const NamedTable& named, Names columns, std::launch where,
+                                             const Progress& progress) {
     if (named.table) {
       const auto is_wanted = [&](const std::string& unread) {
         return !columns || query::has_name(*columns, unread);
       };
-      if (!named.origin.read || std::ranges::none_of(named.table->unread_columns, is_wanted))
-        return named.table;
+      if (!named.origin.read || std::ranges::none_of(named.table->unread_columns, is_wanted)) return {};
       for (std::size_t i = 0; columns && i < named.table->columns.size(); ++i)
         columns->push_back(named.table->columns[i].name);
     }
-    TablePtr table = named.origin.read(columns, progress);
-    forget(std::exchange(named.table, table));
-    return table;
+    return std::async(where, named.origin.read, std::move(columns), progress);
+  }
+
+  // Each reading has stretches that use one core, so tables are read side by side.
+  void provide(const std::map<const NamedTable*, Names>& wanted, const Progress& progress) {
+    std::vector<std::pair<NamedTable*, std::future<TablePtr>>> readings;
+    for (const auto& [named, columns] : wanted) {
+      const std::launch where = readings.empty() ? std::launch::deferred : std::launch::async;
+      if (auto reading = start_reading(*named, columns, where, progress); reading.valid())
+        readings.emplace_back(&tables[named - tables.data()], std::move(reading));
+    }
+    for (auto& [named, reading] : readings) forget(std::exchange(named->table, reading.get()));
+  }
+
+  std::map<const NamedTable*, Names> tables_of(std::span<const syntax::Select* const> selects,
+                                               const Names& columns) const {
+    std::map<const NamedTable*, Names> found;
+    for (const syntax::Select* select : selects) {
+      for (const syntax::TableReference& table : select->from)
+        found[&query::table_named(tables, table.name, table.offset)] = columns;
+    }
+    return found;
   }
 
   void screen(const Query& query, const Progress& progress) {
-    const syntax::Select& statement = query.select();
+    const std::vector<const syntax::Select*> selects = selects_in(query.select());
     if (executor.settings().answerer == Answerer::Duckdb)
       throw Unsupported("DuckDB was asked for", SqlError::kNowhere);
-    query::refuse_outer_columns(
-        statement, [&](const syntax::TableReference& reference, const std::string& name) {
-          const NamedTable& named = query::table_named(tables, reference.name, reference.offset);
-          // Of a file that DuckDB may yet read itself, the names alone.
-          const Names columns =
-              query::duckdb::parquet_file_of(named) ? Names(std::in_place) : query.column_names();
-          return query::has_name(query::all_column_names(*provide(named, columns, progress)), name);
-        });
+    auto inner = tables_of(std::span(selects).subspan(1), query.column_names());
+    // Of a file that DuckDB may yet read itself, the names alone.
+    for (auto& [named, columns] : inner) {
+      if (query::duckdb::parquet_file_of(*named)) columns.emplace();
+    }
+    provide(inner, progress);
+    query::refuse_outer_columns(query.select(), [&](const syntax::TableReference& table,
+                                                    const std::string& name) {
+      return query::has_name(query::all_column_names(*query::find_table(tables, table.name)->table), name);
+    });
   }
 
   BoundQuery bind(const syntax::Select& select, const Progress& progress) {
@@ -173,10 +195,7 @@ struct QueryEngine::State {
       plans.pop_front();
     }
     screen(query, progress);
-    for (const syntax::Select* select : selects_in(query.select())) {
-      for (const syntax::TableReference& table : select->from)
-        provide(query::table_named(tables, table.name, table.offset), query.column_names(), progress);
-    }
+    provide(tables_of(selects_in(query.select()), query.column_names()), progress);
     const auto plan = std::make_shared<Plan>(Plan{query, bind(query.select(), progress)});
     if (plan->bound.outputs.empty()) throw SqlError("this query selects no columns", 0);
     if (use != nullptr) *plan.*use = true;
@@ -197,9 +216,11 @@ struct QueryEngine::State {
       QueryRun run = run_of(plan, std::nullopt, progress);
       return rows_in(run, {0, run.table->chunks()});
     };
-    return {tables,
-            [&](const NamedTable& table, const Names& columns) { return provide(table, columns, progress); },
-            [&](const syntax::Select& select) { bind(select, progress); }, matching_rows};
+    const auto load = [&](const NamedTable& named, const Names& columns) {
+      provide({{&named, columns}}, progress);
+      return named.table;
+    };
+    return {tables, load, [&](const syntax::Select& select) { bind(select, progress); }, matching_rows};
   }
 
   std::vector<Row> rows_of(const Answer& few, const Progress& progress) {

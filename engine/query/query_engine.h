@@ -58,7 +58,8 @@ struct TableOrigin {
   std::vector<std::filesystem::path> files;  // FROM 'file' finds a table of one
   // Whether it is what its files hold now, read without settings. DuckDB then reads a Parquet file itself.
   std::function<bool()> is_as_stored;
-  // Reads it with at least these columns, or all, when a query first needs them.
+  // Reads it with at least these columns, or all, when a query first needs them. Several tables may be read
+  // at once.
   std::function<TablePtr(const std::optional<std::vector<std::string>>& columns, const Progress&)> read;
 };
 

@@ -20,7 +20,7 @@ constexpr std::size_t kMargin = 100;
 
 std::optional<syntax::Tokens> tokens_of(const std::string& sql) {
   try {
-    return syntax::Tokens(sql);
+    return syntax::Tokens(sql, syntax::Dialect::Duckdb);
   } catch (const SqlError&) {
     return std::nullopt;
   }

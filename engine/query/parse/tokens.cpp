@@ -19,7 +19,7 @@ bool starts_word(char c) { return is_letter(c) || c == '_' || !is_ascii(c); }
 
 class Scanner {
  public:
-  explicit Scanner(std::string_view sql) : sql_(sql) {}
+  Scanner(std::string_view sql, Dialect dialect) : sql_(sql), is_strict_(dialect == Dialect::Device) {}
 
   Token next() {
     skip_blanks_and_comments();
@@ -27,8 +27,12 @@ class Scanner {
     const char first = peek();
     if (at_ == sql_.size()) {
       token.kind = TokenKind::End;
-    } else if (first == '\'' || first == '"') {
+    } else if (first == '\'' || first == '"' || (first == '`' && !is_strict_)) {
       read_quoted(token);
+    } else if (const std::size_t length = is_strict_ ? 0 : foreign_string_length(); length > 0) {
+      token.kind = TokenKind::String;
+      token.text = sql_.substr(at_, length);
+      at_ += length;
     } else if (is_digit(first) || (first == '.' && is_digit(peek(1)))) {
       read_number(token);
     } else if (starts_word(first)) {
@@ -76,9 +80,24 @@ class Scanner {
     } while (open > 0);
   }
 
+  // Of an E'...' or a $tag$...$tag$ that starts here; else 0.
+  std::size_t foreign_string_length() const {
+    std::size_t end = 1;
+    if (lower_case(peek()) == 'e' && peek(1) == '\'') {
+      for (end = 2; peek(end) != '\0' && (peek(end) != '\'' || peek(end + 1) == '\'');)
+        end += peek(end) == '\\' || peek(end) == '\'' ? 2 : 1;
+      return std::min(end + 1, sql_.size() - at_);
+    }
+    if (peek() != '$') return 0;
+    while (starts_word(peek(end)) || (end > 1 && is_digit(peek(end)))) ++end;
+    const std::size_t close =
+        peek(end) == '$' ? sql_.find(sql_.substr(at_, end + 1), at_ + end + 1) : sql_.npos;
+    return close == sql_.npos ? 0 : close + end + 1 - at_;
+  }
+
   void read_quoted(Token& token) {
     const char quote = sql_[at_++];
-    token.kind = quote == '"' ? TokenKind::QuotedName : TokenKind::String;
+    token.kind = quote == '\'' ? TokenKind::String : TokenKind::QuotedName;
     for (;;) {
       const std::size_t close = sql_.find(quote, at_);
       if (close == std::string_view::npos) throw SqlError("this quote is never closed", token.begin);
@@ -110,7 +129,7 @@ class Scanner {
       at_ += 1 + sign;
       read_digits(token.text);
     }
-    if ((starts_word(peek()) && blank_length() == 0) || peek() == '.') {
+    if (is_strict_ && ((starts_word(peek()) && blank_length() == 0) || peek() == '.')) {
       throw SqlError("this is not a number; a name that starts with a digit needs double quotes",
                      token.begin);
     }
@@ -123,6 +142,7 @@ class Scanner {
     if (token.text.starts_with("\xe2\x80")) {
       throw SqlError("typographic quotes and dashes are not SQL; write ' \" or -", token.begin);
     }
+    if (!is_strict_) return;
     const bool prefix = token.is("e") || token.is("b") || token.is("x") || token.is("n");
     if ((prefix && peek() == '\'') || (token.is("u") && (sees("&'") || sees("&\"")))) {
       throw Unsupported(fmt::format("strings with the prefix {} are not supported", token.text), token.begin);
@@ -132,7 +152,7 @@ class Scanner {
   void read_symbol(Token& token) {
     const char symbol = sql_[at_];
     if (symbol == '`') throw SqlError("backticks are not supported; put a name in double quotes", at_);
-    if (symbol == '$' || symbol == '?')
+    if (is_strict_ && (symbol == '$' || symbol == '?'))
       throw Unsupported("parameters and dollar quotes are not supported", at_);
     if (symbol < ' ' || symbol == '\x7f') {
       throw SqlError(fmt::format("unexpected control character 0x{:02x}", int{symbol}), at_);
@@ -143,6 +163,7 @@ class Scanner {
   }
 
   std::string_view sql_;
+  bool is_strict_;
   std::size_t at_ = 0;
 };
 
@@ -179,20 +200,20 @@ void read_interval(Scanner& scanner, Token& token) {
 
 bool Token::is(std::string_view word) const { return kind == Kind::Word && equals_ignoring_case(text, word); }
 
-Tokens::Tokens(std::string_view sql) : sql_(sql) {
-  if (sql.size() > kMaxSqlBytes) {
+Tokens::Tokens(std::string_view sql, Dialect dialect) : sql_(sql) {
+  if (dialect == Dialect::Device && sql.size() > kMaxSqlBytes) {
     throw Unsupported(
         fmt::format("the query is {} bytes long, and the device's limit is {}", sql.size(), kMaxSqlBytes),
         kMaxSqlBytes);
   }
   tokens_.reserve(sql.size() / 4 + 1);
-  Scanner scanner(sql);
+  Scanner scanner(sql, dialect);
   int open = 0;
   do {
     Token token = scanner.next();
     if (token.is("interval")) read_interval(scanner, token);
     open += static_cast<int>(token.is('(')) - static_cast<int>(token.is(')'));
-    if (open > kMaxNesting) throw nested_too_deeply(token.begin);
+    if (dialect == Dialect::Device && open > kMaxNesting) throw nested_too_deeply(token.begin);
     tokens_.push_back(std::move(token));
   } while (tokens_.back().kind != TokenKind::End);
 }

@@ -25,10 +25,13 @@ struct Token {
 // What the grammar is given in place of a quoted name.
 constexpr std::string_view kAnyName = "\"_\"";
 
+// DuckDB's has no limits, and more kinds of quotes; the text within an E'...' keeps its escapes.
+enum class Dialect : bool { Device, Duckdb };
+
 class Tokens {
  public:
   // Throws SqlError for text that is too long, has unbalanced quotes or too many open parentheses.
-  explicit Tokens(std::string_view sql);
+  explicit Tokens(std::string_view sql, Dialect dialect = Dialect::Device);
 
   std::size_t size() const { return tokens_.size(); }
   // The End token from size() - 1 on.

@@ -113,7 +113,6 @@ class Run {
   }
 
   std::filesystem::path write_result(const std::string& sql) {
-    progress_.report("Waiting for DuckDB");
     return process_.write_rows("FROM " + table_of(std::string(kMargin, ' ') + sql));
   }
 

@@ -38,7 +38,7 @@ bool clscope_names_alike(const std::vector<std::string>& names) {
   return std::ranges::all_of(names, [&](const std::string& name) {
     const std::string plain = query::lower_case(name);
     seen.insert(plain);
-    return without_blanks(name) == name &&
+    return trimmed(name) == name &&
            !(plain.ends_with("_1") && seen.contains(plain.substr(0, plain.size() - 2)));
   });
 }

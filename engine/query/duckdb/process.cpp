@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "engine/job/parallel.h"
+#include "engine/job/stopwatch.h"
 #include "engine/system/foreign_program.h"
 #include "engine/system/free_memory.h"
 #include "engine/system/mapped_file.h"
@@ -25,6 +26,7 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t kMostDiskBytes = std::uint64_t{16} << 30;  // for a result, and again for spilling
 constexpr std::uint64_t kUncountedBytes = 128 << 20;  // DuckDB's limit leaves out part of its memory
 constexpr std::size_t kMostKeptOutput = 1 << 20;
+constexpr double kNoticedMilliseconds = 200;
 constexpr std::string_view kRows = "rows.csv";
 
 // pip's command is a Python script, which takes longer to start than the program that it runs.
@@ -131,7 +133,9 @@ void Process::run(const std::string& statements) {
     if (output.size() > 2 * kMostKeptOutput) output.erase(kMostKeptOutput, kMostKeptOutput / 2);
     output += text;
   };
+  const Stopwatch waited;
   const auto is_done = [&] {
+    if (waited.milliseconds() > kNoticedMilliseconds) progress_.report("Waiting for DuckDB");
     std::error_code missing;
     if (fs::file_size(folder() / kRows, missing) > disk_bytes_ && !missing)
       throw Error(

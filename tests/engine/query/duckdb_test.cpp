@@ -2,8 +2,6 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <thread>
-
 #include "engine/query/duckdb/process.h"
 #include "engine/query/duckdb/result.h"
 #include "tests/engine/query/engine_setups.h"
@@ -125,9 +123,8 @@ TEST_P(ThroughDuckdb, WhatIsPastTheDevicesLimitsIsAnswered) {
 }
 
 TEST_P(ThroughDuckdb, AnEndlessQueryCanBeCancelled) {
-  std::jthread canceller;
   const Progress progress([&](std::string_view stage, double) {
-    if (stage == "Waiting for DuckDB") canceller = std::jthread([stop = progress] { stop.cancel(); });
+    if (stage == "Waiting for DuckDB") progress.cancel();
   });
   EXPECT_THROW(
       engine().answer("SELECT max(hash(a.range, b.range)) FROM range(9999999) a, range(9999999) b", progress),

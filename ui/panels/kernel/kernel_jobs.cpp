@@ -22,7 +22,7 @@ constexpr int kPauseMilliseconds = 5000;
 
 std::vector<LoadedColumn> loaded_columns(Session& session, const Progress& /*progress*/) {
   std::vector<LoadedColumn> columns;
-  for (const auto& [name, table] : session.queries_without_devices().tables()) {
+  for (const auto& [name, table, origin] : session.queries_without_devices().tables()) {
     for (std::size_t index = 0; index < table->columns.size(); ++index) {
       const Column& column = table->columns[index];
       if (column.type != Type::Text) columns.push_back({name + "." + column.name, table, index});

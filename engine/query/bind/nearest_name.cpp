@@ -42,9 +42,11 @@ std::string suggestion(std::string_view typed, std::span<const std::string> name
   for (const std::string& name : names) {
     const std::string known = lower_case(name.substr(0, kComparedBytes));
     std::size_t distance = 2 * edit_distance(wanted, known);
-    // A part of a longer name is nearer than a short name with two letters changed.
+    // A part of a longer name is nearer than a name with two letters changed, and so is one that starts
+    // alike.
     if (wanted.size() > 2 && known.find(wanted) != std::string::npos)
       distance = std::min<std::size_t>(distance, 3);
+    if (distance == 4 && wanted.size() > 3 && known.starts_with(wanted.substr(0, 2))) distance = 3;
     if (distance < least) {
       nearest = &name;
       least = distance;

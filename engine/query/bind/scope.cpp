@@ -26,10 +26,10 @@ constexpr std::size_t kMaxAliasDepth = 8;
   pool.refuse(missing_column(name, tables));
 }
 
-// Whether each group has one value of it.
+// Whether each column in it is a key, or stands within an aggregate.
 bool is_grouped(Expr value, const BoundQuery& query) {
-  if (value->is_aggregate() || std::ranges::count(query.keys, value) > 0) return true;
-  return value->op != Op::Column &&
+  if (value->op == Op::Column) return std::ranges::count(query.keys, value) > 0;
+  return value->is_aggregate() ||
          std::ranges::all_of(value->operands, [&](Expr operand) { return is_grouped(operand, query); });
 }
 

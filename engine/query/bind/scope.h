@@ -12,7 +12,7 @@ class Scope {
       : query_(query), catalog_(catalog), outputs_(outputs) {}
 
   Expr bind(const syntax::Expression& expression) { return bind_with(expression, &Scope::bind); }
-  // For HAVING: outside aggregates and the query's keys, an alias comes before a column of its name.
+  // For HAVING: outside aggregates, an alias comes before a column of its name that is not a key.
   Expr bind_over_groups(const syntax::Expression& expression);
 
   // The table that a qualifier names.

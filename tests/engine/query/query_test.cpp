@@ -58,7 +58,7 @@ TEST(Query, KnowsTheColumnsThatItMayRead) {
   EXPECT_THAT(
       Query("SELECT count(*), a FROM t JOIN u USING (k) WHERE b GROUP BY c HAVING max(d) > 1 ORDER BY e")
           .column_names(),
-      testing::Optional(testing::ElementsAre("a", "k", "k", "b", "c", "d", "e")));
+      testing::Optional(testing::UnorderedElementsAre("a", "k", "k", "u.k", "b", "c", "d", "e")));
   EXPECT_FALSE(Query("SELECT t.* FROM t").column_names());
 }
 

@@ -7,6 +7,7 @@
 #include <QShortcut>
 
 #include "engine/system/file_replacement.h"
+#include "engine/text/encoding.h"
 #include "engine/workbench/files/source_file.h"
 #include "ui/engine_link.h"
 #include "ui/widgets/message_bar.h"

@@ -19,9 +19,9 @@ using testing::HasSubstr;
 
 // "(Binary:+ Column:a Number:1)"
 std::string show(const Expression& expression) {
-  constexpr std::array kKinds{"Column",  "Star",   "Number", "String", "Boolean", "Null", "Interval",
-                              "Cast",    "Negate", "Binary", "And",    "Or",      "Not",  "IsNull",
-                              "Between", "In",     "Like",   "Case",   "Call"};
+  constexpr std::array kKinds{"Column", "Star",     "All",     "Subquery", "Number", "String", "Boolean",
+                              "Null",   "Interval", "Cast",    "Negate",   "Binary", "And",    "Or",
+                              "Not",    "IsNull",   "Between", "In",       "Like",   "Case",   "Call"};
   std::string text = kKinds.at(static_cast<std::size_t>(expression.kind));
   if (!expression.qualifier.empty()) text += ':' + expression.qualifier;
   if (!expression.text.empty()) text += ':' + expression.text;

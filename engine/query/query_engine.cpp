@@ -12,7 +12,7 @@
 #include "engine/query/bind/unsupported_forms.h"
 #include "engine/query/bins/round_bins.h"
 #include "engine/query/duckdb/answer.h"
-#include "engine/query/duckdb/handover.h"
+#include "engine/query/duckdb/parquet_file.h"
 #include "engine/query/run/aggregation.h"
 #include "engine/query/run/distributions.h"
 #include "engine/query/run/result_rows.h"
@@ -161,15 +161,16 @@ struct QueryEngine::State {
     if (executor.settings().answerer == Answerer::Duckdb)
       throw Unsupported("DuckDB was asked for", SqlError::kNowhere);
     auto inner = tables_of(std::span(selects).subspan(1), query.column_names());
-    // Of a file that DuckDB may yet read itself, the names alone.
-    for (auto& [named, columns] : inner) {
-      if (query::duckdb::parquet_file_of(*named)) columns.emplace();
-    }
+    // A file that DuckDB may yet read itself stays unread.
+    std::erase_if(inner, [](const auto& table) { return query::duckdb::parquet_file_of(*table.first); });
     provide(inner, progress);
-    query::refuse_outer_columns(query.select(), [&](const syntax::TableReference& table,
-                                                    const std::string& name) {
-      return query::has_name(query::all_column_names(*query::find_table(tables, table.name)->table), name);
-    });
+    const auto has_column = [&](const syntax::TableReference& table, const std::string& name) {
+      const NamedTable& named = *query::find_table(tables, table.name);
+      if (named.table) return query::has_name(query::all_column_names(*named.table), name);
+      const auto file = query::duckdb::parquet_file_of(named);
+      return !file || query::duckdb::may_have_column(*file, name);
+    };
+    query::refuse_outer_columns(query.select(), has_column);
   }
 
   BoundQuery bind(const syntax::Select& select, const Progress& progress) {

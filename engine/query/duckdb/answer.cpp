@@ -7,6 +7,7 @@
 #include "engine/job/stopwatch.h"
 #include "engine/query/bind/names.h"
 #include "engine/query/duckdb/faults.h"
+#include "engine/query/duckdb/parquet_file.h"
 #include "engine/query/duckdb/result.h"
 #include "engine/query/parse/clauses.h"
 #include "engine/text/utf8.h"
@@ -61,8 +62,10 @@ class Run {
       restore_names(found, columns);
       return found;
     } catch (const Refusal& refusal) {
-      const std::size_t place = std::max(refusal.position.value_or(0), kMargin) - kMargin;
-      refuse_meaning(obstacle_, tokens(), refusal, translation.original_offset(place), tables_);
+      const std::size_t place = refusal.position.value_or(0);
+      const std::size_t offset =
+          place < kMargin ? guessed_offset(refusal, tokens()) : translation.original_offset(place - kMargin);
+      refuse_meaning(obstacle_, tokens(), refusal, offset, tables_);
     }
   }
 
@@ -135,13 +138,15 @@ class Run {
   Answer run(const std::string& sql) {
     describe(sql);
     std::vector<OperatorProfile> operators;
+    std::uint64_t handed = 0;
     for (const Handover& table : tables_)
-      operators.push_back(table.fill(process_, tokens(), lender_, progress_));
+      handed += operators.emplace_back(table.fill(process_, tokens(), lender_, progress_)).sure_rows;
     const Stopwatch stopwatch;
     const std::filesystem::path file = write_result_widening(sql);
     Answer found = read_result(file, names_, types_, progress_);
     operators.push_back({.name = "duckdb",
                          .detail = "the whole query",
+                         .rows_in = handed,
                          .sure_rows = found.row_count,
                          .milliseconds = stopwatch.milliseconds()});
     found.operators = std::move(operators);

@@ -80,6 +80,18 @@ void refuse_syntax(const Obstacle& obstacle, const syntax::Tokens* tokens, const
       offset);
 }
 
+std::size_t guessed_offset(const Refusal& refusal, const syntax::Tokens* tokens) {
+  for (std::size_t i = 0; tokens != nullptr && i + 1 < tokens->size(); ++i) {
+    const syntax::Token& token = (*tokens)[i];
+    const bool starts_name = (*tokens)[i + 1].is('.');
+    if ((!refusal.name.empty() && token.text == refusal.name) ||
+        (starts_name && says(refusal, fmt::format("Referenced table \"{}\"", token.text))) ||
+        (starts_name && says(refusal, fmt::format("column named \"{}\"", (*tokens)[i + 2].text))))
+      return token.begin;
+  }
+  return 0;
+}
+
 void refuse_meaning(const Obstacle& obstacle, const syntax::Tokens* tokens, const Refusal& refusal,
                     std::size_t offset, std::span<const Handover> tables) {
   const std::string column = missing_name(refusal, tokens, offset);

@@ -21,6 +21,8 @@ struct Obstacle {
 [[noreturn]] void refuse_statement(const Obstacle& obstacle, const syntax::Tokens* tokens);
 [[noreturn]] void refuse_syntax(const Obstacle& obstacle, const syntax::Tokens* tokens,
                                 const Refusal& refusal);
+// Where DuckDB gives no place, as before 2.0: the first mention of the name that it did not find, or else 0.
+std::size_t guessed_offset(const Refusal& refusal, const syntax::Tokens* tokens);
 [[noreturn]] void refuse_meaning(const Obstacle& obstacle, const syntax::Tokens* tokens,
                                  const Refusal& refusal, std::size_t offset,
                                  std::span<const Handover> tables);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <set>
 
 #include "engine/job/stopwatch.h"
@@ -13,7 +12,6 @@
 #include "engine/query/duckdb/table_files.h"
 #include "engine/query/scalar/text.h"
 #include "engine/text/ascii.h"
-#include "engine/text/utf8.h"
 
 namespace clscope::query::duckdb {
 namespace {
@@ -50,21 +48,6 @@ std::string widened(const std::string& value, const std::string& type) {
 }
 
 }  // namespace
-
-std::optional<std::filesystem::path> parquet_file_of(const NamedTable& table) {
-  const TableOrigin& origin = table.origin;
-  if (origin.files.size() != 1 || !origin.is_as_stored || !origin.is_as_stored()) return std::nullopt;
-  std::error_code ignored;
-  const std::filesystem::path file = std::filesystem::canonical(origin.files.front(), ignored);
-  // A folder KEY=VALUE adds a column, and DuckDB would take the other signs for a pattern.
-  const std::string paths = std::filesystem::absolute(origin.files.front()).string() + file.string();
-  if (!std::filesystem::is_regular_file(file, ignored) ||
-      paths.find_first_of("=*?[\\") != std::string::npos || valid_utf8(paths) != paths)
-    return std::nullopt;
-  std::string start(4, '\0');
-  std::ifstream(file).read(start.data(), std::ssize(start));
-  return start == "PAR1" ? std::optional(file) : std::nullopt;
-}
 
 bool Handover::declare_from_file(Process& process, const Wanted& wanted) {
   if (!parquet_file) return false;

@@ -7,9 +7,6 @@
 
 namespace clscope::query::duckdb {
 
-// Nothing unless the table is just what one Parquet file holds.
-std::optional<std::filesystem::path> parquet_file_of(const NamedTable& table);
-
 class Handover {
  public:
   Handover(const NamedTable& table, std::size_t number) : named_(&table), number_(number) {}

@@ -120,6 +120,14 @@ class ThroughDuckdb(unittest.TestCase):
             self.assertEqual(document["operators"][0]["name"], step)
             self.assertEqual(document["rows"], self.document(f"SELECT {column} FROM t", "a.parquet", *flags)["rows"])
 
+    @unittest.skipUnless(HAS_ARROW, "needs the Arrow importer")
+    def test_a_subquery_over_a_parquet_file_stays_on_the_device_unless_it_needs_the_outer_row(self):
+        self.run_query("SELECT start AS Begun FROM t", "runs.csv", "--output", "a.parquet")
+        for condition, engine, count in ("begun < 20", "device", 1), ("begun <= start", "duckdb", 4):
+            sql = f"SELECT count(*) FROM runs WHERE start = (SELECT max(begun) FROM a WHERE {condition})"
+            document = self.document(sql, "runs.csv", "a.parquet")
+            self.assertEqual((document["engine"], document["rows"]), (engine, [[count]]))
+
     def test_a_query_only_reads_its_tables(self):
         other, hit = self.folder / "other.csv", self.folder / "hit"
         other.write_text("secret\n42\n")

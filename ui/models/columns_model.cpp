@@ -59,7 +59,15 @@ std::string ColumnsModel::table_of(const QModelIndex& index) const {
 
 std::string ColumnsModel::column_of(const QModelIndex& index) const {
   if (!index.isValid() || is_table(index)) return {};
-  return tables_[index.internalId() - 1].table->columns[index.row()].name;
+  const Table& table = *tables_[index.internalId() - 1].table;
+  return is_unread(index) ? table.unread_columns[index.row() - table.columns.size()]
+                          : table.columns[index.row()].name;
+}
+
+// Those follow the columns that have been read.
+bool ColumnsModel::is_unread(const QModelIndex& index) const {
+  return index.isValid() && !is_table(index) &&
+         index.row() >= std::ssize(tables_[index.internalId() - 1].table->columns);
 }
 
 QModelIndex ColumnsModel::index(int row, int column, const QModelIndex& parent) const {
@@ -74,7 +82,9 @@ QModelIndex ColumnsModel::parent(const QModelIndex& child) const {
 
 int ColumnsModel::rowCount(const QModelIndex& parent) const {
   if (!parent.isValid()) return static_cast<int>(tables_.size());
-  return is_table(parent) ? static_cast<int>(tables_[parent.row()].table->columns.size()) : 0;
+  if (!is_table(parent)) return 0;
+  const Table& table = *tables_[parent.row()].table;
+  return static_cast<int>(table.columns.size() + table.unread_columns.size());
 }
 
 QVariant ColumnsModel::table_data(int row, int role) const {
@@ -89,6 +99,11 @@ QVariant ColumnsModel::table_data(int row, int role) const {
 QVariant ColumnsModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   if (is_table(index)) return table_data(index.row(), role);
+  if (is_unread(index)) {
+    if (role == Qt::DisplayRole) return cell_text(column_of(index));
+    if (role == Qt::CheckStateRole) return Qt::Unchecked;
+    return role == kRangeRole ? tr("not read yet") : QVariant();
+  }
   const Entry& entry = tables_[index.internalId() - 1];
   const Column& column = entry.table->columns[index.row()];
   if (role == Qt::DisplayRole) return cell_text(column.name);
@@ -118,6 +133,7 @@ bool ColumnsModel::setData(const QModelIndex& index, const QVariant& value, int 
 }
 
 Qt::ItemFlags ColumnsModel::flags(const QModelIndex& index) const {
+  if (is_unread(index)) return Qt::NoItemFlags;
   const Qt::ItemFlags flags = QAbstractItemModel::flags(index);
   return index.isValid() && !is_table(index) ? flags | Qt::ItemIsUserCheckable : flags;
 }

@@ -43,6 +43,7 @@ class ColumnsModel : public QAbstractItemModel {
   void linked_changed(const std::string& table, const std::vector<std::string>& columns);
 
  private:
+  bool is_unread(const QModelIndex& index) const;
   QVariant table_data(int row, int role) const;
 
   std::vector<Entry> tables_;

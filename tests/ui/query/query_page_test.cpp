@@ -20,6 +20,7 @@
 #include <QTreeView>
 
 #include "engine/console/console.h"
+#include "engine/system/mapped_file.h"
 #include "tests/support/test_drivers.h"
 #include "tests/ui/query/query_window.h"
 #include "ui/device_choice.h"
@@ -234,6 +235,61 @@ TEST_F(QueryWindow, ALargeFileShowsItsFirstRowsWhileItLoads) {
   drop({write_rides(600'000)});
   EXPECT_EQ(second_row, "1");
   EXPECT_EQ(text("answer_0"), "600,000");
+}
+
+// Twelve columns of a million rows: cN holds 10,000 + N, or one more in every second row. A warning is due on
+// `late_date`.
+class WideFile : public QueryWindow {
+ protected:
+  WideFile() {
+    std::string two_rows;
+    for (const int more : {0, 1}) {
+      for (int column = 1; column < 12; ++column) two_rows += std::to_string(10'000 + column + more) + ',';
+      two_rows += "45000\n";
+    }
+    std::string text = "c1,c2,c3,c4,c5,c6,c7,c8,c9,c10,c11,late_date\n";
+    for (int pair = 0; pair < 500'000; ++pair) text += two_rows;
+    file_ = folder_.write("wide.csv", text);
+  }
+
+  void drop_and_stop_the_rest() {
+    const QObject listener;
+    QObject::connect(&page().tables(), &TableSet::loaded, &listener,
+                     [&] { link_.discard("query.rest wide"); });
+    drop({file_});
+  }
+  std::size_t columns_read() const { return page().tables().tables().at(0).imported.table->columns.size(); }
+
+  std::filesystem::path file_;
+};
+
+TEST_F(WideFile, ArrivesWithItsFirstColumnsAndThenGetsTheRest) {
+  std::size_t at_first = 0;
+  const QObject listener;
+  QObject::connect(&page().tables(), &TableSet::loaded, &listener, [&] { at_first = columns_read(); });
+  drop({file_});
+  EXPECT_EQ(at_first, 4);
+  EXPECT_EQ(columns_read(), 12);
+  EXPECT_EQ(grid().model().columnCount(), 12);
+  EXPECT_EQ(text("answer_0"), "1,000,000");
+  EXPECT_THAT(message("table_message"), HasSubstr("late_date"));
+}
+
+TEST_F(WideFile, AQueryReadsTheColumnThatItNamesAndAnExportAll) {
+  drop_and_stop_the_rest();
+  EXPECT_EQ(columns_read(), 4);
+  EXPECT_EQ(message("table_message"), "");
+  run("SELECT count(*) FROM t WHERE c9 = 10010 AND late_date > 0");
+  EXPECT_EQ(text("answer_0"), "500,000");
+  EXPECT_EQ(columns_read(), 6);
+  EXPECT_THAT(message("table_message"), HasSubstr("late_date"));
+
+  run("SELECT count(*) FROM t WHERE c9 = 0");
+  page().findChild<RowsPane*>()->export_rows(RowSource::Matching,
+                                             QString::fromStdString(folder_.path() / "out.csv"));
+  settle();
+  EXPECT_EQ(read_file(folder_.path() / "out.csv"), "c1,c2,c3,c4,c5,c6,c7,c8,c9,c10,c11,late_date\n");
+  EXPECT_EQ(grid().model().columnCount(), 12);
 }
 
 TEST_F(QueryWindow, TheGridReachesTheLastOfManyRowsAndHoldsFew) {

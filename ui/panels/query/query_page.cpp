@@ -28,7 +28,6 @@
 namespace clscope {
 namespace {
 
-constexpr std::size_t kLinkedColumns = 4;
 constexpr auto kWorkspaceTag = "query.workspace";
 
 std::filesystem::path absolute_path(const QString& path) {
@@ -101,6 +100,11 @@ void QueryPage::make_actions() {
 
 void QueryPage::connect_tables() {
   connect(tables_, &TableSet::loaded, this, &QueryPage::adopt);
+  connect(tables_, &TableSet::grew, this, [this](const LoadedTable&, bool for_a_query) {
+    if (for_a_query && exploration_->is_busy()) return;
+    exploration_->forget();
+    exploration_->ask_again();
+  });
   connect(tables_, &TableSet::loading_changed, this, &QueryPage::finish_loading);
   connect(tables_, &TableSet::load_failed, this, [this](const TableSource&, const Failure& failure) {
     if (failure.cancelled) {
@@ -146,7 +150,8 @@ bool QueryPage::claims_file(const QString& path, const QByteArray& head) const {
 
 void QueryPage::open_files(const QStringList& paths) {
   notices_->clear();
-  for (const QString& path : paths) tables_->load({.files = {absolute_path(path)}});
+  const auto loading = paths.size() == 1 ? TableSet::Loading::InStages : TableSet::Loading::Whole;
+  for (const QString& path : paths) tables_->load({.files = {absolute_path(path)}}, loading);
 }
 
 void QueryPage::open_capture(const QString& path) {

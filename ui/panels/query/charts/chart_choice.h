@@ -37,6 +37,8 @@ struct ChosenChart {
 
 ChosenChart choose_chart(const ChartChoice& wish, const ResultShape& shape);
 
+constexpr std::size_t kLinkedColumns = 4;  // of a new table
+
 // Up to `count` columns whose histograms say most, in the table's order.
 std::vector<std::string> telling_columns(const Table& table, std::size_t count);
 

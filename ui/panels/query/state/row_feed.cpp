@@ -21,6 +21,12 @@ std::vector<Cell> picked(std::span<const Cell> cells, const std::vector<std::siz
   return chosen;
 }
 
+// The grid shows the columns that have been read so far, but a file gets all.
+Answer whole_matching_rows(QueryEngine& engine, const Query& query, const Progress& progress) {
+  engine.outline("SELECT * FROM " + sql_name(engine.outline(query, progress).table), progress);
+  return engine.matching_rows(query, progress);
+}
+
 }  // namespace
 
 RowFeed::RowFeed(EngineLink& link, const Exploration& exploration, ResultModel& model, QObject* parent)
@@ -138,7 +144,8 @@ void RowFeed::export_rows(RowSource source, const std::filesystem::path& file,
       [steps = exploration_.steps(), query = exploration_.findings().query, source, file,
        inputs = std::move(inputs), raw](Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
-        const Answer& answer = steps->rows(engine, query, source, progress);
+        const Answer answer = source == RowSource::Result ? steps->rows(engine, query, source, progress)
+                                                          : whole_matching_rows(engine, query, progress);
         clscope::export_rows(engine, answer, file, inputs, raw, progress);
         return answer.row_count;
       },

@@ -1,7 +1,7 @@
 #include "ui/panels/query/state/table_set.h"
 
-#include <QDateTime>
 #include <QFileInfo>
+#include <QPointer>
 #include <algorithm>
 
 #include "engine/job/stopwatch.h"
@@ -13,56 +13,8 @@ namespace {
 constexpr auto kTag = "query.load";
 constexpr auto kWarmTag = "query.warm";
 constexpr int kQuietMilliseconds = 300;
-constexpr qint64 kLargeFile = 8 << 20;
-constexpr std::uint64_t kPreviewRows = 100;
 
-// Empty while a file is missing: there is then nothing to reload.
-QString stamp_of(const TableSource& source) {
-  QString stamp;
-  for (const std::filesystem::path& file : source.files) {
-    const QFileInfo info(file);
-    if (!info.isFile() && !info.isDir()) return {};
-    stamp += QStringLiteral("%1 %2;").arg(info.size()).arg(info.lastModified().toMSecsSinceEpoch());
-  }
-  return stamp;
-}
-
-struct Preview {
-  std::vector<ResultColumn> columns;
-  std::vector<Row> rows;
-};
-
-// Empty for what loads quickly or can be read only once. A fault is left for the whole reading to report.
-Preview preview_of(const TableSource& source, const Progress& progress) {
-  const auto is_large = [](const QFileInfo& file) {
-    return file.isDir() || (file.isFile() && file.size() > kLargeFile);
-  };
-  Preview preview;
-  if (source.files.empty() || !is_large(QFileInfo(source.files.front()))) return preview;
-  ImportOptions options = source.options;
-  options.first_rows_only = true;
-  try {
-    const TablePtr table = import_table(source.files, options, progress).table;
-    for (const Column& column : table->columns) preview.columns.push_back({column.name, column.type});
-    preview.rows.resize(std::min(table->rows, kPreviewRows));
-    for (std::size_t row = 0; row < preview.rows.size(); ++row) {
-      for (std::size_t column = 0; column < table->columns.size(); ++column)
-        preview.rows[row].push_back(table->cell(row, column));
-    }
-  } catch (const ImportError&) {
-    return {};
-  }
-  return preview;
-}
-
-LoadedTable read(const TableSource& source, const Progress& progress) {
-  const Stopwatch stopwatch;
-  LoadedTable loaded{.source = source, .stamp = stamp_of(source)};
-  loaded.imported = source.files.empty() ? ImportedTable{sample_table(kSampleRows, progress)}
-                                         : import_table(source.files, source.options, progress);
-  loaded.load_milliseconds = stopwatch.milliseconds();
-  return loaded;
-}
+QString rest_tag(const std::string& table) { return QString::fromStdString("query.rest " + table); }
 
 }  // namespace
 
@@ -97,7 +49,8 @@ std::string TableSet::name_for(const TableSource& source) const {
   return name;
 }
 
-void TableSet::load(TableSource source) {
+void TableSet::load(TableSource source, Loading loading) {
+  if (waiting_.empty()) loading_ = loading;
   waiting_.push_back(std::move(source));
   if (waiting_.size() > 1) return;
   load_next();
@@ -133,17 +86,24 @@ void TableSet::load_next() {
     for (const LoadedTable& table : tables_) {
       if (source.name.empty() && table.source.files == source.files) source = table.source;
     }
+    const bool in_stages =
+        std::exchange(loading_, Loading::Whole) == Loading::InStages && source.name.empty();
     if (source.name.empty()) source.name = name_for(source);
     const QString title = source.files.empty()
                               ? tr("Making the sample")
                               : tr("Loading %1").arg(QFileInfo(source.files.front()).fileName());
     link_.run(
         this, {kTag, title, true},
-        [this, &link = link_, source](Session&, const Progress& progress) {
-          link.post(progress, [this, preview = preview_of(source, progress)] {
-            Q_EMIT previewed(preview.columns, preview.rows);
-          });
-          return read(source, progress);
+        [this, &link = link_, source, in_stages](Session&, const Progress& progress) {
+          const auto reader = std::make_shared<TableReader>(source);
+          const TablePreview preview = reader->preview(progress);
+          link.post(progress, [this, preview] { Q_EMIT previewed(preview.columns, preview.rows); });
+          const Stopwatch stopwatch;
+          LoadedTable loaded{.source = source, .stamp = stamp_of(source)};
+          loaded.imported = reader->read(in_stages ? preview.first_columns : std::nullopt, progress);
+          loaded.load_milliseconds = stopwatch.milliseconds();
+          if (!loaded.imported.table->unread_columns.empty()) loaded.reader = reader;
+          return loaded;
         },
         [this](LoadedTable table) {
           if (!combining_.empty() && combining_.front() == table.source.name) {
@@ -186,24 +146,66 @@ void TableSet::add(LoadedTable table) {
   tables_[place] = std::move(table);
   watch_files();
   Q_EMIT tables_changed();
-  link_.run(
-      this, {},
-      [source = tables_[place].source, data = tables_[place].imported.table, stamp = tables_[place].stamp](
-          Session& session, const Progress&) {
-        const auto is_as_stored = [=] {
-          return source.options == ImportOptions{} && stamp_of(source) == stamp;
-        };
-        session.queries_without_devices().add_table(source.name, data, {source.files, is_as_stored});
-      },
-      [this] { measure_memory(); });
+  give_to_engine(tables_[place]);
+  read_rest(tables_[place]);
   Q_EMIT loaded(tables_[place], old != nullptr);
   quiet_.start();  // the file may have changed while it was read
+}
+
+void TableSet::give_to_engine(const LoadedTable& table) {
+  TableOrigin origin{table.source.files, [source = table.source, stamp = table.stamp] {
+                       return source.options == ImportOptions{} && stamp_of(source) == stamp;
+                     }};
+  if (table.reader) {
+    origin.read = [self = QPointer(this), &link = link_, reader = table.reader](const auto& columns,
+                                                                                const Progress& progress) {
+      const ImportedTable more = reader->read(columns, progress);
+      // Also if the query is stopped now, since the next will use these columns and their warnings are due.
+      link.post({}, [self, reader, more] {
+        if (self) self->grow(reader, more, true);
+      });
+      return more.table;
+    };
+  }
+  link_.run(
+      this, {},
+      [name = table.source.name, data = table.imported.table, origin](Session& session, const Progress&) {
+        session.queries_without_devices().add_table(name, data, origin);
+      },
+      [this] { measure_memory(); });
+}
+
+// If this is stopped or fails, queries still read the columns that they name.
+void TableSet::read_rest(const LoadedTable& table) {
+  link_.discard(rest_tag(table.source.name));
+  if (!table.reader) return;
+  link_.run(
+      this, {rest_tag(table.source.name), tr("Loading the other columns"), true},
+      [reader = table.reader](Session&, const Progress& progress) {
+        return reader->read(std::nullopt, progress);
+      },
+      [this, reader = table.reader](const ImportedTable& whole) { grow(reader, whole, false); },
+      [this, source = table.source](const Failure& failure) { Q_EMIT load_failed(source, failure); });
+}
+
+void TableSet::grow(const std::shared_ptr<TableReader>& reader, const ImportedTable& more, bool for_a_query) {
+  const auto table = std::ranges::find(tables_, reader, &LoadedTable::reader);
+  if (table == tables_.end()) return;
+  table->imported = more;
+  if (more.table->unread_columns.empty()) {
+    table->reader.reset();
+    link_.discard(rest_tag(table->source.name));
+    give_to_engine(*table);
+  }
+  Q_EMIT tables_changed();
+  Q_EMIT grew(*table, for_a_query);
 }
 
 void TableSet::remove(const std::string& name) {
   const LoadedTable* table = find(name);
   if (table == nullptr) return;
   const std::string own_name = table->source.name;
+  link_.discard(rest_tag(own_name));
   tables_.erase(tables_.begin() + (table - tables_.data()));
   watch_files();
   Q_EMIT tables_changed();

@@ -9,7 +9,7 @@
 #include "engine/import/import.h"
 #include "engine/query/query_engine.h"
 #include "ui/engine_link.h"
-#include "ui/panels/query/state/table_source.h"
+#include "ui/panels/query/state/table_reader.h"
 
 namespace clscope {
 
@@ -19,6 +19,7 @@ struct LoadedTable {
   double load_milliseconds = 0;
   QString stamp;  // the files' sizes and dates, when they were read or last offered for a reload
   bool changed = false;
+  std::shared_ptr<TableReader> reader;  // while some columns are unread
 };
 
 // A load that fails or is cancelled leaves every table as it was.
@@ -33,7 +34,9 @@ class TableSet : public QObject {
   std::vector<std::filesystem::path> files() const;
 
   // Tables load one after another, in the order asked. One of the same name or files is replaced.
-  void load(TableSource source);
+  // A large new one that is loaded `InStages` arrives with its first few columns, and grows.
+  enum class Loading : std::uint8_t { Whole, InStages };
+  void load(TableSource source, Loading loading = Loading::Whole);
   void reload_changed();
   // Loads the files of these tables as one, which then takes their place under the first name.
   void combine(const std::vector<std::string>& names);
@@ -51,6 +54,8 @@ class TableSet : public QObject {
   void previewed(const std::vector<clscope::ResultColumn>& columns, const std::vector<clscope::Row>& rows);
   void tables_changed();
   void loaded(const clscope::LoadedTable& table, bool replaced);
+  // It has more columns now. Those for a query come before that query uses them.
+  void grew(const clscope::LoadedTable& table, bool for_a_query);
   void load_failed(const clscope::TableSource& source, const clscope::Failure& failure);
   void changed_on_disk(const clscope::TableSource& source);
   void memory_changed();
@@ -59,12 +64,16 @@ class TableSet : public QObject {
   std::string name_for(const TableSource& source) const;
   void load_next();
   void add(LoadedTable table);
+  void give_to_engine(const LoadedTable& table);
+  void read_rest(const LoadedTable& table);
+  void grow(const std::shared_ptr<TableReader>& reader, const ImportedTable& more, bool for_a_query);
   void watch_files();
   void compare_stamps();
 
   EngineLink& link_;
   std::vector<LoadedTable> tables_;
-  std::deque<TableSource> waiting_;  // the first is loading
+  std::deque<TableSource> waiting_;   // the first is loading
+  Loading loading_ = Loading::Whole;  // of that one
   std::vector<std::string> combining_;
   MemoryUse memory_;
   QFileSystemWatcher watcher_;

@@ -36,6 +36,7 @@ Notices::Notices(EngineLink& link, TableSet& tables, Exploration& exploration, Q
   layout->addWidget(table_bar_);
   layout->addWidget(query_bar_);
   connect(&tables, &TableSet::loaded, this, &Notices::show_warnings);
+  connect(&tables, &TableSet::grew, this, &Notices::show_warnings);
   connect(&tables, &TableSet::load_failed, this, &Notices::show_load_failure);
   connect(&tables, &TableSet::changed_on_disk, this, &Notices::offer_reload);
   connect(&exploration, &Exploration::failed, this, &Notices::show_query_failure);

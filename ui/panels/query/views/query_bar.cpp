@@ -177,6 +177,7 @@ void QueryBar::offer_names(const TableSet& tables) {
   for (const LoadedTable& table : tables.tables()) {
     names << to_qt(sql_name(table.source.name));
     for (const Column& column : table.imported.table->columns) names << to_qt(sql_name(column.name));
+    for (const std::string& column : table.imported.table->unread_columns) names << to_qt(sql_name(column));
   }
   names.removeDuplicates();
   editor_->set_completions(names);

@@ -159,6 +159,7 @@ void EngineLink::discard(const QString& tag) {
 }
 
 void EngineLink::cancel_all() {
+  Q_EMIT cancelling_all();
   for (const OpenJob& open : state_->jobs) {
     if (!open.job.title.isEmpty()) open.progress.cancel();
   }

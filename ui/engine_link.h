@@ -102,6 +102,8 @@ class EngineLink : public QObject {
 
  Q_SIGNALS:
   void busy_changed(bool busy);
+  // From cancel_all(), for whoever would rather discard a job than wait for a driver to come back.
+  void cancelling_all();
   void unhandled_failure(const QString& message);
 
  private:

@@ -202,7 +202,7 @@ void QueryPage::adopt(const LoadedTable& table, bool replaced) {
     Q_EMIT file_opened(to_qt(table.source.files.front().string()));
   Q_EMIT status_message(tr("Loaded %1: %2 and %3 in %4")
                             .arg(to_qt(name), count_text(table.imported.table->rows, "row"),
-                                 count_text(table.imported.table->columns.size(), "column"),
+                                 count_text(table.imported.table->columns.size(), table.reader ? "first column" : "column"),
                                  time_text(table.load_milliseconds)));
 }
 

@@ -17,6 +17,7 @@ constexpr auto kTag = "query";
 
 Exploration::Exploration(EngineLink& link, QObject* parent)
     : QObject(parent), link_(link), steps_(std::make_shared<QuerySteps>()) {
+  connect(&link, &EngineLink::cancelling_all, this, &Exploration::stop);
   rest_.setSingleShot(true);
   connect(&rest_, &QTimer::timeout, this, &Exploration::settle);
   blank_.setSingleShot(true);

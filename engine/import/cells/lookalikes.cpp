@@ -23,10 +23,13 @@ bool has_parts(std::string_view cell, char mark, const Test& test) {
   return true;
 }
 
-// As a group of thousands, a part has three digits, and a quarter of those are multiples of 4.
+// Sizes are round in binary. The shorter the list, the rounder they must be to tell it from a number.
 bool is_size(std::string_view cell, char decimal_mark) {
-  return has_parts(trimmed(cell, "()"), ',', [&](std::uint64_t part) {
-    return decimal_mark == ',' ? part <= 2 || part % 4 == 0 : std::has_single_bit(part);
+  cell = trimmed(cell, "()");
+  const bool is_long = cell.size() >= 7;
+  return has_parts(cell, cell.find(',') != kNowhere ? ',' : ' ', [&](std::uint64_t part) {
+    if (decimal_mark == ',') return part <= 2 || part % 4 == 0;
+    return std::has_single_bit(part) || (is_long && (part == 3 || (part % 16 == 0 && part % 100 != 0)));
   });
 }
 
@@ -140,8 +143,11 @@ Clues clues_in(std::span<const std::string_view> cells, std::span<const std::uin
         return is_digit(cell.back()) && std::ranges::any_of(cell, [](char c) { return c > '0' && c <= '9'; });
       });
   clues.is_no_version = any([&](std::string_view cell) { return !note_version(cell, hint, clues); });
-  if ((traits & (decimal_mark == ',' ? kFraction : kGrouped)) != 0)
-    clues.is_no_size = any_with(',', [&](std::string_view cell) { return !is_size(cell, decimal_mark); });
+  if ((traits & (decimal_mark == ',' ? kFraction | kGrouped : kGrouped)) != 0)
+    clues.is_no_size = any([&](std::string_view cell) {
+      return !std::ranges::all_of(cell, is_digit) &&
+             !is_size(cell, cell.find(',') != kNowhere ? decimal_mark : '.');
+    });
   if (decimal_mark != ',') return clues;
   if ((traits & kGrouped) != 0)
     clues.is_no_address = any_with('.', [](std::string_view cell) { return !is_address(cell); });
@@ -158,6 +164,8 @@ std::optional<Lookalike> lookalike_of(const ColumnFacts& column, Reading reading
   const ImportOptions& options = column.options;
   if (column.rules.type || column.rules.lenient) return std::nullopt;
   if (is_time(reading)) {
+    if (column.rules.hint == NameHint::Version && tally.has(kDotted) && tally.has(kShortYear))
+      return Lookalike{"a version", kDotted};
     const bool is_supported = tally.has(kSureDate) || column.rules.hint == NameHint::Time ||
                               options.date_order || options.first_year;
     if (is_supported || !tally.has(kBareTriple)) return std::nullopt;
@@ -170,11 +178,9 @@ std::optional<Lookalike> lookalike_of(const ColumnFacts& column, Reading reading
     return Lookalike{"a shape", kBracketed};
   if (const std::optional<Lookalike> code = code_like(tally)) return code;
   if (has_points) return version_like(tally, column.rules.hint);
-  if (options.decimal_mark) return std::nullopt;
-  if (reading == Reading::CommaNumber) return list_like(column);
-  if (tally.has(kDepends) && !tally.has(kUnits) && !tally.clues.is_no_size)
-    return Lookalike{"a list of sizes", kDepends};
-  return std::nullopt;
+  if (tally.has(kGrouped) && !tally.has(kFraction | kUnits) && !tally.clues.is_no_size)
+    return Lookalike{"a list of sizes", kGrouped};
+  return reading == Reading::CommaNumber && !options.decimal_mark ? list_like(column) : std::nullopt;
 }
 
 }  // namespace clscope

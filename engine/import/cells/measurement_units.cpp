@@ -26,20 +26,22 @@ class UnitTable {
     const std::vector<Prefix> binary{
         {"Ki ki", 1U << 10}, {"Mi", 1U << 20}, {"Gi", 1U << 30}, {"Ti", 1ULL << 40}};
     const std::vector<Prefix> small{{"u µ μ", 1}, {"m", kKilo}, {"", kMega}, {"k", kGiga}};
-    add("s sec secs second seconds", {{"p", 1}, {"n", kKilo}, {"u µ μ", kMega}, {"m", kGiga}, {"", kTera}});
+    add("s sec secs second seconds",
+        {{"p", 1}, {"n nano", kKilo}, {"u µ μ micro", kMega}, {"m milli", kGiga}, {"", kTera}});
     add("min mins minutes", {{"", 60 * kTera}}, "s");
-    add("h hours", {{"", 3600 * kTera}}, "s");
+    add("h hr hours", {{"", 3600 * kTera}}, "s");
     for (const char* bytes : {"B byte bytes Byte Bytes", "B/s B/sec byte/s byte/second Bps", "/s"}) {
       add(bytes, large);
       add(bytes, binary);
     }
-    for (const char* rate : {"Hz hz", "FLOPS FLOP/s Flop/s Flops flops FLOPs flop/s", "bit bits",
-                             "bit/s b/s bps", "T/s", "IOPS", "OPS OP/s"})
+    for (const char* rate :
+         {"Hz hz", "FLOPS FLOP/s Flop/s Flops flops FLOPs flop/s", "bit bits", "bit/s b/s bps", "T/s", "IOPS",
+          "OPS OP/s Op/s ops ops/s", "FLOP", "H/s", "pix/s Pixel/s", "items/s", "samples/s"})
       add(rate, large);
-    for (const char* metric : {"W", "V", "A", "J", "Wh", "g", "l L", "m"}) add(metric, small);
+    for (const char* metric : {"W Watts watts", "V", "A", "J", "Wh", "g", "l L", "m"}) add(metric, small);
     add("cm", {{"", 10 * kKilo}}, "m");
-    for (const char* alone :
-         {"°C C ºC degC ℃", "°F", "RPM rpm", "FPS fps", "cycles cycle", "dB", "it/s", "px"})
+    for (const char* alone : {"°C C ºC degC ℃", "°F", "RPM rpm", "FPS fps", "cycles cycle", "dB", "it/s",
+                              "img/s images/s", "tok/s tokens/s", "px", "x ×"})
       add(alone, {{"", 1}});
     for (const auto& [spelling, unit] : spellings_) by_spelling.emplace(spelling, unit);
   }
@@ -94,6 +96,8 @@ const MeasurementUnit* common_unit(std::span<const MeasurementUnit* const> units
 }
 
 bool looks_like_unit(std::string_view cell) {
+  cell = trimmed(cell);
+  if (cell == "x") return false;
   if (cell.size() > 2 && (cell[0] == '[' || cell[0] == '(') && (cell.back() == ']' || cell.back() == ')'))
     return !is_digit(cell[1]);
   return std::ranges::any_of(split_at(cell, "/"), [](std::string_view part) {

@@ -49,6 +49,18 @@ const MeasurementUnit* take_measurement_unit(std::string_view& text) {
   return unit;
 }
 
+// The shell's time writes 1m23.456s. Gives "83.456" for "1m23.456", and nothing for any other text.
+std::optional<std::string> in_seconds(std::string_view text) {
+  const std::size_t minutes_end = text.find('m');
+  if (minutes_end > 9) return std::nullopt;
+  const std::size_t seconds_end = std::min(text.find_first_of(".,", minutes_end), text.size());
+  const std::optional<std::uint64_t> minutes = whole_number(text.substr(0, minutes_end));
+  const std::optional<std::uint64_t> seconds =
+      whole_number(text.substr(minutes_end + 1, seconds_end - minutes_end - 1));
+  if (!minutes || seconds.value_or(60) >= 60) return std::nullopt;
+  return std::to_string(*minutes * 60 + *seconds).append(text.substr(seconds_end));
+}
+
 // Nothing where there is no sign.
 std::optional<Traits> take_sign(std::string_view& text) {
   if (take_prefix(text, "-") || take_prefix(text, "\u2212")) return kNegative;
@@ -256,6 +268,9 @@ ParsedNumber parse_number(std::string_view text, char decimal_mark, double* near
   std::string narrow;
   if (text.starts_with('\xef')) text = narrow = narrowed(text);
   const MeasurementUnit* unit = take_measurement_unit(text);
+  if (unit != nullptr && unit->name == "s") {
+    if (std::optional<std::string> seconds = in_seconds(text)) text = narrow = std::move(*seconds);
+  }
   const Traits traits = take_sign_and_unit(text);
   ParsedNumber number = parse_magnitude(text, traits, decimal_mark, nearest);
   if (unit != nullptr && number.traits != kMisfit) {

@@ -9,7 +9,7 @@
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/text/byte_scanner.h"
-#include "engine/text/ascii.h"
+#include "engine/text/pieces.h"
 
 namespace clscope {
 namespace {
@@ -86,31 +86,44 @@ class RecordParser {
       }
     } while (take(','));
     expect('}', "a comma or }");
+    add_index();
   }
 
   void read_column(std::string_view key) {
     const bool has_index = take('{') || !take('[');
-    const bool is_first = records_.lines.empty();
-    std::vector<std::string_view> index;
-    std::uint32_t row = 0;
-    do {
-      if (peek() == '}' || peek() == ']') break;
-      if (has_index) index.push_back(read_key());
+    position_ = 0;
+    JsonColumn& column = field_of(nullptr, key, 0);
+    for (std::uint32_t place = 0; peek() != '}' && peek() != ']'; ++place) {
+      const std::uint32_t row = has_index ? row_of(read_key(), place) : place;
       if (row == records_.lines.size()) records_.lines.push_back(line_);
-      position_ = 0;
-      read_value(field_of(nullptr, key, row), row, 1);
-      ++row;
-    } while (take(','));
-    expect(has_index ? '}' : ']', "a comma or the column's end");
-    // pandas' index says something only if it does not count from 0.
-    row = 0;
-    if (!is_first ||
-        std::ranges::all_of(index, [&](std::string_view name) { return name == std::to_string(row++); }))
-      return;
-    for (row = 0; row < index.size(); ++row) {
-      position_ = 0;
-      add_cell(field_of(nullptr, kRowKey, row), row, index[row], false);
+      read_value(column, row, 1);
+      if (!take(',')) break;
     }
+    expect(has_index ? '}' : ']', "a comma or the column's end");
+    if (!std::ranges::is_sorted(column.cells, {}, &JsonColumn::Cell::row))
+      std::ranges::stable_sort(column.cells, {}, &JsonColumn::Cell::row);
+    if (std::ranges::adjacent_find(column.cells, {}, &JsonColumn::Cell::row) != column.cells.end())
+      refuse(fmt::format("{} has a key twice in the object {}.", place(), excerpt(key)));
+  }
+
+  // The columns have the same keys in the same order, unless someone has edited them.
+  std::uint32_t row_of(std::string_view key, std::uint32_t place) {
+    if (place < index_.size() && index_[place] == key) return place;
+    const auto [found, is_new] = rows_by_key_.try_emplace(key, index_.size());
+    if (is_new) index_.push_back(key);
+    return found->second;
+  }
+
+  // pandas' index says something only if it does not count from 0.
+  void add_index() {
+    const auto counts = [&](std::string_view key) {
+      return whole_number(key).value_or(index_.size()) < index_.size();
+    };
+    if (std::ranges::all_of(index_, counts) &&
+        std::ranges::is_sorted(index_, {}, [](std::string_view key) { return whole_number(key); }))
+      return;
+    JsonColumn& column = field_of(nullptr, kRowKey, 0);
+    for (std::uint32_t row = 0; row < index_.size(); ++row) add_cell(column, row, index_[row], false);
   }
 
   void drop_open_record() {
@@ -216,10 +229,16 @@ class RecordParser {
       place = {parent, key, &field_named(parent, key)};
     JsonColumn& field = *place.field;
     if (field.rows_seen > row) [[unlikely]]
-      refuse(fmt::format("{} has the key {} twice in one object.", this->place(), excerpt(field.name)));
+      refuse_repeated(field);
     field.rows_seen = row + 1;
     ++field.uses;
     return field;
+  }
+
+  [[noreturn]] void refuse_repeated(const JsonColumn& field) const {
+    std::vector<ImportFix> fixes;
+    if (field.parent != nullptr) fixes.push_back({"Skip nested fields", {"nested", "skip"}});
+    refuse(fmt::format("{} has the key {} twice in one object.", place(), excerpt(field.name)), fixes);
   }
 
   JsonColumn& field_named(const JsonColumn* parent, std::string_view key) {
@@ -368,6 +387,8 @@ class RecordParser {
   bool in_record_ = false;
   std::string name_;
   std::deque<std::string> cell_names_;
+  std::vector<std::string_view> index_;
+  std::unordered_map<std::string_view, std::uint32_t> rows_by_key_;
 };
 
 // A line break cannot lie in a string, so between } and { it can only lie between records.

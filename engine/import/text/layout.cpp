@@ -82,7 +82,7 @@ bool take_units(const SampleRows& sample, std::size_t index, const std::string& 
   for (const std::string& cell : sample.cells_without_mark(row)) {
     const bool is_unit =
         kind_of_cell(cell) != CellKind::Missing && !is_one_of(trimmed(cell, "#"), {"idx", "yyyymmdd"});
-    layout.units.emplace_back(is_unit ? trimmed(cell, "[]()") : "");
+    layout.units.emplace_back(is_unit ? trimmed(cell, "[]() ") : "");
   }
   // nvidia-smi's dmon starts both lines with a #, which need not stand apart.
   if (row.is_comment && layout.names[0].starts_with('#') && layout.names[0].size() > 1)

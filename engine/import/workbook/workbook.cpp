@@ -78,11 +78,16 @@ class Part {
   pugi::xml_document document_;
 };
 
+bool is_fraction(const std::string& cell) {
+  return !cell.starts_with('"') && cell.find('.') != std::string::npos && cell.find(':') == std::string::npos;
+}
+
 struct SheetText {
   std::string text;
   std::uint64_t filled_rows = 0;
   std::size_t width = 0;
   std::uint64_t unsaved_formulas = 0;
+  bool has_fractions = false;
 };
 
 class Workbook {
@@ -134,8 +139,9 @@ class Workbook {
       std::uint64_t counted = 0;
       std::vector<std::string> cells = cells_of(row, counted);
       if (!cells.empty()) {
+        result.has_fractions = result.has_fractions || std::ranges::any_of(cells, is_fraction);
         cells.resize(result.width);
-        fmt::format_to(std::back_inserter(result.text), "{}", fmt::join(cells, ";"));
+        fmt::format_to(std::back_inserter(result.text), "{}", fmt::join(cells, "\t"));
         ++result.filled_rows;
       }
       result.text += '\n';
@@ -189,7 +195,7 @@ class Workbook {
     const std::size_t style = cell.attribute("s").as_uint();
     const std::string number = number_as_text(
         value, style < styles_.size() ? styles_[style] : NumberStyle::Number, counts_from_1904_);
-    return number.find_first_of(";\"\r\n") == std::string::npos ? number : quoted(number);
+    return number.find_first_of("\t\"\r\n") == std::string::npos ? number : quoted(number);
   }
 
   // Up to the last one with a value.
@@ -264,10 +270,11 @@ void open_workbook(InputFile& file, ImportOptions& options, ImportReport& found,
       progress);
   options.table.reset();
   options.encoding = "utf-8";
-  options.separator = ';';
+  options.separator = '\t';
   options.quote = '"';
   options.backslash_escapes = false;
-  options.decimal_mark = options.decimal_mark.value_or('.');
+  // Numbers that were typed as text may have another mark, but a stored 1.234 is no thousand.
+  if (sheet.has_fractions) options.decimal_mark = '.';
 }
 
 }  // namespace clscope

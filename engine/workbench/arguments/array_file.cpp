@@ -158,7 +158,7 @@ DataArray array_from_file(std::string_view text, const ClType& type, ArraySource
   std::error_code ignored;
   if (fs::is_character_file(file, ignored))
     throw Error("cannot read " + name + ": it is a device, not a file");
-  const ImportedTable imported = import_table({file}, {}, sources.progress);
+  const ImportedTable imported = import_table({file}, {.uneven_rows = UnevenRows::Refuse}, sources.progress);
   for (const ImportWarning& warning : imported.report.warnings) sources.warnings.push_back(warning.message);
   const std::vector<std::size_t> columns =
       in_order_of_fields(chosen_columns(imported, column, name, type.lanes), *imported.table, type);

@@ -24,6 +24,12 @@ struct Values {
 
 bool is_neutral(const Tally& tally) { return !tally.has(trait::kDepends | trait::kMisfit); }
 
+std::string_view unit_under(const std::string& name, const CellSource& source) {
+  if (source.units.empty()) return {};
+  const std::size_t index = std::ranges::find(source.columns, name) - source.columns.begin();
+  return index < source.units.size() ? std::string_view(source.units[index]) : std::string_view();
+}
+
 bool is_null_cell(std::string_view cell) { return cell.data() == nullptr; }
 
 }  // namespace
@@ -31,6 +37,7 @@ bool is_null_cell(std::string_view cell) { return cell.data() == nullptr; }
 ColumnBuilder::ColumnBuilder(std::string name, const CellSource& source)
     : name_(std::move(name)), composes_(!source.options.text_as_written.value_or(false)) {
   rules_.hint = hint_in(name_);
+  rules_.has_unit = !unit_under(name_, source).empty() || !unit_in_name(name_).empty();
   for (const auto& [column, type] : source.options.types) {
     if (names_column(column, name_, source.columns)) rules_.type = type;
   }
@@ -162,14 +169,14 @@ std::string ColumnBuilder::unit_of(const Tally& tally, std::span<const CellSourc
   }
   std::string unit;
   for (const CellSource& source : sources) {
-    const std::size_t index = std::ranges::find(source.columns, name_) - source.columns.begin();
-    if (index >= source.units.size() || source.units[index].empty()) continue;
-    if (!unit.empty() && unit != source.units[index]) {
+    const std::string_view own = unit_under(name_, source);
+    if (own.empty()) continue;
+    if (!unit.empty() && unit != own) {
       refuse(
           fmt::format("Column {} is in {} in {}, and in {} in an earlier file, so they cannot be one table.",
-                      excerpt(name_), excerpt(source.units[index]), source.name, excerpt(unit)));
+                      excerpt(name_), excerpt(own), source.name, excerpt(unit)));
     }
-    unit = source.units[index];
+    unit = own;
   }
   return unit.empty() ? std::string(unit_in_name(name_)) : unit;
 }

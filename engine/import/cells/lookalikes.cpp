@@ -173,6 +173,9 @@ std::optional<Lookalike> lookalike_of(const ColumnFacts& column, Reading reading
   }
   // The other formats say what is a number.
   if (!is_number(reading) || !options.separator) return std::nullopt;
+  // Without a finite number beside it, INF is short for information.
+  if (!tally.has(kNoUnit | kUnits | kNegative) && tally.first(kOnlyFloat).text == "\"INF\"")
+    return Lookalike{};
   const bool has_points = reading == Reading::PointNumber && tally.has(kFraction);
   if (tally.has(kBracketed) && !tally.clues.lacks_brackets && !tally.has(kUnits) && !has_points)
     return Lookalike{"a shape", kBracketed};

@@ -40,7 +40,7 @@ class UnitTable {
       add(rate, large);
     for (const char* metric : {"W Watts watts", "V", "A", "J", "Wh", "g", "l L", "m"}) add(metric, small);
     add("cm", {{"", 10 * kKilo}}, "m");
-    for (const char* alone : {"°C C ºC degC ℃", "°F", "RPM rpm", "FPS fps", "cycles cycle", "dB", "it/s",
+    for (const char* alone : {"°C C c ºC degC ℃", "°F", "RPM rpm", "FPS fps", "cycles cycle", "dB", "it/s",
                               "img/s images/s", "tok/s tokens/s", "px", "x ×"})
       add(alone, {{"", 1}});
     for (const auto& [spelling, unit] : spellings_) by_spelling.emplace(spelling, unit);
@@ -102,10 +102,10 @@ bool looks_like_unit(std::string_view cell) {
     return !is_digit(cell[1]);
   return std::ranges::any_of(split_at(cell, "/"), [](std::string_view part) {
     return unit_named(part) != nullptr ||
-           is_one_of(part,
-                     {"%",      "percent",  "inst",   "warp",    "warps", "thread", "threads",  "block",
-                      "blocks", "register", "sector", "request", "count", "ratio",  "SM",       "idx",
-                      "mhz",    "kwh",      "mb",     "gb",      "w",     "v",      "YYYYMMDD", "HH:MM:SS"});
+           is_one_of(part, {"%",       "percent", "days",     "inst",     "warp",   "warps",   "thread",
+                            "threads", "block",   "blocks",   "register", "sector", "request", "count",
+                            "ratio",   "SM",      "idx",      "mhz",      "kwh",    "mb",      "gb",
+                            "w",       "v",       "YYYYMMDD", "HH:MM:SS"});
   });
 }
 

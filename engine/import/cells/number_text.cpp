@@ -42,7 +42,8 @@ const MeasurementUnit* take_measurement_unit(std::string_view& text) {
   const std::size_t end = text.rend() - std::find_if(text.rbegin(), text.rend(), is_digit);
   const std::string_view spelling = without_spaces(text.substr(end));
   // 1A and 12C are more likely seats or hexadecimal, and 5m or 5g anything.
-  const bool is_glued_letter = end + 1 == text.size() && is_one_of(spelling, {"a", "c", "g", "l", "m"});
+  const bool is_glued_letter = end + 1 == text.size() && text.find('.') == std::string_view::npos &&
+                               is_one_of(spelling, {"a", "c", "g", "l", "m"});
   if (end == 0 || is_glued_letter || text.starts_with("0x") || text.starts_with("0X")) return nullptr;
   const MeasurementUnit* unit = unit_named(spelling);
   if (unit != nullptr) text = text.substr(0, end);

@@ -79,6 +79,7 @@ struct Tallies {
 struct ColumnRules {
   std::optional<Type> type;
   bool lenient = false;
+  bool has_unit = false;  // in its name or under it
   NameHint hint = NameHint::None;
   std::vector<const MeasurementUnit*> units;  // of all its blocks, once they are known
   bool keeps_nanoseconds = true;  // until the column turns out to have a time too far off for them

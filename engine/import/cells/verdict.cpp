@@ -37,7 +37,11 @@ std::optional<Reading> closest_reading(const ColumnFacts& column) {
   std::optional<Reading> best;
   for (const Reading reading : kValueReadings) {
     if (!column.rules.allows(reading, column.options)) continue;
-    if (!column.rules.type && column.tallies[reading].fits == 0) continue;
+    // A sensor that is not there gives [N/A] in every row.
+    const Tally& tally = column.tallies[reading];
+    const bool is_unmeasured =
+        column.rules.has_unit && is_number(reading) && tally.traits == kMarker && !tally.given_up;
+    if (!column.rules.type && tally.fits == 0 && !is_unmeasured) continue;
     if (!best || rank_of(column, reading) > rank_of(column, *best)) best = reading;
   }
   return best;
@@ -114,7 +118,8 @@ bool has_mixed_units(const Tally& tally) {
 bool is_said_to_be_text(const ColumnFacts& column, Reading reading) {
   // JSON has no other way to write a date, or a number with its unit.
   const bool needs_quotes = !column.options.separator && column.tallies[reading].has(kMeasured);
-  return column.only_strings && !is_time(reading) && !needs_quotes && !column.rules.lenient;
+  return column.only_strings && column.tallies[reading].fits > 0 && !is_time(reading) && !needs_quotes &&
+         !column.rules.lenient;
 }
 
 Verdict verdict_on(const ColumnFacts& column) {

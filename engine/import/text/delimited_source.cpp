@@ -107,8 +107,9 @@ class BlockParser {
     }
     const bool is_even = row.cells >= layout_.least_cells && used <= width;
     const std::string_view first = split_.cell(row, 0);
-    if (!(is_even && !first.empty() && is_digit(first[0])) && used > 0 && is_stray(row, findings))
-      return false;
+    const bool starts_as_row =
+        is_even && !first.empty() && (is_digit(first[0]) || (first[0] == '-' && is_digit(first.back())));
+    if (!starts_as_row && used > 0 && is_stray(row, findings)) return false;
     if (is_even) {
       if (row.cells > layout_.most_cells) findings[Oddity::Padded].add(here);
       return true;

@@ -17,7 +17,9 @@ SampleRows split_with(char separator, const std::string& sample, std::uint64_t f
     if (SampleRows escaped(sample, first_line, dialect); escaped.rows.size() > rows.rows.size())
       return escaped;
   }
-  return rows;
+  if (separator != kWideBlanks || sample.find('\t') != std::string::npos) return rows;
+  rows.dialect.columns = rows.stretches_of_names();
+  return rows.dialect.columns.empty() ? rows : SampleRows(sample, first_line, rows.dialect);
 }
 
 // How well a split fits; a greater one is better.
@@ -26,12 +28,13 @@ struct Fit {
   double value_share = 0;  // of those rows' cells, that are numbers, dates or truth values
   bool first_is_split = false;
   std::size_t even_at_end = 0;
-  bool ends_as_table = false;
+  bool has_run = false;  // of even rows, among other text
 
   explicit Fit(const SampleRows& sample) {
     double rows = sample.has_fault ? 1 : 0;
     double even = 0;
     double values = 0;
+    std::size_t longest_run = 0;
     bool is_first = true;
     for (const SampleRow& row : sample.rows) {
       const bool is_even = row.cells.size() == sample.width;
@@ -39,17 +42,20 @@ struct Fit {
       if (std::exchange(is_first, false)) first_is_split = row.cells.size() > 1;
       rows += 1;
       even_at_end = is_even ? even_at_end + 1 : 0;
+      longest_run = std::max(longest_run, even_at_end);
       if (!is_even) continue;
       even += 1;
       values += static_cast<double>(std::count(row.kinds.begin(), row.kinds.end(), CellKind::Value));
     }
     if (even == 0 || sample.width == 1) return;
-    ends_as_table = even_at_end >= 3 || (even_at_end == 2 && sample.width >= 4);
     even_share = even / rows;
     value_share = values / (even * static_cast<double>(sample.width));
+    // Lines of prose have as many commas by chance, but no values between them.
+    const std::size_t run = value_share >= 0.15 ? longest_run : even_at_end;
+    has_run = run >= 3 || (run == 2 && sample.width >= 4);
   }
 
-  bool is_table() const { return even_share > 0 && (first_is_split || even_share >= 0.5 || ends_as_table); }
+  bool is_table() const { return even_share > 0 && (first_is_split || even_share >= 0.5 || has_run); }
   // Commas inside numbers and titles make some rows even by chance; a real separator also frees the values.
   double score() const { return even_share + (first_is_split ? 0.01 : 0) + value_share / 1000; }
 };
@@ -69,7 +75,7 @@ bool is_one_column(const SampleRows& whole, const SampleRows& split) {
 
 // Any prose splits at blanks, so a table must also have a row of names or of values above its first values.
 bool is_aligned_table(const SampleRows& sample, const Fit& fit) {
-  if (fit.even_share < 0.5 && !(fit.ends_as_table && sample.dialect.separator == kWideBlanks)) return false;
+  if (fit.even_share < 0.5 && !(fit.has_run && sample.dialect.separator == kWideBlanks)) return false;
   const std::vector<bool> value_columns = sample.value_columns();
   const auto values = static_cast<std::size_t>(std::count(value_columns.begin(), value_columns.end(), true));
   if (values == 0)
@@ -95,6 +101,7 @@ SampleRows detect_dialect(const std::string& sample, std::uint64_t first_line, c
     if (at_blanks && best && !best->dialect.splits_at_blanks() && Fit(*best).even_share >= 0.5) break;
     if (sample.find(at_blanks ? ' ' : separator) == std::string::npos) continue;
     SampleRows rows = split_with(separator, sample, first_line, options);
+    if (at_blanks && rows.has_fault && best && !best->has_fault) continue;
     // A fault in the very first row is for the reader to report, not a reason to read whole lines.
     if (rows.rows.empty() && rows.has_fault && !at_blanks && !best &&
         sample.find(separator) < sample.find_first_of("\r\n")) {

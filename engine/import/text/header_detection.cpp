@@ -66,6 +66,11 @@ class HeaderFinder {
       if (!best || rank(i) > rank(*best) || (wins_tie && rank(i) == rank(*best))) best = i;
     }
     if (!best) return {0, false};
+    // The same, above a header of the same width.
+    if (*best + 3 == data && data < rows_.size() && rows_[*best + 1].filled > 2 &&
+        is_full_header(rows_[data - 1]) && names_all_values(rows_[data - 1]) &&
+        !names_all_values(rows_[*best + 1]) && !is_row_of_units(sample_, data - 1))
+      return {data - 1, true};
     if (describes_run(*best)) return {*best + 2, false};
     if (has_names_above(*best)) return {*best - 1, true};
     const SampleRow& row = rows_[*best];
@@ -92,6 +97,11 @@ class HeaderFinder {
     return count;
   }
 
+  bool names_all_values(const SampleRow& row) const {
+    return std::cmp_equal(count_in_value_columns(row, CellKind::Word),
+                          std::ranges::count(value_columns_, true));
+  }
+
   bool is_data(const SampleRow& row) const {
     const std::size_t values = count_in_value_columns(row, CellKind::Value);
     return values > 0 && values >= count_in_value_columns(row, CellKind::Word) &&
@@ -107,8 +117,10 @@ class HeaderFinder {
     // Above a header, a line of another width is no data, whatever numbers it has.
     const auto even_data = std::ranges::find_if(
         rows_, [&](const SampleRow& row) { return row.cells.size() == sample_.width && is_data(row); });
-    const auto header =
-        std::find_if(rows_.begin(), even_data, [&](const SampleRow& row) { return is_full_header(row); });
+    const auto header = std::find_if(rows_.begin(), even_data, [&](const SampleRow& row) {
+      return is_full_header(row) ||
+             (row.used > sample_.width && &row + 1 == std::to_address(even_data) && names_all_values(row));
+    });
     bool below_header = false;
     for (std::size_t i = header == even_data ? 0 : header - rows_.begin(); i < rows_.size(); ++i) {
       // A line such as "Exported,2024-01-31" is not data if a header is still to come.
@@ -122,7 +134,7 @@ class HeaderFinder {
 
   // A table of one row about the machine, as MangoHud writes it above rows of another width.
   bool describes_run(std::size_t index) const {
-    if (index + 2 >= rows_.size() || rows_[index].used <= sample_.width || rows_[index].is_comment)
+    if (index + 2 >= rows_.size() || rows_[index].cells.size() == sample_.width || rows_[index].is_comment)
       return false;
     const auto is_as_wide = [&](const SampleRow& row) {
       return row.cells.size() == rows_[index].cells.size();

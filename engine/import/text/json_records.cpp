@@ -96,6 +96,7 @@ class RecordParser {
     for (std::uint32_t place = 0; peek() != '}' && peek() != ']'; ++place) {
       const std::uint32_t row = has_index ? row_of(read_key(), place) : place;
       if (row == records_.lines.size()) records_.lines.push_back(line_);
+      position_ = 1;
       read_value(column, row, 1);
       if (!take(',')) break;
     }

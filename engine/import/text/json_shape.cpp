@@ -124,6 +124,7 @@ struct Siblings {
   std::uint64_t containers = 0;
   bool are_alike = true;  // in their kind, their length and their keys
   bool are_flat = true;
+  bool has_flat = false;
   bool are_indexed = true;  // most keys of each are numbers
   bool have_scalars = true;
   bool mix_types = false;  // one has both strings and numbers, as a record may and a column does not
@@ -135,6 +136,7 @@ struct Siblings {
     are_alike &=
         value.opening == first->opening && value.items == first->items && value.keys_hash == first->keys_hash;
     are_indexed &= 2 * value.keys_from_digits > value.items;
+    has_flat |= value.is_flat();
     are_flat &= value.is_flat();
     have_scalars &= value.scalars() > 0;
     mix_types |= value.strings > 0 && value.literals > 0;
@@ -145,13 +147,13 @@ std::optional<Kind> kind_of_object(const Outline& object, const Siblings& values
   if (!values.first) return std::nullopt;
   const bool could_be_columns = values.are_alike && values.are_flat;
   if (values.first->opening == '[') {
-    return could_be_columns && values.first->items > (values.containers == object.items ? 0U : 1U)
-               ? std::optional(Kind::Columns)
-               : std::nullopt;
+    // One short list among single values is a field of a record, such as a size in three dimensions.
+    const std::uint64_t fewest = object.scalars() == 0 ? 1 : values.containers > 1 ? 2 : 4;
+    return could_be_columns && values.first->items >= fewest ? std::optional(Kind::Columns) : std::nullopt;
   }
   if (object.objects != object.items) return std::nullopt;
   const bool has_numbered_keys = object.keys_with_digits == object.items;
-  if (values.are_flat && values.are_indexed && object.keys_from_digits < object.items) return Kind::Columns;
+  if (values.has_flat && values.are_indexed && object.keys_from_digits < object.items) return Kind::Columns;
   if (!values.have_scalars || !(has_numbered_keys || (values.are_alike && object.items > 1)))
     return std::nullopt;
   return could_be_columns && !has_numbered_keys && !values.mix_types && depth == 0 ? Kind::Columns

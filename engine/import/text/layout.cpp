@@ -81,7 +81,7 @@ bool take_units(const SampleRows& sample, std::size_t index, const std::string& 
   if (options.data_line.value_or(row.next_line) <= row.line) return false;
   for (const std::string& cell : sample.cells_without_mark(row)) {
     const bool is_unit =
-        kind_of_cell(cell) != CellKind::Missing && !is_one_of(trimmed(cell, "#"), {"idx", "yyyymmdd"});
+        kind_of_cell(cell) != CellKind::Missing && !is_one_of(trimmed(cell, "#"), {"", "idx", "yyyymmdd"});
     layout.units.emplace_back(is_unit ? trimmed(cell, "[]() ") : "");
   }
   // nvidia-smi's dmon starts both lines with a #, which need not stand apart.

@@ -1,6 +1,7 @@
 #include "engine/import/text/row_splitter.h"
 
 #include <cstring>
+#include <span>
 
 #include "engine/import/text/byte_scanner.h"
 #include "engine/text/ascii.h"
@@ -156,7 +157,7 @@ class Splitter {
 
   char* text_;
   std::size_t size_;
-  Dialect dialect_;
+  const Dialect& dialect_;
   char separator_;
   char quote_;
   SplitRows& out_;
@@ -171,12 +172,41 @@ void SplitRows::split(std::string& text, const Dialect& dialect, std::size_t mos
   if (!text.empty() && !is_line_end(text.back())) text += '\n';
   text_ = text.data();
   rows.clear();
+  if (!dialect.columns.empty()) cells.clear();
   fault.reset();
   if (dialect.splits_at_blanks()) {
     Splitter<true>(text, dialect, *this).split(most_rows);
+    for (Row& row : rows) {
+      if (row.cells > 1 && row.cells < dialect.columns.size()) align(row, dialect.columns);
+    }
   } else {
     Splitter<false>(text, dialect, *this).split(most_rows);
   }
+}
+
+std::vector<Stretch> SplitRows::stretches(const Row& row) const {
+  std::uint32_t line_start = cells[row.first_cell].start;
+  while (line_start > 0 && !is_line_end(text_[line_start - 1])) --line_start;
+  std::vector<Stretch> found;
+  for (const Cell& cell : std::span(cells).subspan(row.first_cell, row.cells))
+    found.push_back({cell.start - line_start, cell.start + cell.size - line_start});
+  return found;
+}
+
+// Leaves the row as it is unless each cell stands under one name of its own.
+void SplitRows::align(Row& row, const std::vector<Stretch>& columns) {
+  std::vector<Cell> placed(columns.size());
+  std::size_t next = row.first_cell;
+  for (const Stretch& cell : stretches(row)) {
+    const auto is_above = [&](const Stretch& name) { return name.begin < cell.end && cell.begin < name.end; };
+    if (std::ranges::count_if(columns, is_above) != 1) return;
+    Cell& place = placed[std::ranges::find_if(columns, is_above) - columns.begin()];
+    if (place.size != 0) return;
+    place = cells[next++];
+  }
+  row.first_cell = cells.size();
+  row.cells = placed.size();
+  cells.insert(cells.end(), placed.begin(), placed.end());
 }
 
 std::size_t whole_rows_length(std::string_view text, const Dialect& dialect) {

@@ -10,11 +10,19 @@
 
 namespace clscope {
 
+// The bytes of a line that a cell takes.
+struct Stretch {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
 struct Dialect {
   char separator = ',';
   char quote = '"';  // 0 for none
   bool backslash_escapes = false;
   bool trims = true;  // the blanks and NULs around a cell without quotes
+  // Of the names above aligned text. They show which cells a short row lacks.
+  std::vector<Stretch> columns;
 
   bool splits_at_blanks() const { return separator == kBlanks || separator == kWideBlanks; }
 };
@@ -60,11 +68,15 @@ class SplitRows {
     return used;
   }
 
+  std::vector<Stretch> stretches(const Row& row) const;
+
   std::vector<Row> rows;
   std::vector<Cell> cells;  // there may be spare ones at the end
   std::optional<QuoteFault> fault;
 
  private:
+  void align(Row& row, const std::vector<Stretch>& columns);
+
   const char* text_ = nullptr;
 };
 

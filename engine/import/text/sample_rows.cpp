@@ -50,6 +50,7 @@ SampleRows::SampleRows(std::string text, std::uint64_t first_line, const Dialect
       row.quoted += !split.quoted_cell(found, column).empty() && line_ends == 0 ? 1 : 0;
     }
     row.used = std::min(row.used, row.cells.size());
+    if (dialect.separator == kWideBlanks && dialect.columns.empty()) row.stretches = split.stretches(found);
     row.is_comment = starts_comment(row.cells[0]);
     counted_rows += row.is_comment ? 0 : 1;
     counted_cells += row.cells.size();
@@ -89,6 +90,24 @@ void SampleRows::find_labels() {
     if (2 * std::count_if(top + 1, rows.end(), is_plain) > rows.end() - top - 1)
       top->kinds[column] = CellKind::Word;
   }
+}
+
+std::vector<Stretch> SampleRows::stretches_of_names() const {
+  const auto has_value = [](const SampleRow& row) {
+    return std::ranges::count(row.kinds, CellKind::Value) > 0;
+  };
+  const auto names = std::ranges::max_element(
+      rows, {}, [&](const SampleRow& row) { return has_value(row) ? 0 : row.stretches.size(); });
+  if (names == rows.end() || has_value(*names)) return {};
+  const auto is_short = [&](const SampleRow& row) {
+    return row.cells.size() > 1 && row.cells.size() < names->cells.size();
+  };
+  const auto is_whole = [&](const SampleRow& row) {
+    return has_value(row) && row.cells.size() >= names->cells.size();
+  };
+  return std::any_of(names, rows.end(), is_short) && std::any_of(names, rows.end(), is_whole)
+             ? names->stretches
+             : std::vector<Stretch>();
 }
 
 void SampleRows::cut(std::size_t end) {

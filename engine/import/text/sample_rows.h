@@ -18,9 +18,10 @@ struct SampleRow {
   std::uint64_t next_line = 0;
   std::vector<std::string> cells;
   std::vector<CellKind> kinds;
-  std::size_t used = 0;    // cells up to the last that is not empty
-  std::size_t filled = 0;  // cells that are not empty
-  std::size_t quoted = 0;  // those of them that stand in quotes, on one line
+  std::vector<Stretch> stretches;  // between wide blanks
+  std::size_t used = 0;            // cells up to the last that is not empty
+  std::size_t filled = 0;          // cells that are not empty
+  std::size_t quoted = 0;          // those of them that stand in quotes, on one line
   bool is_comment = false;
   bool follows_empty_row = false;
 };
@@ -32,6 +33,9 @@ struct SampleRows {
   std::size_t width = 1;        // the commonest number of cells above one
 
   SampleRows(std::string text, std::uint64_t first_line, const Dialect& dialect);
+
+  // Those of the widest row of names, if a row below it has fewer cells.
+  std::vector<Stretch> stretches_of_names() const;
 
   // Drops the rows from `end` on.
   void cut(std::size_t end);

@@ -66,6 +66,20 @@ class Line {
     return false;
   }
 
+  // Spares nearly every row the search for a value.
+  bool ends_with_digit() const {
+    const std::string_view last = split_.cell(row_, layout_.value_columns.size() - 1);
+    return !last.empty() && is_digit(last.back()) && (is_digit(last[0]) || last[0] == '-');
+  }
+
+  // Where values belong.
+  std::size_t count_words() const {
+    std::size_t words = 0;
+    for (std::size_t i = 0; i < layout_.value_columns.size(); ++i)
+      words += layout_.holds_values(i) && kind_of_cell(split_.cell(row_, i)) == CellKind::Word ? 1 : 0;
+    return words;
+  }
+
   // A row of data may start with a colour, #ff0000, or with a spreadsheet's #N/A.
   bool is_comment() const {
     if (is_short() || is_long()) return !is_missing_marker(first_);
@@ -75,12 +89,16 @@ class Line {
   }
 
   bool is_message() const {
-    if (is_long()) return !has(CellKind::Value, false);
-    if (!is_short()) {
-      // As HWiNFO ends a log: the sensors' names, above no time.
-      return first_.empty() && layout_.holds_values(0) && !has(CellKind::Value, false) &&
-             has(CellKind::Word, true);
+    const bool is_bare = first_.empty() || split_.quoted_cell(row_, 0).data() == nullptr;
+    if (!is_short() && !is_long()) {
+      // HWiNFO ends a log with the sensors' names, above no time.
+      return layout_.holds_values(0) && is_bare && !ends_with_digit() && !has(CellKind::Value, false) &&
+             count_words() >= (first_.empty() ? 1 : 2);
     }
+    if (layout_.holds_values(0) && is_bare && !first_.empty() && !is_digit(first_[0]) &&
+        kind_of_cell(first_) == CellKind::Word)
+      return true;
+    if (is_long()) return !has(CellKind::Value, false);
     if (has(CellKind::Value, true)) return false;
     return has(CellKind::Word, true) || layout_.dialect.splits_at_blanks() ||
            (row_.cells == 1 && first_.find_first_of(" :") != kNowhere);

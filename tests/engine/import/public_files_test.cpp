@@ -76,7 +76,7 @@ TEST_F(PublicFiles, AcresInSquareMilesAreNamedAndCanBeNull) {
 TEST_F(PublicFiles, CambornesUnitsAndRemarksLoadWithoutFlags) {
   const ImportedTable imported = load("cambornedata.txt");
   EXPECT_EQ(facts(imported, "yyyy"), "443: integer, 0, 1978, 2015");
-  EXPECT_THAT(warnings_of(imported), HasSubstr("without values, at line 7"));
+  EXPECT_EQ(imported.table->columns.at(2).unit, "degC");
 }
 
 }  // namespace

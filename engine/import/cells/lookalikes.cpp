@@ -132,7 +132,8 @@ Clues clues_in(std::span<const std::string_view> cells, std::span<const std::uin
   };
   Clues clues;
   any([&](std::string_view cell) {
-    return !std::has_single_bit(clues.widths |= std::uint64_t{1} << std::min<std::size_t>(cell.size(), 63));
+    clues.widths |= std::uint64_t{1} << std::min<std::size_t>(cell.size(), 63);
+    return (clues.widths & (clues.widths - 1)) != 0;
   });
   clues.lacks_exponent = any([&](std::string_view cell) {
     return (traits & kBareExponent) == 0 || cell.find_first_of("eE") == kNowhere;

@@ -128,6 +128,29 @@ ParsedNumber as_integer(ParsedNumber number) {
   return number;
 }
 
+// Reads the cells that are not plain numbers. Most have the unit of the one before.
+struct OtherNumbers {
+  Tally units;
+  std::string_view suffix;
+  const MeasurementUnit* unit = nullptr;
+
+  [[gnu::noinline]] ParsedNumber read(std::string_view text, char mark, bool may_reach_back) {
+    if (unit != nullptr && may_reach_back && text.size() > suffix.size() && text.ends_with(suffix)) {
+      ParsedNumber number = parse_plain_number(text.substr(0, text.size() - suffix.size()), mark);
+      if (number.traits != kMisfit)
+        return {(number.traits & ~kNoUnit) | kMeasured, number.scale, number.whole_digits, number.digits,
+                unit};
+    }
+    const ParsedNumber number = parse_number(text, mark);
+    if (number.unit == nullptr) return number;
+    units.add_unit(number.unit);
+    suffix = text.substr(text.find_last_of("0123456789") + 1);
+    // A single letter is a unit only after some numbers.
+    unit = suffix.size() > 1 ? number.unit : nullptr;
+    return number;
+  }
+};
+
 // Reads cells as exact numbers, each at its own scale. Its state is small enough to stay in registers.
 struct ExactNumbers {
   std::int64_t* values;
@@ -135,19 +158,19 @@ struct ExactNumbers {
   std::uintptr_t first_plain;  // the least address from which parse_plain_number may reach back
   char mark;
   std::optional<Type> asked_for;
-  Tally* units;
+  OtherNumbers* others;
   int whole_digits = 0;
   int scale = 0;
 
   [[gnu::always_inline]] Traits operator()(std::string_view text, std::size_t row) {
-    if (reinterpret_cast<std::uintptr_t>(text.data()) >= first_plain) [[likely]] {
+    const bool may_reach_back = reinterpret_cast<std::uintptr_t>(text.data()) >= first_plain;
+    if (may_reach_back) [[likely]] {
       const ParsedNumber plain = parse_plain_number(text, mark);
       if (plain.traits != kMisfit && (plain.scale == 0 || asked_for != Type::Integer)) [[likely]] {
         return keep(plain, row);
       }
     }
-    ParsedNumber number = parse_number(text, mark);
-    units->add_unit(number.unit);
+    ParsedNumber number = others->read(text, mark, may_reach_back);
     if (asked_for == Type::Integer) number = as_integer(number);
     return asked_for && (number.traits & kOnlyFloat) != 0 ? kMisfit : keep(number, row);
   }
@@ -171,11 +194,11 @@ Tally read_numbers(const BlockColumn& column, char mark, std::span<std::int64_t>
   const std::string_view text = column.block.text;
   const std::uintptr_t first_plain =
       text.empty() ? ~std::uintptr_t{0} : reinterpret_cast<std::uintptr_t>(text.data()) + kPlainNumberReach;
-  Tally units{.units = column.rules.units};
-  ExactNumbers numbers{values.data(), scales.data(), first_plain, mark, asked_for, &units};
+  OtherNumbers others{{.units = column.rules.units}};
+  ExactNumbers numbers{values.data(), scales.data(), first_plain, mark, asked_for, &others};
   std::optional<Tally> tally = tally_cells(column, present, kOnlyFloat, numbers);
   if (!tally) return read_floats(column, mark, values, present);
-  tally->units = std::move(units.units);
+  tally->units = std::move(others.units.units);
   tally->whole_digits = numbers.whole_digits;
   const int scale = tally->scale = numbers.scale;
   const std::optional<Meaning> meaning = tally->meaning(Reading::PointNumber, asked_for);

@@ -106,10 +106,7 @@ class BlockParser {
       return false;
     }
     const bool is_even = row.cells >= layout_.least_cells && used <= width;
-    const std::string_view first = split_.cell(row, 0);
-    const bool starts_as_row =
-        is_even && !first.empty() && (is_digit(first[0]) || (first[0] == '-' && is_digit(first.back())));
-    if (!starts_as_row && used > 0 && is_stray(row, findings)) return false;
+    if (!(is_even && is_surely_row(row)) && used > 0 && is_stray(row, findings)) return false;
     if (is_even) {
       if (row.cells > layout_.most_cells) findings[Oddity::Padded].add(here);
       return true;
@@ -125,6 +122,16 @@ class BlockParser {
     if (rule == UnevenRows::Refuse || (rule == UnevenRows::Fill && !can_fill)) refuse_uneven(row);
     findings[rule == UnevenRows::Fill ? Oddity::Short : Oddity::Uneven].add(here);
     return rule != UnevenRows::Skip;
+  }
+
+  // Spares nearly every row the search for what else it may be.
+  bool is_surely_row(const SplitRows::Row& row) const {
+    const std::string_view first = split_.cell(row, 0);
+    if (!first.empty() && is_digit(first[0])) return true;
+    if (!first.empty() && !is_letter(first[0]) && starts_comment(first)) return false;
+    if (!layout_.has_values()) return !first.empty() && is_letter(first[0]) && first[0] != 'x';
+    const std::string_view value = split_.cell(row, layout_.value_columns.size() - 1);
+    return !value.empty() && (is_digit(value[0]) || (value[0] == '-' && is_digit(value.back())));
   }
 
   // Words after a last value that is in its place, so that no cell can have been split in two.

@@ -66,12 +66,6 @@ class Line {
     return false;
   }
 
-  // Spares nearly every row the search for a value.
-  bool ends_with_digit() const {
-    const std::string_view last = split_.cell(row_, layout_.value_columns.size() - 1);
-    return !last.empty() && is_digit(last.back()) && (is_digit(last[0]) || last[0] == '-');
-  }
-
   // Where values belong.
   std::size_t count_words() const {
     std::size_t words = 0;
@@ -92,7 +86,7 @@ class Line {
     const bool is_bare = first_.empty() || split_.quoted_cell(row_, 0).data() == nullptr;
     if (!is_short() && !is_long()) {
       // HWiNFO ends a log with the sensors' names, above no time.
-      return layout_.holds_values(0) && is_bare && !ends_with_digit() && !has(CellKind::Value, false) &&
+      return layout_.holds_values(0) && is_bare && !has(CellKind::Value, false) &&
              count_words() >= (first_.empty() ? 1 : 2);
     }
     if (layout_.holds_values(0) && is_bare && !first_.empty() && !is_digit(first_[0]) &&

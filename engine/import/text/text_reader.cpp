@@ -138,11 +138,12 @@ void TextReader::read_block(TextBlock& block, std::size_t block_bytes, const Cut
   }
   block.text.resize(length);
   block.first_line = line_;
+  block.is_ascii = !text_.encoding();
   line_ += count_line_ends(block.text);
 }
 
 void TextReader::require_utf8(TextBlock& block) const {
-  block.is_ascii = ascii_length(block.text) == block.text.size();
+  block.is_ascii = block.is_ascii || ascii_length(block.text) == block.text.size();
   const std::size_t valid = block.is_ascii ? block.text.size() : valid_utf8_length(block.text);
   if (valid == block.text.size()) return;
   const std::uint64_t line =

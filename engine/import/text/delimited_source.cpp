@@ -9,6 +9,7 @@
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/text/layout.h"
+#include "engine/import/text/oddities.h"
 #include "engine/import/text/stray_lines.h"
 #include "engine/text/csv_cell.h"
 #include "engine/text/units.h"
@@ -16,78 +17,43 @@
 namespace clscope {
 namespace {
 
-// Rows that were not read as they stand.
-struct Occurrences {
-  std::uint64_t count = 0;
-  std::uint64_t first_line = ~std::uint64_t{0};
-
-  void add(const Occurrences& more) {
-    count += more.count;
-    first_line = std::min(first_line, more.first_line);
-  }
-};
-
-enum class Oddity : std::uint8_t {
-  Empty,
-  Uneven,
-  Short,
-  Remark,
-  Padded,
-  CutOff,
-  Nuls,
-  Swallowing,
-  Header,
-  Rule,
-  Comment,
-  Message
-};
-
-struct Findings {
-  std::array<Occurrences, static_cast<std::size_t>(Oddity::Message) + 1> all;
-
-  Occurrences& operator[](Oddity oddity) { return all[static_cast<std::size_t>(oddity)]; }
-  void add(const Findings& more) {
-    for (std::size_t i = 0; i < all.size(); ++i) all[i].add(more.all[i]);
-  }
-};
-
 class BlockParser {
  public:
   BlockParser(const std::string& file, const Layout& layout, const ImportOptions& options)
       : file_(file), layout_(layout), options_(options), names_(layout.names) {}
 
-  Findings parse(TextBlock& block, const CellSink& sink) {
+  Oddities parse(TextBlock& block, const CellSink& sink) {
     first_line_ = block.first_line;
     has_telling_quotes_ = layout_.quotes_sparingly && block.text.find('"') != std::string::npos;
-    Findings findings;
-    if (block.text.find('\0') != std::string::npos) findings[Oddity::Nuls].add({1, first_line_});
+    Oddities oddities;
+    if (block.text.find('\0') != std::string::npos) oddities[Oddity::Nuls].add({1, first_line_});
     const bool may_be_cut = block.is_last && !block.text.empty() && !is_line_end(block.text.back()) &&
                             options_.uneven_rows.value_or(UnevenRows::Fill) == UnevenRows::Fill;
     const std::uint64_t last_line = may_be_cut ? count_line_ends(block.text) : 0;
     split_.split(block.text, layout_.dialect);
     if (may_be_cut && !is_past_end(last_line) && drop_cut_line(last_line))
-      findings[Oddity::CutOff].add({1, first_line_ + last_line});
+      oddities[Oddity::CutOff].add({1, first_line_ + last_line});
     std::size_t columns = layout_.names.size();
     std::size_t kept = 0;
     lines_.clear();
     for (const SplitRows::Row& row : split_.rows) {
       if (is_past_end(row.line)) break;
-      if (!keeps(row, findings)) continue;
+      if (!keeps(row, oddities)) continue;
       if (row.cells > columns) columns = std::max<std::size_t>(columns, split_.used_cells(row));
       if (block.text.size() > kMaxCellBytes) require_short_cells(row);
-      if (row.spans_lines && !options_.quote) check_quotes(row, findings);
+      if (row.spans_lines && !options_.quote) check_quotes(row, oddities);
       lines_.push_back(row.line);
       split_.rows[kept++] = row;
     }
     if (split_.fault && !is_past_end(split_.fault->opening_line)) refuse_quote(*split_.fault);
     split_.rows.resize(kept);
-    if (kept == 0) return findings;
+    if (kept == 0) return oddities;
 
     name_further_columns(columns);
     sink.add({block.index, first_line_, lines_, block.is_ascii, columns,
               [this](std::size_t index) { return column(index); }, block.text,
               [this](std::size_t row, std::size_t index) { return split_.cell(split_.rows[row], index); }});
-    return findings;
+    return oddities;
   }
 
  private:
@@ -95,32 +61,32 @@ class BlockParser {
     return options_.last_line && first_line_ + line > *options_.last_line;
   }
 
-  bool keeps(const SplitRows::Row& row, Findings& findings) const {
+  bool keeps(const SplitRows::Row& row, Oddities& oddities) const {
     const std::size_t width = layout_.names.size();
     const std::size_t used = split_.used_cells(row);
     const Occurrences here{1, first_line_ + row.line};
     // With one column, "" is how a NULL is written, and an export starts a row of NULLs with it.
     if (used == 0 && (row.is_blank_line || width > 1 || row.cells > 1) && !has_quoted_cell(row)) {
       if (options_.keep_empty_rows.value_or(false)) return true;
-      if (!row.is_blank_line || width == 1) findings[Oddity::Empty].add(here);
+      if (!row.is_blank_line || width == 1) oddities[Oddity::Empty].add(here);
       return false;
     }
     const bool is_even = row.cells >= layout_.least_cells && used <= width;
-    if (!(is_even && is_surely_row(row)) && used > 0 && is_stray(row, findings)) return false;
+    if (!(is_even && is_surely_row(row)) && used > 0 && is_stray(row, oddities)) return false;
     if (is_even) {
-      if (row.cells > layout_.most_cells) findings[Oddity::Padded].add(here);
+      if (row.cells > layout_.most_cells) oddities[Oddity::Padded].add(here);
       return true;
     }
     const UnevenRows rule = options_.uneven_rows.value_or(UnevenRows::Fill);
     if (rule == UnevenRows::Fill && used > width && ends_with_remark(row)) {
-      findings[Oddity::Remark].add(here);
+      oddities[Oddity::Remark].add(here);
       return true;
     }
     // Blanks do not say which cell is missing, unless the row has all of its values.
     const bool can_fill = used <= width && (!layout_.dialect.splits_at_blanks() ||
                                             (layout_.has_values() && used >= layout_.value_columns.size()));
     if (rule == UnevenRows::Refuse || (rule == UnevenRows::Fill && !can_fill)) refuse_uneven(row);
-    findings[rule == UnevenRows::Fill ? Oddity::Short : Oddity::Uneven].add(here);
+    oddities[rule == UnevenRows::Fill ? Oddity::Short : Oddity::Uneven].add(here);
     return rule != UnevenRows::Skip;
   }
 
@@ -145,26 +111,26 @@ class BlockParser {
            (is_digit(value[0]) || kind_of_cell(value) != CellKind::Word);
   }
 
-  bool is_stray(const SplitRows::Row& row, Findings& findings) const {
+  bool is_stray(const SplitRows::Row& row, Oddities& oddities) const {
     if (options_.keep_stray_lines.value_or(false)) return false;
     const std::uint64_t line = first_line_ + row.line;
     switch (kind_of_line(split_, row, layout_)) {
       case LineKind::Row:
         return false;
       case LineKind::Header:
-        findings[Oddity::Header].add({1, line});
+        oddities[Oddity::Header].add({1, line});
         break;
       case LineKind::Rule:
-        if (line != layout_.data_line) findings[Oddity::Rule].add({1, line});
+        if (line != layout_.data_line) oddities[Oddity::Rule].add({1, line});
         break;
       case LineKind::Comment:
-        findings[Oddity::Comment].add({1, line});
+        oddities[Oddity::Comment].add({1, line});
         break;
       case LineKind::Message:
         if (options_.uneven_rows.value_or(UnevenRows::Fill) != UnevenRows::Fill &&
             row.cells != layout_.most_cells)
           return false;
-        findings[Oddity::Message].add({1, line});
+        oddities[Oddity::Message].add({1, line});
         break;
       case LineKind::OtherUnits:
         refuse(fmt::format("Line {} of {} gives other units than those under the header.", line, file_),
@@ -193,11 +159,11 @@ class BlockParser {
     return true;
   }
 
-  void check_quotes(const SplitRows::Row& row, Findings& findings) const {
+  void check_quotes(const SplitRows::Row& row, Oddities& oddities) const {
     const std::uint64_t line = first_line_ + row.line;
     for (std::size_t i = 0; i < row.cells; ++i) {
       if (!swallows_rows(split_.cell(row, i), i, layout_)) continue;
-      findings[Oddity::Swallowing].add({1, line});
+      oddities[Oddity::Swallowing].add({1, line});
       if (layout_.has_quoted_cells) return;
       refuse(
           fmt::format("The quote that opens on line {} of {} would take in the rows below it.", line, file_),
@@ -303,37 +269,6 @@ class BlockParser {
   std::vector<std::string_view> cells_;
 };
 
-void warn_of(Findings findings, const std::string& file, const ImportOptions& options,
-             std::vector<ImportWarning>& warnings) {
-  const auto say = [&](Oddity oddity, std::string_view action, std::string_view noun, std::string_view kind,
-                       std::vector<ImportFix> fixes = {}) {
-    const Occurrences& rows = findings[oddity];
-    if (rows.count == 0) return;
-    warnings.push_back({fmt::format("{} {}{}, {}at line {} of {}.", action, format_count(rows.count, noun),
-                                    kind, rows.count > 1 ? "the first " : "", rows.first_line, file),
-                        std::move(fixes)});
-  };
-  const std::vector<ImportFix> keep{{"Read such lines as rows", {"stray-lines", "keep"}}};
-  say(Oddity::Header, "Left out", "line", " of a repeated header", keep);
-  say(Oddity::Rule, "Left out", "rule", " of dashes", keep);
-  say(Oddity::Comment, "Left out", "comment", "", keep);
-  say(Oddity::Message, "Left out", "line", " of text without values", keep);
-  say(Oddity::CutOff, "Left out", "row", " that is cut off", {{"Keep it", {"uneven-rows", "keep"}}});
-  if (!options.keep_empty_rows)
-    say(Oddity::Empty, "Left out", "row", " without any value",
-        {{"Keep empty rows", {"empty-rows", "keep"}}});
-  say(Oddity::Uneven, options.uneven_rows == UnevenRows::Skip ? "Left out" : "Kept", "row",
-      " with too many or too few cells");
-  say(Oddity::Short, "Put NULL in the last columns of", "row", " with too few cells",
-      {{"Skip such rows", {"uneven-rows", "skip"}}});
-  say(Oddity::Remark, "Added columns for", "row", " with words after the last value");
-  say(Oddity::Padded, "Kept", "row", " with more cells than the header, all of them empty");
-  say(Oddity::Swallowing, "Kept", "row", " with lines in quotes that look like further rows",
-      {{"Read quotes as plain text", {"quote", "none"}}});
-  if (findings[Oddity::Nuls].count > 0)
-    warnings.push_back({file + " has NUL bytes. Those around a cell were left out."});
-}
-
 std::vector<ImportWarning> read_rows(const InputFile& file, const Layout& layout,
                                      const ImportOptions& options, const CellSink& sink,
                                      const Progress& progress) {
@@ -342,18 +277,18 @@ std::vector<ImportWarning> read_rows(const InputFile& file, const Layout& layout
   TextReader reader(file, options);
   reader.skip_to_line(layout.data_line, progress);
   std::mutex mutex;
-  Findings findings;
+  Oddities oddities;
   const auto make_parser = [&]() -> TextReader::Parser {
     return [&, parser = BlockParser(file.name(), layout, options)](TextBlock& block) mutable {
-      const Findings found = parser.parse(block, sink);
+      const Oddities found = parser.parse(block, sink);
       const std::scoped_lock lock(mutex);
-      findings.add(found);
+      oddities.add(found);
     };
   };
   const auto cut = [&](const TextBlock& block) { return whole_rows_length(block.text, layout.dialect); };
   std::vector<ImportWarning> warnings = reader.parse_blocks(block_bytes, cut, make_parser, sink, progress);
   warnings.insert(warnings.begin(), layout.warnings.begin(), layout.warnings.end());
-  warn_of(findings, file.name(), options, warnings);
+  warn_of(oddities, file.name(), options, warnings);
   return warnings;
 }
 

@@ -37,7 +37,4 @@ struct JsonRecords {
 JsonRecords parse_json_records(TextBlock& block, const JsonShape& shape, const ImportOptions& options,
                                const std::string& file);
 
-// The length of the whole records at the start of the block, to the last one's end; 0 if there is none.
-std::size_t whole_records_length(const TextBlock& block, JsonShape::Kind kind);
-
 }  // namespace clscope

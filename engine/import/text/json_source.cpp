@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/import/problems.h"
+#include "engine/import/text/json_blocks.h"
 #include "engine/import/text/json_records.h"
 #include "engine/text/utf8.h"
 

@@ -127,28 +127,35 @@ class Workbook {
     const Part sheet = part(paths_[index]);
     if (sheet.root().empty())
       refuse(fmt::format("{} is a damaged workbook: it lacks {}.", file_.name(), excerpt(paths_[index])));
-    const std::vector<Node> rows = children(child(sheet.root(), "sheetData"), "row");
+    struct Line {
+      std::uint64_t number = 0;
+      std::size_t cells = 0;
+      std::string text;
+    };
+    std::vector<Line> lines;
     SheetText result;
-    for (const Node row : rows)
-      result.width = std::max(result.width, cells_of(row, result.unsaved_formulas).size());
-    std::uint64_t line = 1;
-    for (const Node row : rows) {
+    std::uint64_t number = 0;
+    std::uint64_t bytes = 0;
+    for (const Node row : children(child(sheet.root(), "sheetData"), "row")) {
       progress_.throw_if_cancelled();
-      const std::uint64_t number = std::min<std::uint64_t>(row.attribute("r").as_ullong(line), kMostRows);
-      for (; line < number; ++line) result.text += '\n';
-      std::uint64_t counted = 0;
-      std::vector<std::string> cells = cells_of(row, counted);
-      if (!cells.empty()) {
-        result.has_fractions = result.has_fractions || std::ranges::any_of(cells, is_fraction);
-        cells.resize(result.width);
-        fmt::format_to(std::back_inserter(result.text), "{}", fmt::join(cells, "\t"));
-        ++result.filled_rows;
-      }
-      result.text += '\n';
-      ++line;
-      if (result.text.size() > expansion_limit(file_.size(), options_))
+      number = std::max(number + 1, std::min<std::uint64_t>(row.attribute("r").as_ullong(), kMostRows));
+      const std::vector<std::string> cells = cells_of(row, result.unsaved_formulas);
+      if (cells.empty()) continue;
+      result.has_fractions = result.has_fractions || std::ranges::any_of(cells, is_fraction);
+      result.width = std::max(result.width, cells.size());
+      lines.push_back({number, cells.size(), fmt::to_string(fmt::join(cells, "\t"))});
+      bytes += lines.back().text.size();
+      // Many cells may share one long text, and every line gets the width of the widest.
+      if (bytes + lines.size() * result.width > expansion_limit(file_.size(), options_))
         refuse_expansion(file_.name(), options_.max_expansion.value_or(kMaxExpansion));
     }
+    number = 0;
+    for (const Line& line : lines) {
+      result.text.append(line.number - number - 1, '\n').append(line.text);
+      number = line.number;
+      result.text.append(result.width - line.cells, '\t') += '\n';
+    }
+    result.filled_rows = lines.size();
     return result;
   }
 
@@ -202,6 +209,7 @@ class Workbook {
   std::vector<std::string> cells_of(Node row, std::uint64_t& unsaved_formulas) const {
     std::vector<std::string> cells;
     std::size_t column = 0;  // from 1
+    std::size_t bytes = 0;
     for (const Node cell : children(row, "c")) {
       std::size_t named = 0;
       for (const char* letter = cell.attribute("r").value(); is_letter(*letter) && named <= kMaxColumns;
@@ -213,6 +221,10 @@ class Workbook {
       const bool is_text = std::string_view(cell.attribute("t").value()) == "str";
       if (text.empty() && !is_text && !child(cell, "f").empty()) ++unsaved_formulas;
       if (text.empty()) continue;
+      bytes += text.size();
+      if (bytes > kMaxRowBytes)
+        refuse(
+            fmt::format("{} has a row longer than the limit of {} MiB.", file_.name(), kMaxRowBytes >> 20));
       cells.resize(std::max(cells.size(), column));
       cells[column - 1] = std::move(text);
     }

@@ -11,6 +11,7 @@
 #include "engine/system/limited_read.h"
 #include "engine/system/pages.h"
 #include "engine/text/ascii.h"
+#include "engine/text/encoding.h"
 #include "engine/text/units.h"
 #include "engine/workbench/arguments/struct_text.h"
 #include "engine/workbench/files/npy_array.h"
@@ -142,7 +143,8 @@ DataArray array_from_file(std::string_view text, const ClType& type, ArraySource
     return read_limited(file, most, "one buffer here");
   };
   if (column.empty() && is_picture(file)) return array_from_picture(file, type, sources);
-  if (column.empty() && extension == ".json" && type.raw) return structs_from_json(bytes(), type, sources);
+  if (column.empty() && extension == ".json" && type.raw)
+    return structs_from_json(decoded(bytes()), type, sources);
   if ((column.empty() || column == "*") && extension == ".npy") {
     if (const auto numbers = NpyArray::open(file)) {
       DataArray array = numbers->as_array(sources.format ? type : type.without_fields(), sources);

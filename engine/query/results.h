@@ -20,7 +20,7 @@ struct ResultColumn {
   std::string name;
   Type type = Type::Integer;
   bool aggregate = false;  // holds an aggregate, as opposed to a group key or a row's own value
-  std::string unit;        // where it is a column's values, or their sum, mean, least or greatest
+  std::string unit;        // where it is a column's values, or an aggregate of them in the same unit
 };
 
 // One step of a query, as the Explain view shows it.

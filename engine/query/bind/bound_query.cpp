@@ -104,7 +104,11 @@ class QueryBinder {
 
   void add_output(Expr value, std::string name) {
     query_.outputs.push_back(value);
-    query_.columns.push_back({std::move(name), value->type, value->has_aggregate});
+    const bool keeps_unit = value->is_aggregate() && value->op != Op::Count &&
+                            value->op != Op::SampleVariance && value->op != Op::PopulationVariance;
+    const Expression& measured = keeps_unit ? value->operand() : *value;
+    query_.columns.push_back({std::move(name), value->type, value->has_aggregate,
+                              measured.op == Op::Column ? query_.column_of(measured).unit : ""});
   }
 
   void bind_output(const syntax::Output& output) {

@@ -33,6 +33,7 @@ MAY_USE = {
         "engine/import",
         "engine/export",
     },
+    "engine/fit": {"engine"},
     "engine/rerun": {"engine"},
     "engine/profile": {"engine"},
     "engine/tune": {"engine"},

@@ -90,6 +90,7 @@ struct EngineLink::State {
   std::list<OpenJob> jobs;
   std::uint64_t next_number = 0;
   bool busy = false;
+  std::function<Guard()> make_guard;
   std::unique_ptr<Worker> worker = std::make_unique<Worker>();
 };
 
@@ -123,12 +124,13 @@ void EngineLink::start(QObject* receiver, const Job& job, std::function<void(Ses
   state_->jobs.push_back(
       {number, job, progress, report, receiver_destroyed, std::move(done), std::move(failed)});
 
-  auto attempt = [this, number, progress, &session = state_->session, work = std::move(work)] {
+  auto attempt = [this, number, progress, &session = state_->session, work = std::move(work),
+                  guard = state_->make_guard && !job.aside ? state_->make_guard() : Guard()] {
     give_way_to_other_threads();
     std::exception_ptr exception;
     try {
       progress.throw_if_cancelled();
-      work(session, progress);
+      guard ? guard([&] { work(session, progress); }) : work(session, progress);
     } catch (...) {
       exception = std::current_exception();
     }
@@ -139,6 +141,8 @@ void EngineLink::start(QObject* receiver, const Job& job, std::function<void(Ses
       {job.tag.toStdString(), job.aside ? Lane::Side : Lane::Worker, progress, std::move(attempt)});
   state_->announce();
 }
+
+void EngineLink::guard_worker_jobs(std::function<Guard()> make) { state_->make_guard = std::move(make); }
 
 void EngineLink::post(const Progress& progress, std::function<void()> action) {
   auto unless_stale = [progress, action = std::move(action)] {

@@ -89,6 +89,11 @@ class EngineLink : public QObject {
   // the job has by then been cancelled or superseded, or has lost its receiver.
   void post(const Progress& progress, std::function<void()> action);
 
+  // A driver that dies in a job takes the process with it. So as each job for the worker is asked for, `make`
+  // is called here, and what it gives is called on the worker, with the job to run. Null ends that.
+  using Guard = std::function<void(const std::function<void()>& job)>;
+  void guard_worker_jobs(std::function<Guard()> make);
+
   // The job ends in `failed` with `cancelled` set, or in `done` if it was past stopping.
   void cancel(const QString& tag);
   // Cancels it and calls nothing.

@@ -8,6 +8,7 @@
 
 #include "engine/child/kernel_task.h"
 #include "engine/child/listing_task.h"
+#include "engine/child/needs_task.h"
 #include "engine/child/printed_pieces.h"
 #include "engine/child/probe_task.h"
 #include "engine/child/store_task.h"
@@ -23,7 +24,7 @@ extern "C" ssize_t write(int descriptor, const void* bytes, std::size_t count) {
 
 int main(int argc, char** argv) {
   const std::array tasks{clscope::probe_task(),   clscope::kernel_task(), clscope::store_task(),
-                         clscope::listing_task(), clscope::build_task(),  clscope::foreign_program_task()};
+                         clscope::listing_task(), clscope::build_task(),  clscope::foreign_program_task(), clscope::needs_task()};
   clscope::serve_child_task(argc, argv, tasks);
   std::fputs("clscope-child works for clscope and clscope-cli, which start it themselves.\n", stderr);
   return 2;

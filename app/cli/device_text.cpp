@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/cli/text_table.h"
+#include "engine/devices/device_description.h"
 #include "engine/devices/report/property_sheet.h"
 #include "engine/text/units.h"
 
@@ -13,11 +14,15 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
+std::string version_text(std::optional<ComputeVersion> version, const char* gap) {
+  return version ? version->text() : gap;
+}
+
 void add_sheet_rows(const std::vector<SheetRow>& sheet, const std::string& indent, std::size_t devices,
                     Rows& rows) {
   for (const SheetRow& row : sheet) {
     std::vector<std::string> cells{indent + (row.name.empty() ? row.label : row.name)};
-    for (const SheetCell& cell : row.cells) cells.push_back(cell.text.empty() ? "-" : cell.text);
+    for (const SheetCell& cell : row.cells) cells.push_back(cell.text);
     cells.resize(devices + 1);
     rows.push_back(std::move(cells));
     add_sheet_rows(row.children, indent + "  ", devices, rows);
@@ -35,9 +40,9 @@ std::string sheet_text(std::span<const ReportedDevice> devices, bool differences
 }  // namespace
 
 std::string device_table_text(std::span<const ReportedDevice> devices) {
-  std::vector<TextColumn> columns{{"#", true},         {"device"},      {"type"},         {"platform"},
-                                  {"units", true},     {"clock", true}, {"memory", true}, {"compute", true},
-                                  {"est. peak", true}, {"remark"}};
+  std::vector<TextColumn> columns{{"#", true},     {"device"},          {"type"},         {"platform"},
+                                  {"units", true}, {"clock", true},     {"memory", true}, {"opencl", true},
+                                  {"cuda", true},  {"est. peak", true}, {"remark"}};
   Rows rows;
   for (const ReportedDevice& reported : devices) {
     const DeviceInfo& device = reported.info;
@@ -46,16 +51,28 @@ std::string device_table_text(std::span<const ReportedDevice> devices) {
                     device.compute_units ? std::to_string(*device.compute_units) : "?",
                     device.clock_mhz ? fmt::format("{} MHz", *device.clock_mhz) : "?",
                     device.memory_bytes ? format_bytes(*device.memory_bytes) : "?",
-                    device.compute_version ? device.compute_version->text() : "?",
+                    version_text(opencl_version(device), "?"), version_text(cuda_capability(device), ""),
                     device.estimated_gflops ? quantity_text(Quantity::Fp32, *device.estimated_gflops) : "?",
                     device_remark(device)});
   }
-  if (std::ranges::all_of(rows, [](const auto& row) { return row.back().empty(); })) {
-    columns.pop_back();
-    for (std::vector<std::string>& row : rows) row.pop_back();
+  for (std::ptrdiff_t column = std::ssize(columns) - 1; column >= 0; --column) {
+    if (!std::ranges::all_of(rows, [&](const auto& row) { return row[column].empty(); })) continue;
+    columns.erase(columns.begin() + column);
+    for (std::vector<std::string>& row : rows) row.erase(row.begin() + column);
   }
   return text_table(columns, std::move(rows)) +
          "\nThe peak is an estimate: units × lanes × 2 × clock. --properties shows each sum.\n";
+}
+
+std::string fit_text(std::span<const ReportedDevice> devices) {
+  const std::vector<std::string> titles = device_titles(devices);
+  std::string text;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    const Fit fit = devices[i].fit.value_or(Fit());
+    text += fmt::format("{:<7}  {}\n", fit.word(), titles[i]);
+    for (const std::string& reason : fit.reasons()) text += fmt::format("{:11}{}\n", "", reason);
+  }
+  return text;
 }
 
 std::string property_text(std::span<const ReportedDevice> devices, bool differences_only) {

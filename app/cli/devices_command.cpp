@@ -10,8 +10,11 @@
 #include "engine/devices/device_directory.h"
 #include "engine/devices/doctor.h"
 #include "engine/devices/ranking.h"
+#include "engine/devices/report/property_sheet.h"
 #include "engine/export/csv_export.h"
+#include "engine/fit/fits.h"
 #include "engine/job/stopwatch.h"
+#include "engine/system/file_replacement.h"
 
 namespace clscope::cli {
 namespace {
@@ -21,6 +24,7 @@ struct Settings {
   std::vector<std::string> reports;
   std::vector<std::string> compared;
   std::optional<std::string> save;
+  std::optional<std::string> fits;
   bool properties = false;
   bool differences = false;
   bool identifiers = false;
@@ -61,12 +65,22 @@ void sort_devices(DeviceReport& report, const Settings& settings) {
   });
 }
 
+void hold_against(const std::filesystem::path& file, std::vector<ReportedDevice>& devices,
+                  const Progress& progress) {
+  std::vector<DeviceInfo> infos;
+  std::ranges::transform(devices, std::back_inserter(infos), &ReportedDevice::info);
+  const std::vector<Fit> fits = fits_of(file, infos, progress);
+  for (std::size_t i = 0; i < devices.size(); ++i) devices[i].fit = fits[i];
+  clear_progress();
+}
+
 std::string report_text(const DeviceReport& report, const Settings& settings, const Invocation& call) {
   if (call.json) return report_json(report, static_cast<Identifiers>(settings.identifiers));
   if (settings.differences && report.devices.size() < 2)
     throw Error("--differences needs two or more devices");
   if (settings.properties || settings.differences) return property_text(report.devices, settings.differences);
-  return report.devices.empty() ? "No OpenCL device was found.\n" : device_table_text(report.devices);
+  if (report.devices.empty()) return "No OpenCL device was found.\n";
+  return settings.fits ? fit_text(report.devices) : device_table_text(report.devices);
 }
 
 // A person need not wait for a hung driver to see the others' devices. Gives what it printed.
@@ -98,6 +112,7 @@ int run(const Settings& settings, Invocation& call) {
   for (const auto* files : {&settings.reports, &settings.compared}) {
     if (settings.save) refuse_to_replace_input(*settings.save, {files->begin(), files->end()});
   }
+  if (settings.save && settings.fits) refuse_to_replace_input(*settings.save, {*settings.fits});
   DeviceReport report = merged_reports(settings.reports);
   DeviceReport compared = merged_reports(settings.compared);
   std::vector<Problem> findings = report.problems;
@@ -105,7 +120,8 @@ int run(const Settings& settings, Invocation& call) {
   std::string printed;
   if (of_machine) {
     call.session.devices().rescan();
-    if (!call.json && !settings.differences && call.device_texts.empty() && settings.compared.empty())
+    if (!call.json && !settings.differences && !settings.fits && call.device_texts.empty() &&
+        settings.compared.empty())
       printed = print_early(settings, call);
     const std::shared_ptr<const DeviceList> list = call.session.devices().wait(call.progress);
     findings = diagnose(*list);
@@ -119,6 +135,7 @@ int run(const Settings& settings, Invocation& call) {
   DeviceReport shown = report;
   std::ranges::move(compared.devices, std::back_inserter(shown.devices));
   sort_devices(shown, settings);
+  if (settings.fits) hold_against(*settings.fits, shown.devices, call.progress);
   if (const std::string text = report_text(shown, settings, call); text != printed) print(text);
   if (!call.json || report.devices.empty()) {
     for (const Problem& problem : report.problems) {
@@ -127,8 +144,11 @@ int run(const Settings& settings, Invocation& call) {
     }
     if (of_machine && !report.problems.empty()) print_note("\"clscope-cli doctor\" gives the fixes.");
   }
-  if (settings.save) {
-    save_report(*settings.save, {report.devices, findings}, static_cast<Identifiers>(settings.identifiers));
+  const auto identifiers = static_cast<Identifiers>(settings.identifiers);
+  if (settings.save && settings.differences && !settings.save->ends_with(".json")) {
+    replace_file(*settings.save, comparison_markdown(shown.devices, "", true, identifiers));
+  } else if (settings.save) {
+    save_report(*settings.save, {report.devices, findings}, identifiers);
   }
   return 0;
 }
@@ -152,10 +172,14 @@ Command devices_command() {
               {"--compare", "FILE",
                "List the devices of this report too; --device picks from it and from the machine",
                &settings->compared},
+              {"--fits", "FILE", "Say of each device whether this launch, capture or source will run on it",
+               &settings->fits},
               {"--properties", "", "Show every property", &settings->properties},
               {"--differences", "", "Show side by side the properties in which the devices differ",
                &settings->differences},
-              {"--save", "FILE", "Also save a report: Markdown if the name ends in .md, otherwise JSON",
+              {"--save", "FILE",
+               "Also save a report: Markdown if the name ends in .md, otherwise JSON. With --differences, "
+               "that table as Markdown, unless the name ends in .json",
                &settings->save},
               {"--identifiers", "",
                "Keep UUIDs, serial numbers and home paths in the JSON and in the saved report",

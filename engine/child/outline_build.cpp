@@ -6,7 +6,7 @@
 #include "engine/child/source/image_uses.h"
 #include "engine/child/source/preprocessor.h"
 #include "engine/child/type_probe.h"
-#include "engine/opencl/build_options.h"
+#include "engine/launch/source_needs.h"
 #include "engine/opencl/driver_text.h"
 #include "engine/opencl/handles.h"
 #include "engine/text/pieces.h"
@@ -24,25 +24,12 @@ std::uint64_t pocl_version(const Context& context) {
 }
 
 Symbols driver_macros(const Context& context, const ProgramSource& source) {
-  const auto version = [](std::string_view text) {  // "OpenCL 1.2" or "CL1.2"
-    const std::size_t dot = text.find('.');
-    return dot == std::string_view::npos || dot == 0 || dot + 1 == text.size()
-               ? "120"
-               : std::string{text[dot - 1], text[dot + 1], '0'};
-  };
-  const std::vector<std::string> standards = option_values(source.options, {"-cl-std="});
-  Symbols macros{{"__OPENCL_VERSION__", version(context.device().getInfo<CL_DEVICE_VERSION>())},
-                 {"__OPENCL_C_VERSION__", version(standards.empty() ? "" : standards.back())},
-                 {"__ENDIAN_LITTLE__", "1"},
-                 {"__clang__", "1"}};
-  for (const std::string_view each : {"1_0", "1_1", "1_2", "2_0", "3_0"})
-    macros["CL_VERSION_" + std::string(each)] = std::string{each[0], each[2], '0'};
-  if (context.device().getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE) macros["__IMAGE_SUPPORT__"] = "1";
-  const std::string extensions = trim_driver_text(context.device().getInfo<CL_DEVICE_EXTENSIONS>());
-  for (const std::string_view name : split_at(extensions, " ")) {
-    if (!name.empty()) macros.emplace(name, "1");
-  }
-  return macros;
+  const cl::Device& device = context.device();
+  const std::string listed = trim_driver_text(device.getInfo<CL_DEVICE_EXTENSIONS>());
+  const std::vector<std::string_view> names = split_at(listed, " ");
+  return compiler_macros(device.getInfo<CL_DEVICE_VERSION>(), source.options,
+                         device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE,
+                         std::vector<std::string>(names.begin(), names.end()));
 }
 
 // The type of a value, or of what a pointer points to.

@@ -15,14 +15,18 @@ DeviceType type_of(const DeviceInfo& device) {
   return has("ACCELERATOR") ? DeviceType::Accelerator : DeviceType::Other;
 }
 
-std::optional<ComputeVersion> compute_version_of(const DeviceInfo& device) {
-  const auto major = device.number("CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV");
-  const auto minor = device.number("CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV");
-  if (major && minor) return ComputeVersion{static_cast<unsigned>(*major), static_cast<unsigned>(*minor)};
+}  // namespace
+
+std::optional<ComputeVersion> opencl_version(const DeviceInfo& device) {
   return spelling::version(device.text("CL_DEVICE_VERSION"));
 }
 
-}  // namespace
+std::optional<ComputeVersion> cuda_capability(const DeviceInfo& device) {
+  const auto major = device.number("CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV");
+  const auto minor = device.number("CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV");
+  if (!major || !minor) return std::nullopt;
+  return ComputeVersion{static_cast<unsigned>(*major), static_cast<unsigned>(*minor)};
+}
 
 DeviceInfo describe_device(std::vector<Property> properties) {
   DeviceInfo device;
@@ -36,7 +40,7 @@ DeviceInfo describe_device(std::vector<Property> properties) {
   // Drivers that do not know the clock say 0 or 1.
   if (device.clock_mhz <= 1U) device.clock_mhz.reset();
   device.memory_bytes = device.number("CL_DEVICE_GLOBAL_MEM_SIZE");
-  device.compute_version = compute_version_of(device);
+  device.compute_version = cuda_capability(device) ? cuda_capability(device) : opencl_version(device);
   for (const std::string_view extension : spelling::pieces(device.text("CL_DEVICE_EXTENSIONS"))) {
     device.extensions.emplace_back(extension);
   }

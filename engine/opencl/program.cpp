@@ -45,6 +45,13 @@ KernelParameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
   return parameter;
 }
 
+// Mesa 22's rusticl says 32 of every kernel, and launches as many as the device allows.
+bool gives_vector_width_as_limit(const cl::Device& device) {
+  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>(), true);
+  return device.getInfo<CL_DRIVER_VERSION>().starts_with("22.") &&
+         platform.getInfo<CL_PLATFORM_NAME>().starts_with("rusticl");
+}
+
 KernelSignature read_signature(const cl::Kernel& kernel, const cl::Device& device) {
   KernelSignature signature{.name = trim_driver_text(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>())};
   const auto ask = [&](cl_kernel_work_group_info name, auto answer) {
@@ -53,6 +60,8 @@ KernelSignature read_signature(const cl::Kernel& kernel, const cl::Device& devic
   };
   signature.work_group_size = ask(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{});
   signature.preferred_multiple = ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, std::size_t{});
+  if (gives_vector_width_as_limit(device))
+    signature.work_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   signature.local_bytes = ask(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{});
   signature.private_bytes = ask(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{});
   const auto required = ask(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, std::array<std::size_t, 3>{});

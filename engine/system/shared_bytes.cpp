@@ -68,6 +68,10 @@ SharedBytes::SharedBytes(std::string_view bytes) : SharedBytes(zeros(bytes.size(
 
 SharedBytes SharedBytes::zeros(std::size_t count) {
   if (count >= kLeastCheckedBytes) require_memory(count);
+  return sparse(count);
+}
+
+SharedBytes SharedBytes::sparse(std::size_t count) {
   auto block = std::make_shared<Block>();
   Descriptor file(count >= kLeastSharedBytes && may_be_file(count) ? memfd_create("buffer", MFD_CLOEXEC)
                                                                    : -1);

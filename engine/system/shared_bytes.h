@@ -16,6 +16,8 @@ class SharedBytes {
   explicit SharedBytes(std::string_view bytes);
   // Throws Error where there is not enough memory.
   static SharedBytes zeros(std::size_t count);
+  // Zeros that take no memory as long as nobody touches them.
+  static SharedBytes sparse(std::size_t count);
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }

@@ -65,6 +65,8 @@ bool describe_device_fault(Device& device, const std::string& word, const std::s
     device.largest_allocation = number(value);
   } else if (word == "refuse_allocations_while") {
     device.allocation_trigger = value;
+  } else if (word == "crash_while") {
+    device.crash_trigger = value;
   } else if (word == "lose_after") {
     device.launches_left = std::stoll(value);
   } else if (word == "lose_while") {
@@ -184,11 +186,13 @@ Description& description() {
   return *all;
 }
 
+void crash() {
+  (void)std::signal(SIGSEGV, SIG_DFL);  // PoCL's LLVM would catch it and return
+  (void)std::raise(SIGSEGV);
+}
+
 void reach(std::string_view stage) {
-  if (description().crash_stage == stage) {
-    (void)std::signal(SIGSEGV, SIG_DFL);  // PoCL's LLVM would catch it and return
-    (void)std::raise(SIGSEGV);
-  }
+  if (description().crash_stage == stage) crash();
   while (description().hang_stage == stage) pause();
 }
 

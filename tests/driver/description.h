@@ -8,13 +8,14 @@
 //   error CODE STATUS | size CODE N
 // The last rows answer any query by its code; `size` makes the driver announce that size instead of the true
 // one. A device's other queries, and all its work, go to PoCL. Faults of the whole driver:
-//   crash STAGE | hang STAGE   at load, devices, properties, context, build or launch
+//   crash STAGE | hang STAGE   at load, devices, properties, context or build
 //   delay MILLISECONDS         before it lists its devices
 //   icd2                       it follows cl_khr_icd 2.0, and crashes as a loader would without dispatch data
 // Faults of one device:
 //   refuse_context             clCreateContext fails
 //   refuse_allocations_above BYTES | refuse_allocations_while FILE (exists)
 //   lose_after LAUNCHES | lose_while FILE (exists)      launches, transfers and clFinish then fail
+//   crash_while FILE (exists)  in a launch
 // Habits of real drivers, for one device. One whose version is "OpenCL 1.1" refuses -cl-kernel-arg-info.
 //   refuse_null_buffers        as a kernel's argument
 //   kernel_group_limit N       CL_KERNEL_WORK_GROUP_SIZE of every kernel; a launch with more fails
@@ -59,6 +60,7 @@ struct Device {
   std::string allocation_trigger;
   std::int64_t launches_left = INT64_MAX;
   std::string loss_trigger;
+  std::string crash_trigger;
   bool refuses_null_buffers = false;
   std::size_t kernel_group_limit = SIZE_MAX;
   bool counts_allocations = false;
@@ -91,6 +93,8 @@ Description& description();
 
 // Crashes or hangs, if the description says so for this stage.
 void reach(std::string_view stage);
+
+void crash();
 
 // The usual protocol of the clGet...Info functions.
 cl_int give(const Answer& answer, std::size_t room, void* value, std::size_t* needed);

@@ -137,7 +137,7 @@ cl_int kernel_group_info(cl_kernel kernel, cl_device_id /*device*/, cl_uint code
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
               const std::size_t* global, const std::size_t* local, cl_uint waits, const cl_event* events,
               cl_event* event) {
-  reach("launch");
+  if (exists(owner_of(queue).crash_trigger)) crash();
   std::size_t group = 1;
   for (cl_uint axis = 0; local != nullptr && axis < dimensions; ++axis) group *= local[axis];
   if (group > owner_of(queue).kernel_group_limit) return CL_INVALID_WORK_GROUP_SIZE;

@@ -121,6 +121,44 @@ class InstallTest(unittest.TestCase):
         self.assertEqual(exact, 123)
         self.assertTrue(low <= exact <= high and low < high)
 
+    def test_the_library_has_what_the_docs_offer_and_no_more(self) -> None:
+        prefix = self.folder / "prefix"
+        run("cmake", "--install", BUILD, "--prefix", prefix, "--component", "library")
+        include = prefix / "include/clscope"
+        installed = {str(file.relative_to(include)) for file in include.rglob("*.h")}
+        self.assertEqual(
+            installed, set(re.findall(r"`(engine/\S+\.h)`", (SOURCE / "docs/install.md").read_text()))
+        )
+        symbols = run("nm", "-DC", "--defined-only", next(prefix.rglob("libclscope.so")))
+        self.assertNotRegex(
+            symbols, r"(?m)^\w+ \w (clscope::(query::|Table::|Launcher|ProgramCache::)|pg_query)"
+        )
+
+        # The version that a program asks for is older than the one that is installed.
+        self.write_project(
+            "0.0",
+            "".join(f"#include <{name}>\n" for name in installed)
+            + (SOURCE / "tests/install/every_header.cpp.in").read_text(),
+        )
+        run(
+            "cmake", "-S", self.folder, "-B", self.folder / "made", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}"
+        )
+        run("cmake", "--build", self.folder / "made")
+        output = run(
+            self.folder / "made/program",
+            self.data,
+            CLSCOPE_CLI=str(BUILD / "bin/clscope-cli"),
+            CLSCOPE_CACHE_DIR=str(self.folder / "cache"),
+        )
+        self.assertEqual(output, "1000 n integer, caught, 1 line, worked\n")
+
+    def write_project(self, version: str, source: str) -> None:
+        project = (SOURCE / "tests/install/consumer/CMakeLists.txt").read_text()
+        (self.folder / "CMakeLists.txt").write_text(
+            project.replace("0.1", version).replace("count_rows", "program")
+        )
+        (self.folder / "program.cpp").write_text(source)
+
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "needs dpkg-dev")
     def test_the_deb_names_its_dependencies_and_does_the_main_job(self) -> None:
         deb = self.package("DEB", "*.deb")

@@ -5,6 +5,7 @@ import os
 import subprocess
 
 from capture_scenarios import capture_live, capture_sample
+from device_scenarios import crashed_driver, will_it_run
 from sample_data import HEADER, readings
 from stage import SOURCE, Stage
 from tuning_scenarios import tuning
@@ -239,6 +240,8 @@ SCENARIOS = {
         no_driver,
         broken_driver,
         several_devices,
+        will_it_run,
+        crashed_driver,
         measurements,
         sample,
         dropped_file,

@@ -1,9 +1,12 @@
 #include "ui/models/device_table_model.h"
 
+#include <fmt/format.h>
+
 #include <QFont>
 #include <algorithm>
 #include <numeric>
 
+#include "engine/devices/device_description.h"
 #include "engine/devices/report/property_sheet.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/units.h"
@@ -22,13 +25,15 @@ constexpr Heading kHeadings[Model::ColumnCount] = {
     {"Use",
      "Tick several devices to split queries among them. The number is the position that --device takes."},
     {"Device", "Click a device to use it. Ctrl+click several to compare them."},
+    {"Will it run?", "Of the launch or capture under the tab of that name"},
     {"Type", "The kind of processor"},
     {"Platform", "The driver that offers the device"},
     {"Estimated peak", "Single-precision speed in theory: units × lanes × 2 × clock"},
     {"Memory", "Global memory"},
     {"Units", "Compute units: cores or multiprocessors"},
     {"Clock", "The highest clock rate that the driver reports"},
-    {"Compute", "NVIDIA's compute capability where there is one, otherwise the OpenCL version"},
+    {"OpenCL", "The version of OpenCL that the device has"},
+    {"CUDA", "NVIDIA's compute capability"},
     {"Remark", "Where the device comes from, or why it cannot be used"},
 };
 
@@ -42,6 +47,10 @@ Cell text_cell(const QString& text) { return {text, text.toLower()}; }
 template <class T, class Spell>
 Cell number_cell(const std::optional<T>& value, Spell spell) {
   return value ? Cell{spell(*value), static_cast<double>(*value)} : Cell{"unknown", -1.0};
+}
+
+Cell version_cell(std::optional<ComputeVersion> version, const QString& gap) {
+  return version ? Cell{to_qt(version->text()), version->major * 1000.0 + version->minor} : Cell{gap, -1.0};
 }
 
 Cell cell_of(const ReportedDevice& reported, int column) {
@@ -68,23 +77,29 @@ Cell cell_of(const ReportedDevice& reported, int column) {
       return number_cell(device.compute_units, [](std::uint64_t units) { return count_text(units); });
     case Model::Clock:
       return number_cell(device.clock_mhz, [](std::uint64_t clock) { return count_text(clock) + " MHz"; });
-    case Model::Compute: {
-      const std::optional<ComputeVersion> version = device.compute_version;
-      return version ? Cell{to_qt(version->text()), version->major * 1000.0 + version->minor}
-                     : Cell{"unknown", -1.0};
-    }
+    case Model::OpenCl:
+      return version_cell(opencl_version(device), "unknown");
+    case Model::Cuda:
+      return version_cell(cuda_capability(device), {});
+    case Model::Fits:
+      return text_cell(reported.fit ? to_qt(reported.fit->word()) : QString());
     default:
       return text_cell(to_qt(device_remark(device)));
   }
 }
 
-bool is_number(int column) { return column >= Model::Peak && column <= Model::Compute; }
+bool is_number(int column) { return column >= Model::Peak && column <= Model::Cuda; }
 
 QVariant alignment(int column) {
   return (Qt::AlignVCenter | (is_number(column) ? Qt::AlignRight : Qt::AlignLeft)).toInt();
 }
 
 }  // namespace
+
+QColor colour_of(const Fit& fit) {
+  if (!fit.fits()) return theme::text(theme::Tone::Warning);
+  return theme::text(fit.fits() == true ? theme::Tone::Success : theme::Tone::Error);
+}
 
 void DeviceTableModel::set_devices(std::vector<ReportedDevice> devices) {
   beginResetModel();
@@ -135,12 +150,15 @@ QVariant DeviceTableModel::data(const QModelIndex& index, int role) const {
       return alignment(column);
     case Qt::ToolTipRole:
       if (column == Use) return theme::plain_tooltip(kHeadings[Use].tooltip);
+      if (column == Fits && reported.fit && !reported.fit->reasons().empty())
+        return theme::plain_tooltip(to_qt(fmt::to_string(fmt::join(reported.fit->reasons(), "\n"))));
       return theme::plain_tooltip(column == Peak ? "An estimate: " + to_qt(reported.info.estimate_basis)
                                                  : cell_of(reported, column).text);
     case Qt::CheckStateRole:
       if (column != Use || !reported.info.usable()) return {};
       return active ? Qt::Checked : Qt::Unchecked;
     case Qt::ForegroundRole:
+      if (column == Fits && reported.fit) return colour_of(*reported.fit);
       if (column != Remark) return {};
       return reported.info.unusable.empty() ? theme::muted_text() : theme::text(theme::Tone::Error);
     case Qt::FontRole:

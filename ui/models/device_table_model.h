@@ -2,6 +2,7 @@
 #pragma once
 
 #include <QAbstractTableModel>
+#include <QColor>
 #include <QStringList>
 #include <vector>
 
@@ -10,6 +11,8 @@
 
 namespace clscope {
 
+QColor colour_of(const Fit& fit);
+
 class DeviceTableModel : public QAbstractTableModel {
   Q_OBJECT
 
@@ -17,13 +20,15 @@ class DeviceTableModel : public QAbstractTableModel {
   enum Column : std::uint8_t {
     Use,
     Name,
+    Fits,
     Type,
     Platform,
     Peak,
     Memory,
     Units,
     Clock,
-    Compute,
+    OpenCl,
+    Cuda,
     Remark,
     ColumnCount
   };

@@ -46,8 +46,7 @@ QString PropertyTreeModel::cell_text(const SheetRow& row, int column) const {
   if (column == 0) return to_qt(row.label);
   if (column > device_count()) return to_qt(column == device_count() + 1 ? row.name : row.meaning);
   if (row.cells.empty()) return {};
-  const std::string& text = row.cells[static_cast<std::size_t>(column - 1)].text;
-  return text.empty() ? "–" : to_qt(text);
+  return to_qt(row.cells[static_cast<std::size_t>(column - 1)].text);
 }
 
 QString PropertyTreeModel::text_of(const QModelIndexList& selection) const {

@@ -26,6 +26,7 @@ PageStack::PageStack(EngineLink& link) : link_(link) {
 
   auto* query = new QueryPage(link);
   connect(query, &QueryPage::console_wanted, this, &PageStack::console_wanted);
+  connect(query, &QueryPage::attention_wanted, this, [this] { show_page(PageId::Query); });
 
   auto* kernel = new KernelPage(link);
 
@@ -48,6 +49,15 @@ PageStack::PageStack(EngineLink& link) : link_(link) {
   connect(capture, &CapturePage::tables_wanted, this, [this, query](const QString& path) {
     show_page(PageId::Query);
     query->open_capture(path);
+  });
+
+  connect(kernel, &KernelPage::fit_wanted, this, [this, devices, kernel] {
+    show_page(PageId::Devices);
+    devices->hold_against_devices(kernel->launch());
+  });
+  connect(capture, &CapturePage::fit_wanted, this, [this, devices](const QString& path) {
+    show_page(PageId::Devices);
+    devices->hold_against_devices(path);
   });
 
   auto* console = new ConsolePanel(link.session().console());

@@ -48,10 +48,14 @@ bool run_mcpp(std::vector<std::string> arguments, const std::filesystem::path& e
 }
 
 // mcpp does not know #warning, which changes nothing.
-bool has_error(std::string_view messages) {
-  return std::ranges::any_of(split_at(messages, "\n"), [](std::string_view line) {
-    return line.find("error: ") != std::string_view::npos && !line.ends_with("#directive \"warning\"");
-  });
+std::string first_error(std::string_view messages) {
+  constexpr std::string_view kMark = "error: ";
+  for (const std::string_view line : split_at(messages, "\n")) {
+    const std::size_t at = line.find(kMark);
+    if (at != std::string_view::npos && !line.ends_with("#directive \"warning\""))
+      return std::string(line.substr(at + kMark.size()));
+  }
+  return {};
 }
 
 std::string without_attributes(std::string_view code) {
@@ -71,12 +75,18 @@ void read_output(std::string_view output, ExpandedSource& expanded) {
   std::string code;
   for (std::string_view line : split_at(output, "\n")) {
     if (!trimmed(line).starts_with('#')) code.append(line) += '\n';
+    if (line.starts_with("#pragma")) {
+      const std::vector<std::string_view> words = tokens_of(line);
+      if (words.size() == 7 && words[3] == "EXTENSION" && words[6] == "enable")
+        expanded.enabled.emplace_back(words[4]);
+    }
     if (!take_prefix(line, "#define ")) continue;
     const std::size_t end = line.find_first_of(" \t(");
     if (end != std::string_view::npos && line[end] != '(' && !line.starts_with("__"))
       expanded.macros.emplace(line.substr(0, end), trimmed(line.substr(end, line.rfind("/*") - end)));
   }
   expanded.code = without_attributes(code);
+  expanded.attributed = std::move(code);
 }
 
 }  // namespace
@@ -102,8 +112,8 @@ ExpandedSource expand_source(const ProgramSource& source, Symbols predefined) {
     arguments.insert(arguments.end(), {"-I.", input, folder.path() / "clscope output"});
     const bool ended = run_mcpp(arguments, folder.path() / "clscope errors");
     read_output(read_limited(arguments.back(), kMostBytes, "an expanded source"), expanded);
-    expanded.whole =
-        ended && !has_error(read_limited(folder.path() / "clscope errors", kMostBytes, "errors"));
+    expanded.error = first_error(read_limited(folder.path() / "clscope errors", kMostBytes, "errors"));
+    expanded.whole = ended && expanded.error.empty();
   } catch (const Error&) {
     expanded.code = without_attributes(source.source);
   }

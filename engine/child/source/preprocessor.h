@@ -8,9 +8,12 @@
 namespace clscope {
 
 struct ExpandedSource {
-  std::string code;    // without directives, comments and attributes
-  Symbols macros;      // those without parameters, as they stand at the end
-  bool whole = false;  // false where some of it could not be expanded
+  std::string code;                  // without directives, comments and attributes
+  Symbols macros;                    // those without parameters, as they stand at the end
+  bool whole = false;                // false where some of it could not be expanded
+  std::string attributed;            // the code with its attributes
+  std::vector<std::string> enabled;  // extensions, by #pragma
+  std::string error;                 // the first, without its place: "#error too old"
 };
 
 // By mcpp, in a process of its own. `predefined` stands for the driver's own macros.

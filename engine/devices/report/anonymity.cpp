@@ -93,6 +93,7 @@ DeviceReport as_shared(DeviceReport report, Identifiers identifiers) {
   }
   for (ReportedDevice& device : report.devices) {
     std::erase_if(device.info.properties, is_identifier);
+    hide_identifiers(device.info.address.library, home);
     for (Property& property : device.info.properties) hide_identifiers(property.value, home);
     for (std::string* text : {&device.info.name, &device.info.platform, &device.info.unusable})
       hide_identifiers(*text, home);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/devices/device_description.h"
 #include "engine/devices/properties/property_table.h"
 #include "engine/devices/properties/spelling.h"
 #include "engine/devices/report/formats.h"
@@ -15,6 +16,7 @@ using Kind = JsonNode::Kind;
 
 JsonNode text(std::string_view value) { return {Kind::String, std::string(value)}; }
 JsonNode text_or_null(std::string_view value) { return value.empty() ? JsonNode() : text(value); }
+std::string version_text(std::optional<ComputeVersion> version) { return version ? version->text() : ""; }
 JsonNode flag(bool value) { return {Kind::Bool, value ? "true" : "false"}; }
 JsonNode number(std::optional<std::uint64_t> value) {
   return value ? JsonNode{Kind::Number, std::to_string(*value)} : JsonNode();
@@ -64,11 +66,19 @@ JsonNode device_node(const ReportedDevice& reported) {
   node.add("memory_bytes", number(device.memory_bytes));
   node.add("estimated_gflops", real(device.estimated_gflops));
   node.add("estimate_basis", text(device.estimate_basis));
-  node.add("compute_version", text_or_null(device.compute_version ? device.compute_version->text() : ""));
+  node.add("compute_version", text_or_null(version_text(device.compute_version)));
   node.add("library", text_or_null(std::filesystem::path(device.address.library).filename().string()));
   node.add("unregistered", flag(device.unregistered));
   node.add("unusable", text_or_null(device.unusable));
   node.add("imported_from", text_or_null(device.imported_from));
+  node.add("opencl_version", text_or_null(version_text(opencl_version(device))));
+  node.add("cuda_capability", text_or_null(version_text(cuda_capability(device))));
+  if (reported.fit) {
+    const std::optional<bool> fits = reported.fit->fits();
+    node.add("fits", fits ? flag(*fits) : JsonNode());
+    JsonNode& reasons = node.add("reasons", {Kind::Array});
+    for (const std::string& reason : reported.fit->reasons()) reasons.children.push_back(text(reason));
+  }
 
   JsonNode extensions{Kind::Array};
   for (const std::string& extension : device.extensions) extensions.children.push_back(text(extension));

@@ -6,6 +6,7 @@
 #include "engine/devices/device_description.h"
 #include "engine/devices/properties/spelling.h"
 #include "engine/devices/report/formats.h"
+#include "engine/devices/report/property_sheet.h"
 #include "engine/job/error.h"
 #include "engine/system/graphics_cards.h"
 #include "engine/text/ascii.h"
@@ -67,6 +68,18 @@ std::string device_section(const ReportedDevice& device) {
   return text;
 }
 
+void add_sheet_rows(const std::vector<SheetRow>& rows, std::size_t devices, std::string_view indent,
+                    std::string& text) {
+  for (const SheetRow& row : rows) {
+    const bool is_group = row.cells.empty();
+    text += fmt::format("| {0}{1}{2}{1} |", is_group ? "" : indent, is_group ? "**" : "", escaped(row.label));
+    for (std::size_t i = 0; i < devices; ++i)
+      text += fmt::format(" {} |", is_group ? "" : escaped(row.cells[i].text));
+    text += fmt::format(" {} |\n", escaped(row.name));
+    add_sheet_rows(row.children, devices, is_group ? "" : "&emsp;", text);
+  }
+}
+
 std::vector<std::string> cells_of(std::string_view row) {
   std::vector<std::string> cells;
   std::string cell;
@@ -116,6 +129,20 @@ std::string report_markdown(const DeviceReport& whole, Identifiers identifiers) 
                         escaped(problem.message), escaped(problem.fix));
   }
   for (const ReportedDevice& device : report.devices) text += device_section(device);
+  return text;
+}
+
+std::string comparison_markdown(std::vector<ReportedDevice> devices, std::string_view search,
+                                bool differences_only, Identifiers identifiers) {
+  devices = as_shared({std::move(devices)}, identifiers).devices;
+  std::string text = "| Property |";
+  std::string rule = "|---|---|";
+  for (const std::string& title : device_titles(devices)) {
+    text += fmt::format(" {} |", escaped(title));
+    rule += "---|";
+  }
+  text += " OpenCL name |\n" + rule + "\n";
+  add_sheet_rows(filtered(property_sheet(devices), search, differences_only), devices.size(), "", text);
   return text;
 }
 

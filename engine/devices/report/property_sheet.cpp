@@ -100,11 +100,23 @@ void mark_difference(SheetRow& row) {
                 (!all_are_lists && std::ranges::any_of(row.cells, unlike_first));
 }
 
-// A row that no device has is left out.
-void add_row(SheetRow& parent, SheetRow row) {
+// A row that no device has is left out. `gap` is for the cells of those that do not.
+void add_row(SheetRow& parent, SheetRow row, std::string_view gap = "not reported") {
   if (row.children.empty() && std::ranges::all_of(row.cells, &std::string::empty, &SheetCell::text)) return;
+  for (SheetCell& cell : row.cells) {
+    if (cell.text.empty()) cell.text = gap;
+  }
   mark_difference(row);
   parent.children.push_back(std::move(row));
+}
+
+// A driver is not asked about an extension that it does not list, so that gap in a report is a plain no.
+bool lacks_its_extension(const PropertySpec* spec, const DeviceInfo& device) {
+  if (spec == nullptr || spec->of_platform() || device.extensions.empty()) return false;
+  const std::vector<std::string_view> needs = spelling::pieces(spec->needs, "? ");
+  return !needs.empty() && std::ranges::all_of(needs, [&](std::string_view need) {
+    return need.starts_with("cl_") && !device.has_extension(need);
+  });
 }
 
 void add_property(SheetRow& group, Devices devices, const std::string& name) {
@@ -122,19 +134,34 @@ void add_property(SheetRow& group, Devices devices, const std::string& name) {
       if (text != value) text += (text.empty() ? "" : ", ") + value;
     }
   }
+  if (std::ranges::all_of(row.cells, &std::string::empty, &SheetCell::text)) return;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    if (row.cells[i].text.empty() && lacks_its_extension(spec, devices[i].info))
+      row.cells[i].text = "not supported";
+    if (row.cells[i].text.empty() || row.cells[i].failed) continue;
+    for (auto& [entry, cells] : entries) {
+      if (cells[i].text.empty()) cells[i].text = "no";
+    }
+  }
   for (auto& [entry, cells] : entries) add_row(row, {.label = entry, .cells = std::move(cells)});
   add_row(group, std::move(row));
 }
 
 void add_derived(SheetRow& group, Devices devices, std::string_view label, std::string_view meaning,
-                 const std::function<std::string(const ReportedDevice&)>& text_of) {
+                 const std::function<std::string(const ReportedDevice&)>& text_of,
+                 std::string_view gap = "not reported") {
   SheetRow row{.label = std::string(label), .meaning = std::string(meaning)};
   for (const ReportedDevice& device : devices) row.cells.push_back({text_of(device)});
-  add_row(group, std::move(row));
+  add_row(group, std::move(row), gap);
 }
 
 SheetRow summary_of(Devices devices) {
   SheetRow group{"Summary"};
+  add_derived(group, devices, "Will it run?", "Of the launch or capture that was held against the devices.",
+              [](const ReportedDevice& device) {
+                if (!device.fit || device.fit->reasons().empty()) return std::string(device.fit ? "yes" : "");
+                return fmt::format("{}: {}", device.fit->word(), fmt::join(device.fit->reasons(), " "));
+              });
   add_derived(group, devices, "Estimated peak", "Single-precision speed in theory, not measured.",
               [](const ReportedDevice& device) {
                 const std::optional<double> gflops = device.info.estimated_gflops;
@@ -146,20 +173,50 @@ SheetRow summary_of(Devices devices) {
               });
   add_derived(group, devices, "Driver library", "The file that the ICD loader opens.",
               [](const ReportedDevice& device) { return spelling::cleaned(device.info.address.library); });
-  add_derived(group, devices, "Remark", "Where the device comes from, or why it cannot be used.",
-              [](const ReportedDevice& device) { return device_remark(device.info); });
+  add_derived(
+      group, devices, "Remark", "Where the device comes from, or why it cannot be used.",
+      [](const ReportedDevice& device) { return device_remark(device.info); }, "none");
   // These two would set every report apart from the device that it was made of.
   if (std::ranges::any_of(devices, [](const auto& device) { return !device.info.imported_from.empty(); })) {
     for (SheetRow& row : group.children)
       row.differs &= row.label != "Driver library" && row.label != "Remark";
   }
   for (const QuantityNames& names : kQuantities) {
-    add_derived(group, devices, names.label, "The measured median.", [&](const ReportedDevice& device) {
-      const Figure* figure = headline(device.measurements, names.quantity);
-      return figure == nullptr ? "" : quantity_text(names.quantity, figure->median);
-    });
+    add_derived(
+        group, devices, names.label, "The measured median.",
+        [&](const ReportedDevice& device) {
+          const Figure* figure = headline(device.measurements, names.quantity);
+          return figure == nullptr ? "" : quantity_text(names.quantity, figure->median);
+        },
+        "not measured");
   }
   return group;
+}
+
+// What people call a thing, for each part of an OpenCL name.
+constexpr std::pair<std::string_view, std::string_view> kOtherWords[] = {{"_HALF", "fp16"},
+                                                                         {"_SINGLE_FP", "fp32 float"},
+                                                                         {"_FLOAT", "fp32"},
+                                                                         {"_DOUBLE", "fp64"},
+                                                                         {"_WARP_", "sub-group"},
+                                                                         {"_WAVEFRONT_", "sub-group"},
+                                                                         {"_LOCAL_MEM", "shared memory LDS"}};
+
+std::string searched_text(const SheetRow& row) {
+  std::string text = row.label + "\n" + row.name + "\n" + row.meaning;
+  for (const SheetCell& cell : row.cells)
+    text += "\n" + cell.text + "\n" + (row.children.empty() ? cell.raw : "");
+  for (const auto& [part, words] : kOtherWords) {
+    if (row.name.find(part) != std::string::npos) (text += '\n') += words;
+  }
+  std::string joined = text;
+  std::erase_if(joined, [](char letter) { return letter == '-' || letter == '_'; });
+  return text + "\n" + joined;
+}
+
+bool holds(const std::string& text, std::string word) {
+  if (spelling::contains_ignoring_case(text, word)) return true;
+  return std::erase(word, '-') > 0 && !word.empty() && spelling::contains_ignoring_case(text, word);
 }
 
 std::vector<SheetRow> keep_matching(const std::vector<SheetRow>& rows,
@@ -167,12 +224,9 @@ std::vector<SheetRow> keep_matching(const std::vector<SheetRow>& rows,
   std::vector<SheetRow> kept;
   for (const SheetRow& row : rows) {
     if (differences_only && !row.differs) continue;
-    std::string text = row.label + "\n" + row.name + "\n" + row.meaning;
-    for (const SheetCell& cell : row.cells)
-      text += "\n" + cell.text + "\n" + (row.children.empty() ? cell.raw : "");
+    const std::string text = words.empty() ? "" : searched_text(row);
     std::vector<std::string_view> missing = words;
-    std::erase_if(missing,
-                  [&](std::string_view word) { return spelling::contains_ignoring_case(text, word); });
+    std::erase_if(missing, [&](std::string_view word) { return holds(text, std::string(word)); });
     SheetRow copy{row.label, row.name,    row.meaning,
                   row.cells, row.differs, keep_matching(row.children, missing, differences_only)};
     if (missing.empty() || !copy.children.empty()) kept.push_back(std::move(copy));

@@ -10,8 +10,9 @@
 namespace clscope {
 
 struct SheetCell {
-  std::string text;  // empty where the device lacks the property
-  std::string raw;   // as the driver gave it
+  std::string
+      text;  // "no" where a list lacks the entry, and "not reported" where the device lacks the property
+  std::string raw;  // as the driver gave it
   bool failed = false;
 };
 
@@ -28,9 +29,14 @@ struct SheetRow {
 // A row for each group.
 std::vector<SheetRow> property_sheet(std::span<const ReportedDevice> devices);
 
-// Keeps the rows that hold every word of `search`, with what lies above and below them.
+// Keeps the rows that hold every word of `search`, with what lies above and below them. "subgroup" finds
+// "sub-group", and "fp16" all that is about halves.
 std::vector<SheetRow> filtered(const std::vector<SheetRow>& rows, std::string_view search,
                                bool differences_only);
+
+// That table of the devices side by side, for a ticket.
+std::string comparison_markdown(std::vector<ReportedDevice> devices, std::string_view search,
+                                bool differences_only, Identifiers identifiers = Identifiers::Omit);
 
 // "79.2 GiB" for "85017493504".
 std::string human_value(const Property& property);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/devices/device_info.h"
+#include "engine/devices/fit.h"
 #include "engine/devices/measure/figure.h"
 
 namespace clscope {
@@ -15,6 +16,7 @@ struct ReportedDevice {
   DeviceInfo info;
   Measurements measurements;
   std::size_t position = 0;  // in this machine's ranking, from 1; 0 for an imported device
+  std::optional<Fit> fit;    // where it was held against a launch or a capture
 };
 
 struct DeviceReport {

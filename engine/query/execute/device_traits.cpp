@@ -13,8 +13,6 @@ namespace {
 // two. The smallest GPUs' compute units take some 5 million rows a second through a long program.
 constexpr std::uint64_t kRowsInCpuLaunch = 1 << 26;
 constexpr std::uint64_t kRowsInLaunchPerUnit = 1 << 20;
-// llvmpipe silently ends a work-item's loops after 65,535 rounds in all, so each gets only one word of rows.
-constexpr std::uint64_t kRowsInLaunchPerEmulatedUnit = 1 << 17;
 
 // Only NVIDIA's driver tells.
 bool may_have_watchdog(const Context& context) {
@@ -32,10 +30,9 @@ DeviceTraits traits_of(const Context& context, const QuerySettings& settings) {
   const bool on_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   DeviceTraits traits;
   traits.is_simulator = on_cpu && (type & CL_DEVICE_TYPE_GPU) != 0;
-  // A graphics driver on a CPU, such as llvmpipe, spreads work-items over the vector lanes, as a GPU does.
-  const bool emulates_gpu =
+  traits.emulates_gpu =
       on_cpu && !traits.is_simulator && device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_INT>() <= 1;
-  const bool is_cpu = on_cpu && !emulates_gpu;
+  const bool is_cpu = on_cpu && !traits.emulates_gpu;
   traits.cpu_form = settings.form == KernelForm::Automatic ? is_cpu : settings.form == KernelForm::Cpu;
   traits.has_fp64 = !settings.hide_fp64 && context.has_extension("cl_khr_fp64");
   // The drivers of Mali, Adreno and clvk report unified memory too, but copy what a host pointer holds.
@@ -58,10 +55,8 @@ DeviceTraits traits_of(const Context& context, const QuerySettings& settings) {
   const std::uint64_t automatic = traits.shares_host_memory ? UINT64_MAX : traits.memory / 4 * 3;
   traits.plane_budget = settings.memory_budget != 0 ? settings.memory_budget : automatic;
   traits.batch_rows = is_cpu ? kRowsInCpuLaunch : kMostBatchRows;
-  if (!is_cpu && may_have_watchdog(context)) {
-    traits.batch_rows = std::min(
-        traits.units * (emulates_gpu ? kRowsInLaunchPerEmulatedUnit : kRowsInLaunchPerUnit), kMostBatchRows);
-  }
+  if (!is_cpu && may_have_watchdog(context))
+    traits.batch_rows = std::min(traits.units * kRowsInLaunchPerUnit, kMostBatchRows);
   // Making one costs about as much as two passes without it.
   traits.wishes_for_a_copy = settings.packing == Packing::Always ? 0 : 2;
   return traits;

@@ -12,6 +12,9 @@ struct DeviceTraits {
   bool cpu_form = false;
   bool has_fp64 = false;
   bool is_simulator = false;
+  // A graphics driver on a CPU, such as llvmpipe. It spreads work-items over the vector lanes, as a GPU does,
+  // and silently ends a work-item's loops after 65,535 rounds in all.
+  bool emulates_gpu = false;
   bool shares_host_memory = false;  // it reads a host pointer in place, without a copy
   std::uint32_t units = 1;
   std::uint32_t group_size = 1;

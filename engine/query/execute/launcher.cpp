@@ -14,6 +14,7 @@ namespace {
 // Select keeps nothing but three counts in a work-group, so many short ones cost little and end evenly.
 constexpr std::uint64_t kLinesPerSelectItem = 4;
 constexpr std::uint64_t kGroupsPerUnit = 16;
+constexpr std::uint64_t kMostEmulatedRounds = 64'000;
 constexpr std::uint64_t kFirstHashSlots = 256;
 constexpr std::uint64_t kRowsHashedAtOnce = 1 << 14;
 constexpr std::uint64_t kKeptScratchBytes = 64 << 20;
@@ -36,6 +37,19 @@ std::uint64_t first_slots(const GroupPlan& plan, const Batch& batch) {
   if (!plan.is_hashed()) return std::uint64_t{1} << plan.key_bits;
   return batch.rows <= kRowsHashedAtOnce ? std::bit_ceil(std::uint64_t{3} * batch.rows / 2 + 1)
                                          : kFirstHashSlots;
+}
+
+// The most rounds that the loops of one work-item may take, for its 32 rows.
+std::uint64_t most_loop_rounds(const RowProgram& program) {
+  std::uint64_t rounds = std::uint64_t{kBundlePlanes} * program.bundles();
+  for (const Instruction& instruction : program.instructions) {
+    const Operation operation = instruction.operation;
+    if (operation == op_wide_divide_low || operation == op_wide_divide_high) rounds += 129;
+    if (operation == op_float_divide || operation == op_search) rounds += 66;
+    if (operation == op_find_slot) rounds += 256;
+    rounds += 2;
+  }
+  return 32 * rounds;
 }
 
 // A bit for each filter that narrows that set of bins.
@@ -79,10 +93,12 @@ void Launcher::write_control() {
                Blocking::No);
 }
 
-// A GPU gets a work-item for each piece, up to a few waves of work-groups or `most_gpu_groups`.
+// A GPU gets a work-item for each piece, up to a few waves of work-groups or `most_gpu_groups`. An emulated
+// one has no such limit, which keeps its loops short.
 void Launcher::launch(const ChosenKernel& chosen, std::uint64_t pieces, std::uint64_t most_cpu_items,
                       std::uint64_t most_gpu_groups) {
   const std::uint64_t size = chosen.group_size;
+  if (traits_.emulates_gpu) most_gpu_groups = pieces;
   const std::uint64_t most_groups =
       traits_.cpu_form ? most_cpu_items : std::max(traits_.units * kGroupsPerUnit, most_gpu_groups);
   const std::uint64_t groups = std::max<std::uint64_t>(std::min((pieces + size - 1) / size, most_groups), 1);
@@ -265,6 +281,10 @@ void Launcher::run(const Pass& pass, const Batch& batch, const PassOptions& opti
   Run run{pass, batch, options, result};
   std::uint64_t slots = 0;
   if (pass.program != nullptr) {
+    if (traits_.emulates_gpu && most_loop_rounds(*pass.program) > kMostEmulatedRounds)
+      throw Unsupported(
+          fmt::format("this query is too long for {}, whose driver cuts loops short", context_.device_name()),
+          0);
     run.assembly = assemble(*pass.program);
     run.constants = lookups_.constants_of(*pass.program);
     if (pass.groups != nullptr) slots = first_slots(*pass.groups, batch);

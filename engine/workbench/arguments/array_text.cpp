@@ -97,8 +97,11 @@ DataArray generated(std::string_view word, std::string_view text, const ClType& 
                                                    : ""));
   }
   const Extent shape = parse_extent(count, "count", sources.symbols);
-  DataArray array = allocate_array(type, shape.empty() ? 0 : volume(shape), sources);
+  DataArray array = sources.sizes_only
+                        ? DataArray{type, SharedBytes::sparse(volume({volume(shape), type.bytes()}))}
+                        : allocate_array(type, shape.empty() ? 0 : volume(shape), sources);
   give_shape(array, shape);
+  if (sources.sizes_only) return array;
   if (word == "range") fill(array, sources.progress, [](std::size_t index) -> ClNumber { return index; });
   if (word == "random") fill_random(array, *seed, sources.progress);
   if (word == "fill") fill_constant(array, more, sources);

@@ -28,6 +28,7 @@ struct ArraySources {
   std::uint64_t most_bytes = UINT64_MAX;
   std::uint64_t seed = 0;             // of "random:N" without its own
   std::optional<ImageFormat> format;  // while an image is being filled
+  bool sizes_only = false;  // zeros:, fill:, range: and random: then give bytes that must not be read
   Progress progress;
   std::vector<std::string> warnings;  // added to while reading
 };

@@ -14,6 +14,8 @@ CLI = str(BUILD / "bin/clscope-cli")
 SAMPLE = str(BUILD / "bin/clscope-sample")
 GUEST = str(BUILD / "tests/bin/capture_guest")
 DRIVER = os.environ.get("CLSCOPE_TEST_DRIVER", "libpocl.so.2")
+# What these programs cannot do on that driver even unrecorded: some of "link", "out_of_order" and "svm".
+LACKS = os.environ.get("CLSCOPE_TEST_LACKS", "").split()
 ON_POCL = "pocl" in DRIVER
 # The sum of 0 to 4095, and that with 7 added to each.
 RANGE_SUM = 4095 * 4096 // 2

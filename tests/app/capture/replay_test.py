@@ -6,18 +6,18 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-from recording import CLI, DRIVER, ON_POCL, CaptureCase
+from recording import CLI, DRIVER, LACKS, ON_POCL, CaptureCase
 
 RANGE = list(range(4096))
 
 
 class Replay(CaptureCase):
     def replay(self, launch: object, *flags: object, file: Path | None = None) -> Any:
-        choice = () if file else ("--launch", launch)
+        choice = ("--device", 1, *(() if file else ("--launch", launch)))
         return json.loads(self.execute(CLI, "run", file or self.file, *choice, "--json", *flags).stdout)
 
     def refusal(self, launch: object, status: int = 1) -> str:
-        return self.execute(CLI, "run", self.file, "--launch", launch, status=status).stderr
+        return self.execute(CLI, "run", self.file, "--device", 1, "--launch", launch, status=status).stderr
 
     def test_a_launch_runs_with_its_own_buffers_and_takes_every_flag(self) -> None:
         self.record("healthy", 2)
@@ -59,7 +59,7 @@ class Replay(CaptureCase):
         self.assertIn(RANGE[:2048] + [n + 11 for n in RANGE[:2048]], result["buffers"].values())
 
     def test_snapshots_behind_a_user_event_hold_the_right_moments(self) -> None:
-        for out_of_order in (0, 1):
+        for out_of_order in (0,) if "out_of_order" in LACKS else (0, 1):
             self.record("user_event", out_of_order)
             result = self.replay("add")
             self.assertEqual(
@@ -80,9 +80,12 @@ class Replay(CaptureCase):
 
     def test_images_samplers_linked_programs_binaries_and_svm_replay(self) -> None:
         for scenario in ("images", "compile_and_link", "from_binary", "svm"):
+            if scenario.removeprefix("compile_and_") in LACKS:
+                continue
             self.record(scenario)
             self.assertTrue(self.replay(1)["matches_capture"], scenario)
 
+    @unittest.skipIf("svm" in LACKS, f"{DRIVER} has no SVM")
     def test_pointers_stored_inside_svm_are_refused(self) -> None:
         self.record("svm", 1)
         self.assertIn("holds a pointer into SVM", self.refusal(1))

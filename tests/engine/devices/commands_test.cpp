@@ -36,6 +36,7 @@ class DeviceCommands : public testing::Test {
 
 TEST_F(DeviceCommands, DevicesSortsAndKeepsEachDevicesPosition) {
   EXPECT_THAT(each("devices", "devices", "compute_version"), ElementsAre("8.9", "2.0", "3.0"));
+  EXPECT_THAT(each("devices", "devices", "opencl_version"), ElementsAre("3.0", "2.0", "3.0"));
   EXPECT_THAT(each("devices --sort memory", "devices", "position"), ElementsAre("3", "2", "1"));
   EXPECT_THAT(each("devices --device 2", "devices", "estimated_gflops"), ElementsAre("20736"));
   EXPECT_THAT(each("devices", "problems", "driver"), ElementsAre("broken.icd"));
@@ -60,6 +61,19 @@ TEST_F(DeviceCommands, ComparesTheMachineWithItsEarlierReport) {
   EXPECT_THAT(run("devices --device Updated --differences --compare " + file + " 2>&1"),
               AllOf(testing::ContainsRegex("CL_DRIVER_VERSION +2.0 +1.0"), Not(HasSubstr("CL_DEVICE_NAME")),
                     Not(HasSubstr("Summary"))));
+}
+
+TEST_F(DeviceCommands, SavesTheDifferencesAsAMarkdownTable) {
+  const std::string file = drivers.folder() + "/ticket.md";
+  drivers.add(
+      "extra",
+      "device A|B\nunits 7\nextensions cl_only_here\ndevice Plain\nunits 9\ndevice Mute\nerror 0x1030 -30");
+  run("devices --device 'A|B' --device Plain --device Mute --sort none --differences --save " + file +
+      " 2>&1");
+  EXPECT_THAT(read_file(file),
+              AllOf(testing::StartsWith("| Property | A\\|B | Plain | Mute | OpenCL name |\n|---|"),
+                    HasSubstr("| Compute units | 7 | 9 |"),
+                    HasSubstr("cl_only_here | yes | no | not reported |"), Not(HasSubstr("| Clock |"))));
 }
 
 TEST_F(DeviceCommands, DoctorGivesAFixForEachProblem) {

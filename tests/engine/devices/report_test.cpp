@@ -174,6 +174,19 @@ TEST(Report, BadInputIsRefusedWithItsCause) {
   EXPECT_THAT(refusal(markdown + "| Property | Value |\n</details>\n"), HasSubstr("no properties"));
 }
 
+TEST(PropertySheet, FindsRowsByTheWordsThatPeopleUse) {
+  const std::vector devices{ReportedDevice{{.properties = {{"CL_DEVICE_HALF_FP_CONFIG", "CL_FP_FMA"},
+                                                           {"CL_DEVICE_MAX_NUM_SUB_GROUPS", "8"},
+                                                           {"CL_DEVICE_MAX_WORK_GROUP_SIZE", "256"}}}}};
+  for (const auto& [search, name] : {std::pair("fp16", "CL_DEVICE_HALF_FP_CONFIG"),
+                                     {"subgroup", "CL_DEVICE_MAX_NUM_SUB_GROUPS"},
+                                     {"workgroupsize", "CL_DEVICE_MAX_WORK_GROUP_SIZE"}}) {
+    const std::vector<SheetRow> groups = filtered(property_sheet(devices), search, false);
+    ASSERT_EQ(groups.size(), 1U) << search;
+    EXPECT_THAT(groups[0].children, testing::ElementsAre(testing::Field(&SheetRow::name, name)));
+  }
+}
+
 TEST(PropertySheet, ShowsHumanUnitsAndOnlyTrueDifferences) {
   EXPECT_EQ(human_value({"CL_DEVICE_LOCAL_MEM_SIZE", "49152"}), "48 KiB");
   EXPECT_EQ(human_value({"CL_DEVICE_NUMERIC_VERSION", "0x801000"}), "2.1.0");

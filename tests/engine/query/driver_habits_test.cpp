@@ -81,6 +81,16 @@ TEST_F(DriverHabits, ASmallGpuGetsLaunchesThatItsWatchdogAllows) {
   EXPECT_EQ(first_row("SELECT count(*) FROM t WHERE n >= 1000"), "1199000");
 }
 
+TEST_F(DriverHabits, AnEmulatedGpuIsGivenNoLoopThatItWouldCutShort) {
+  use(gpu("Strict", "type cpu\nu32 0x1038 1"));  // no vectors, as llvmpipe
+  engine->add_table("t", row_numbers(1000));
+  EXPECT_EQ(first_row("SELECT sum(n % 2) FROM t"), "500");
+  std::string sum = "0";
+  for (int i = 2; i < 42; ++i) sum += " + n / (n + " + std::to_string(i) + ")";
+  EXPECT_THAT([&] { engine->bounds("SELECT count(*) FROM t WHERE " + sum + " > 1", 64); },
+              testing::ThrowsMessage<Unsupported>(testing::HasSubstr("cuts loops short")));
+}
+
 TEST_F(DriverHabits, ACastKeepsADenormalFloat) {
   use(gpu("Flushing", "flush_denormals"));
   engine->add_table("t", table_of(2, Type::Float, [](std::uint64_t row) {

@@ -1,6 +1,7 @@
 // A short tour of every kernel and of each way to accumulate, small enough to run under Oclgrind too.
 #include <numeric>
 
+#include "engine/table/encode.h"
 #include "tests/engine/query/engine_setups.h"
 #include "tests/engine/query/oracle/random_queries.h"
 
@@ -57,6 +58,21 @@ TEST_P(EveryKernel, GivesKnownAnswers) {
   EXPECT_EQ(std::reduce(density.counts.begin(), density.counts.end()), 20);
 }
 
+class RareKernels : public WithEngine {};
+
+// Only a table of more than 2^18 rows has its few matches listed by the device.
+TEST_P(RareKernels, ListRowsAndTraceThem) {
+  engine().set_settings({.form = GetParam().settings.form, .fusion = Fusion::Never, .trace = true});
+  engine().add_table("t",
+                     encode_table(270'000, {{.name = "n", .read = [](std::uint64_t row, auto ordinals, auto) {
+                                               for (std::int64_t& each : ordinals)
+                                                 each = row++ % 269'000 == 7 ? 1 : 0;
+                                             }}}));
+  EXPECT_EQ(rows_of(engine(), "SELECT n FROM t WHERE n = 1").size(), 2U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Fixed, RareKernels, testing::ValuesIn(both_forms()),
+                         testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Fixed, EveryKernel, testing::ValuesIn(both_forms()),
                          testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Packed, EveryKernel, testing::ValuesIn(packed_setups()),

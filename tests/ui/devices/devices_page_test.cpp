@@ -11,7 +11,9 @@
 #include <QDeadlineTimer>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QSettings>
 #include <QTest>
+#include <QTextEdit>
 #include <QTreeView>
 
 #include "tests/support/test_drivers.h"
@@ -90,6 +92,9 @@ class DevicesPageTest : public testing::Test {
   DeviceTable* table = nullptr;
   PropertyTreeModel* properties = nullptr;
 };
+
+constexpr const char* kClinfoOfTwo =
+    "[X/0]  CL_DEVICE_NAME  Small\n[X/0]  CL_DEVICE_LOCAL_MEM_SIZE  1024\n[X/1]  CL_DEVICE_NAME  Silent\n";
 
 constexpr const char* kThreeGpus =
     "device Fast\ntype gpu\nunits 100\nclock 1000\nmemory 1000000000\nversion OpenCL 1.2\n"
@@ -197,6 +202,68 @@ TEST_F(DevicesPageTest, ASavedReportJoinsTheTableAsImportedAndABadOneChangesNoth
   EXPECT_EQ(properties->device_count(), 2);
   EXPECT_THAT(bar("failure"), StartsWith("bad.json cannot be read"));
   EXPECT_FALSE(table->model()->index(1, Column::Use).flags().testFlag(Qt::ItemIsUserCheckable));
+}
+
+TEST_F(DevicesPageTest, CopyReportGivesWhatIsSelected) {
+  drivers.add("three", kThreeGpus);
+  start();
+  const auto copied = [this] {
+    page->file_actions().at(2)->trigger();
+    return QApplication::clipboard()->text().toStdString();
+  };
+  click(2, Column::Name);
+  EXPECT_THAT(copied(), AllOf(HasSubstr("## Roomy"), Not(HasSubstr("## Fast"))));
+  click(1, Column::Name, Qt::ControlModifier);
+  page->findChild<QCheckBox*>()->click();
+  EXPECT_THAT(copied(), AllOf(StartsWith("| Property | New | Roomy |"),
+                              HasSubstr("| Compute units | 20 | 9 |"), Not(HasSubstr("| Clock |"))));
+}
+
+TEST_F(DevicesPageTest, ALongNameIsWholeAndCudaHasAColumnOfItsOwn) {
+  const std::string name = "An accelerator whose maker has put all that it can do into its name, and more";
+  drivers.add("long", "device " + name + "\ncapability 8 9\nversion OpenCL 3.0");
+  start();
+  EXPECT_GT(table->columnWidth(Column::Name), table->fontMetrics().horizontalAdvance(name.c_str()));
+  EXPECT_THAT(column(Column::OpenCl), ElementsAre("3.0"));
+  EXPECT_THAT(column(Column::Cuda), ElementsAre("8.9"));
+}
+
+TEST_F(DevicesPageTest, ImportedDevicesStayAfterARestartUntilTheyAreRemoved) {
+  const auto restart = [this] {
+    start();
+    QSettings settings;
+    page->restore_state(settings);
+    settle();
+  };
+  restart();
+  {
+    const ScratchFolder gone;
+    page->open_files({gone.write("theirs.txt", kClinfoOfTwo).c_str()});
+    settle();
+  }
+  restart();
+  EXPECT_THAT(column(Column::Name), ElementsAre("Small", "Silent"));
+  EXPECT_THAT(column(Column::Remark), testing::Each("imported from theirs.txt"));
+  for (const std::size_t left : {1, 0}) {
+    click(0, Column::Name);
+    table->actions().constLast()->trigger();
+    settle();
+    restart();
+    EXPECT_EQ(column(Column::Name).size(), left);
+  }
+}
+
+TEST_F(DevicesPageTest, EachDeviceSaysWhetherAKernelWillRunOnIt) {
+  drivers.add("one", "device Mine");
+  start();
+  const ScratchFolder scratch;
+  page->hold_against_devices(
+      scratch.write("k.cl", "kernel void k(global int* a) { local int t[512]; t[*a] = 1; }").c_str());
+  page->open_files({scratch.write("theirs.txt", kClinfoOfTwo).c_str()});
+  settle();
+  EXPECT_THAT(column(Column::Fits), ElementsAre("yes", "no", "unknown"));
+  EXPECT_THAT(page->findChild<QTextEdit*>("fits")->toPlainText().toStdString(),
+              HasSubstr("k needs 2 KiB of local memory, and the device allows 1 KiB"));
 }
 
 TEST_F(DevicesPageTest, MeasuresIntoAChartAndTheReportAndCanBeCancelled) {

@@ -89,6 +89,9 @@ void CapturePage::make_actions() {
   query_ = make_action(this, tr("&Query its tables"), tr("Query"),
                        tr("Open its launches, calls, builds, transfers and buffers on the Query page"),
                        [this] { Q_EMIT tables_wanted(to_qt(view_->study()->capture->path.string())); });
+  fit_ = make_action(this, tr("Will it run on other &devices?"), {},
+                     tr("Hold this capture against each device of the Devices page"),
+                     [this] { Q_EMIT fit_wanted(to_qt(view_->study()->capture->path.string())); });
   compare_ = make_action(this, tr("&Compare with…"), tr("Compare…"),
                          tr("Put another capture's kernels beside these"), [this] {
                            compare_with(QFileDialog::getOpenFileName(
@@ -245,7 +248,8 @@ void CapturePage::update_controls() {
   pause_->setIconText(shown != nullptr && shown->state == capture::State::Paused ? tr("Resume")
                                                                                  : tr("Pause"));
   stop_->setEnabled(running);
-  for (QAction* action : {new_, query_, compare_, export_}) action->setEnabled(shown != nullptr && !running);
+  for (QAction* action : {new_, query_, compare_, fit_, export_})
+    action->setEnabled(shown != nullptr && !running);
   form_->setEnabled(!running);
   form_->offer_going_back(view_->study() != nullptr);
 }

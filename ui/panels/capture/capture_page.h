@@ -43,11 +43,14 @@ class CapturePage : public Page {
   void save_state(QSettings& settings) const override;
   void restore_state(QSettings& settings) override;
   QList<QAction*> file_actions() const override { return {export_}; }
-  QList<QAction*> page_actions() const override { return {new_, pause_, stop_, nullptr, query_, compare_}; }
+  QList<QAction*> page_actions() const override {
+    return {new_, pause_, stop_, nullptr, query_, compare_, fit_};
+  }
 
  Q_SIGNALS:
   void open_in_kernel_page(const clscope::Launch& launch, const QString& origin, bool run);
   void tables_wanted(const QString& path);
+  void fit_wanted(const QString& path);
 
  private:
   void make_actions();
@@ -69,8 +72,8 @@ class CapturePage : public Page {
   MessageBar* messages_;
   QLabel* title_;
   QLabel* summary_;
-  QAction *new_ = nullptr, *pause_ = nullptr, *stop_ = nullptr, *query_ = nullptr, *compare_ = nullptr,
-          *export_ = nullptr;
+  QAction *new_ = nullptr, *pause_ = nullptr, *stop_ = nullptr, *query_ = nullptr, *fit_ = nullptr,
+          *compare_ = nullptr, *export_ = nullptr;
 
   QTimer reload_;  // while the capture grows
   QString path_;

@@ -5,10 +5,12 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QSortFilterProxyModel>
 #include <algorithm>
 
 #include "ui/device_choice.h"
+#include "ui/widgets/theme.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
@@ -34,6 +36,7 @@ DeviceTable::DeviceTable(DeviceChoice& choice)
   setSortingEnabled(true);
 
   connect(horizontalHeader(), &QHeaderView::sectionClicked, this, &DeviceTable::sorted_by_column);
+  connect(horizontalScrollBar(), &QScrollBar::rangeChanged, this, &QWidget::updateGeometry);
   connect(model_, &DeviceTableModel::active_requested, &choice_, &DeviceChoice::choose);
   connect(&choice_, &DeviceChoice::active_changed, this, &DeviceTable::show_active);
   connect(this, &QTableView::doubleClicked, this, [this](const QModelIndex& index) {
@@ -57,13 +60,18 @@ DeviceTable::DeviceTable(DeviceChoice& choice)
 
 void DeviceTable::set_devices(std::vector<ReportedDevice> devices) {
   rearrange([&] { model_->set_devices(std::move(devices)); });
-  const int widest = fontMetrics().averageCharWidth() * 46;
-  for (int column = 0; column < DeviceTableModel::Remark; ++column) {
-    const int needed = std::max(sizeHintForColumn(column) + 14,
-                                fontMetrics().horizontalAdvance(
-                                    model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) +
-                                    26);
-    setColumnWidth(column, std::min(needed, widest));
+  // Names are never cut: the table scrolls instead. The active device's is bold.
+  const QFontMetrics bold(theme::heading_font());
+  for (int column = 0; column < DeviceTableModel::ColumnCount; ++column) {
+    const QFontMetrics letters = column == DeviceTableModel::Name ? bold : fontMetrics();
+    int widest = 0;
+    for (int row = 0; row < model_->rowCount(); ++row)
+      widest = std::max(widest, letters.horizontalAdvance(model_->index(row, column).data().toString()));
+    const QString title = model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
+    setColumnHidden(column,
+                    widest == 0 && (column == DeviceTableModel::Fits || column == DeviceTableModel::Cuda));
+    if (column == DeviceTableModel::Use) widest += fontMetrics().height() + 8;
+    setColumnWidth(column, std::max(widest + 18, fontMetrics().horizontalAdvance(title) + 26));
   }
   updateGeometry();
 }
@@ -139,7 +147,7 @@ void DeviceTable::keyPressEvent(QKeyEvent* event) {
     for (int row = 0; row < sorted_->rowCount(); ++row) {
       QStringList cells;
       for (int column = DeviceTableModel::Name; column < DeviceTableModel::ColumnCount; ++column) {
-        cells.append(sorted_->index(row, column).data().toString());
+        if (!isColumnHidden(column)) cells.append(sorted_->index(row, column).data().toString());
       }
       if (selectionModel()->isRowSelected(row)) text += cells.join('\t').trimmed() + '\n';
     }
@@ -151,6 +159,7 @@ void DeviceTable::keyPressEvent(QKeyEvent* event) {
 
 int DeviceTable::height_of_rows(int rows) const {
   return horizontalHeader()->sizeHint().height() + rows * verticalHeader()->defaultSectionSize() +
+         (horizontalScrollBar()->maximum() > 0 ? horizontalScrollBar()->sizeHint().height() : 0) +
          2 * frameWidth();
 }
 

@@ -1,9 +1,7 @@
 #include "ui/panels/devices/devices_page.h"
 
 #include <QAction>
-#include <QApplication>
 #include <QBoxLayout>
-#include <QClipboard>
 #include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
@@ -18,6 +16,7 @@
 #include "ui/engine_link.h"
 #include "ui/panels/devices/device_table.h"
 #include "ui/panels/devices/doctor_panel.h"
+#include "ui/panels/devices/fit_panel.h"
 #include "ui/panels/devices/measurement_panel.h"
 #include "ui/panels/devices/property_panel.h"
 #include "ui/widgets/empty_state.h"
@@ -55,6 +54,7 @@ DevicesPage::DevicesPage(EngineLink& link, QWidget* parent)
       tabs_(new QTabWidget),
       properties_(new PropertyPanel),
       measurements_(new MeasurementPanel(link)),
+      fits_(new FitPanel(link)),
       doctor_(new DoctorPanel) {
   create_actions();
   driver_bar_->setObjectName("driver_problems");
@@ -66,6 +66,7 @@ DevicesPage::DevicesPage(EngineLink& link, QWidget* parent)
   tabs_->setDocumentMode(true);
   tabs_->addTab(properties_, tr("Properties"));
   tabs_->addTab(measurements_, tr("Measurements"));
+  tabs_->addTab(fits_, tr("Will it run?"));
   tabs_->addTab(doctor_, tr("Doctor"));
   tabs_->setTabToolTip(tabs_->indexOf(doctor_), tr("Why is my GPU missing?"));
 
@@ -103,12 +104,9 @@ void DevicesPage::create_actions() {
   save_ = action(tr("&Save report…"), QKeySequence::Save,
                  tr("Save this machine's devices as JSON, or as Markdown for a bug report"),
                  [this] { ask_and_save(); });
-  copy_ = action(
-      tr("&Copy report"), {},
-      tr("Copy this machine's devices and the doctor's findings as Markdown, for a bug report"), [this] {
-        QApplication::clipboard()->setText(to_qt(report_markdown(current_report(), identifiers())));
-        Q_EMIT status_message(tr("Copied the report as Markdown"));
-      });
+  copy_ = action(tr("&Copy report"), {},
+                 tr("Copy the selected device, or the comparison of several, as Markdown for a ticket"),
+                 [this] { copy_report(); });
   keep_identifiers_ = action(tr("Keep &UUIDs in reports"), {}, tr("They single out this machine"), [] {});
   keep_identifiers_->setCheckable(true);
   use_ = action(tr("&Use selected devices"), {}, tr("Run queries and kernels on them"),
@@ -123,6 +121,10 @@ void DevicesPage::create_actions() {
     tabs_->setCurrentWidget(measurements_);
     measurements_->measure();
   });
+  fit_ = action(tr("Will my &kernel run there?…"), {}, {}, [this] {
+    tabs_->setCurrentWidget(fits_);
+    fits_->ask_for_file();
+  });
   diagnose_ = action(tr("&Why is my GPU missing?"), {}, {}, [this] {
     tabs_->setCurrentWidget(doctor_);
     doctor_->setFocus();
@@ -131,7 +133,7 @@ void DevicesPage::create_actions() {
 
 QList<QAction*> DevicesPage::file_actions() const { return {open_, save_, copy_, keep_identifiers_}; }
 QList<QAction*> DevicesPage::page_actions() const {
-  return {use_, find_, measure_, remove_, nullptr, rescan_, diagnose_};
+  return {use_, find_, measure_, fit_, remove_, nullptr, rescan_, diagnose_};
 }
 
 QBoxLayout* DevicesPage::create_controls() {
@@ -167,6 +169,8 @@ void DevicesPage::connect_parts() {
   connect(rank_mode_, &QComboBox::currentIndexChanged, this, [this](int index) {
     if (index >= 0) table_->set_rank_mode(static_cast<RankMode>(index));
   });
+  connect(fits_, &FitPanel::failed, this, &DevicesPage::show_failure);
+  connect(fits_, &FitPanel::fits_changed, this, &DevicesPage::fill_table);
   connect(measurements_, &MeasurementPanel::failed, this, &DevicesPage::show_failure);
   connect(measurements_, &MeasurementPanel::measured, this,
           [this](const std::string& id, const Measurements& figures) {
@@ -234,7 +238,19 @@ std::vector<ReportedDevice> DevicesPage::own_devices() const {
 void DevicesPage::fill_table() {
   std::vector<ReportedDevice> devices = own_devices();
   devices.insert(devices.end(), imported_.begin(), imported_.end());
+  fits_->set_devices(devices);
+  for (ReportedDevice& device : devices) device.fit = fits_->fit_of(device.info);
   table_->set_devices(std::move(devices));
+}
+
+void DevicesPage::hold_against_devices(const QString& launch_or_capture) {
+  tabs_->setCurrentWidget(fits_);
+  fits_->hold_file(launch_or_capture);
+}
+
+void DevicesPage::hold_against_devices(const Launch& launch) {
+  tabs_->setCurrentWidget(fits_);
+  fits_->hold_launch(launch);
 }
 
 void DevicesPage::show_findings(std::vector<Problem> findings) {
@@ -287,6 +303,7 @@ void DevicesPage::save_state(QSettings& settings) const {
 
 void DevicesPage::restore_state(QSettings& settings) {
   rank_mode_->setCurrentIndex(std::clamp(settings.value("rank").toInt(), 0, rank_mode_->count() - 1));
+  restore_imported();
 }
 
 }  // namespace clscope

@@ -18,9 +18,11 @@ class DeviceTable;
 class DoctorPanel;
 class EmptyState;
 class EngineLink;
+class FitPanel;
 class MeasurementPanel;
 class MessageBar;
 class PropertyPanel;
+struct Launch;
 
 class DevicesPage : public Page {
   Q_OBJECT
@@ -38,6 +40,10 @@ class DevicesPage : public Page {
   // Of this machine's devices. Markdown where the name ends in .md.
   void save_report_as(const QString& path);
 
+  // Each device then says whether it will run that.
+  void hold_against_devices(const QString& launch_or_capture);
+  void hold_against_devices(const Launch& launch);
+
  private:
   void create_actions();
   QBoxLayout* create_controls();
@@ -48,7 +54,11 @@ class DevicesPage : public Page {
   void fill_table();
   void show_findings(std::vector<Problem> findings);
   void show_selection();
-  void import_report(const QString& path, DeviceReport report, QStringList& ids);
+  // `key` is the report's on the shelf. Gives the ids of its devices.
+  QStringList import_report(const std::string& key, DeviceReport report);
+  void restore_imported();
+  void keep_imported(const std::string& key);
+  void copy_report();
   void select_imported(const QStringList& ids);
   void remove_imported();
   void ask_and_open();
@@ -69,6 +79,7 @@ class DevicesPage : public Page {
   QTabWidget* tabs_;
   PropertyPanel* properties_;
   MeasurementPanel* measurements_;
+  FitPanel* fits_;
   DoctorPanel* doctor_;
 
   QAction* rescan_ = nullptr;
@@ -80,12 +91,14 @@ class DevicesPage : public Page {
   QAction* remove_ = nullptr;
   QAction* find_ = nullptr;
   QAction* measure_ = nullptr;
+  QAction* fit_ = nullptr;
   QAction* diagnose_ = nullptr;
 
   std::vector<ReportedDevice> imported_;
   std::map<std::string, Measurements> measured_;  // by device id
   std::vector<Problem> findings_;
   bool rescanning_ = false;
+  bool keeps_imported_ = false;  // from one start to the next, as the window keeps its settings
 };
 
 }  // namespace clscope

@@ -1,10 +1,13 @@
 // The Devices page's part that opens and saves reports.
 #include <QAction>
+#include <QApplication>
+#include <QClipboard>
 #include <QFileDialog>
 #include <QFileInfo>
 #include <QTabWidget>
 #include <algorithm>
 
+#include "engine/devices/report/report_shelf.h"
 #include "ui/engine_link.h"
 #include "ui/panels/devices/device_table.h"
 #include "ui/panels/devices/devices_page.h"
@@ -14,6 +17,13 @@
 
 namespace clscope {
 namespace {
+
+// An imported device's id starts with its report's key on the shelf.
+constexpr auto kAfterKey = "//";
+
+std::string key_of(const ReportedDevice& device) {
+  return device.info.id.substr(0, device.info.id.find(kAfterKey));
+}
 
 struct Loaded {
   QString path;
@@ -62,7 +72,10 @@ void DevicesPage::open_files(const QStringList& paths) {
         QStringList failures;
         for (Loaded& loaded : all) {
           if (loaded.failure.isEmpty()) {
-            import_report(loaded.path, std::move(loaded.report), ids);
+            const std::string key = shelf_key(loaded.path.toStdString());
+            ids += import_report(key, std::move(loaded.report));
+            keep_imported(key);
+            Q_EMIT file_opened(loaded.path);
           } else {
             failures.append(loaded.failure);
           }
@@ -79,15 +92,50 @@ void DevicesPage::open_files(const QStringList& paths) {
 }
 
 // The same file again replaces its devices; another file of the same name does not.
-void DevicesPage::import_report(const QString& path, DeviceReport report, QStringList& ids) {
-  const std::string prefix = QFileInfo(path).absoluteFilePath().toStdString() + "//";
-  std::erase_if(imported_, [&](const ReportedDevice& device) { return device.info.id.starts_with(prefix); });
+QStringList DevicesPage::import_report(const std::string& key, DeviceReport report) {
+  std::erase_if(imported_, [&](const ReportedDevice& device) { return key_of(device) == key; });
+  QStringList ids;
   for (ReportedDevice& device : report.devices) {
-    device.info.id.insert(0, prefix);
+    device.info.id.insert(0, key + kAfterKey);
     ids.append(to_qt(device.info.id));
     imported_.push_back(std::move(device));
   }
-  Q_EMIT file_opened(path);
+  return ids;
+}
+
+void DevicesPage::restore_imported() {
+  keeps_imported_ = true;
+  link_.run(
+      this, {.aside = true}, [](Session&, const Progress&) { return shelved_reports(); },
+      [this](std::vector<ShelvedReport> reports) {
+        for (ShelvedReport& shelved : reports) {
+          if (std::ranges::count(imported_, shelved.key, key_of) == 0)
+            import_report(shelved.key, std::move(shelved.report));
+        }
+        fill_table();
+      });
+}
+
+void DevicesPage::keep_imported(const std::string& key) {
+  if (!keeps_imported_) return;
+  std::vector<ReportedDevice> devices = imported_;
+  std::erase_if(devices, [&](const ReportedDevice& device) { return key_of(device) != key; });
+  link_.run(
+      this, {.tag = "shelve " + to_qt(key), .aside = true},
+      [key, devices](Session&, const Progress&) { shelve(key, devices); }, [] {},
+      [this](const Failure& failure) {
+        Q_EMIT status_message(tr("This change will not outlast a restart: %1").arg(failure.message));
+      });
+}
+
+// One device goes whole, in the form that clscope reads back; this machine's has the doctor's findings too.
+void DevicesPage::copy_report() {
+  DeviceReport report{table_->selected_devices()};
+  if (report.devices.empty() || report.devices.front().position != 0) report.problems = findings_;
+  const bool is_table = properties_->is_narrowed_or_compares();
+  QApplication::clipboard()->setText(is_table ? properties_->markdown(identifiers())
+                                              : to_qt(report_markdown(report, identifiers())));
+  Q_EMIT status_message(is_table ? tr("Copied the table as Markdown") : tr("Copied the report as Markdown"));
 }
 
 // An earlier report of the selected device is opened to see what has changed, so the two are compared.
@@ -104,8 +152,8 @@ void DevicesPage::select_imported(const QStringList& ids) {
 
 void DevicesPage::remove_imported() {
   for (const ReportedDevice& selected : table_->selected_devices()) {
-    std::erase_if(imported_,
-                  [&](const ReportedDevice& device) { return device.info.id == selected.info.id; });
+    const auto is_selected = [&](const ReportedDevice& device) { return device.info.id == selected.info.id; };
+    if (std::erase_if(imported_, is_selected) > 0) keep_imported(key_of(selected));
   }
   fill_table();
 }

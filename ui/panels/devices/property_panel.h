@@ -25,6 +25,11 @@ class PropertyPanel : public QWidget {
   void show_devices(const std::vector<ReportedDevice>& devices);
   void focus_search();
 
+  // Whether the tree shows anything but all the properties of one device.
+  bool is_narrowed_or_compares() const;
+  // The table as it is shown.
+  QString markdown(Identifiers identifiers) const;
+
  protected:
   void resizeEvent(QResizeEvent* event) override;
 

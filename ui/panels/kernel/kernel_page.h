@@ -61,6 +61,7 @@ class KernelPage : public Page {
   void attention_wanted();
   // The captured program is to run with this launch file in place of its own kernel.
   void use_wanted(const QString& launch_file);
+  void fit_wanted();
 
  protected:
   void showEvent(QShowEvent* event) override;

@@ -18,6 +18,7 @@
 #include "ui/panels/query/views/columns_pane.h"
 #include "ui/panels/query/views/notices.h"
 #include "ui/panels/query/views/query_bar.h"
+#include "ui/panels/query/views/recovery_bar.h"
 #include "ui/panels/query/views/rows_pane.h"
 #include "ui/panels/query/views/start_pane.h"
 #include "ui/recent_files.h"
@@ -53,12 +54,14 @@ QueryPage::QueryPage(EngineLink& link, QWidget* parent)
       exploration_(new Exploration(link, this)),
       notices_(new Notices(link, *tables_, *exploration_)),
       analysis_(new AnalysisPane(link, *tables_, *exploration_)),
+      recovery_(new RecoveryBar(link, [this] { return current_workspace(); })),
       stack_(new QStackedWidget),
       layout_(new QVBoxLayout(this)) {
   auto* start = new StartPane(link, *tables_);
   stack_->addWidget(start);
   stack_->addWidget(analysis_);
   layout_->setContentsMargins(theme::kMargin, theme::kMargin, theme::kMargin, theme::kMargin);
+  layout_->addWidget(recovery_);
   layout_->addWidget(stack_, 1);
   connect(start, &StartPane::browse_wanted, this, [this] { browse(false); });
   connect(start, &StartPane::file_wanted, this,
@@ -66,6 +69,7 @@ QueryPage::QueryPage(EngineLink& link, QWidget* parent)
   make_actions();
   connect_tables();
   connect_query(link);
+  connect_recovery();
   show_analysis(false);
 }
 
@@ -144,6 +148,16 @@ void QueryPage::connect_query(EngineLink& link) {
   });
 }
 
+void QueryPage::connect_recovery() {
+  connect(recovery_, &RecoveryBar::attention_wanted, this, &QueryPage::attention_wanted);
+  connect(recovery_, &RecoveryBar::restore_wanted, this, [this](const Workspace& workspace, bool run) {
+    only_shows_sql_ = !run;
+    pending_sql_.reset();
+    restore(workspace);
+  });
+  connect(&analysis_->query_bar().editor(), &CodeEditor::text_changed, recovery_, &RecoveryBar::note_change);
+}
+
 bool QueryPage::claims_file(const QString& path, const QByteArray& head) const {
   return is_workspace(path, head);
 }
@@ -213,6 +227,8 @@ void QueryPage::finish_loading() {
   const bool reloaded = std::exchange(reloaded_, false);
   const bool restored = std::exchange(keeps_chart_, false);
   std::optional<QString> sql = std::exchange(pending_sql_, std::nullopt);
+  const bool only_shows = std::exchange(only_shows_sql_, false);
+  if (restored) QTimer::singleShot(0, recovery_, &RecoveryBar::end_restoring);
   if (stack_->currentWidget() != analysis_) {
     if (sql) bar.history().add(*sql);
     return;
@@ -234,7 +250,8 @@ void QueryPage::finish_loading() {
   }
   if (sql) {
     bar.show_sql(*sql);
-    exploration_->ask(sql->toStdString(), restored ? exploration_->question().chart : ChartChoice{});
+    if (!only_shows)
+      exploration_->ask(sql->toStdString(), restored ? exploration_->question().chart : ChartChoice{});
     if (isVisible() && !added.empty()) bar.editor().text_area()->setFocus();
   } else if (reloaded || first != nullptr) {
     exploration_->ask_again();
@@ -298,7 +315,7 @@ void QueryPage::restore(Workspace workspace) {
   finish_loading();
 }
 
-void QueryPage::save_workspace(const QString& path) {
+Workspace QueryPage::current_workspace() const {
   QueryBar& bar = analysis_->query_bar();
   Workspace workspace{
       .question = exploration_->question(),
@@ -306,10 +323,19 @@ void QueryPage::save_workspace(const QString& path) {
       .chart_title = analysis_->main_chart().chosen_title(),
       .history = bar.history().queries()};
   workspace.history.removeIf([this](const QString& sql) { return !own_queries_.contains(sql); });
-  workspace.question.query = bar.editor().text().toStdString();
+  if (const std::string sql = pending_sql_.value_or(bar.editor().text()).toStdString();
+      sql != workspace.question.query.sql())
+    workspace.question.query = sql;
   for (const LoadedTable& table : tables_->tables()) workspace.tables.push_back(table.source);
+  for (const TableSource& table : tables_->waiting()) {
+    if (!table.name.empty() && tables_->find(table.name) == nullptr) workspace.tables.push_back(table);
+  }
+  return workspace;
+}
+
+void QueryPage::save_workspace(const QString& path) {
   try {
-    clscope::save_workspace(workspace, absolute_path(path));
+    clscope::save_workspace(current_workspace(), absolute_path(path));
   } catch (const Error& error) {
     return report(QString::fromUtf8(error.what()));
   }
@@ -383,6 +409,9 @@ bool QueryPage::confirm_close() {
 }
 
 void QueryPage::save_state(QSettings& settings) const { analysis_->save_state(settings); }
-void QueryPage::restore_state(QSettings& settings) { analysis_->restore_state(settings); }
+void QueryPage::restore_state(QSettings& settings) {
+  analysis_->restore_state(settings);
+  recovery_->start();
+}
 
 }  // namespace clscope

@@ -17,6 +17,7 @@ class AnalysisPane;
 class EngineLink;
 class Exploration;
 class Notices;
+class RecoveryBar;
 class TableSet;
 struct Failure;
 struct LoadedTable;
@@ -52,6 +53,7 @@ class QueryPage : public Page {
  Q_SIGNALS:
   void program_activated(const QString& routine);  // in the Explain view
   void console_wanted();
+  void attention_wanted();  // there is work from before a crash
 
  private:
   void make_actions();
@@ -60,6 +62,8 @@ class QueryPage : public Page {
   void browse(bool as_one_table);
   void ask_where_to_save();
   void restore(Workspace workspace);
+  Workspace current_workspace() const;
+  void connect_recovery();
   void adopt(const LoadedTable& table, bool replaced);
   void finish_loading();
   void close_table(const std::string& name);
@@ -73,6 +77,7 @@ class QueryPage : public Page {
   Exploration* exploration_;
   Notices* notices_;
   AnalysisPane* analysis_;
+  RecoveryBar* recovery_;
   QStackedWidget* stack_;
   QVBoxLayout* layout_;
   QList<QAction*> file_actions_;
@@ -82,6 +87,7 @@ class QueryPage : public Page {
   // What to do once nothing is loading any more.
   std::optional<QString> pending_sql_;
   bool keeps_chart_ = false;
+  bool only_shows_sql_ = false;
   std::vector<std::string> new_tables_;
   bool reloaded_ = false;
   QString workspace_path_;

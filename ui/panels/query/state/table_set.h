@@ -42,6 +42,7 @@ class TableSet : public QObject {
   void combine(const std::vector<std::string>& names);
   void remove(const std::string& name);
   void cancel();
+  const std::deque<TableSource>& waiting() const { return waiting_; }
   bool is_loading() const { return !waiting_.empty(); }
 
   const MemoryUse& memory() const { return memory_; }

@@ -123,13 +123,11 @@ bool is_workspace(const QString& path, const QByteArray& head) {
          (head.startsWith('{') && head.contains(QByteArray("\"format\": \"") + kFormat + '"'));
 }
 
-void save_workspace(const Workspace& workspace, const std::filesystem::path& file) {
+std::string workspace_json(const Workspace& workspace, const std::filesystem::path& file) {
   const Question& question = workspace.question;
   QJsonArray tables;
-  for (const TableSource& table : workspace.tables) {
-    refuse_to_replace_input(file, table.files);
+  for (const TableSource& table : workspace.tables)
     tables << json_of(table, question, QFileInfo(file).absoluteDir());
-  }
   const QJsonObject chart{{"kind", kChartNames.at(static_cast<std::size_t>(question.chart.kind))},
                           {"x", to_qt(question.chart.x)},
                           {"y", to_qt(question.chart.y)},
@@ -144,7 +142,12 @@ void save_workspace(const Workspace& workspace, const std::filesystem::path& fil
                          {"view", kViewNames.at(static_cast<std::size_t>(question.view))},
                          {"chart", chart},
                          {"history", QJsonArray::fromStringList(workspace.history)}};
-  replace_file(file, QJsonDocument(json).toJson().toStdString());
+  return QJsonDocument(json).toJson().toStdString();
+}
+
+void save_workspace(const Workspace& workspace, const std::filesystem::path& file) {
+  for (const TableSource& table : workspace.tables) refuse_to_replace_input(file, table.files);
+  replace_file(file, workspace_json(workspace, file));
 }
 
 Workspace read_workspace(const std::filesystem::path& file, const Progress& progress) {

@@ -23,8 +23,10 @@ struct Workspace {
 // By a file's name or its first bytes.
 bool is_workspace(const QString& path, const QByteArray& head);
 
-// Paths are stored relative to the workspace, so that a folder can move as a whole. Both throw Error.
+// Paths are stored relative to the workspace, so that a folder can move as a whole. These throw Error.
 void save_workspace(const Workspace& workspace, const std::filesystem::path& file);
+// What that would write.
+std::string workspace_json(const Workspace& workspace, const std::filesystem::path& file);
 Workspace read_workspace(const std::filesystem::path& file, const Progress& progress);
 
 }  // namespace clscope

@@ -191,6 +191,28 @@ std::optional<Field> field_for(const std::string& name, const arrow::DataType& w
   return is_text ? std::optional(Field{name}) : std::nullopt;
 }
 
+Values compact_values_of(const arrow::Array& array, const Field& field, std::string& loss,
+                         Allowance& allowance) {
+  if (field.meaning.type != Type::Text || array.type_id() != Id::DICTIONARY ||
+      as<arrow::DictionaryArray>(array).dictionary()->length() >= array.length())
+    return values_of(array, field, loss, allowance);
+  const auto& coded = as<arrow::DictionaryArray>(array);
+  Values values = values_of(*coded.dictionary(), field, loss, allowance);
+  const auto null = static_cast<std::uint32_t>(values.ordinals.size());
+  values.ordinals.push_back(std::ssize(values.text));
+  values.present.push_back(0);
+  // An entry that no row uses must not become one of the column's texts.
+  std::vector<std::uint8_t> used(values.present.size());
+  values.entries.resize(array.length());
+  for (std::int64_t row = 0; row < array.length(); ++row) {
+    const auto entry = array.IsValid(row) ? static_cast<std::uint32_t>(coded.GetValueIndex(row)) : null;
+    used.at(entry) = values.present.at(entry);
+    values.entries[row] = entry;
+  }
+  values.present = std::move(used);
+  return values;
+}
+
 Values values_of(const arrow::Array& array, const Field& field, std::string& loss, Allowance& allowance) {
   const arrow::DataType& type = *array.type();
   if (type.id() == Id::EXTENSION)

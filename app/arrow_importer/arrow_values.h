@@ -32,6 +32,10 @@ class Allowance {
   std::uint64_t left_;
 };
 
+// As values_of(), but few texts of a dictionary are given once each, with `entries`.
+arrow_messages::Values compact_values_of(const arrow::Array& array, const arrow_messages::Field& field,
+                                         std::string& loss, Allowance& allowance);
+
 // `loss` is set to the end of a sentence about the column if a value could not be kept as it is.
 arrow_messages::Values values_of(const arrow::Array& array, const arrow_messages::Field& field,
                                  std::string& loss, Allowance& allowance);

@@ -128,7 +128,7 @@ class Sender {
     const messages::Field& field = fields_[index];
     Allowance own = take(0);
     std::string loss;
-    messages::Values values = values_of(array, field, loss, own);
+    messages::Values values = compact_values_of(array, field, loss, own);
     if (field.meaning.type != Type::Text) return Piece(field.meaning, values.ordinals, values.present);
     take(values.text.size());
     const std::scoped_lock lock(mutex_);
@@ -167,6 +167,25 @@ bool has_room_for_another_file(const parquet::FileMetaData& metadata, std::int64
   return size > 2 * std::int64_t{metadata.size()};
 }
 
+// A text that is written out takes four bytes for its length alone, so smaller chunks are mostly indexes.
+std::vector<int> columns_of_few_texts(const parquet::FileMetaData& metadata) {
+  std::vector<int> columns;
+  for (int column = 0; column < metadata.num_columns(); ++column) {
+    const parquet::ColumnDescriptor& about = *metadata.schema()->Column(column);
+    if (about.logical_type()->is_string() && about.path()->ToDotVector().size() == 1)
+      columns.push_back(column);
+  }
+  for (int group = 0; group < metadata.num_row_groups(); ++group) {
+    const auto rows = metadata.RowGroup(group);
+    std::erase_if(columns, [&](int column) {
+      const auto chunk = rows->ColumnChunk(column);
+      return !chunk->has_dictionary_page() ||
+             chunk->total_uncompressed_size() / 2 > chunk->num_values() + 4096;
+    });
+  }
+  return columns;
+}
+
 // Each thread holds a row group's bytes.
 std::size_t threads_for(const parquet::FileMetaData& metadata, const messages::Request& request) {
   constexpr std::uint64_t kMostHeldBytes = 1 << 30;
@@ -186,11 +205,12 @@ void read_parquet(Input& input, ParentLink& parent) {
   converting.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
   parquet::arrow::FileReaderBuilder builder;
   check(builder.Open(input.file, reading));
+  const auto metadata = builder.raw_reader()->metadata();
+  for (const int column : columns_of_few_texts(*metadata)) converting.set_read_dictionary(column, true);
   const auto reader = checked(builder.memory_pool(&input.pool)->properties(converting)->Build());
   std::shared_ptr<arrow::Schema> schema;
   check(reader->GetSchema(&schema));
 
-  const auto metadata = reader->parquet_reader()->metadata();
   if (has_room_for_another_file(*metadata, input.size)) input.refuse_joined_files("PAR1PAR1\x15", 0);
 
   Sender sender(parent, *schema, input);

@@ -65,7 +65,8 @@ class Import {
  private:
   // A small file is read whole, for the sake of its warnings.
   void settle_wanted_columns() {
-    if (report.file_bytes <= kLargeFile && options_.block_bytes == 0) options_.only_columns.reset();
+    const std::uint64_t small = formats_.front() == FileFormat::Parquet ? kLargeFile / 32 : kLargeFile;
+    if (report.file_bytes <= small && options_.block_bytes == 0) options_.only_columns.reset();
     if (auto& wanted = options_.only_columns) {
       wanted->insert(wanted->end(), options_.lenient_columns.begin(), options_.lenient_columns.end());
       for (const auto& [name, type] : options_.types) wanted->push_back(name);

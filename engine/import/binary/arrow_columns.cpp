@@ -52,7 +52,14 @@ struct GrowingColumn {
     }
     composed_accents |= !composed.empty();
     pool->intern(texts, values.ordinals);
-    return {field.meaning, values.ordinals, values.present};
+    if (values.entries.empty()) return {field.meaning, values.ordinals, values.present};
+    std::vector<std::int64_t> ids(values.entries.size());
+    std::vector<std::uint8_t> present(ids.size());
+    for (std::size_t row = 0; row < ids.size(); ++row) {
+      ids[row] = values.ordinals.at(values.entries[row]);
+      present[row] = values.present[values.entries[row]];
+    }
+    return {field.meaning, ids, present};
   }
 
   std::vector<Piece> take_pieces() {

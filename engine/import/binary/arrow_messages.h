@@ -48,8 +48,11 @@ struct Values {
   std::vector<std::int64_t> ordinals;  // for text, where each row's ends in `text`
   std::vector<std::uint8_t> present;
   std::string text;
+  std::vector<std::uint32_t> entries;  // if any: the above is a dictionary, and this each row's place in it
 };
-void serialize(auto& archive, Values& values) { archive(values.ordinals, values.present, values.text); }
+void serialize(auto& archive, Values& values) {
+  archive(values.ordinals, values.present, values.text, values.entries);
+}
 
 struct Batch {
   static constexpr std::string_view kKind = "batch";

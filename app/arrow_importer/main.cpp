@@ -130,7 +130,10 @@ class Sender {
     std::string loss;
     messages::Values values = compact_values_of(array, field, loss, own);
     if (field.meaning.type != Type::Text) return Piece(field.meaning, values.ordinals, values.present);
-    take(values.text.size());
+    std::uint64_t bytes = values.entries.empty() ? values.text.size() : 0;
+    for (const std::uint32_t entry : values.entries)
+      bytes += values.ordinals[entry] - (entry > 0 ? values.ordinals[entry - 1] : 0);
+    take(bytes);
     const std::scoped_lock lock(mutex_);
     if (!loss.empty() && with_losses_.insert(index).second) warn(field.name, loss);
     return values;

@@ -65,6 +65,14 @@ class Limits(unittest.TestCase):
         for name in ("repeated_text.parquet", "repeated_code.parquet", "endless_nulls.arrows"):
             self.check_refused(f"clscope-cli describe '{ARROW_FILES / name}'", "limit on decompressed size")
 
+    @unittest.skipUnless((CLI.parent / "clscope-arrow").exists(), "needs the Arrow importer")
+    def test_few_texts_in_many_rows_of_parquet_come_back_in_their_order(self) -> None:
+        text = "n,word\n" + "".join(f"{n},{('pear', '', 'fig', 'été')[n * 5 % 7 % 4]}\n" for n in range(200_000))
+        (self.folder / "words.csv").write_text(text)
+        select = "clscope-cli query 'SELECT * FROM t'"
+        result = self.shell(f"{select} words.csv --output a.parquet && {select} a.parquet --output -")
+        self.assertTrue(result.stdout == text, result.stderr)
+
     def test_a_cell_of_combining_marks(self) -> None:
         (self.folder / "marks.csv").write_text("a,b\n1,x" + "\u0301\u0316" * 500_000 + "\n")
         self.assertEqual(self.shell("clscope-cli describe marks.csv --json").returncode, 0)

@@ -114,25 +114,25 @@ class BlockParser {
   bool is_stray(const SplitRows::Row& row, Oddities& oddities) const {
     if (options_.keep_stray_lines.value_or(false)) return false;
     const std::uint64_t line = first_line_ + row.line;
-    switch (kind_of_line(split_, row, layout_)) {
-      case LineKind::Row:
+    switch (role_of_line(split_, row, layout_)) {
+      case LineRole::Row:
         return false;
-      case LineKind::Header:
+      case LineRole::Header:
         oddities[Oddity::Header].add({1, line});
         break;
-      case LineKind::Rule:
+      case LineRole::Rule:
         if (line != layout_.data_line) oddities[Oddity::Rule].add({1, line});
         break;
-      case LineKind::Comment:
+      case LineRole::Comment:
         oddities[Oddity::Comment].add({1, line});
         break;
-      case LineKind::Message:
+      case LineRole::Message:
         if (options_.uneven_rows.value_or(UnevenRows::Fill) != UnevenRows::Fill &&
             row.cells != layout_.most_cells)
           return false;
         oddities[Oddity::Message].add({1, line});
         break;
-      case LineKind::OtherUnits:
+      case LineRole::OtherUnits:
         refuse(fmt::format("Line {} of {} gives other units than those under the header.", line, file_),
                {{"Read the rows above it", {"last-line", std::to_string(line - 1)}}});
     }
@@ -153,7 +153,7 @@ class BlockParser {
                             last != "0" && (parse_number(last, '.').traits & trait::kUnits) == 0;
     if (row.line != line || split_.used_cells(row) == 0 ||
         (row.cells >= layout_.fewest_whole_cells && !lacks_unit) ||
-        kind_of_line(split_, row, layout_) != LineKind::Row)
+        role_of_line(split_, row, layout_) != LineRole::Row)
       return false;
     split_.rows.pop_back();
     return true;

@@ -31,15 +31,15 @@ class Line {
   Line(const SplitRows& split, const SplitRows::Row& row, const Layout& layout)
       : split_(split), row_(row), layout_(layout), first_(split.cell(row, 0)) {}
 
-  LineKind kind() const {
+  LineRole kind() const {
     if (layout_.has_values() &&
         std::ranges::any_of(layout_.head, [&](const auto& line) { return repeats(line); }))
-      return LineKind::Header;
-    if (is_rule(split_, row_, layout_.dialect)) return LineKind::Rule;
+      return LineRole::Header;
+    if (is_rule(split_, row_, layout_.dialect)) return LineRole::Rule;
     if (starts_comment(first_) && split_.quoted_cell(row_, 0).data() == nullptr && is_comment())
-      return LineKind::Comment;
-    if (!layout_.has_values() || !is_message()) return LineKind::Row;
-    return changes_units() ? LineKind::OtherUnits : LineKind::Message;
+      return LineRole::Comment;
+    if (!layout_.has_values() || !is_message()) return LineRole::Row;
+    return changes_units() ? LineRole::OtherUnits : LineRole::Message;
   }
 
  private:
@@ -138,7 +138,7 @@ bool is_rule(const SplitRows& split, const SplitRows::Row& row, const Dialect& d
   return longest >= kFewestStrokes;
 }
 
-LineKind kind_of_line(const SplitRows& split, const SplitRows::Row& row, const Layout& layout) {
+LineRole role_of_line(const SplitRows& split, const SplitRows::Row& row, const Layout& layout) {
   return Line(split, row, layout).kind();
 }
 

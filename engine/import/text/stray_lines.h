@@ -5,7 +5,7 @@
 
 namespace clscope {
 
-enum class LineKind : std::uint8_t {
+enum class LineRole : std::uint8_t {
   Row,
   Header,   // once more, or its units, or a line of the text above it
   Rule,     // of dashes
@@ -18,7 +18,7 @@ bool starts_comment(std::string_view cell);
 bool is_rule(const SplitRows& split, const SplitRows::Row& row, const Dialect& dialect);
 
 // For a row that has a cell that is not empty.
-LineKind kind_of_line(const SplitRows& split, const SplitRows::Row& row, const Layout& layout);
+LineRole role_of_line(const SplitRows& split, const SplitRows::Row& row, const Layout& layout);
 
 // Whether a quoted cell of several lines would be whole rows if its quotes were plain text, as an inch mark
 // is.

@@ -56,4 +56,18 @@ def duckdb(stage: Stage) -> None:
         stage.picture(program, "59-duckdb-explain", "hand over")
 
 
-CHART_SCENARIOS = {"outliers": outliers, "duckdb": duckdb}
+def gpu_log(stage: Stage) -> None:
+    header = "minute, memory.used, power.draw\n"
+    rows = [
+        f"{second // 60}, {900 + second * 37 % 5000} MiB, {60 + second * 13 % 240}.50 W\n"
+        for second in range(600)
+    ]
+    with stage.program(stage.write("smi.csv", header.join(["", "".join(rows), "10, 98"]))) as program:
+        program.enter_query("SELECT minute, max(power.draw) AS peak FROM t GROUP BY 1 ORDER BY 1")
+        program.press("ctrl+Return")
+        stage.picture(program, "5a-units", r"peak \(W\)", charts=1)
+        program.click("^Import", "tab")
+        stage.picture(program, "5b-log-import", "cut off")
+
+
+CHART_SCENARIOS = {"gpu_log": gpu_log, "outliers": outliers, "duckdb": duckdb}

@@ -46,9 +46,10 @@ bool note_version(std::string_view cell, NameHint hint, Clues& clues) {
     unsigned& part = parts[point > 0 ? 1 : 0];
     if (cell[at] == '.' && point == 0) {
       point = at;
-    } else if (!is_digit(cell[at]) || (part = part * 10 + (cell[at] - '0')) > 9999) {
-      return false;
+      continue;
     }
+    if (!is_digit(cell[at]) || part > 999) return false;
+    part = part * 10 + (cell[at] - '0');
   }
   const auto [major, minor] = parts;
   if (point == 0 || cell.size() > 9 || (hint != NameHint::Version && (major > 31 || minor > 20)))

@@ -96,14 +96,14 @@ TEST_F(ImportPanelTest, OneClickReadsOddCellsAsNull) {
 }
 
 TEST_F(ImportPanelTest, ARefusedFileShowsItsLinesAndTheWaysOut) {
-  open("a,b\n1,2\n3\n");
+  open("a,b\n1,2\n3,4,5\n");
   const MessageBar* error =
       shown<MessageBar>([](const MessageBar& bar) { return bar.tone() == theme::Tone::Error; });
   EXPECT_THAT(error->text().toStdString(), HasSubstr("Line 3"));
   EXPECT_THAT(named<QPlainTextEdit>("The first lines of the file")->toPlainText().toStdString(),
               HasSubstr(" 2  1,2"));
-  click("Fill such rows with NULLs");
-  EXPECT_EQ(table(), "a integer: 1|3; b integer: 2|NULL");
+  click("Keep the further cells");
+  EXPECT_EQ(table(), "a integer: 1|3; b integer: 2|4; column3 integer: NULL|5");
 }
 
 TEST_F(ImportPanelTest, TypesAndSettingsAreOverriddenByKeyboard) {

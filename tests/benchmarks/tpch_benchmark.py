@@ -78,7 +78,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.data or Path(scratch)
         if not (folder / "lineitem.parquet").exists():
-            subprocess.run(["tpchgen-cli", "parquet", "-s", arguments.scale, "--output-dir", folder], check=True)
+            subprocess.run(
+                ["tpchgen-cli", "parquet", "-s", arguments.scale, "--output-dir", folder], check=True
+            )
         print("query engine   clscope   DuckDB    time")
         texts = queries()
         results = [race(n, texts[n - 1], folder, arguments.runs) for n in arguments.numbers or range(1, 23)]

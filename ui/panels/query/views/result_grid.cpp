@@ -114,7 +114,8 @@ void ResultGrid::fit_columns() {
   fitted_ = model_->rows_held() > 0;
   const QFontMetrics metrics = fontMetrics();
   for (int column = 0; column < std::min(model_->columnCount(), kFittedColumns); ++column) {
-    int widest = metrics.horizontalAdvance(model_->headerData(column, Qt::Horizontal).toString().left(40));
+    int widest = metrics.horizontalAdvance(model_->headerData(column, Qt::Horizontal).toString().left(40)) +
+                 metrics.height();  // for the sorting mark
     for (int row = 0; fitted_ && row < std::min(model_->rowCount(), kFittedRows); ++row) {
       widest =
           std::max(widest, metrics.horizontalAdvance(model_->index(row, column).data().toString().left(48)));

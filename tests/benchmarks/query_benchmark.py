@@ -6,4 +6,5 @@ import sys
 
 PROGRAM = pathlib.Path(__file__).resolve().parents[2] / "build/tests/bin/query_benchmark"
 
+os.environ.setdefault("CLSCOPE_CLI", str(PROGRAM.parents[2] / "bin/clscope-cli"))
 os.execv(PROGRAM, [str(PROGRAM), *sys.argv[1:]])

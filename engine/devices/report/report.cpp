@@ -86,7 +86,7 @@ bool looks_like_report(std::string_view head) {
   text = unpasted(text);
   const auto has = [&](std::string_view mark) { return text.find(mark) != std::string_view::npos; };
   return has(kMarkdownTitle) || has(fmt::format("\"{}\"", kReportFormat)) || has("Number of platforms  ") ||
-         has("#PLATFORMS  ") || has("  CL_DEVICE_NAME  ") || has("  Device Name  ") ||
+         has("#PLATFORMS  ") || has("CL_DEVICE_NAME  ") || has("  Device Name  ") ||
          has("Number of platforms:") || has("Platform #0: ") ||
          (has("Device Name  ") && has("Max compute units  ")) ||
          (has("\"platforms\"") && has("\"CL_PLATFORM_NAME\""));

@@ -24,7 +24,8 @@ extern "C" ssize_t write(int descriptor, const void* bytes, std::size_t count) {
 
 int main(int argc, char** argv) {
   const std::array tasks{clscope::probe_task(),   clscope::kernel_task(), clscope::store_task(),
-                         clscope::listing_task(), clscope::build_task(),  clscope::foreign_program_task(), clscope::needs_task()};
+                         clscope::listing_task(), clscope::build_task(),  clscope::foreign_program_task(),
+                         clscope::needs_task()};
   clscope::serve_child_task(argc, argv, tasks);
   std::fputs("clscope-child works for clscope and clscope-cli, which start it themselves.\n", stderr);
   return 2;

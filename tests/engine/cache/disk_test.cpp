@@ -112,7 +112,7 @@ TEST_F(Cache, EachKindOfDamageIsNotedDroppedAndRebuilt) {
            {"", "is truncated"},
            {whole.substr(0, whole.size() / 2), "is truncated"},
            {flipped(whole.size() / 2), "checksum is wrong"},
-           {flipped(8), "format version 3"},
+           {flipped(8), "format version 0"},
            {encode_record(record_of("another")), "holds another program"},
            {encode_record(refused), "the driver refused"}}) {
     std::ofstream(file, std::ios::binary) << bytes;

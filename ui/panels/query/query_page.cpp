@@ -214,10 +214,11 @@ void QueryPage::adopt(const LoadedTable& table, bool replaced) {
   show_analysis(true);
   if (table.source.files.size() == 1 && !keeps_chart_)
     Q_EMIT file_opened(to_qt(table.source.files.front().string()));
-  Q_EMIT status_message(tr("Loaded %1: %2 and %3 in %4")
-                            .arg(to_qt(name), count_text(table.imported.table->rows, "row"),
-                                 count_text(table.imported.table->columns.size(), table.reader ? "first column" : "column"),
-                                 time_text(table.load_milliseconds)));
+  Q_EMIT status_message(
+      tr("Loaded %1: %2 and %3 in %4")
+          .arg(to_qt(name), count_text(table.imported.table->rows, "row"),
+               count_text(table.imported.table->columns.size(), table.reader ? "first column" : "column"),
+               time_text(table.load_milliseconds)));
 }
 
 void QueryPage::finish_loading() {

@@ -23,7 +23,11 @@ ELSEWHERE = {"tutorial-faster.md"}  # tests/app/capture/tutorial_test.py
 
 class Docs(unittest.TestCase):
     def run_page(self, page: Path, folder: Path) -> int:
-        for name, target in (("build", BUILD), ("resources", SOURCE / "resources"), ("tests", SOURCE / "tests")):
+        for name, target in (
+            ("build", BUILD),
+            ("resources", SOURCE / "resources"),
+            ("tests", SOURCE / "tests"),
+        ):
             (folder / name).symlink_to(target)
         environment = os.environ | {
             "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}",

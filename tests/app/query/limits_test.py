@@ -67,7 +67,9 @@ class Limits(unittest.TestCase):
 
     @unittest.skipUnless((CLI.parent / "clscope-arrow").exists(), "needs the Arrow importer")
     def test_few_texts_in_many_rows_of_parquet_come_back_in_their_order(self) -> None:
-        text = "n,word\n" + "".join(f"{n},{('pear', '', 'fig', 'été')[n * 5 % 7 % 4]}\n" for n in range(200_000))
+        text = "n,word\n" + "".join(
+            f"{n},{('pear', '', 'fig', 'été')[n * 5 % 7 % 4]}\n" for n in range(200_000)
+        )
         (self.folder / "words.csv").write_text(text)
         select = "clscope-cli query 'SELECT * FROM t'"
         result = self.shell(f"{select} words.csv --output a.parquet && {select} a.parquet --output -")

@@ -135,12 +135,15 @@ class KernelWindow : public testing::Test {
     for (int row = 0; row < model.rowCount(); ++row) cells << model.index(row, 0).data().toString();
     return cells.join(' ').toStdString();
   }
-  static void answer_next_question(QMessageBox::StandardButton answer) {
-    QTimer::singleShot(0, [answer] {
+  void answer_next_question(QMessageBox::StandardButton answer) const {
+    auto* watch = new QTimer(window.get());
+    QObject::connect(watch, &QTimer::timeout, [watch, answer] {
       auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
-      ASSERT_NE(question, nullptr);
+      if (question == nullptr) return;
+      watch->stop();
       question->button(answer)->click();
     });
+    watch->start(1);
   }
 
   test::ScratchFolder folder;

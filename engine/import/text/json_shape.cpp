@@ -284,7 +284,7 @@ class ShapeFinder {
 JsonShape find_json_shape(TextReader& reader, const std::string& file, const ImportOptions& options,
                           const Progress& progress) {
   Cursor cursor(reader, progress);
-  const JsonShape top{cursor.peek() == '[' ? Kind::Array : Kind::Sequence};
+  JsonShape top{cursor.peek() == '[' ? Kind::Array : Kind::Sequence};
   if (options.table == kTopOfJson) return top;
   ShapeFinder finder(cursor);
   if (cursor.peek() == '{') finder.read_value({}, 0);

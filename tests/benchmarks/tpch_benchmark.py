@@ -22,6 +22,15 @@ MOST_RATIO = 2
 
 def queries() -> list[str]:
     """DuckDB's TPC-H extension holds their texts, the last first. It is read, not loaded."""
+    # Its requirement of an older DuckDB would change the other benchmarks' peer.
+    install = [
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "--no-deps",
+        "duckdb-extension-tpch==1.5.5",
+    ]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
     package = importlib.util.find_spec("duckdb_extension_tpch")
     assert package is not None and package.origin is not None, "install duckdb-extension-tpch from PyPI"
     library = next(Path(package.origin).parent.rglob("*.duckdb_extension")).read_bytes()

@@ -18,6 +18,7 @@ namespace clscope {
 namespace {
 
 constexpr unsigned kStep = 128 << 10;
+constexpr const char* kFollowed = "other data follows the compressed data";
 
 }  // namespace
 
@@ -26,11 +27,14 @@ ByteStream::ByteStream(const InputFile& file, std::uint64_t max_expansion, Of wh
   std::array<char, 16> start{};
   compression_ = what == Of::Members ? "archive" : compression_of({start.data(), file.read(0, start)});
   if (compression_.empty()) return;
-  // libarchive does not check a gzip file's checksum.
+  // libarchive does not check a gzip file's checksum, and gzread() ignores what follows the compressed data.
   if (compression_ == "gzip") {
-    gzip_.reset(gzopen(file.reopenable_path().c_str(), "rbe"), gzclose_r);
-    if (!gzip_) throw_system_error("Cannot read " + file.name());
-    gzbuffer(gzip_.get(), kStep);
+    gzip_.reset(new z_stream{}, [](z_stream* stream) {
+      inflateEnd(stream);
+      delete stream;
+    });
+    if (inflateInit2(gzip_.get(), MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
+    gzip_input_.resize(kStep);
     return;
   }
   archive_.reset(archive_read_new(), archive_read_free);
@@ -70,14 +74,34 @@ std::size_t ByteStream::read_some(std::span<char> buffer) {
   if (archive_) {
     const la_ssize_t count = archive_read_data(archive_.get(), buffer.data(), buffer.size());
     if (count < 0) refuse_damaged();
+    if (count == 0 && compression_ != "archive" && file_offset() < file_.size()) refuse_damaged(kFollowed);
     return count;
   }
-  if (!gzip_) return 0;
-  const std::size_t count = gzfread(buffer.data(), 1, buffer.size(), gzip_.get());
-  int status = Z_OK;
-  gzerror(gzip_.get(), &status);
-  if (status != Z_OK) refuse_damaged();
-  return count;
+  return gzip_ ? inflate_some(buffer) : 0;
+}
+
+std::size_t ByteStream::inflate_some(std::span<char> buffer) {
+  z_stream& stream = *gzip_;
+  const auto room = static_cast<uInt>(std::min<std::size_t>(buffer.size(), UINT32_MAX));
+  stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
+  for (stream.avail_out = room; stream.avail_out == room;) {
+    if (stream.avail_in == 0) {
+      stream.next_in = reinterpret_cast<Bytef*>(gzip_input_.data());
+      gzip_offset_ += stream.avail_in = file_.read(gzip_offset_, gzip_input_);
+    }
+    if (between_gzip_members_) {
+      if (stream.avail_in == 0) break;
+      // Zeros are padding, as tar leaves it.
+      for (; stream.avail_in > 0 && *stream.next_in == 0; ++stream.next_in) --stream.avail_in;
+      if (stream.avail_in == 0) continue;
+      if (*stream.next_in != 0x1f) refuse_damaged(kFollowed);
+      inflateReset(&stream);
+    }
+    const int status = inflate(&stream, Z_NO_FLUSH);
+    between_gzip_members_ = status == Z_STREAM_END;
+    if (status != Z_OK && status != Z_STREAM_END) refuse_damaged();
+  }
+  return room - stream.avail_out;
 }
 
 std::size_t ByteStream::read(std::span<char> buffer) {
@@ -96,13 +120,13 @@ std::size_t ByteStream::read(std::span<char> buffer) {
 
 std::uint64_t ByteStream::file_offset() const {
   if (archive_) return archive_filter_bytes(archive_.get(), -1);
-  return gzip_ ? gzoffset(gzip_.get()) : produced_;
+  return gzip_ ? gzip_offset_ - gzip_->avail_in : produced_;
 }
 
-void ByteStream::refuse_damaged() const {
-  const char* message = gzip_ ? gzerror(gzip_.get(), nullptr) : archive_error_string(archive_.get());
-  std::string_view cause = message != nullptr ? message : "it ends too early";
-  take_prefix(cause, file_.reopenable_path().string() + ": ");
+void ByteStream::refuse_damaged(const char* known_cause) const {
+  const char* message = gzip_ ? gzip_->msg : archive_error_string(archive_.get());
+  if (known_cause != nullptr) message = known_cause;
+  const std::string_view cause = message != nullptr ? message : "it ends too early";
   refuse(fmt::format("{} is a damaged {} file: {}.", file_.name(), compression_,
                      printable_line(trimmed(cause, ". \n"))));
 }

@@ -4,11 +4,12 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "engine/import/input/input_file.h"
 
 struct archive;
-struct gzFile_s;
+struct z_stream_s;
 
 namespace clscope {
 
@@ -33,14 +34,18 @@ class ByteStream {
 
  private:
   std::size_t read_some(std::span<char> buffer);
-  [[noreturn]] void refuse_damaged() const;
+  std::size_t inflate_some(std::span<char> buffer);
+  [[noreturn]] void refuse_damaged(const char* known_cause = nullptr) const;
 
   const InputFile& file_;
   std::uint64_t max_expansion_;
   std::string_view compression_;
   std::uint64_t produced_ = 0;
   std::shared_ptr<archive> archive_;
-  std::shared_ptr<gzFile_s> gzip_;
+  std::shared_ptr<z_stream_s> gzip_;
+  std::vector<char> gzip_input_;
+  std::uint64_t gzip_offset_ = 0;
+  bool between_gzip_members_ = false;
 };
 
 }  // namespace clscope

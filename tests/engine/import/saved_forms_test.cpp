@@ -221,6 +221,13 @@ TEST(Compression, DamageIsRefused) {
   EXPECT_THAT(outcome_of(zstd(text).substr(0, 900)), testing::HasSubstr("damaged zstd file"));
 }
 
+TEST(Compression, RowsThatWereAppendedAsPlainTextAreNotLostSilently) {
+  EXPECT_THAT(outcome_of(gzip("n\n1\n2\n") + "3\n4\n"), testing::HasSubstr("other data follows"));
+  EXPECT_THAT(outcome_of(zstd("n\n1\n2\n") + "3\n4\n"), testing::HasSubstr("damaged zstd file"));
+  EXPECT_EQ(outcome_of(gzip("n\n1\n2\n") + std::string(300'000, '\0')), outcome_of("n\n1\n2\n"));
+  EXPECT_THAT(outcome_of(gzip("n\n1\n2\n").substr(0, 20)), testing::HasSubstr("ends too early"));
+}
+
 TEST(Compression, AFileThatGrowsPastTheLimitIsRefused) {
   const std::string megabyte = zstd("1," + std::string(1 << 20, 'x') + '\n');
   std::string bomb = zstd("n,text\n");

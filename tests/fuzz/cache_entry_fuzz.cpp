@@ -1,4 +1,4 @@
-// Any bytes as a cache entry: they are refused with an Error, or are exactly what their record encodes to.
+// Any bytes as a cache entry: they are refused with an Error, or survive being written again.
 #include <xxhash.h>
 
 #include <cstdlib>
@@ -35,7 +35,10 @@ void check(std::string_view bytes) {
   }
   try {
     const CacheRecord record = decode_record(bytes);
-    if (encode_record(record) != bytes || record.summary != summary) std::abort();
+    const std::string again = encode_record(record);
+    const bool is_newest = bytes[8] == kCacheFormatVersion;
+    if (again != (is_newest ? std::string(bytes) : encode_record(decode_record(again)))) std::abort();
+    if (record.summary != summary) std::abort();
     if (!is_key(key_of(record.summary.identity))) std::abort();
     reason_for_miss({.routine = record.summary.identity.routine}, {record.summary.identity});
     is_text(record.binary);

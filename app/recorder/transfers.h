@@ -60,32 +60,26 @@ inline constexpr auto write_buffer = transferring(
                       .host = host,
                       .offset = offset};
     });
-inline constexpr auto write_image =
-    transferring([](cl_mem memory, cl_bool blocking, Region origin, Region region, std::size_t row_pitch,
-                    std::size_t slice_pitch, const void* host, auto...) {
-      return Movement{.kind = Write,
-                      .target = memory,
-                      .region = region,
-                      .blocking = blocking != 0,
-                      .host = host,
-                      .origin = origin,
-                      .row_pitch = row_pitch,
-                      .slice_pitch = slice_pitch};
-    });
+inline constexpr auto written_region = [](cl_mem memory, cl_bool blocking, Region origin, Region region,
+                                          std::size_t row_pitch, std::size_t slice_pitch, const void* host,
+                                          auto...) {
+  return Movement{.kind = Write,
+                  .target = memory,
+                  .region = region,
+                  .blocking = blocking != 0,
+                  .host = host,
+                  .origin = origin,
+                  .row_pitch = row_pitch,
+                  .slice_pitch = slice_pitch};
+};
+inline constexpr auto write_image = transferring(written_region);
 inline constexpr auto write_rectangle =
     transferring([](cl_mem memory, cl_bool blocking, Region origin, Region from, Region region, auto, auto,
                     std::size_t row_pitch, std::size_t slice_pitch, const void* host, auto...) {
       if (row_pitch == 0) row_pitch = region[0];
       if (slice_pitch == 0) slice_pitch = row_pitch * region[1];
       host = static_cast<const char*>(host) + from[0] + from[1] * row_pitch + from[2] * slice_pitch;
-      return Movement{.kind = Write,
-                      .target = memory,
-                      .region = region,
-                      .blocking = blocking != 0,
-                      .host = host,
-                      .origin = origin,
-                      .row_pitch = row_pitch,
-                      .slice_pitch = slice_pitch};
+      return written_region(memory, blocking, origin, region, row_pitch, slice_pitch, host);
     });
 
 inline constexpr auto copy_buffer =

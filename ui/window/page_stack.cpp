@@ -20,6 +20,14 @@
 #include "ui/widgets/units.h"
 
 namespace clscope {
+namespace {
+
+struct FileStart {
+  QByteArray head;
+  bool is_program = false;
+};
+
+}  // namespace
 
 PageStack::PageStack(EngineLink& link) : link_(link) {
   auto* devices = new DevicesPage(link);
@@ -127,23 +135,25 @@ void PageStack::find_pages(const QStringList& paths, const std::function<void(co
       this, {.aside = true},
       [paths](Session&, const Progress&) {
         constexpr qint64 kHeadBytes = 16384;
-        QByteArrayList heads;
+        std::vector<FileStart> starts;
         for (const QString& path : paths) {
           // Reading a pipe would wait, and would take its first bytes away.
+          const QFileInfo info(path);
           QFile file(path);
-          heads << (QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) ? file.read(kHeadBytes)
-                                                                               : QByteArray());
+          const QByteArray head =
+              info.isFile() && file.open(QIODevice::ReadOnly) ? file.read(kHeadBytes) : QByteArray();
+          starts.push_back(
+              {head, (head.startsWith("\177ELF") || head.startsWith("#!")) && info.isExecutable()});
         }
-        return heads;
+        return starts;
       },
-      [this, paths, done](const QByteArrayList& heads) {
+      [this, paths, done](const std::vector<FileStart>& starts) {
         Claims claims(paths.size());
         for (qsizetype i = 0; i < paths.size(); ++i) {
-          if ((heads[i].startsWith("\177ELF") || heads[i].startsWith("#!")) &&
-              QFileInfo(paths[i]).isExecutable())
-            claims[i] = {PageId::Capture, true};
+          if (starts[i].is_program) claims[i] = {PageId::Capture, true};
           for (const PageName& name : kPageNames) {
-            if (!claims[i].page && page(name.id).claims_file(paths[i], heads[i])) claims[i].page = name.id;
+            if (!claims[i].page && page(name.id).claims_file(paths[i], starts[i].head))
+              claims[i].page = name.id;
           }
         }
         done(claims);

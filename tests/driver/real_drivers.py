@@ -1,4 +1,4 @@
-"""Runs the query, workbench and capture tests on five real drivers, and prints the table of docs/drivers.md."""
+"""Runs the query, workbench and capture tests on real drivers, and prints the table of docs/drivers.md."""
 
 import argparse
 import json
@@ -94,7 +94,9 @@ DRIVERS: dict[str, Callable[[Path], Driver]] = {
         queries=QUICK_QUERIES,
         workbench=WORKBENCH,
     ),
+    "nvidia": lambda _: Driver("NVIDIA", "libnvidia-opencl.so.1", form="GpuForm"),
 }
+WITHOUT_A_GPU = [name for name in DRIVERS if name != "nvidia"]
 
 
 class Trial:
@@ -173,7 +175,7 @@ class Trial:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("names", nargs="*", help=f"some of {', '.join(DRIVERS)}; by default all")
+    parser.add_argument("names", nargs="*", help=f"some of {', '.join(DRIVERS)}; by default all but nvidia")
     parser.add_argument(
         "--quick", action="store_true", help="fewer tests, and a driver that is missing is skipped"
     )
@@ -184,7 +186,7 @@ def main() -> int:
     print(
         "| driver | version | queries | workbench | capture | took |\n|---|---|---|---|---|---|", flush=True
     )
-    for name in options.names or DRIVERS:
+    for name in options.names or WITHOUT_A_GPU:
         try:
             trial = Trial(build, DRIVERS[name](build / "drivers"))
             print(f"| {' | '.join(trial.row(options.quick))} |", flush=True)

@@ -30,11 +30,15 @@ def compile_flags() -> dict[str, Flags]:
     flags = {}
     for entry in json.loads((ROOT / "build/compile_commands.json").read_text()):
         path = Path(entry["file"]).resolve()
-        if path.suffix != ".cpp" or not path.is_relative_to(ROOT) or path.is_relative_to(ROOT / "build"):
+        if path.is_relative_to(ROOT / "build/units"):
+            files = re.findall(r'#include "(.*)"', path.read_text())
+        elif path.suffix == ".cpp" and path.is_relative_to(ROOT) and not path.is_relative_to(ROOT / "build"):
+            files = [str(path.relative_to(ROOT))]
+        else:
             continue
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         kept = (word for word in words if word.startswith(("-D", "-I", "-isystem", "-std=", "-m", "-fPIC")))
-        flags[str(path.relative_to(ROOT))] = tuple(word for word in kept if "_autogen" not in word)
+        flags |= dict.fromkeys(files, tuple(word for word in kept if "_autogen" not in word))
     return flags
 
 

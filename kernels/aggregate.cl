@@ -171,26 +171,26 @@ INLINE void aggregate_rows(Machine* machine, Batch batch, __global const uint* p
 }
 #endif
 
-// `places` holds the layout's place in `control`, the pass (see raise_to), the flags, and the first cell
-// in `table`. A small table lies in the control buffer, which saves two transfers. With WRITE_PACKED it only
-// writes the packed copy, so that making one never waits for a build.
-KERNEL aggregate(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
-                 __global uint* sure_mask, __global uint* candidate_mask, __global const long* lookups,
-                 __global ulong* restrict table, __local uint* local_table, __global uint* restrict packed) {
-  Machine machine = machine_of(control, places.x, lookups);
-  machine.table = table + places.w;
+// A small table lies in the control buffer, which saves two transfers. With WRITE_PACKED it only writes the
+// packed copy, so that making one never waits for a build.
+KERNEL aggregate(const Batch batch, __global const uint* restrict planes, __global uint* control,
+                 const AggregateTask task, __global uint* sure_mask, __global uint* candidate_mask,
+                 __global const long* lookups, __global ulong* restrict table, __local uint* local_table,
+                 __global uint* restrict packed) {
+  Machine machine = machine_of(control, task.layout, lookups);
+  machine.table = table + task.first_cell;
   machine.local_table = local_table;
-  machine.pass = places.y;
+  machine.pass = task.pass;
 #ifdef CPU_FORM
   SPARE_BARRIER();
 #else
   clear_totals(local_table, 2 * machine.layout.slots * SLOT_CELLS_OF(&machine) * machine.layout.replicas);
 #endif
   __global const uint* offsets = control + machine.layout.offsets;
-  if (places.z & WRITE_PACKED) {
-    pack_bundles(&machine, batch_of(shape), planes, offsets, packed);
+  if (task.flags & WRITE_PACKED) {
+    pack_bundles(&machine, batch, planes, offsets, packed);
   } else {
-    aggregate_rows(&machine, batch_of(shape), planes, offsets, places.z & READ_PACKED ? packed : 0, places.z,
+    aggregate_rows(&machine, batch, planes, offsets, task.flags & READ_PACKED ? packed : 0, task.flags,
                    sure_mask, candidate_mask);
   }
 #ifndef CPU_FORM

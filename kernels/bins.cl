@@ -184,13 +184,13 @@ INLINE void count_batch(Batch batch, __global const uint* planes, const uint* of
 
 // Counts rows by the value of BIN_BITS planes, and NULLs after them. The list holds those planes, most
 // significant first, then the plane of present values; any of them may be NO_PLANE.
-KERNEL tally_bins(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
-                  __global const line* sure_mask, __global const line* candidate_mask) {
+KERNEL tally_bins(const Batch batch, __global const uint* restrict planes, __global uint* control,
+                  const TallyTask task, __global const line* sure_mask, __global const line* candidate_mask) {
   __local uint totals[2 * (BINS + 1)];
   clear_totals(totals, 2 * (BINS + 1));
   uint offsets[BIN_BITS + 1];
 #pragma unroll
-  for (uint p = 0; p <= BIN_BITS; ++p) offsets[p] = control[places.x + p];
-  count_batch(batch_of(shape), planes, offsets, masks_of(places.w, sure_mask, candidate_mask), totals);
-  publish_totals(totals, 2 * (BINS + 1), control + places.z);
+  for (uint p = 0; p <= BIN_BITS; ++p) offsets[p] = control[task.offsets + p];
+  count_batch(batch, planes, offsets, masks_of(task, sure_mask, candidate_mask), totals);
+  publish_totals(totals, 2 * (BINS + 1), control + task.counters);
 }

@@ -2,11 +2,9 @@
 // share.
 
 #define NO_PLANE 0xffffffffu
-#define TALLIES_SURE 0x80000000u  // beside a tally's filters
 
 enum {
-  PAIRED = 32,  // beside a batch's chunk_shift; see planes.cl
-  PAIRED_WORDS = 8,
+  PAIRED_WORDS = 8,  // see planes.cl
   MAX_DEPTH = 4,     // of ORs within ORs
   MAX_PLANES = 256,  // in one tally
   BIN_BITS = 6,
@@ -15,9 +13,44 @@ enum {
 // The first words of the control block.
 enum { FAILURE, TABLE_FULL, SURE_ROWS, CANDIDATE_ROWS, LINES_READ, FIRST_TALLY };
 
-// The flags of select, then those of aggregate.
+// A run of chunks in one buffer; see planes.cl.
+typedef struct {
+  uint rows;
+  uint chunks;
+  uint chunk_shift;
+  uint chunk_stride;  // words from one chunk to the next
+  uint pairing;       // the bits of a word's index that count twice
+} Batch;
+
+// What each kernel is to do with its batch. A place counts words from the start of the control block.
 enum { WRITE_CANDIDATES = 1, WRITE_SURE = 2, USE_ZONES = 4, PRINT = 8, FOR_BOUNDS = 16 };
+typedef struct {
+  uint steps, step_count;  // their place and number
+  uint flags;
+  uint first_zone, zones_per_chunk;
+  uint first_mask_line;  // in both masks' buffers
+} SelectTask;
+
 enum { HAS_CANDIDATES = 1, HAS_SURE = 2, REWRITE_MASKS = 4, READ_PACKED = 8, WRITE_PACKED = 16 };
+typedef struct {
+  uint layout;  // its place
+  uint pass;    // see raise_to in accumulate.cl
+  uint flags;
+  uint first_cell;  // in the table's buffer
+} AggregateTask;
+
+typedef struct {
+  uint layout;                // its place
+  uint positions, row_count;  // the place and the length of the list of rows
+} ProjectTask;
+
+typedef struct {
+  uint offsets;   // the place of a list of planes' offsets
+  uint length;    // of that list, or the most rows to list
+  uint counters;  // their place
+  uint filters;   // a bit for each mask that a row must pass
+  uint has_sure;  // those masks have one of sure rows beside them
+} TallyTask;
 
 // The steps of a select.
 enum { RANGE, PLANE, NOTHING, EITHER, OR, END_EITHER };

@@ -72,24 +72,11 @@ typedef uint tally;
 // group, this one does nothing else.
 #define SPARE_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 
-typedef struct {
-  uint rows;
-  uint chunks;
-  uint chunk_shift;
-  uint chunk_stride;  // words from one chunk to the next
-  uint pairing;       // the bits of a word's index that count twice
-} Batch;
-
 typedef union {
   line whole;
   uint words[LINE_WORDS];
   ulong pairs[LINE_WORDS / 2];
 } LineParts;
-
-INLINE Batch batch_of(uint4 shape) {
-  const Batch batch = {shape.x, shape.y, shape.z & ~PAIRED, shape.w, shape.z & PAIRED ? -PAIRED_WORDS : 0};
-  return batch;
-}
 
 INLINE uint line_count(Batch batch) { return batch.chunks << (batch.chunk_shift - LINE_SHIFT); }
 

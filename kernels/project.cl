@@ -5,11 +5,9 @@
 
 ACCESS(emit) { return machine->table[(ulong)lanes->row[lane] * machine->layout.outputs + detail] = (ulong)a; }
 
-// `places` holds the layout's place in `control`, the positions' place and their number.
-KERNEL project(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
-               __global const long* lookups, __global ulong* restrict outputs) {
-  const Batch batch = batch_of(shape);
-  Machine machine = machine_of(control, places.x, lookups);
+KERNEL project(const Batch batch, __global const uint* restrict planes, __global uint* control,
+               const ProjectTask task, __global const long* lookups, __global ulong* restrict outputs) {
+  Machine machine = machine_of(control, task.layout, lookups);
   machine.table = outputs;
   __global const uint* offsets = control + machine.layout.offsets;
 #ifdef CPU_FORM
@@ -17,18 +15,18 @@ KERNEL project(uint4 shape, __global const uint* restrict planes, __global uint*
   uint turned_line = ~0u;
   SPARE_BARRIER();
 #endif
-  FOR_EACH(block, (places.z + LANES - 1) / LANES) {
+  FOR_EACH(block, (task.row_count + LANES - 1) / LANES) {
     Lanes lanes;
-    const uint count = LANES == 1 ? 1 : min((uint)LANES, places.z - block * LANES);
+    const uint count = LANES == 1 ? 1 : min((uint)LANES, task.row_count - block * LANES);
     for (uint lane = 0; lane < count; ++lane) {
-      const uint index = block * LANES + lane, position = control[places.y + index];
+      const uint index = block * LANES + lane, position = control[task.positions + index];
       lanes.row[lane] = index;
       lanes.sure[lane] = lanes.live[lane] = 1;
 #ifdef CPU_FORM
       // Turning a whole line costs as much as fetching a few of its rows.
       const uint own_line = position >> (LINE_SHIFT + 5), later = index + ROWS_FOR_A_TURN;
-      if (own_line != turned_line && later < places.z &&
-          control[places.y + later] >> (LINE_SHIFT + 5) == own_line) {
+      if (own_line != turned_line && later < task.row_count &&
+          control[task.positions + later] >> (LINE_SHIFT + 5) == own_line) {
         turned_line = own_line;
         for (uint b = 0; b < machine.layout.bundles; ++b) {
           turn_bundle(word_address(planes, batch, own_line << LINE_SHIFT), offsets + 32 * b, turned[b]);

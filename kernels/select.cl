@@ -4,20 +4,16 @@
 
 #define LEARNED_STEPS 16  // steps beyond these share what they learn about their planes
 
-
-// `places` holds the steps' place in `control`, their number, the counters' place and the flags. The
-// counters are sure rows, candidate rows and lines read. `zone_places` holds the batch's first zone, the
-// zones in a chunk, and the masks' first line in their buffers.
-KERNEL select_rows(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
-                   __global const ulong2* restrict zones, uint4 zone_places,
+// Adds to the counters of sure rows, candidate rows and lines read.
+KERNEL select_rows(const Batch batch, __global const uint* restrict planes, __global uint* control,
+                   const SelectTask task, __global const ulong2* restrict zones,
                    __global line* restrict sure_mask, __global line* restrict candidate_mask) {
   __local uint totals[3];
   clear_totals(totals, 3);
-  const Batch batch = batch_of(shape);
-  __global const Step* steps = (__global const Step*)(control + places.x);
+  __global const Step* steps = (__global const Step*)(control + task.steps);
 #ifdef CPU_FORM
   const uint lines = 1u << (batch.chunk_shift - LINE_SHIFT);
-  const bool is_one_count = places.y == 1 && !(places.w & (WRITE_CANDIDATES | PRINT)) && lines == TILE &&
+  const bool is_one_count = task.step_count == 1 && !(task.flags & (WRITE_CANDIDATES | PRINT)) && lines == TILE &&
                             steps->kind == RANGE && steps->zone == NO_PLANE && steps->count > 0;
 #else
   const uint lines = TILE;
@@ -42,12 +38,12 @@ KERNEL select_rows(uint4 shape, __global const uint* restrict planes, __global u
     int depth = -1;
     for (uint i = 0; i < judged_lines; ++i) sure[i] = candidates[i] = rows_of_line(batch, first_line + i);
 
-    for (uint s = 0; s < places.y; ++s) {
+    for (uint s = 0; s < task.step_count; ++s) {
       __global const Step* step = steps + s;
       uint kind = step->kind;
-      if (kind == RANGE && step->zone != NO_PLANE && (places.w & USE_ZONES)) {
+      if (kind == RANGE && step->zone != NO_PLANE && (task.flags & USE_ZONES)) {
         const uint chunk = first_line >> (batch.chunk_shift - LINE_SHIFT);
-        const ulong2 zone = zones[zone_places.x + chunk * zone_places.y + step->zone];
+        const ulong2 zone = zones[task.first_zone + chunk * task.zones_per_chunk + step->zone];
         if (zone.y < step->touch_low || zone.x > step->touch_high) {
           kind = NOTHING;
         } else if (zone.x >= step->inside_low && zone.y <= step->inside_high) {
@@ -86,18 +82,18 @@ KERNEL select_rows(uint4 shape, __global const uint* restrict planes, __global u
     for (uint i = 0; i < judged_lines; ++i) {
       const line in = sure[i] & candidates[i];
       counts.sure += count_rows(in);
-      if (places.w & FOR_BOUNDS) counts.maybe += count_rows(candidates[i] ^ in);
-      if (places.w & WRITE_SURE) sure_mask[zone_places.z + first_line + i] = in;
-      if (places.w & WRITE_CANDIDATES) candidate_mask[zone_places.z + first_line + i] = candidates[i];
+      if (task.flags & FOR_BOUNDS) counts.maybe += count_rows(candidates[i] ^ in);
+      if (task.flags & WRITE_SURE) sure_mask[task.first_mask_line + first_line + i] = in;
+      if (task.flags & WRITE_CANDIDATES) candidate_mask[task.first_mask_line + first_line + i] = candidates[i];
     }
 #ifdef TRACE
-    if (first_line == 0 && (places.w & PRINT)) {
-      trace_rows(words, control, steps, places.y, batch.rows, sure[0].s0, candidates[0].s0);
+    if (first_line == 0 && (task.flags & PRINT)) {
+      trace_rows(words, control, steps, task.step_count, batch.rows, sure[0].s0, candidates[0].s0);
     }
 #endif
   }
   add_total(totals, total_of(counts.sure));
   add_total(totals + 1, total_of(counts.sure + counts.maybe));
   add_total(totals + 2, reads);
-  publish_totals(totals, 3, control + places.z);
+  publish_totals(totals, 3, control + SURE_ROWS);
 }

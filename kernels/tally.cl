@@ -15,8 +15,8 @@ typedef struct {
   __global const line *sure, *candidates;
 } Masks;
 
-INLINE Masks masks_of(uint choice, __global const line* sure, __global const line* candidates) {
-  const Masks masks = {choice & ~TALLIES_SURE, (choice & TALLIES_SURE) != 0, sure, candidates};
+INLINE Masks masks_of(TallyTask task, __global const line* sure, __global const line* candidates) {
+  const Masks masks = {task.filters, task.has_sure != 0, sure, candidates};
   return masks;
 }
 
@@ -37,20 +37,19 @@ INLINE line maybes_of(Batch batch, uint index, Masks masks, line candidates) {
   return masks.has_sure ? candidates & ~in_all(masks.sure, masks.filters, batch, index) : (line)(0);
 }
 
-// `places` holds the place in `control` of a list of planes' offsets, its length (it is padded to a
-// multiple of PLANES_AT_ONCE), the place of a pair of counters for each, and the choice of masks.
-KERNEL tally_planes(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
-                    __global const line* sure_mask, __global const line* candidate_mask) {
+// Counts each plane of the list, which is padded to a multiple of PLANES_AT_ONCE.
+KERNEL tally_planes(const Batch batch, __global const uint* restrict planes, __global uint* control,
+                    const TallyTask task, __global const line* sure_mask,
+                    __global const line* candidate_mask) {
   __local uint totals[2 * MAX_PLANES];
   clear_totals(totals, 2 * MAX_PLANES);
-  const Batch batch = batch_of(shape);
-  const Masks masks = masks_of(places.w, sure_mask, candidate_mask);
-  for (uint first = 0; first < places.y; first += PLANES_AT_ONCE) {
+  const Masks masks = masks_of(task, sure_mask, candidate_mask);
+  for (uint first = 0; first < task.length; first += PLANES_AT_ONCE) {
     uint offsets[PLANES_AT_ONCE];
     tally counts[PLANES_AT_ONCE], maybe_counts[PLANES_AT_ONCE];
 #pragma unroll
     for (uint p = 0; p < PLANES_AT_ONCE; ++p) {
-      offsets[p] = control[places.x + first + p];
+      offsets[p] = control[task.offsets + first + p];
       counts[p] = maybe_counts[p] = 0;
     }
     FOR_EACH(index, line_count(batch)) {
@@ -75,39 +74,38 @@ KERNEL tally_planes(uint4 shape, __global const uint* restrict planes, __global 
       add_total(totals + 2 * (first + p) + MAYBES, total_of(maybe_counts[p]));
     }
   }
-  publish_totals(totals, 2 * places.y, control + places.z);
+  publish_totals(totals, 2 * task.length, control + task.counters);
 }
 
 // Counts the candidates of each chunk, in one counter each, so that a result can be read from any row on.
-KERNEL tally_chunks(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
-                    __global const line* sure_mask, __global const line* candidate_mask) {
-  const Batch batch = batch_of(shape);
-  const Masks masks = masks_of(places.w, sure_mask, candidate_mask);
+KERNEL tally_chunks(const Batch batch, __global const uint* restrict planes, __global uint* control,
+                    const TallyTask task, __global const line* sure_mask,
+                    __global const line* candidate_mask) {
+  const Masks masks = masks_of(task, sure_mask, candidate_mask);
   const uint lines = 1u << (batch.chunk_shift - LINE_SHIFT);
   FOR_EACH(chunk, batch.chunks) {
     tally count = 0;
     for (uint i = 0; i < lines; ++i) {
       count += count_rows(candidates_of(batch, chunk * lines + i, masks));
     }
-    control[places.z + chunk] = total_of(count);
+    control[task.counters + chunk] = total_of(count);
   }
 }
 
-// Lists the candidates in no order, if they are at most `places.y`. Their number is at `places.z`, and the
-// list follows it.
-KERNEL tally_rows(uint4 shape, __global const uint* restrict planes, __global uint* control, uint4 places,
-                  __global const line* sure_mask, __global const line* candidate_mask) {
-  const Batch batch = batch_of(shape);
-  const Masks masks = masks_of(places.w, sure_mask, candidate_mask);
+// Lists the candidates in no order, if they are at most `task.length`. Their number is the first
+// counter, and the list follows it.
+KERNEL tally_rows(const Batch batch, __global const uint* restrict planes, __global uint* control,
+                  const TallyTask task, __global const line* sure_mask, __global const line* candidate_mask) {
+  const Masks masks = masks_of(task, sure_mask, candidate_mask);
   FOR_EACH(index, line_count(batch)) {
     const LineParts rows = {candidates_of(batch, index, masks)};
     if (!any_row(rows.whole)) continue;
     const uint count = total_of(count_rows(rows.whole));
-    uint place = atomic_add(control + places.z, count);
-    if (place + count > places.y) return;
+    uint place = atomic_add(control + task.counters, count);
+    if (place + count > task.length) return;
     for (uint w = 0; w < LINE_WORDS; ++w) {
       for (uint left = rows.words[w]; left != 0; left &= left - 1) {
-        control[places.z + ++place] = ((index << LINE_SHIFT) + w) * 32 + lowest_bit(left);
+        control[task.counters + ++place] = ((index << LINE_SHIFT) + w) * 32 + lowest_bit(left);
       }
     }
   }

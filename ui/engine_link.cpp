@@ -6,7 +6,7 @@
 #include <new>
 #include <utility>
 
-#include "engine/system/thread_priority.h"
+#include "engine/system/process/thread_priority.h"
 #include "engine/worker.h"
 #include "ui/device_choice.h"
 

@@ -9,7 +9,9 @@ add_library(apache_arrow INTERFACE)
 target_include_directories(apache_arrow SYSTEM INTERFACE ${CLSCOPE_ARROW_DIR}/include)
 target_link_libraries(apache_arrow INTERFACE ${arrow_libraries})
 
-add_executable(clscope-arrow main.cpp arrow_values.cpp nested_fields.cpp writer.cpp)
+set(sources main.cpp arrow_values.cpp nested_fields.cpp writer.cpp)
+join_sources(sources arrow .)
+add_executable(clscope-arrow ${sources})
 target_link_libraries(clscope-arrow PRIVATE clscope_engine apache_arrow)
 add_dependencies(programs clscope-arrow)
 

@@ -21,9 +21,9 @@
 #include "app/arrow_importer/writer.h"
 #include "engine/import/import_options.h"
 #include "engine/job/parallel.h"
-#include "engine/system/heap.h"
-#include "engine/system/messages.h"
-#include "engine/system/parent_link.h"
+#include "engine/system/memory/heap.h"
+#include "engine/system/process/messages.h"
+#include "engine/system/process/parent_link.h"
 #include "engine/text/ascii.h"
 #include "engine/text/utf8.h"
 

@@ -12,7 +12,7 @@
 
 #include "app/arrow_importer/arrow_status.h"
 #include "engine/export/arrow_output.h"
-#include "engine/system/messages.h"
+#include "engine/system/process/messages.h"
 
 namespace clscope {
 namespace {

@@ -1,7 +1,7 @@
 // The task that writes Parquet and Arrow files; see arrow_output.h.
 #pragma once
 
-#include "engine/system/parent_link.h"
+#include "engine/system/process/parent_link.h"
 
 namespace clscope {
 

@@ -13,7 +13,7 @@
 #include "engine/child/probe_task.h"
 #include "engine/child/store_task.h"
 #include "engine/devices/build_task.h"
-#include "engine/system/foreign_program.h"
+#include "engine/system/process/foreign_program.h"
 
 // Drivers call this in place of the C library's; see printed_pieces.h.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)

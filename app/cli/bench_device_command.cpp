@@ -8,7 +8,7 @@
 namespace clscope::cli {
 namespace {
 
-int run(const std::optional<std::string>& save, Invocation& call) {
+int execute_bench_device(const std::optional<std::string>& save, Invocation& call) {
   DeviceReport report;
   for (const DeviceInfo& device : call.session.active_devices(call.progress)) {
     report.devices.push_back({device, measure_device(call.session.cache(), *call.session.context_of(device),
@@ -30,7 +30,7 @@ Command bench_device_command() {
       "Measure bandwidth, transfers, arithmetic and launch latency",
       {{"--save", "FILE", "Also save a report: Markdown if the name ends in .md, otherwise JSON",
         save.get()}},
-      [save](Invocation& call) { return run(*save, call); },
+      [save](Invocation& call) { return execute_bench_device(*save, call); },
       "The results are remembered, and go into the reports of \"clscope-cli devices\" and of the window."};
 }
 

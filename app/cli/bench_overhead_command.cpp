@@ -11,7 +11,7 @@
 namespace clscope::cli {
 namespace {
 
-void print_json(const Overhead& overhead) {
+void print_overhead_json(const Overhead& overhead) {
   JsonWriter json;
   const auto time = [&](std::string_view way, const CallTime& call) {
     json.key(way).begin_object().field("median_ns", call.median);
@@ -42,10 +42,10 @@ void print_table(const Overhead& overhead) {
       std::move(rows)));
 }
 
-int run(Invocation& call) {
+int execute_bench_overhead(Invocation& call) {
   const Overhead overhead =
       measure_overhead(*call.session.context(call.progress), call.session.cache(), call.progress);
-  (call.json ? print_json : print_table)(overhead);
+  (call.json ? print_overhead_json : print_table)(overhead);
   return 0;
 }
 
@@ -54,7 +54,7 @@ int run(Invocation& call) {
 Command bench_overhead_command() {
   return {.name = "bench overhead",
           .summary = "Time OpenCL calls through raw C, OpenCL-CLHPP and clscope's handles",
-          .run = run,
+          .run = execute_bench_overhead,
           .details =
               "Times setting six kernel arguments and enqueueing a kernel, on the host. The three ways "
               "take turns in short batches, and each figure is the median of its batches."};

@@ -63,6 +63,8 @@ struct Command {
 };
 
 std::vector<Command> all_commands();
+// What the commands that share a first word, such as "cache", are for.
+std::string group_summary(const std::string& name);
 
 // The options of every command, which write to `call`.
 std::vector<Option> shared_options(Invocation& call);

@@ -1,5 +1,7 @@
 #include "app/cli/commands.h"
 
+#include <map>
+
 #include "engine/cache/program_cache.h"
 
 namespace clscope::cli {
@@ -38,13 +40,21 @@ std::vector<Command> all_commands() {
   return commands;
 }
 
+std::string group_summary(const std::string& name) {
+  static const std::map<std::string, std::string> kSummaries = {
+      {"bench", "Measure a device, or the cost of an OpenCL call"},
+      {"cache", "List, fill or clear the cache of compiled programs"},
+      {"recording", "Start or stop the recording of a program that is running"}};
+  return kSummaries.at(name);
+}
+
 // Whoever asks for a log of the stores waits for them.
 double store_patience_seconds(const Invocation& call) { return call.session.cache().verbose() ? 600 : 0.5; }
 
 std::vector<Option> shared_options(Invocation& call) {
   return {
       {"--device", "TEXT",
-       "gpu, cpu, a position in the ranking or part of a name; repeat it to split a query among devices",
+       "gpu, cpu, a position in the ranking or part of a name; query and devices take several",
        &call.device_texts},
       {"--json", "", "Print the result as one JSON document", &call.json},
       {"--verbose", "", "Log each cache look-up and store, and build logs, to standard error", &call.verbose},

@@ -34,6 +34,7 @@ std::string sheet_text(std::span<const ReportedDevice> devices, bool differences
   for (const std::string& title : device_titles(devices)) columns.push_back({title});
   Rows rows;
   add_sheet_rows(filtered(property_sheet(devices), "", differences_only), "", devices.size(), rows);
+  if (differences_only && rows.empty()) return "These devices differ in no property.\n";
   return text_table(columns, std::move(rows));
 }
 

@@ -14,7 +14,7 @@
 #include "engine/export/csv_export.h"
 #include "engine/fit/fits.h"
 #include "engine/job/stopwatch.h"
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 
 namespace clscope::cli {
 namespace {
@@ -108,7 +108,7 @@ std::vector<Problem> worth_a_mention(const DeviceList& list, std::vector<Problem
   return findings;
 }
 
-int run(const Settings& settings, Invocation& call) {
+int execute_devices(const Settings& settings, Invocation& call) {
   for (const auto* files : {&settings.reports, &settings.compared}) {
     if (settings.save) refuse_to_replace_input(*settings.save, {files->begin(), files->end()});
   }
@@ -185,7 +185,7 @@ Command devices_command() {
                "Keep UUIDs, serial numbers and home paths in the JSON and in the saved report",
                &settings->identifiers},
           },
-          [settings](Invocation& call) { return run(*settings, call); },
+          [settings](Invocation& call) { return execute_devices(*settings, call); },
           "Each driver is probed in a child process for at most 10 seconds. With --device, only those "
           "devices are shown."};
 }

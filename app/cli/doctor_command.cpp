@@ -13,7 +13,7 @@
 namespace clscope::cli {
 namespace {
 
-void print_json(const std::vector<Problem>& problems) {
+void print_problems_json(const std::vector<Problem>& problems) {
   JsonWriter json;
   json.begin_object().key("problems").begin_array();
   for (const Problem& problem : problems) {
@@ -37,12 +37,12 @@ void print_text(const DeviceList& list, const std::vector<Problem>& problems) {
   print(printable(text));
 }
 
-int run(Invocation& call) {
+int execute_doctor(Invocation& call) {
   call.session.devices().rescan();
   const std::shared_ptr<const DeviceList> list = call.session.devices().wait(call.progress);
   clear_progress();
   if (call.json) {
-    print_json(diagnose(*list));
+    print_problems_json(diagnose(*list));
   } else {
     print_text(*list, diagnose(*list));
   }
@@ -55,7 +55,7 @@ Command doctor_command() {
   return {"doctor",
           "Tell why a GPU is missing, and how to fix it",
           {},
-          run,
+          execute_doctor,
           "It checks the .icd files and their libraries, the PCI bus, the device nodes and the variables "
           "that hide devices."};
 }

@@ -1,11 +1,9 @@
 #include "app/cli/json_writer.h"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
 #include "app/cli/terminal.h"
-#include "engine/text/utf8.h"
+#include "engine/text/json.h"
 
 namespace clscope::cli {
 
@@ -42,26 +40,7 @@ JsonWriter& JsonWriter::value(double number) {
   return std::isfinite(number) ? raw(text) : value(text);
 }
 
-JsonWriter& JsonWriter::value(std::string_view text) {
-  raw("\"");
-  for (const char letter : valid_utf8(text)) {
-    if (letter == '"' || letter == '\\') {
-      text_ += {'\\', letter};
-    } else if (letter == '\n') {
-      text_ += "\\n";
-    } else if (static_cast<unsigned char>(letter) < 0x20 || letter == 0x7F) {
-      text_ += fmt::format("\\u{:04x}", static_cast<int>(letter));
-    } else if (text_.back() == '\xc2' && static_cast<unsigned char>(letter) < 0xA0) {
-      // U+0080 to U+009F are controls to a terminal too.
-      text_.pop_back();
-      text_ += fmt::format("\\u{:04x}", static_cast<unsigned char>(letter));
-    } else {
-      text_ += letter;
-    }
-  }
-  text_ += '"';
-  return *this;
-}
+JsonWriter& JsonWriter::value(std::string_view text) { return raw(json_string(text)); }
 
 JsonWriter& JsonWriter::value(const Value& cell) {
   if (is_null(cell)) return null();

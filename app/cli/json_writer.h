@@ -1,4 +1,5 @@
-// Writes one JSON document in order, with every digit of every number.
+// Writes one JSON document in order, with every digit of every number. A JSON library would hold all rows in
+// memory, and round a decimal to a double.
 #pragma once
 
 #include <concepts>

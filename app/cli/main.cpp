@@ -7,8 +7,8 @@
 #include "app/cli/terminal.h"
 #include "engine/cache/program_cache.h"
 #include "engine/console/console.h"
-#include "engine/system/heap.h"
-#include "engine/system/terminal.h"
+#include "engine/system/memory/heap.h"
+#include "engine/system/process/terminal.h"
 
 namespace clscope::cli {
 namespace {

@@ -86,7 +86,8 @@ const CLI::App& innermost(const CLI::App& app) {
 
 const Command* parse_arguments(const std::vector<Command>& commands,
                                const std::vector<Option>& shared_options, int argc, const char* const* argv) {
-  CLI::App program("Inspect OpenCL devices, run kernels, and query data files on them.", "clscope-cli");
+  CLI::App program("Record OpenCL programs, run and tune kernels, inspect devices, and query files on them.",
+                   "clscope-cli");
   program.set_version_flag("--version", "clscope-cli " CLSCOPE_VERSION);
   program.require_subcommand(0, 1);
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
@@ -98,9 +99,9 @@ const Command* parse_arguments(const std::vector<Command>& commands,
     const std::size_t blank = command.name.find(' ');
     const std::string group_name = blank == std::string::npos ? "" : command.name.substr(0, blank);
     CLI::App*& group = groups[group_name];
-    if (group == nullptr) group = program.add_subcommand(group_name)->require_subcommand(0, 1);
+    if (group == nullptr)
+      group = program.add_subcommand(group_name, group_summary(group_name))->require_subcommand(0, 1);
     CLI::App* app = group->add_subcommand(command.name.substr(blank + 1), command.summary);
-    if (group != &program) group->description("One of: " + names_of_commands(*group));
     app->footer(command.details);
     for (const Option& option : command.options) declare(*app, option);
     for (const Option& option : shared_options) declare(*app, option);
@@ -119,9 +120,10 @@ const Command* parse_arguments(const std::vector<Command>& commands,
     print(text.str());
     return nullptr;
   } catch (const CLI::ParseError& error) {
-    if (by_app.contains(&innermost(program))) throw UsageError(error.what());
-    throw UsageError(
-        fmt::format("{}\nThe commands are: {}", error.what(), names_of_commands(innermost(program))));
+    std::string message = error.what();
+    std::erase(message, kLiteralMark);
+    if (by_app.contains(&innermost(program))) throw UsageError(message);
+    throw UsageError(fmt::format("{}\nThe commands are: {}", message, names_of_commands(innermost(program))));
   }
   const CLI::App& chosen = innermost(program);
   if (!by_app.contains(&chosen))

@@ -5,7 +5,7 @@
 
 #include "app/cli/terminal.h"
 #include "engine/job/stopwatch.h"
-#include "engine/system/standard_output.h"
+#include "engine/system/process/standard_output.h"
 #include "engine/text/utf8.h"
 
 namespace clscope::cli {

@@ -14,7 +14,7 @@
 #include "engine/devices/device_directory.h"
 #include "engine/export/row_export.h"
 #include "engine/job/stopwatch.h"
-#include "engine/system/terminal.h"
+#include "engine/system/process/terminal.h"
 #include "engine/text/units.h"
 #include "engine/text/utf8.h"
 

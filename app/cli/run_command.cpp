@@ -12,7 +12,7 @@
 #include "app/cli/tune_report.h"
 #include "engine/devices/device_directory.h"
 #include "engine/export/csv_export.h"
-#include "engine/system/standard_output.h"
+#include "engine/system/process/standard_output.h"
 #include "engine/tune/tune.h"
 #include "engine/workbench/arguments/launch_of.h"
 #include "engine/workbench/files/launch_file.h"
@@ -112,7 +112,7 @@ RunReport run_once(Invocation& call, const RunOptions& options, Workbench& bench
   return report;
 }
 
-int run(Invocation& call, const RunOptions& options) {
+int execute_run(Invocation& call, const RunOptions& options) {
   require_sound_flags(call, options);
   call.session.devices().start();
   Launch launch = launch_from(options.launch);
@@ -187,7 +187,7 @@ Command run_command() {
       .name = "run",
       .summary = "Build and run a kernel or a pipeline in a child process",
       .options = std::move(all),
-      .run = with_usage_errors([options](Invocation& call) { return run(call, *options); }),
+      .run = with_usage_errors([options](Invocation& call) { return execute_run(call, *options); }),
       .details =
           "A scalar's VALUE is a number, a vector's a list, and a struct's a JSON object. A buffer's is "
           "zeros:N, fill:N:VALUE, range:N, random:N[:SEED], a list such as 1,2,3, bytes:HEX, @FILE[:COLUMN] "

@@ -7,8 +7,8 @@
 #include <mutex>
 
 #include "engine/job/stopwatch.h"
-#include "engine/system/standard_output.h"
-#include "engine/system/terminal.h"
+#include "engine/system/process/standard_output.h"
+#include "engine/system/process/terminal.h"
 #include "engine/text/utf8.h"
 
 namespace clscope::cli {

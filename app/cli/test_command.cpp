@@ -9,8 +9,8 @@
 #include "engine/devices/device_directory.h"
 #include "engine/export/csv_export.h"
 #include "engine/job/stopwatch.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/standard_output.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/process/standard_output.h"
 #include "engine/text/pieces.h"
 #include "engine/text/units.h"
 #include "engine/text/utf8.h"
@@ -148,7 +148,7 @@ void print_verdict(const Verdict& verdict) {
   print(text);
 }
 
-int run(Invocation& call, const TestOptions& options) {
+int execute_test(Invocation& call, const TestOptions& options) {
   if (call.device_texts.size() > 1) throw UsageError("tests run on one --device");
   call.session.devices().start();
   const std::vector<fs::path> files = launches_in(options.paths);
@@ -189,7 +189,7 @@ Command test_command() {
                    true},
                   {"--check", "", "Also look for races and bad accesses with Oclgrind", &options->check},
                   {"--junit", "FILE", "Write the results as JUnit XML too", &options->junit}},
-      .run = [options](Invocation& call) { return run(call, *options); },
+      .run = [options](Invocation& call) { return execute_test(call, *options); },
       .details =
           "A launch keeps the values of `run --expect ... --save`. One from a capture is held to the "
           "captured outputs. The exit status is 1 if any test fails. Running a launch runs its code, with "

@@ -6,7 +6,7 @@
 #include "app/cli/tune_report.h"
 #include "engine/devices/device_directory.h"
 #include "engine/export/csv_export.h"
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 #include "engine/tune/tune.h"
 #include "engine/workbench/arguments/launch_of.h"
 #include "engine/workbench/files/launch_file.h"
@@ -49,7 +49,7 @@ void require_writable(const TuneOptions& options, const Launch& launch) {
   }
 }
 
-int run(Invocation& call, const TuneOptions& options) {
+int execute_tune(Invocation& call, const TuneOptions& options) {
   if (call.device_texts.size() > 1) throw UsageError("a kernel is tuned for one --device");
   call.session.devices().start();
   const Launch launch = launch_from(options.launch);
@@ -101,7 +101,7 @@ Command tune_command() {
       .name = "tune",
       .summary = "Find the fastest macros and work-group size of a launch",
       .options = std::move(all),
-      .run = with_usage_errors([options](Invocation& call) { return run(call, *options); }),
+      .run = with_usage_errors([options](Invocation& call) { return execute_tune(call, *options); }),
       .details =
           "Each NAME is a -D macro, and may stand in sizes. The reference is the launch as given, in which "
           "a name without a value takes its first. Every candidate must give the reference's outputs, and "

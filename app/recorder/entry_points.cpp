@@ -27,6 +27,22 @@ consteval unsigned recorded_parameters(std::string_view names) {
   return mask | bit;
 }
 
+using AnyFunction = void (*)();
+using Thunks = std::array<AnyFunction, kMostDrivers>;
+
+// Keeps the driver's own function at that offset of its table, and puts the thunk for its slot there.
+[[gnu::noinline]] void take_over(std::size_t slot, cl_icd_dispatch& table, std::size_t offset,
+                                 const Thunks& thunks) {
+  const auto in = [offset](cl_icd_dispatch& whole) { return reinterpret_cast<char*>(&whole) + offset; };
+  AnyFunction function = nullptr;
+  std::memcpy(&function, in(table), sizeof function);
+  // A layered driver's table may be a copy of one that was taken over.
+  const auto* const copied = std::ranges::find(thunks, function);
+  cl_icd_dispatch& original = copied == thunks.end() ? table : drivers[copied - thunks.begin()].real;
+  std::memmove(in(drivers[slot].real), in(original), sizeof function);
+  if (function != nullptr) std::memcpy(in(table), &thunks[slot], sizeof function);
+}
+
 template <class Row, class Function = decltype(Row::member(std::declval<cl_icd_dispatch&>()))>
 struct Entry;
 
@@ -51,17 +67,9 @@ struct Entry<Row, R (*&)(P...)> {
     return run(drivers[kSlot], arguments...);
   }
 
-  static void take_over(std::size_t slot, cl_icd_dispatch& table) {
-    constexpr auto kThunks = []<std::size_t... kSlots>(std::index_sequence<kSlots...>) {
-      return std::array{&thunk<kSlots>...};
-    }
-    (std::make_index_sequence<kMostDrivers>());
-    auto& function = Row::member(table);
-    // A layered driver's table may be a copy of one that was taken over.
-    const auto copied = std::ranges::find(kThunks, function);
-    Row::member(drivers[slot].real) =
-        copied == kThunks.end() ? function : Row::member(drivers[copied - kThunks.begin()].real);
-    if (function != nullptr) function = kThunks[slot];
+  template <std::size_t... kSlots>
+  static Thunks thunks(std::index_sequence<kSlots...> /*slots*/) {
+    return {reinterpret_cast<AnyFunction>(&thunk<kSlots>)...};
   }
 };
 
@@ -109,9 +117,11 @@ cl_int platform_info(cl_platform_id platform, cl_uint name, std::size_t room, vo
 }  // namespace
 
 void take_over_table(std::size_t slot, cl_icd_dispatch& table, std::size_t bytes) {
+  constexpr auto kSlots = std::make_index_sequence<kMostDrivers>();
   cl_icd_dispatch changed{};
   std::memcpy(&changed, &table, bytes);
-#define CLSCOPE_TAKE_OVER(name, handler, parameters) Entry<name##_row>::take_over(slot, changed);
+#define CLSCOPE_TAKE_OVER(name, handler, parameters) \
+  take_over(slot, changed, offsetof(cl_icd_dispatch, name), Entry<name##_row>::thunks(kSlots));
   CLSCOPE_OPENCL_FUNCTIONS(CLSCOPE_TAKE_OVER)
   overwrite(&table, &changed, bytes);
 }

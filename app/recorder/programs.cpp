@@ -13,7 +13,7 @@ namespace {
 // A link's callback may make kernels of the new program before the recorder has seen its handle.
 constinit thread_local Id link_in_progress = 0;
 
-cl_program created(cl_program handle, ProgramKind kind, std::string contents) {
+cl_program created_program(cl_program handle, ProgramKind kind, std::string contents) {
   driver_of(handle);
   Programs::all().add(handle, std::make_shared<Program>(Program{kind, std::move(contents)}));
   return handle;
@@ -174,7 +174,7 @@ cl_program create_from_source(Call& call, CLSCOPE_REAL(clCreateProgramWithSource
     // Programs often count a text's terminator in its length.
     while (source.ends_with('\0')) source.pop_back();
   }
-  return created(handle, ProgramKind::Source, std::move(source));
+  return created_program(handle, ProgramKind::Source, std::move(source));
 }
 
 cl_program create_from_binary(Call& call, CLSCOPE_REAL(clCreateProgramWithBinary) real, cl_context context,
@@ -182,21 +182,22 @@ cl_program create_from_binary(Call& call, CLSCOPE_REAL(clCreateProgramWithBinary
                               const unsigned char** binaries, cl_int* statuses, cl_int* status) {
   cl_program handle = call.forward(real, context, count, devices, lengths, binaries, statuses, status);
   if (handle == nullptr) return nullptr;
-  return created(handle, ProgramKind::Binary, {reinterpret_cast<const char*>(binaries[0]), lengths[0]});
+  return created_program(handle, ProgramKind::Binary,
+                         {reinterpret_cast<const char*>(binaries[0]), lengths[0]});
 }
 
 cl_program create_from_il(Call& call, CLSCOPE_REAL(clCreateProgramWithIL) real, cl_context context,
                           const void* il, std::size_t length, cl_int* status) {
   cl_program handle = call.forward(real, context, il, length, status);
   return handle == nullptr ? nullptr
-                           : created(handle, ProgramKind::Il, {static_cast<const char*>(il), length});
+                           : created_program(handle, ProgramKind::Il, {static_cast<const char*>(il), length});
 }
 
 cl_program create_built_in(Call& call, CLSCOPE_REAL(clCreateProgramWithBuiltInKernels) real,
                            cl_context context, cl_uint count, const cl_device_id* devices, const char* names,
                            cl_int* status) {
   cl_program handle = call.forward(real, context, count, devices, names, status);
-  return handle == nullptr ? nullptr : created(handle, ProgramKind::BuiltIn, names);
+  return handle == nullptr ? nullptr : created_program(handle, ProgramKind::BuiltIn, names);
 }
 
 cl_int set_constant(Call& call, CLSCOPE_REAL(clSetProgramSpecializationConstant) real, cl_program handle,

@@ -32,8 +32,8 @@ void forget_events_after_fork() {
   forget_snapshots();
 }
 
-std::shared_ptr<Queue> adopt(cl_command_queue handle, bool hides_profiling,
-                             const cl_queue_properties* properties) {
+std::shared_ptr<Queue> adopt_queue(cl_command_queue handle, bool hides_profiling,
+                                   const cl_queue_properties* properties) {
   // Registered this late, so that it runs before the exit handlers that a driver adds with its context.
   [[maybe_unused]] static const int registered =
       std::atexit(let_go_of_finished_work) + pthread_atfork(nullptr, nullptr, forget_events_after_fork);
@@ -63,7 +63,7 @@ cl_command_queue create_profiled(cl_command_queue_properties flags, const cl_que
                     (flags & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)) == 0;
   cl_command_queue profiled = adds ? create(flags | CL_QUEUE_PROFILING_ENABLE) : nullptr;
   cl_command_queue handle = profiled != nullptr ? profiled : create(flags);
-  if (handle != nullptr) adopt(handle, profiled != nullptr, properties);
+  if (handle != nullptr) adopt_queue(handle, profiled != nullptr, properties);
   return handle;
 }
 
@@ -133,7 +133,7 @@ bool read_times(const Queue::Command& command) {
 
 std::shared_ptr<Queue> find_queue(cl_command_queue handle) {
   auto known = Queues::all().find(handle);
-  return known != nullptr || handle == nullptr ? known : adopt(handle, false, nullptr);
+  return known != nullptr || handle == nullptr ? known : adopt_queue(handle, false, nullptr);
 }
 
 void read_times_later(Queue& queue, cl_event event, Id command, Time now) {

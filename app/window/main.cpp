@@ -8,9 +8,9 @@
 
 #include "app/window/launch_options.h"
 #include "engine/console/console.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/heap.h"
-#include "engine/system/terminal.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/memory/heap.h"
+#include "engine/system/process/terminal.h"
 #include "ui/device_choice.h"
 #include "ui/engine_link.h"
 #include "ui/window/desktop_scheme.h"

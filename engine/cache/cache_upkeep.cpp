@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "engine/cache/cache_state.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 
 namespace clscope {
 namespace {

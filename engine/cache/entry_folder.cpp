@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "engine/system/file_replacement.h"
-#include "engine/system/ownership.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/ownership.h"
+#include "engine/system/files/paths.h"
 
 namespace clscope {
 namespace {

@@ -14,7 +14,7 @@
 #include "engine/cache/macro_table.h"
 #include "engine/job/error.h"
 #include "engine/opencl/build_options.h"
-#include "engine/system/limited_read.h"
+#include "engine/system/files/limited_read.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {

@@ -12,9 +12,9 @@
 #include "engine/cache/header_folders.h"
 #include "engine/console/console.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/detached_work.h"
-#include "engine/system/messages.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
+#include "engine/system/process/detached_work.h"
+#include "engine/system/process/messages.h"
 
 namespace clscope {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "engine/system/descriptor.h"
+#include "engine/system/files/descriptor.h"
 
 namespace clscope {
 

@@ -7,14 +7,14 @@
 #include "engine/child/device_memory.h"
 #include "engine/child/device_run.h"
 #include "engine/devices/device_directory.h"
-#include "engine/system/messages.h"
+#include "engine/system/process/messages.h"
 
 namespace clscope {
 namespace {
 
-constexpr unsigned kLongestStoreSeconds = 600;
+constexpr unsigned kStoreAlarmSeconds = 600;
 
-cl::Device open(const std::string& address_text) {
+cl::Device open_addressed(const std::string& address_text) {
   const DeviceAddress address = DeviceAddress::parse(address_text);
   cl::Device device = open_device(address);
   // A plugin takes its symbols from the Oclgrind that loads it.
@@ -52,7 +52,7 @@ class KernelServer {
   }
 
   Message built(const BuildOrder& order) {
-    if (!context_) context_.emplace(open(order.device_address), &console_);
+    if (!context_) context_.emplace(open_addressed(order.device_address), &console_);
     programs_.clear();
     Built answer;
     try {
@@ -80,7 +80,7 @@ class KernelServer {
   bool store(const StoreOrder& order) {
     if (order.leave) {
       cache_.announce_pending();
-      ParentLink::outlive_parent(kLongestStoreSeconds);
+      ParentLink::outlive_parent(kStoreAlarmSeconds);
       reply(encode(Stored{}));
     }
     cache_.store_pending();
@@ -97,7 +97,7 @@ class KernelServer {
 };
 
 // Standard output stays with the parent, so what a kernel printed arrives even if it then crashes.
-void serve(ParentLink& parent) {
+void serve_kernel(ParentLink& parent) {
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   for (KernelServer server(parent); server.serve(parent.receive());) {
   }
@@ -105,6 +105,6 @@ void serve(ParentLink& parent) {
 
 }  // namespace
 
-ChildTask kernel_task() { return {kKernelTask, serve}; }
+ChildTask kernel_task() { return {kKernelTask, serve_kernel}; }
 
 }  // namespace clscope

@@ -1,7 +1,7 @@
 // The child process that builds and runs a user's kernel.
 #pragma once
 
-#include "engine/system/parent_link.h"
+#include "engine/system/process/parent_link.h"
 
 namespace clscope {
 

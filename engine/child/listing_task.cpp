@@ -9,8 +9,8 @@
 #include "engine/devices/device_directory.h"
 #include "engine/launch/listing_messages.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/limited_read.h"
-#include "engine/system/messages.h"
+#include "engine/system/files/limited_read.h"
+#include "engine/system/process/messages.h"
 
 namespace clscope {
 namespace {
@@ -48,7 +48,7 @@ std::string code_in_folder(const std::filesystem::path& folder, const KernelList
   return {};
 }
 
-void serve(ParentLink& parent) {
+void serve_listing(ParentLink& parent) {
   const auto [build, run, driver_folder] = expect<ListingOrder>(parent.receive());
   const Context context(open_device(DeviceAddress::parse(build.device_address)), nullptr);
   ProgramCache cache;
@@ -76,6 +76,6 @@ void serve(ParentLink& parent) {
 
 }  // namespace
 
-ChildTask listing_task() { return {kListingTask, serve}; }
+ChildTask listing_task() { return {kListingTask, serve_listing}; }
 
 }  // namespace clscope

@@ -1,7 +1,7 @@
 // The child process that builds a recording afresh, to get the compiler's report and the generated code.
 #pragma once
 
-#include "engine/system/parent_link.h"
+#include "engine/system/process/parent_link.h"
 
 namespace clscope {
 

@@ -7,7 +7,7 @@
 #include "engine/child/source/preprocessor.h"
 #include "engine/launch/kernel_messages.h"
 #include "engine/launch/source_needs.h"
-#include "engine/system/messages.h"
+#include "engine/system/process/messages.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {
@@ -178,12 +178,12 @@ SourceNeeds needs_of(const NeedsOrder& order) {
   return needs;
 }
 
-void serve(ParentLink& parent) {
+void serve_needs(ParentLink& parent) {
   for (;;) parent.send(encode(NeedsAnswer{needs_of(expect<NeedsOrder>(parent.receive()))}));
 }
 
 }  // namespace
 
-ChildTask needs_task() { return {kNeedsTask, serve}; }
+ChildTask needs_task() { return {kNeedsTask, serve_needs}; }
 
 }  // namespace clscope

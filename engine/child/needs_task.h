@@ -1,7 +1,7 @@
 // Reads what sources ask of a device, for devices that are not there to build them.
 #pragma once
 
-#include "engine/system/parent_link.h"
+#include "engine/system/process/parent_link.h"
 
 namespace clscope {
 

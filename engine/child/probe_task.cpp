@@ -7,7 +7,7 @@
 #include "engine/devices/drivers/probe_messages.h"
 #include "engine/devices/properties/property_query.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/messages.h"
+#include "engine/system/process/messages.h"
 
 namespace clscope {
 namespace {

@@ -12,8 +12,8 @@
 #include "engine/devices/drivers/icd_loader.h"
 #include "engine/launch/store_messages.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/environment.h"
-#include "engine/system/messages.h"
+#include "engine/system/process/environment.h"
+#include "engine/system/process/messages.h"
 
 namespace clscope {
 namespace {
@@ -74,7 +74,7 @@ class Storer {
   std::map<std::pair<std::string, std::string>, std::unique_ptr<Context>> contexts_;
 };
 
-void serve(ParentLink& parent) {
+void serve_store(ParentLink& parent) {
   setpriority(PRIO_PROCESS, 0, kNiceness);
   dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);  // nobody reads the compiler's words
   Storer storer;
@@ -99,6 +99,6 @@ void serve(ParentLink& parent) {
 
 }  // namespace
 
-ChildTask store_task() { return {kStoreTask, serve}; }
+ChildTask store_task() { return {kStoreTask, serve_store}; }
 
 }  // namespace clscope

@@ -1,7 +1,7 @@
 // The child's side of store_messages.h.
 #pragma once
 
-#include "engine/system/parent_link.h"
+#include "engine/system/process/parent_link.h"
 
 namespace clscope {
 

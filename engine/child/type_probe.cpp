@@ -73,7 +73,7 @@ std::string question(const Place& place, std::size_t number) {
                      offset, own, own);
 }
 
-void ask(Layouts& layouts, const Context& context, const BuildWith& build) {
+void ask_compiler(Layouts& layouts, const Context& context, const BuildWith& build) {
   std::string text = "\n\n" + code_macro(context);
   std::size_t number = 0;
   for (const auto& [place, unknown] : layouts) {
@@ -143,7 +143,7 @@ bool is_covered(const std::vector<StructField>& fields, const Layout& whole) {
 Aliases resolve(const std::map<std::string, Member>& types, const Context& context, const BuildWith& build) {
   Layouts layouts;
   for (const auto& [name, member] : types) add_questions(layouts, {name}, member);
-  ask(layouts, context, build);
+  ask_compiler(layouts, context, build);
   Aliases aliases;
   for (const auto& [name, member] : types) {
     const Layout& whole = layouts.at({name});

@@ -10,7 +10,7 @@
 #include <map>
 #include <mutex>
 
-#include "engine/system/standard_output.h"
+#include "engine/system/process/standard_output.h"
 
 namespace clscope {
 namespace {

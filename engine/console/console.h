@@ -67,7 +67,7 @@ class Console final : public DriverOutput {
   std::size_t memory_bytes() const;
 
   // Takes over file descriptor 1 until the console's end, for one console of a process at a time.
-  // From then on results go out through write_standard_output() of engine/system/standard_output.h.
+  // From then on results go out through write_standard_output() of engine/system/process/standard_output.h.
   void capture_standard_output();
 
   // Applies to contexts created afterwards. It starts at $CLSCOPE_PRINTF_BUFFER (bytes), else 4 MiB.

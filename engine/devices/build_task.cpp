@@ -4,7 +4,8 @@
 
 #include "engine/devices/device_directory.h"
 #include "engine/devices/drivers/opened_devices.h"
-#include "engine/system/messages.h"
+#include "engine/system/process/messages.h"
+#include "engine/text/ascii.h"
 
 namespace clscope {
 namespace {
@@ -22,11 +23,11 @@ void serialize(auto& archive, Order& order) {
           order.source.options, order.launch.kernel, order.launch.arguments, order.launch.group_size);
 }
 
-struct Stored {
+struct BuiltInChild {
   static constexpr std::string_view kKind = "stored";
   std::string activity;
 };
-void serialize(auto& archive, Stored& stored) { archive(stored.activity); }
+void serialize(auto& archive, BuiltInChild& stored) { archive(stored.activity); }
 
 void serve(ParentLink& parent) {
   const auto order = expect<Order>(parent.receive());
@@ -37,7 +38,7 @@ void serve(ParentLink& parent) {
   if (program->kernel(order.launch.kernel).signature().work_group_size >= order.launch.group_size)
     primed_kernel(context, *program, order.launch);
   cache.store_pending();
-  parent.send(encode(Stored{cache.take_activity()}));
+  parent.send(encode(BuiltInChild{cache.take_activity()}));
 }
 
 }  // namespace
@@ -49,7 +50,8 @@ Kernel primed_kernel(const Context& context, const Program& program, const First
   for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
     if (launch.arguments[i] == 'b') kernel.set(i, empty);
     if (launch.arguments[i] == 'l') kernel.set(i, LocalBytes{sizeof(cl_ulong)});
-    if (launch.arguments[i] == 'v') kernel.set(i, cl_uint4{});
+    if (is_digit(launch.arguments[i]))
+      kernel.set_bytes(i, zeros.data(), (launch.arguments[i] - '0') * sizeof(cl_uint));
   }
   Queue queue(context);
   queue.launch(kernel, {launch.group_size}, {launch.group_size});
@@ -62,7 +64,9 @@ void build_in_child(ProgramCache& cache, const Context& context, const ProgramSo
   const auto variables = cache.child_environment();
   ChildProcess child({.task = std::string(kTask), .environment = {variables.begin(), variables.end()}});
   child.send(encode(Order{address_of(context.device()).text(), source, launch}));
-  const auto take = [&](const Message& message) { cache.merge_activity(expect<Stored>(message).activity); };
+  const auto take = [&](const Message& message) {
+    cache.merge_activity(expect<BuiltInChild>(message).activity);
+  };
   const ChildEnd end = child.wait({.on_message = take}, progress);
   progress.throw_if_cancelled();
   if (!end.succeeded()) throw Error(end.failure.empty() ? "the compiler " + end.description() : end.failure);

@@ -6,14 +6,14 @@
 
 #include "engine/cache/program_cache.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/parent_link.h"
+#include "engine/system/process/parent_link.h"
 
 namespace clscope {
 
 // A launch of one work-group on zeros. Some drivers compile a kernel for its work-group size only then.
 struct FirstLaunch {
   std::string kernel;
-  std::string arguments;  // a letter for each: b for a buffer, l for local memory, v for a uint4
+  std::string arguments;  // b for a buffer, l for local memory, a digit for a value of that many words
   std::uint32_t group_size = 1;
 };
 

@@ -4,9 +4,9 @@
 #include <xxhash.h>
 
 #include "engine/job/error.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/mapped_file.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/mapped_file.h"
+#include "engine/system/files/paths.h"
 
 namespace clscope {
 namespace {

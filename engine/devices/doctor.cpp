@@ -8,12 +8,12 @@
 
 #include "engine/devices/drivers/driver_list.h"
 #include "engine/devices/drivers/driver_variables.h"
+#include "engine/devices/drivers/graphics_cards.h"
 #include "engine/devices/drivers/icd_loader.h"
 #include "engine/devices/drivers/probe.h"
 #include "engine/devices/missing_gpus.h"
 #include "engine/devices/properties/spelling.h"
-#include "engine/system/graphics_cards.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 
 namespace clscope {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "engine/devices/drivers/driver_variables.h"
 #include "engine/devices/properties/spelling.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 
 namespace clscope {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/devices/device_info.h"
-#include "engine/system/graphics_cards.h"
+#include "engine/devices/drivers/graphics_cards.h"
 
 namespace clscope {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "engine/system/arrow_program.h"
-#include "engine/system/child_process.h"
-#include "engine/system/messages.h"
+#include "engine/system/process/child_process.h"
+#include "engine/system/process/messages.h"
+#include "engine/system/programs/arrow_program.h"
 
 namespace clscope {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 using arrow_output::Buffers;
 using arrow_output::Field;
 
-constexpr std::int64_t kBatchRows = 65'536;
+constexpr std::int64_t kArrowBatchRows = 65'536;
 constexpr std::size_t kBatchBytes = 8 << 20;
 
 // A result's scales and ranges show only in its values.
@@ -131,7 +131,7 @@ void write_arrow(QueryEngine& engine, const Answer& answer, arrow_output::Contai
       append(batch.columns[i], fields[i], batch.rows, row[i]);
       bytes += batch.columns[i].values.size() + batch.columns[i].text.size();
     }
-    if (++batch.rows == kBatchRows || bytes > kBatchBytes) send();
+    if (++batch.rows == kArrowBatchRows || bytes > kBatchBytes) send();
   };
   engine.for_each_row(answer, 0, answer.row_count, add, writing);
   if (batch.rows > 0) send();

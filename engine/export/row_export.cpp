@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "engine/export/arrow_export.h"
 #include "engine/job/parallel.h"
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 #include "engine/text/ascii.h"
+#include "engine/text/json.h"
 
 namespace clscope {
 namespace {
@@ -80,10 +80,6 @@ void write_lines(QueryEngine& engine, const Answer& answer, const Speller& spell
     }
   };
   engine.for_each_block(answer, 0, answer.row_count, write_block, writing);
-}
-
-std::string json_string(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 void append_json(std::string& text, const Value& value) {

@@ -18,7 +18,7 @@
 #include "engine/import/text/delimited_source.h"
 #include "engine/import/text/json_source.h"
 #include "engine/import/text/text_reader.h"
-#include "engine/system/free_memory.h"
+#include "engine/system/memory/free_memory.h"
 #include "engine/text/ascii.h"
 #include "engine/text/utf8.h"
 

@@ -23,10 +23,10 @@ struct Definition {
 };
 
 template <class T>
-using Field = std::optional<T> ImportOptions::*;
+using OptionField = std::optional<T> ImportOptions::*;
 
 template <class T, class Parse, class Spell>
-Definition single(ImportSettingHelp help, Field<T> field, Parse parse, Spell spell) {
+Definition single(ImportSettingHelp help, OptionField<T> field, Parse parse, Spell spell) {
   return {std::move(help),
           [=](ImportOptions& options, const std::string& text) {
             const std::optional<T> value = parse(text);
@@ -41,7 +41,7 @@ Definition single(ImportSettingHelp help, Field<T> field, Parse parse, Spell spe
 
 // `values` are those of help.choices. With `any_mark`, a punctuation character stands for itself.
 template <class T>
-Definition choice(const ImportSettingHelp& help, Field<T> field, const std::vector<T>& values,
+Definition choice(const ImportSettingHelp& help, OptionField<T> field, const std::vector<T>& values,
                   bool any_mark = false) {
   const auto parse = [=](const std::string& text) -> std::optional<T> {
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -62,7 +62,7 @@ Definition choice(const ImportSettingHelp& help, Field<T> field, const std::vect
   return single(help, field, parse, spell);
 }
 
-Definition number(ImportSettingHelp help, Field<std::uint64_t> field, std::uint64_t least,
+Definition number(ImportSettingHelp help, OptionField<std::uint64_t> field, std::uint64_t least,
                   std::uint64_t most) {
   const auto parse = [=](const std::string& text) -> std::optional<std::uint64_t> {
     std::uint64_t value = 0;
@@ -74,7 +74,7 @@ Definition number(ImportSettingHelp help, Field<std::uint64_t> field, std::uint6
   return single(std::move(help), field, parse, [](std::uint64_t value) { return std::to_string(value); });
 }
 
-Definition word(ImportSettingHelp help, Field<std::string> field, bool (*valid)(std::string_view)) {
+Definition word(ImportSettingHelp help, OptionField<std::string> field, bool (*valid)(std::string_view)) {
   const auto parse = [=](const std::string& text) {
     return valid(lower_case(text)) ? std::optional(lower_case(text)) : std::nullopt;
   };

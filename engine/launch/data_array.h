@@ -7,7 +7,7 @@
 
 #include "engine/launch/cl_type.h"
 #include "engine/launch/image_format.h"
-#include "engine/system/shared_bytes.h"
+#include "engine/system/process/shared_bytes.h"
 
 namespace clscope {
 

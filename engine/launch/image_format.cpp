@@ -65,12 +65,12 @@ bool is_known(const ImageFormat& format) {
          format.channel_type - kFirstChannelType < kChannelTypes.size();
 }
 
-const ChannelFacts& facts(const ImageFormat& format) {
+const ChannelFacts& channel_facts(const ImageFormat& format) {
   if (!is_known(format)) throw Error("clscope does not know the image format " + format.name());
   return kChannelTypes.at(format.channel_type - kFirstChannelType);
 }
 
-const TypeFacts& facts(ImageType type) {
+const TypeFacts& channel_facts(ImageType type) {
   const auto index = static_cast<std::size_t>(type) - static_cast<std::size_t>(ImageType::Flat);
   if (index >= kTypes.size()) throw Error("clscope does not know this type of image");
   return kTypes.at(index);
@@ -83,8 +83,8 @@ std::uint32_t place_of(std::string_view name, const Table& table) {
 
 }  // namespace
 
-std::string_view name_of(ImageType type) { return facts(type).name; }
-int dimensions_of(ImageType type) { return facts(type).dimensions; }
+std::string_view name_of(ImageType type) { return channel_facts(type).name; }
+int dimensions_of(ImageType type) { return channel_facts(type).dimensions; }
 
 std::optional<ImageType> image_type_named(std::string_view name) {
   take_suffix(name, "_t");
@@ -96,11 +96,11 @@ std::optional<ImageType> image_type_named(std::string_view name) {
 
 std::string ImageFormat::name() const {
   if (!is_known(*this)) return fmt::format("{:#x}/{:#x}", order, channel_type);
-  return fmt::format("{}/{}", kOrders.at(order - kFirstOrder).name, facts(*this).name);
+  return fmt::format("{}/{}", kOrders.at(order - kFirstOrder).name, channel_facts(*this).name);
 }
 
 ClType ImageFormat::pixel_type() const {
-  const ChannelFacts& channel = facts(*this);
+  const ChannelFacts& channel = channel_facts(*this);
   const auto lanes = static_cast<std::uint32_t>(channel.packed_bits[0] > 0 ? 1 : channels().size());
   if (lanes != 3) return {channel.scalar, lanes};
   // Unlike a vector of three, such a pixel has no padding.
@@ -111,11 +111,11 @@ ClType ImageFormat::pixel_type() const {
                      3 * step);
 }
 
-PixelKind ImageFormat::kind() const { return facts(*this).kind; }
-double ImageFormat::full_scale() const { return facts(*this).full_scale; }
+PixelKind ImageFormat::kind() const { return channel_facts(*this).kind; }
+double ImageFormat::full_scale() const { return channel_facts(*this).full_scale; }
 
 std::string_view ImageFormat::channels() const {
-  facts(*this);
+  channel_facts(*this);
   return kOrders.at(order - kFirstOrder).channels;
 }
 
@@ -140,7 +140,7 @@ std::optional<ImageFormat> image_format_for(const ClType& pixel, PixelKind kind)
 }
 
 std::optional<std::array<double, 4>> unpacked_colour(const ImageFormat& format, std::uint32_t pixel) {
-  const std::array<int, 4>& bits = facts(format).packed_bits;
+  const std::array<int, 4>& bits = channel_facts(format).packed_bits;
   if (bits[0] == 0) return std::nullopt;
   std::array<double, 4> colour{0, 0, 0, 1};
   for (std::size_t channel = bits.size(); channel-- > 0; pixel >>= bits.at(channel)) {

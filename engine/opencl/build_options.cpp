@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/system/environment.h"
+#include "engine/system/process/environment.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {

@@ -11,7 +11,7 @@
 #include "engine/opencl/line_directives.h"
 #include "engine/opencl/ptx_assembler.h"
 #include "engine/opencl/remote_device.h"
-#include "engine/system/plain_path.h"
+#include "engine/system/files/plain_path.h"
 
 namespace clscope {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "engine/job/error.h"
-#include "engine/system/shared_library.h"
+#include "engine/system/programs/shared_library.h"
 
 namespace clscope {
 namespace {

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "engine/system/own_files.h"
+#include "engine/system/programs/own_files.h"
 #include "engine/text/units.h"
 #include "engine/workbench/chosen_groups.h"
 #include "engine/workbench/simulator.h"

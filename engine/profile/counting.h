@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/profile/site_counts.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 #include "engine/workbench/workbench.h"
 
 namespace clscope {

@@ -1,9 +1,9 @@
 #include "engine/profile/kernel_resources.h"
 
 #include "engine/launch/listing_messages.h"
-#include "engine/system/child_process.h"
-#include "engine/system/messages.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
+#include "engine/system/process/child_process.h"
+#include "engine/system/process/messages.h"
 
 namespace clscope {
 namespace {

@@ -13,6 +13,7 @@
 #include "engine/query/bins/round_bins.h"
 #include "engine/query/duckdb/answer.h"
 #include "engine/query/duckdb/parquet_file.h"
+#include "engine/query/plan/join_lookups.h"
 #include "engine/query/run/aggregation.h"
 #include "engine/query/run/distributions.h"
 #include "engine/query/run/result_rows.h"
@@ -175,7 +176,7 @@ struct QueryEngine::State {
 
   BoundQuery bind(const syntax::Select& select, const Progress& progress) {
     const auto duplicate = [this](const TablePtr& table, int column) {
-      return executor.lookups().duplicate(table, column);
+      return query::duplicate_key(executor.lookups(), table, column);
     };
     const auto first_rows = [&](BoundQuery subquery) {
       subquery.limit = std::min<std::uint64_t>(subquery.limit.value_or(2), 2);

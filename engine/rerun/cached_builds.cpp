@@ -1,13 +1,14 @@
 #include "engine/rerun/cached_builds.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
-#include <regex>
 
 #include "engine/cache/include_scan.h"
 #include "engine/cache/program_cache.h"
 #include "engine/launch/store_messages.h"
-#include "engine/system/child_process.h"
-#include "engine/system/messages.h"
+#include "engine/system/process/child_process.h"
+#include "engine/system/process/messages.h"
 
 namespace clscope {
 namespace {
@@ -25,13 +26,10 @@ bool is_drivers_variable(std::string_view entry) {
 
 // The first kernel's name, by which the Cache page lists the program.
 std::string routine_of(const std::string& source) {
-  static const std::regex definition(R"(void\s{1,80}(\w{1,80})\s{0,80}\()");
-  const std::size_t kernel = std::min(source.find("kernel "), source.size());
-  std::smatch found;
-  return std::regex_search(source.begin() + static_cast<std::ptrdiff_t>(kernel), source.end(), found,
-                           definition)
-             ? found.str(1)
-             : "program";
+  static const RE2 definition(R"((?s)kernel .*?void\s+(\w{1,80})\s*\()", RE2::Latin1);
+  std::string name = "program";
+  RE2::PartialMatch(source, definition, &name);
+  return name;
 }
 
 // Nothing for a build that cannot be kept.

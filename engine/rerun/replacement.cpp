@@ -1,9 +1,9 @@
 #include "engine/rerun/replacement.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
-#include <regex>
 
 #include "engine/cache/include_scan.h"
 #include "engine/capture/replay/recording_of.h"
@@ -17,7 +17,7 @@ namespace {
 using capture::ArgumentKind;
 
 bool mentions(const std::string& expression, const std::string& pattern) {
-  return std::regex_search(expression, std::regex("\\b(" + pattern + ")\\b"));
+  return RE2::PartialMatch(expression, RE2("\\b(" + pattern + ")\\b", RE2::Latin1));
 }
 
 Extent extent_of(const capture::Sizes& sizes, std::uint32_t dimensions) {
@@ -43,7 +43,7 @@ bool takes(const Parameter& parameter, const capture::record::Argument& argument
 }
 
 // The program's process resolves the folder, so it must be whole, and reachable without a blank in its name.
-std::string options_for(const ProgramSource& unit) {
+std::string build_options_for(const ProgramSource& unit) {
   const IncludeScan scan = scan_includes(unit);
   std::string options = with_build_mark(unit.options, scan);
   if (unit.folder.empty() || !scan.has_directives) return options;
@@ -121,7 +121,7 @@ std::optional<capture::KernelRequest::Reply> Replacement::fit(const capture::Ker
   capture::KernelRequest::Reply reply{.linked = code.link_options.has_value(),
                                       .link_options = code.link_options.value_or("")};
   for (const ProgramSource& unit : compile_units(code, cache_folder))
-    reply.units.push_back({unit.source, options_for(unit)});
+    reply.units.push_back({unit.source, build_options_for(unit)});
   for (const Parameter& parameter : kernel().parameters) {
     if (parameter.kind == ParameterKind::Value)
       reply.sizing.push_back(static_cast<std::uint32_t>(reply.parameters.size()));

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "engine/job/parallel.h"
-#include "engine/system/free_memory.h"
-#include "engine/system/pages.h"
+#include "engine/system/memory/free_memory.h"
+#include "engine/system/memory/pages.h"
 #include "engine/table/bit_tile.h"
 #include "engine/table/float_position.h"
 #include "engine/table/scale.h"

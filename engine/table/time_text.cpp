@@ -30,7 +30,7 @@ int position_of(std::string_view word, const std::array<std::string_view, kCount
   return 0;
 }
 
-struct Field {
+struct TimeField {
   int value = 0;
   int digits = 0;
   bool is_short() const { return digits == 1 || digits == 2; }
@@ -65,8 +65,8 @@ class TimeParser {
     return rest_.size() < before;
   }
 
-  Field field(int most_digits = 8) {
-    Field found;
+  TimeField field(int most_digits = 8) {
+    TimeField found;
     for (; !rest_.empty() && is_digit(rest_[0]) && found.digits < most_digits; rest_.remove_prefix(1)) {
       found = {found.value * 10 + (rest_[0] - '0'), found.digits + 1};
     }
@@ -82,7 +82,7 @@ class TimeParser {
     return is_one_of(word, words) && take_prefix(rest_, word);
   }
 
-  bool set_year(Field year) {
+  bool set_year(TimeField year) {
     date_.year = year.value;
     if (year.digits != 2) return year.digits == 4;
     traits_ |= kShortYear;
@@ -117,7 +117,7 @@ class TimeParser {
       skip(",. ");
     }
     if (read_month_name()) return read_day_and_year();
-    const Field first = field();
+    const TimeField first = field();
     if (first.digits == 8) {
       date_ = {first.value / 10'000, first.value / 100 % 100, first.value % 100};
       return rules_.reads_numbers || rest_.starts_with('T');
@@ -131,7 +131,7 @@ class TimeParser {
     skip("-/. ");
     if (!read_month_name()) return false;
     skip("-/., ");
-    const Field last = field();
+    const TimeField last = field();
     date_.day = first.digits == 4 ? last.value : first.value;
     return first.digits == 4 ? last.is_short() && set_year(first) : first.is_short() && set_year(last);
   }
@@ -153,7 +153,7 @@ class TimeParser {
   // After the month: "31st, 2024", or as C's asctime writes it, "31 09:30:00 2024".
   bool read_day_and_year() {
     skip("-/. ");
-    const Field day = field();
+    const TimeField day = field();
     date_.day = day.value;
     take_word({"st", "nd", "rd", "th"});
     if (!day.is_short()) return false;
@@ -161,14 +161,14 @@ class TimeParser {
     return (skip("-/, ") || (traits_ & kTime) != 0) && set_year(field());
   }
 
-  bool read_numeric_date(Field first, char mark) {
+  bool read_numeric_date(TimeField first, char mark) {
     take(mark);
-    const Field second = field();
+    const TimeField second = field();
     if (!second.is_short() || !take(mark)) return false;
-    const Field third = field();
+    const TimeField third = field();
     // 8-8-16 is as likely a tile, and 10.12.24 a version. Only a date pads a field, or has a year of our
     // time.
-    const auto shows_date = [](Field field) {
+    const auto shows_date = [](TimeField field) {
       return field.digits == 2 ? field.value < 10 : field.value >= 1800 && field.value < 2048;
     };
     if (mark != '/' && rest_.empty() && !shows_date(first) && !shows_date(second) && !shows_date(third))
@@ -196,13 +196,13 @@ class TimeParser {
     const bool after_t = take('T') || take('t');
     if (!after_t && !skip(", _:")) return false;
     if (!after_t && take_word({"at"})) skip(" ");
-    Field hour = field(2);
+    TimeField hour = field(2);
     const bool packed = after_t && !rest_.empty() && is_digit(rest_[0]);
     const char mark = rest_.starts_with('.') ? '.' : ':';
     const bool has_minutes = packed || take(mark);
-    const Field minute = has_minutes ? field(2) : Field{0, 2};
+    const TimeField minute = has_minutes ? field(2) : TimeField{0, 2};
     const bool has_seconds = has_minutes && (packed ? !rest_.empty() && is_digit(rest_[0]) : take(mark));
-    const Field second = has_seconds ? field(2) : Field{0, 2};
+    const TimeField second = has_seconds ? field(2) : TimeField{0, 2};
     // HWiNFO writes 17:9:5.
     const int fewest = mark == ':' && !packed ? 1 : 2;
     if (hour.digits == 0 || minute.digits < fewest || second.digits < fewest || minute.value > 59 ||
@@ -222,11 +222,11 @@ class TimeParser {
   }
 
   bool read_fraction() {
-    Field fraction = field(6);
+    TimeField fraction = field(6);
     if (fraction.digits == 0) return false;
     for (; fraction.digits < 6; ++fraction.digits) fraction.value *= 10;
     in_day_ = fraction.value;
-    Field finer = field(3);
+    TimeField finer = field(3);
     for (; finer.digits < 3; ++finer.digits) finer.value *= 10;
     nanoseconds_ = finer.value;
     traits_ |= nanoseconds_ != 0 ? kNanoseconds : 0;
@@ -250,9 +250,9 @@ class TimeParser {
       if (!named) traits_ |= kNoZone;
       return true;
     }
-    const Field hours = field(2);
+    const TimeField hours = field(2);
     const bool has_colon = take(':');
-    const Field minutes = field(2);
+    const TimeField minutes = field(2);
     if (hours.digits == 0 || hours.value > 23 || minutes.value > 59 ||
         (minutes.digits != 2 && (has_colon || minutes.digits != 0))) {
       return false;

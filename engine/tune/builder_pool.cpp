@@ -4,7 +4,7 @@
 #include <future>
 
 #include "engine/job/parallel.h"
-#include "engine/system/free_memory.h"
+#include "engine/system/memory/free_memory.h"
 #include "engine/workbench/kernel_process.h"
 
 namespace clscope {

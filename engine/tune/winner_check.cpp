@@ -6,7 +6,7 @@
 #include "engine/devices/device_notes.h"
 #include "engine/job/stopwatch.h"
 #include "engine/launch/kernel_messages.h"
-#include "engine/system/messages.h"
+#include "engine/system/process/messages.h"
 #include "engine/workbench/check.h"
 
 namespace clscope {

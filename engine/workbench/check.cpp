@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "engine/system/free_memory.h"
-#include "engine/system/own_files.h"
+#include "engine/system/memory/free_memory.h"
+#include "engine/system/programs/own_files.h"
 #include "engine/text/units.h"
 #include "engine/workbench/chosen_groups.h"
 #include "engine/workbench/simulator.h"

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "engine/job/stopwatch.h"
-#include "engine/system/messages.h"
-#include "engine/system/pages.h"
+#include "engine/system/memory/pages.h"
+#include "engine/system/process/messages.h"
 #include "engine/text/pieces.h"
 
 namespace clscope {

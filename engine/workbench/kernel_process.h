@@ -8,7 +8,7 @@
 
 #include "engine/devices/device_info.h"
 #include "engine/launch/kernel_messages.h"
-#include "engine/system/child_process.h"
+#include "engine/system/process/child_process.h"
 #include "engine/workbench/kernel_failure.h"
 
 namespace clscope {

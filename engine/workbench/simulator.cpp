@@ -3,7 +3,7 @@
 #include <array>
 
 #include "engine/opencl/build_options.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {

@@ -3,7 +3,7 @@
 
 #include "engine/devices/device_info.h"
 #include "engine/launch/program_code.h"
-#include "engine/system/environment.h"
+#include "engine/system/process/environment.h"
 #include "engine/workbench/results/finding.h"
 
 namespace clscope {

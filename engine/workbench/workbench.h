@@ -7,7 +7,7 @@
 
 #include "engine/devices/device_info.h"
 #include "engine/launch/launch.h"
-#include "engine/system/environment.h"
+#include "engine/system/process/environment.h"
 #include "engine/workbench/arguments/array_text.h"
 #include "engine/workbench/kernel_failure.h"
 #include "engine/workbench/results/oclgrind_report.h"

@@ -6,6 +6,7 @@ Usage: usage_test.py FOLDER_OF_THE_PROGRAMS
 import os
 import pty
 import re
+import select
 import shutil
 import signal
 import subprocess
@@ -81,6 +82,7 @@ class CommandLineTest(unittest.TestCase):
             (["frobnicate"], "frobnicate"),
             (["cache"], "warm"),
             (["describe"], "FILE"),
+            (["doctor", "--", "extra"], ": extra"),
             (["devices", "--sort", "price"], "flops"),
             (["query", "SELECT 1", "a.csv", "--bits", "8x"], "8x"),
             (["query", "SELECT 1", "a.csv", "--repeat", "0"], "--repeat"),
@@ -101,6 +103,7 @@ class CommandLineTest(unittest.TestCase):
             os.close(terminal)
             shown = b""
             while not re.search(rb"\r\x1b\[K\[[ =]+\]", shown):
+                self.assertTrue(select.select([screen], [], [], 120)[0], shown)
                 shown += os.read(screen, 4096)
             process.send_signal(signal.SIGINT)
             self.assertEqual(process.communicate()[0], b"")

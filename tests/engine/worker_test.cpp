@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <latch>
+#include "tests/support/eventually.h"
 
 namespace clscope {
 namespace {
@@ -52,8 +53,7 @@ TEST(Worker, CancelsWhatRunsAndDropsWhatWaitsWhenItEnds) {
       const Progress progress;
       worker.submit({"", lane, progress, [&, progress] {
                        running.count_down();
-                       while (!progress.cancelled()) std::this_thread::yield();
-                       ++stopped;
+                       if (test::eventually([&] { return progress.cancelled(); })) ++stopped;
                      }});
     }
     worker.submit({.work = [&] { waiting_one_ran = true; }});

@@ -36,15 +36,12 @@ fuzzed_code(capture_code
   SOURCES engine/capture/*.cpp engine/capture/findings/*.cpp engine/capture/read/*.cpp engine/capture/replay/*.cpp
           engine/capture/views/*.cpp engine/launch/cl_type.cpp engine/launch/data_array.cpp engine/launch/image_format.cpp
           engine/launch/extent.cpp engine/launch/expression.cpp engine/opencl/build_options.cpp
-          engine/capture/record/capture_options.cpp engine/opencl/status.cpp engine/text/*.cpp engine/system/*.cpp
-  LIBRARIES icui18n icuuc utf8proc xxhash zstd)
+          engine/capture/record/capture_options.cpp engine/opencl/status.cpp engine/text/*.cpp engine/system/*/*.cpp
+  LIBRARIES icui18n icuuc re2 utf8proc xxhash zstd)
 fuzz_target(capture capture_code)
 
 fuzzed_code(import_code
-  SOURCES engine/import/*.cpp engine/import/*/*.cpp engine/table/*.cpp engine/job/*.cpp engine/text/*.cpp
-          engine/system/environment.cpp engine/system/own_files.cpp
-          engine/system/child_process.cpp engine/system/free_memory.cpp engine/system/mapped_file.cpp
-          engine/system/output_spool.cpp engine/system/pages.cpp engine/system/parent_link.cpp engine/system/paths.cpp
+  SOURCES engine/import/*.cpp engine/import/*/*.cpp engine/table/*.cpp engine/job/*.cpp
           tests/fuzz/fuzzed_import.cpp
   LIBRARIES capture_code archive pugixml z)
 fuzz_target(array import_code)

@@ -8,7 +8,7 @@
 #include "engine/capture/views/kernel_totals.h"
 #include "engine/capture/views/sheets.h"
 #include "engine/capture/views/wording.h"
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 
 namespace {
 

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "engine/import/import.h"
-#include "engine/system/descriptor.h"
+#include "engine/system/files/descriptor.h"
 
 namespace clscope::test {
 namespace {

@@ -1,5 +1,6 @@
 """What a person does on the Capture page, step by step as docs/qa.md lists it."""
 
+from desktop import wait_for
 from stage import Stage
 
 
@@ -59,7 +60,13 @@ def capture_live(stage: Stage) -> None:
         program.click("^Pause$")
         program.find("^Paused")
         program.click("^Resume$")
-        program.click("^Output$", "tab")
+
+        def output_is_shown() -> bool:
+            # The tabs move as the counts in their titles grow, so a click can miss.
+            program.click("^Output$", "tab")
+            return bool(program.matches("checksum"))
+
+        wait_for("the program's output", output_is_shown)
         stage.picture(program, "67-live", "^Recording", "checksum", busy=True)
         program.click("^Stop$")
         program.find("was ended by SIGTERM")

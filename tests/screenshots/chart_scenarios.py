@@ -24,7 +24,7 @@ def outliers(stage: Stage) -> None:
     with stage.program(stage.write("trips.csv", trips(40_000))) as program:
         program.enter_query("SELECT count(*), avg(fare) FROM t WHERE fare BETWEEN 12 AND 25")
         program.press("ctrl+Return")
-        stage.picture(program, "50-outliers", "zoomed", "Exact answer", charts=1)
+        stage.picture(program, "70-outliers", "zoomed", "Exact answer", charts=1)
         for number, (column, seen) in enumerate(
             [
                 ("picked_up", "by picked_up"),
@@ -35,9 +35,9 @@ def outliers(stage: Stage) -> None:
             ]
         ):
             program.click(f"^{column}$", "cell")
-            stage.picture(program, f"{51 + number}-bins-of-{column}", seen, charts=1)
+            stage.picture(program, f"{71 + number}-bins-of-{column}", seen, charts=1)
         program.click("^Linked$", "tab")
-        stage.picture(program, "56-linked-outliers", charts=4)
+        stage.picture(program, "76-linked-outliers", charts=4)
 
 
 def duckdb(stage: Stage) -> None:

@@ -160,14 +160,31 @@ def kernel(stage: Stage) -> None:
         stage.picture(program, "40-cache", "1 program")
 
 
+def page_to_page(stage: Stage) -> None:
+    kernel = "kernel void squares(global int* out) {\n  const int i = get_global_id(0);\n  out[i] = i * i;\n}\n"
+    launch = {"format": "clscope-launch", "version": 2, "file": stage.write("squares.cl", kernel).name}
+    with stage.program(stage.write("a.cllaunch", json.dumps(launch | {"global": "100"}))) as program:
+        program.press("F5")
+        program.find("squares ran in")
+        program.click("^Query the buffer$")
+        stage.picture(program, "44-buffer-as-table", "100 rows", "Exact answer", charts=1)
+        with stage.desktop.dragging_file(stage.write("total.sql", 'SELECT sum("out") FROM t;\n')):
+            program.find("Drop to open")
+        stage.picture(program, "45-dropped-sql", "328,?350")
+        program.press("ctrl+3")
+        program.click("Show in the cache")
+        stage.picture(program, "46-build-in-cache", "squares.cl", "^Source$")
+
+
 def pipeline(stage: Stage) -> None:
     stage.write("blur.cl", (SOURCE / "resources/samples/blur.cl").read_text())
-    subprocess.run(["convert", "rose:", "-resize", "300%", stage.home / "rose.png"], check=True)
+    shapes = ["-fill", "orange", "-draw", "circle 70,69 70,25", "-fill", "white", "-draw", "rectangle 130,30 190,108"]
+    subprocess.run(["convert", "-size", "210x138", "gradient:navy-teal", *shapes, "-depth", "8", stage.home / "shapes.png"], check=True)
     size = "source_width,source_height"
     steps = [
         {"kernel": kernel, "global": size, "arguments": {"source": source, "result": result}}
         for kernel, source, result in [
-            ("blur_rows", "@rose.png", "buffer:rows"),
+            ("blur_rows", "@shapes.png", "buffer:rows"),
             ("blur_columns", "buffer:rows", "zeros:210x138"),
         ]
     ]
@@ -247,6 +264,7 @@ SCENARIOS = {
         dropped_file,
         queries,
         kernel,
+        page_to_page,
         pipeline,
         checked_kernel,
         linked_sources,

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 
 namespace clscope::test {
 

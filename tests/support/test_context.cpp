@@ -2,7 +2,7 @@
 
 #include "engine/devices/device_directory.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 
 namespace clscope::test {
 

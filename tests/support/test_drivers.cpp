@@ -1,6 +1,6 @@
 #include "tests/support/test_drivers.h"
 
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 
 namespace clscope::test {
 

@@ -79,7 +79,7 @@ QVariant sort_value(const CacheEntry& entry, int column) {
   }
 }
 
-QVariant alignment(int column) {
+QVariant cache_alignment(int column) {
   const bool is_number = kColumns.at(static_cast<std::size_t>(column)).is_number;
   return static_cast<int>(Qt::AlignVCenter | (is_number ? Qt::AlignRight : Qt::AlignLeft));
 }
@@ -125,7 +125,7 @@ QVariant CacheModel::data(const QModelIndex& index, int role) const {
   const CacheEntry& shown = entry(index.row());
   if (role == Qt::DisplayRole) return text_of(shown, index.column());
   if (role == kSortRole) return sort_value(shown, index.column());
-  if (role == Qt::TextAlignmentRole) return alignment(index.column());
+  if (role == Qt::TextAlignmentRole) return cache_alignment(index.column());
   if (role == Qt::ToolTipRole && index.column() <= Options) {
     const QString text = text_of(shown, index.column());
     if (!text.isEmpty()) return theme::plain_tooltip(text);
@@ -138,7 +138,7 @@ QVariant CacheModel::headerData(int section, Qt::Orientation orientation, int ro
   const ColumnInfo& column = kColumns.at(static_cast<std::size_t>(section));
   if (role == Qt::DisplayRole) return column.title;
   if (role == Qt::ToolTipRole) return column.tooltip;
-  return role == Qt::TextAlignmentRole ? alignment(section) : QVariant();
+  return role == Qt::TextAlignmentRole ? cache_alignment(section) : QVariant();
 }
 
 }  // namespace clscope

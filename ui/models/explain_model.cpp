@@ -10,12 +10,12 @@
 namespace clscope {
 namespace {
 
-struct Heading {
+struct ExplainHeading {
   const char* title;
   const char* meaning;
 };
 
-constexpr std::array<Heading, ExplainModel::Detail + 1> kHeadings{{
+constexpr std::array<ExplainHeading, ExplainModel::Detail + 1> kExplainHeadings{{
     {"Run", "The bounds and the exact answer are separate runs"},
     {"Operator", "The step of the query"},
     {"Rows in", "Rows that reached this operator"},
@@ -31,7 +31,7 @@ constexpr std::array<Heading, ExplainModel::Detail + 1> kHeadings{{
     {"Work", "The columns or the work of the operator"},
 }};
 
-QVariant alignment_of(int field) {
+QVariant explain_alignment(int field) {
   const bool number = field >= ExplainModel::RowsIn && field <= ExplainModel::Bandwidth;
   return int(Qt::AlignVCenter | (number ? Qt::AlignRight : Qt::AlignLeft));
 }
@@ -97,7 +97,7 @@ QVariant ExplainModel::data(const QModelIndex& index, int role) const {
   const Step& step = steps_[index.row()];
   const bool link = index.column() == Program && !step.profile.routine.empty();
   if (role == Qt::DisplayRole) return text(step, index.column());
-  if (role == Qt::TextAlignmentRole) return alignment_of(index.column());
+  if (role == Qt::TextAlignmentRole) return explain_alignment(index.column());
   if (role == Qt::ForegroundRole && link) return QApplication::palette().color(QPalette::Link);
   if (role == Qt::FontRole && link) {
     QFont font;
@@ -111,9 +111,9 @@ QVariant ExplainModel::data(const QModelIndex& index, int role) const {
 
 QVariant ExplainModel::headerData(int section, Qt::Orientation orientation, int role) const {
   if (orientation != Qt::Horizontal || section < 0 || section > Detail) return {};
-  if (role == Qt::TextAlignmentRole) return alignment_of(section);
-  if (role == Qt::ToolTipRole) return theme::plain_tooltip(tr(kHeadings.at(section).meaning));
-  return role == Qt::DisplayRole ? tr(kHeadings.at(section).title) : QVariant();
+  if (role == Qt::TextAlignmentRole) return explain_alignment(section);
+  if (role == Qt::ToolTipRole) return theme::plain_tooltip(tr(kExplainHeadings.at(section).meaning));
+  return role == Qt::DisplayRole ? tr(kExplainHeadings.at(section).title) : QVariant();
 }
 
 }  // namespace clscope

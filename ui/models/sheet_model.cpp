@@ -30,7 +30,7 @@ QString cell_text(const capture::SheetColumn& column, std::size_t row) {
   }
 }
 
-int alignment_of(const capture::SheetColumn& column) {
+int sheet_alignment(const capture::SheetColumn& column) {
   return static_cast<int>(
       Qt::AlignVCenter |
       (column.kind == Kind::Label || column.kind == Kind::Flag ? Qt::AlignLeft : Qt::AlignRight));
@@ -54,14 +54,14 @@ QVariant SheetModel::data(const QModelIndex& index, int role) const {
   if (role == Qt::DisplayRole) return cell_text(column, rows_[index.row()]);
   if (role == Qt::ToolTipRole && column.kind == Kind::Label)
     return theme::plain_tooltip(cell_text(column, rows_[index.row()]));
-  return role == Qt::TextAlignmentRole ? alignment_of(column) : QVariant();
+  return role == Qt::TextAlignmentRole ? sheet_alignment(column) : QVariant();
 }
 
 QVariant SheetModel::headerData(int section, Qt::Orientation orientation, int role) const {
   if (orientation != Qt::Horizontal || section >= columnCount()) return {};
   const capture::SheetColumn& column = sheet_->columns[columns_[section]];
   if (role == Qt::DisplayRole) return to_qt(column.title);
-  return role == Qt::TextAlignmentRole ? alignment_of(column) : QVariant();
+  return role == Qt::TextAlignmentRole ? sheet_alignment(column) : QVariant();
 }
 
 }  // namespace clscope

@@ -16,4 +16,13 @@ inline QAction* make_action(QObject* owner, const QString& text, const QString& 
   return action;
 }
 
+inline QAction* make_action(QObject* owner, const QString& text, const QKeySequence& keys,
+                            const QString& tooltip = {}) {
+  auto* action = new QAction(text, owner);
+  action->setShortcut(keys);
+  const bool names_keys = !keys.isEmpty() && !tooltip.isEmpty();
+  action->setToolTip(names_keys ? tooltip + " (" + keys.toString(QKeySequence::NativeText) + ")" : tooltip);
+  return action;
+}
+
 }  // namespace clscope

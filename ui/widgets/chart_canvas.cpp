@@ -23,7 +23,7 @@ QColor ink(const QPalette& palette, float strength) {
   return theme::mix(palette.color(QPalette::Base), palette.color(QPalette::Text), strength);
 }
 
-double shortened(double value) { return label_of({}, value).toDouble(); }
+double to_seven_digits(double value) { return label_of({}, value).toDouble(); }
 
 // QtCharts reads every text as HTML.
 QString markup(const QString& text, const QFont& font, int width) {
@@ -98,7 +98,7 @@ ChartCanvas::ChartCanvas(QWidget* parent) : QChartView(parent) {
   viewport()->setAcceptDrops(false);
   viewport()->setMouseTracking(true);
   scene()->setItemIndexMethod(QGraphicsScene::NoIndex);
-  chart()->legend()->hide();
+  chart()->legend()->hide();  // it would take a row of its own; ours shares the title's
   chart()->setBackgroundVisible(false);
   chart()->layout()->setContentsMargins(0, 0, 0, 0);
   chart()->setMinimumSize(1, 1);
@@ -130,10 +130,8 @@ void ChartCanvas::show_chart(const Chart& data, const ChartFrame& frame, bool da
   viewport()->update(same_ticks && same_captions ? plot_with_edges() : rect());
 }
 
-void ChartCanvas::show_marks(QRectF brush, QRectF rubber_band) {
-  if (brush == brush_ && rubber_band == rubber_band_) return;
-  brush_ = brush;
-  rubber_band_ = rubber_band;
+void ChartCanvas::show_brush(QRectF brush) {
+  if (std::exchange(brush_, brush) == brush) return;
   viewport()->update(plot_with_edges());
 }
 
@@ -372,9 +370,10 @@ int ChartCanvas::draw_legend(QPainter& painter, QRect row) const {
 int ChartCanvas::draw_colour_scale(QPainter& painter, QRect row) const {
   constexpr int kWidth = 80;
   const QFontMetrics metrics(small_font_);
-  const QString low = data_->heat_map->title + "  " + readable_text(shortened(heat_.scale.range.low)) + ' ';
+  const QString low =
+      data_->heat_map->title + "  " + readable_text(to_seven_digits(heat_.scale.range.low)) + ' ';
   const QString high =
-      ' ' + readable_text(shortened(heat_.scale.range.high)) + (heat_.scale.log ? " (log)" : "");
+      ' ' + readable_text(to_seven_digits(heat_.scale.range.high)) + (heat_.scale.log ? " (log)" : "");
   const int left = row.right() - metrics.horizontalAdvance(high) - kWidth;
   for (int x = 0; x < kWidth; x += 2) {
     painter.fillRect(left + x, row.center().y() - kSwatch / 2 + 1, 2, kSwatch,
@@ -403,13 +402,6 @@ void ChartCanvas::draw_marks(QPainter& painter) const {
     painter.setPen(QPen(theme::series(1), 2));
     painter.drawLine(chosen.topLeft(), chosen.bottomLeft());
     painter.drawLine(chosen.topRight(), chosen.bottomRight());
-  }
-  if (!rubber_band_.isNull()) {
-    QColor tint = palette().color(QPalette::Highlight);
-    painter.setPen(QPen(tint, 1));
-    tint.setAlphaF(0.15F);
-    painter.setBrush(tint);
-    painter.drawRect(pixels_of(rubber_band_));
   }
   if (parentWidget()->hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
     painter.setClipping(false);

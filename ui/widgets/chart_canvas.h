@@ -21,11 +21,12 @@ class ChartCanvas : public QChartView {
 
   // `data` must outlive the next call.
   void show_chart(const Chart& data, const ChartFrame& frame, bool data_changed);
-  // Rectangles in the unit square, null for none: the range that is selected, and the one being dragged.
-  void show_marks(QRectF brush, QRectF rubber_band);
+  // In the unit square; null for none.
+  void show_brush(QRectF brush);
 
   QRectF plot() const;
   QPointF pixel_of(QPointF unit) const;
+  QRectF pixels_of(QRectF unit) const;
   QPointF unit_of(QPointF pixel) const;
 
  protected:
@@ -57,7 +58,6 @@ class ChartCanvas : public QChartView {
   void fill_layers();
   QColor colour_of(std::size_t series) const;
   QColor band_colour(std::size_t series) const;
-  QRectF pixels_of(QRectF unit) const;
   QRect plot_with_edges() const;
   void draw_grid(QPainter& painter) const;
   void draw_header(QPainter& painter) const;
@@ -73,7 +73,6 @@ class ChartCanvas : public QChartView {
   HeatImage heat_;
   QStringList histogram_captions_;  // empty for another kind of chart
   QRectF brush_;
-  QRectF rubber_band_;
   QFont small_font_;
 };
 

@@ -6,7 +6,7 @@
 #include <QGuiApplication>
 #include <QSvgGenerator>
 
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 #include "ui/widgets/chart_canvas.h"
 
 namespace clscope {
@@ -16,13 +16,13 @@ constexpr int kFootnoteMargin = 10;
 constexpr int kLongestFootnote = 2000;  // characters
 constexpr int kFootnoteFlags = Qt::TextWordWrap | Qt::AlignLeft;
 
-QString shortened(const QString& footnote) {
+QString cut_footnote(const QString& footnote) {
   return footnote.size() > kLongestFootnote ? footnote.left(kLongestFootnote) + QChar(0x2026) : footnote;
 }
 
 QRect footnote_box(const ChartCanvas& canvas, const QString& footnote) {
   const QRect room(kFootnoteMargin, canvas.height(), canvas.width() - 2 * kFootnoteMargin, 0);
-  const int height = canvas.fontMetrics().boundingRect(room, kFootnoteFlags, shortened(footnote)).height();
+  const int height = canvas.fontMetrics().boundingRect(room, kFootnoteFlags, cut_footnote(footnote)).height();
   return room.adjusted(0, 0, 0, footnote.isEmpty() ? 0 : height + kFootnoteMargin);
 }
 
@@ -36,7 +36,7 @@ void draw_footnote(QPainter& painter, const ChartCanvas& canvas, const QString& 
                    canvas.palette().color(QPalette::Base));
   painter.setFont(canvas.font());
   painter.setPen(canvas.palette().color(QPalette::Text));
-  painter.drawText(box, kFootnoteFlags, shortened(footnote));
+  painter.drawText(box, kFootnoteFlags, cut_footnote(footnote));
 }
 
 QImage picture_of(ChartCanvas& canvas, const QString& footnote) {

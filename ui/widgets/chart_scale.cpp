@@ -15,7 +15,7 @@ constexpr double kSecondsPerDay = 86400;
 constexpr double kLastSecond = 2.5e11;  // near the year 9999
 constexpr int kMostTicks = 200;
 
-struct Extent {
+struct AxisExtent {
   bool log = false;
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
@@ -43,7 +43,7 @@ ChartScale padded(const ChartScale& scale, double below, double above) {
 bool is_bar(SeriesStyle style) { return style != SeriesStyle::Line && style != SeriesStyle::Scatter; }
 
 std::optional<ChartScale> given_scale(const ChartAxis& axis, int cells) {
-  Extent extent{axis.log && axis.categories.isEmpty() && cells == 0};
+  AxisExtent extent{axis.log && axis.categories.isEmpty() && cells == 0};
   if (axis.range) {
     extent.add(axis.range->low);
     extent.add(axis.range->high);
@@ -97,7 +97,7 @@ QString short_bytes(double value) {
 
 double seconds_per_unit(AxisUnit unit) { return unit == AxisUnit::Days ? kSecondsPerDay : 1e-6; }
 
-QString time_text(double seconds, const char* format) {
+QString date_label(double seconds, const char* format) {
   const QDateTime time = QDateTime::fromMSecsSinceEpoch(std::llround(seconds * 1000), Qt::UTC);
   return QLocale::c().toString(time, QString(format));
 }
@@ -115,7 +115,7 @@ std::vector<ChartTick> month_ticks(ChartRange seconds, double least_months) {
     if (!days) return ticks;
     const double at = static_cast<double>(*days) * kSecondsPerDay;
     if (at > seconds.high) return ticks;
-    if (at >= seconds.low) ticks.push_back({at, time_text(at, months >= 12 ? "yyyy" : "MMM yyyy")});
+    if (at >= seconds.low) ticks.push_back({at, date_label(at, months >= 12 ? "yyyy" : "MMM yyyy")});
   }
 }
 
@@ -132,7 +132,7 @@ std::vector<ChartTick> time_ticks(AxisUnit unit, ChartRange range, int most) {
     const double step = least < 0.5 ? round_step(least) : *std::ranges::lower_bound(kSteps, least);
     const char* clock = step < 1 ? "mm:ss.zzz" : (step < 60 ? "HH:mm:ss" : "HH:mm");
     for (const double at : multiples(seconds, step)) {
-      ticks.push_back({at, time_text(at, std::fmod(at, kSecondsPerDay) == 0 ? "MMM d" : clock)});
+      ticks.push_back({at, date_label(at, std::fmod(at, kSecondsPerDay) == 0 ? "MMM d" : clock)});
     }
   }
   for (ChartTick& tick : ticks) tick.value /= factor;
@@ -221,7 +221,7 @@ double bar_pitch(const Chart& chart) {
 ChartScale full_x_scale(const Chart& chart) {
   if (const auto given = given_scale(chart.x, chart.heat_map ? chart.heat_map->columns : 0)) return *given;
   const double half = bar_pitch(chart) / 2;
-  Extent extent{chart.x.log};
+  AxisExtent extent{chart.x.log};
   for (const ChartSeries& series : chart.series) {
     const double room = is_bar(series.style) ? half : 0;
     for (const ChartPoint& point : series.points) {
@@ -234,7 +234,7 @@ ChartScale full_x_scale(const Chart& chart) {
 
 ChartScale full_y_scale(const Chart& chart) {
   if (const auto given = given_scale(chart.y, chart.heat_map ? chart.heat_map->rows : 0)) return *given;
-  Extent extent{chart.y.log};
+  AxisExtent extent{chart.y.log};
   for (const ChartSeries& series : chart.series) {
     const bool from_zero = series.style == SeriesStyle::Bars || series.style == SeriesStyle::Histogram;
     if (from_zero) extent.add(0);
@@ -281,8 +281,8 @@ std::vector<ChartTick> ticks_of(const ChartAxis& axis, const ChartScale& scale, 
 QString label_of(const ChartAxis& axis, double value) {
   if (!axis.categories.isEmpty()) return axis.categories.value(std::llround(value));
   if (is_time(axis.unit, std::fabs(value))) {
-    return time_text(value * seconds_per_unit(axis.unit),
-                     axis.unit == AxisUnit::Days ? "yyyy-MM-dd" : "yyyy-MM-dd HH:mm:ss");
+    return date_label(value * seconds_per_unit(axis.unit),
+                      axis.unit == AxisUnit::Days ? "yyyy-MM-dd" : "yyyy-MM-dd HH:mm:ss");
   }
   if (axis.unit == AxisUnit::Bytes) return short_bytes(value);
   if (value == std::round(value) && std::fabs(value) < 1e15) return QString::number(value, 'f', 0);

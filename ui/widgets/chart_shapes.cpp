@@ -9,8 +9,8 @@
 namespace clscope {
 namespace {
 
-constexpr int kColumns = 400;    // a line or a row of bars keeps the extremes of each of these
-constexpr int kMostDots = 1500;  // QtCharts makes an item of each
+constexpr int kPlotColumns = 400;  // a line or a row of bars keeps the extremes of each of these
+constexpr int kMostDots = 1500;    // QtCharts makes an item of each
 constexpr int kMostMarkedPoints = 48;
 constexpr int kMostWhiskers = 200;
 constexpr double kWideBand = 0.05;         // of the plot's height
@@ -65,12 +65,12 @@ ChartArea area_of(std::vector<Box> boxes, const ChartFrame& frame) {
     return !std::isfinite(box.from) || !std::isfinite(box.low) || !std::isfinite(box.high) ||
            box.to < frame.x.range.low || box.from > frame.x.range.high;
   });
-  if (boxes.size() > kColumns) {
+  if (boxes.size() > kPlotColumns) {
     std::ranges::sort(boxes, {}, &Box::from);
     std::vector<Box> merged;
     for (const Box& box : boxes) {
       if (merged.empty() ||
-          frame.x.fraction(box.to) - frame.x.fraction(merged.back().from) > 2.0 / kColumns) {
+          frame.x.fraction(box.to) - frame.x.fraction(merged.back().from) > 2.0 / kPlotColumns) {
         merged.push_back(box);
       }
       Box& last = merged.back();
@@ -135,11 +135,12 @@ std::vector<const ChartPoint*> thinned_line(const ChartSeries& series, const Cha
   std::size_t first = 0;
   for (const ChartPoint& point : series.points) {
     if (!frame.x.holds(point.x) || !frame.y.holds(point.y)) continue;
-    const double place = std::clamp(std::floor(frame.x.fraction(point.x) * kColumns), -1.0, kColumns + 1.0);
+    const double place =
+        std::clamp(std::floor(frame.x.fraction(point.x) * kPlotColumns), -1.0, kPlotColumns + 1.0);
     if (place != column) {
       column = place;
       first = kept.size();
-    } else if (place < 0 || place > kColumns) {
+    } else if (place < 0 || place > kPlotColumns) {
       if (place < 0) kept.back() = &point;
       continue;
     }

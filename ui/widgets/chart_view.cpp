@@ -1,13 +1,14 @@
 #include "ui/widgets/chart_view.h"
 
 #include <QBoxLayout>
+#include <QInputDialog>
 #include <QMenu>
 #include <QMouseEvent>
+#include <QRubberBand>
 #include <QToolTip>
 #include <algorithm>
 #include <cmath>
 
-#include <QInputDialog>
 #include "engine/job/error.h"
 #include "ui/widgets/chart_canvas.h"
 #include "ui/widgets/chart_export.h"
@@ -48,7 +49,7 @@ struct ChartView::State {
   std::optional<ChartRange> zoom_y;
   bool brushable = false;
   std::optional<ChartRange> brush;
-  QRectF rubber_band;
+  QRubberBand* rubber_band = nullptr;
 
   Drag drag = Drag::None;
   bool moved = false;
@@ -60,7 +61,7 @@ struct ChartView::State {
 
   void draw(bool data_changed);
   std::optional<bool>& chosen_log() { return chart.heat_map ? log_heat : log_y; }
-  void draw_marks();
+  void draw_brush();
   bool zooms_both_ways() const;
   void zoom_by(double factor, QPointF unit);
   QPointF clamped_unit(QPointF pixel) const;
@@ -73,6 +74,7 @@ struct ChartView::State {
   void show_tooltip(QPoint pixel, const QString& text) const;
   void press(const QMouseEvent& event);
   void hover(QPointF pixel) const;
+  QRectF dragged_to(QPointF pixel) const;
   void drag_to(QPointF pixel);
   void release(QPointF pixel);
   void clear_brush();
@@ -101,14 +103,13 @@ void ChartView::State::draw(bool data_changed) {
     if (clscope::has_data(visible)) frame.y = full_y_scale(visible);
   }
   canvas->show_chart(chart, frame, data_changed);
-  draw_marks();
+  draw_brush();
 }
 
-void ChartView::State::draw_marks() {
-  canvas->show_marks(brush ? QRectF(frame.to_unit(brush->low, frame.y.range.low),
+void ChartView::State::draw_brush() {
+  canvas->show_brush(brush ? QRectF(frame.to_unit(brush->low, frame.y.range.low),
                                     frame.to_unit(brush->high, frame.y.range.high))
-                           : QRectF(),
-                     rubber_band);
+                           : QRectF());
 }
 
 bool ChartView::State::zooms_both_ways() const {
@@ -185,25 +186,30 @@ void ChartView::State::hover(QPointF pixel) const {
   if (QToolTip::isVisible()) show_tooltip(pixel.toPoint(), tooltip_at(pixel));
 }
 
+// What a drag zooms to, in the unit square.
+QRectF ChartView::State::dragged_to(QPointF pixel) const {
+  const QRectF box = QRectF(clamped_unit(pressed_at), clamped_unit(pixel)).normalized();
+  if (zooms_both_ways()) return box;
+  return chart.horizontal ? QRectF(0, box.y(), 1, box.height()) : QRectF(box.x(), 0, box.width(), 1);
+}
+
 void ChartView::State::drag_to(QPointF pixel) {
   moved = moved || (pixel - pressed_at).manhattanLength() > 3;
   if (!moved) return;
   const double x = x_at(pixel);
   if (drag == Drag::Zoom) {
-    rubber_band = QRectF(clamped_unit(pressed_at), clamped_unit(pixel)).normalized();
-    if (!zooms_both_ways()) {
-      rubber_band = chart.horizontal ? QRectF(0, rubber_band.y(), 1, rubber_band.height())
-                                     : QRectF(rubber_band.x(), 0, rubber_band.width(), 1);
-    }
-  } else if (drag == Drag::Brush) {
+    rubber_band->setGeometry(canvas->pixels_of(dragged_to(pixel)).toRect());
+    return rubber_band->show();
+  }
+  if (drag == Drag::Brush) {
     brush = ChartRange{std::min(anchor, x), std::max(anchor, x)};
   } else {
     const double shift = std::max(full.x.range.low - brush_at_press.low,
                                   std::min(x - anchor, full.x.range.high - brush_at_press.high));
     brush = ChartRange{brush_at_press.low + shift, brush_at_press.high + shift};
   }
-  draw_marks();
-  if (drag != Drag::Zoom) Q_EMIT view->brush_moved();
+  draw_brush();
+  Q_EMIT view->brush_moved();
 }
 
 void ChartView::State::release(QPointF pixel) {
@@ -216,7 +222,8 @@ void ChartView::State::release(QPointF pixel) {
       Q_EMIT view->point_activated(hit->series, hit->point);
     }
   } else if (ended == Drag::Zoom) {
-    const QRectF chosen = std::exchange(rubber_band, QRectF());
+    rubber_band->hide();
+    const QRectF chosen = dragged_to(pixel);
     const QPointF a = frame.from_unit(chosen.topLeft());
     const QPointF b = frame.from_unit(chosen.bottomRight());
     const auto between = [](const ChartScale& scale, double one, double other) {
@@ -256,6 +263,7 @@ void ChartView::State::step_cursor(int step, bool extend) {
 ChartView::ChartView(QWidget* parent) : QWidget(parent), state_(std::make_unique<State>()) {
   state_->view = this;
   state_->canvas = new ChartCanvas(this);
+  state_->rubber_band = new QRubberBand(QRubberBand::Rectangle, this);
   state_->canvas->viewport()->installEventFilter(this);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
@@ -322,7 +330,7 @@ void ChartView::set_brushable(bool brushable) { state_->brushable = brushable; }
 
 void ChartView::set_brush(std::optional<ChartRange> range) {
   state_->brush = range;
-  state_->draw_marks();
+  state_->draw_brush();
 }
 
 std::optional<ChartRange> ChartView::brush() const { return state_->brush; }

@@ -55,7 +55,7 @@ class ChartView : public QWidget {
   QSize minimumSizeHint() const override;
 
  Q_SIGNALS:
-  void brush_moved();                                       // the hand is still down
+  void brush_moved();                                       // the button is still down
   void brush_finished();                                    // released, or cleared by a click or Delete
   void point_activated(int series, int point);              // by a click or Enter
   void zoom_changed(std::optional<clscope::ChartRange> x);  // nothing once the user asks for all of it

@@ -2,8 +2,6 @@
 
 #include <QPainter>
 #include <QStyleOption>
-#include <QTime>
-#include <QTimer>
 #include <QWidget>
 
 #include "ui/widgets/theme.h"
@@ -13,7 +11,6 @@ namespace {
 
 constexpr qreal kRadius = 3.5;
 constexpr int kIconPadding = 6;
-constexpr int kTextPadding = 3;
 
 bool has(const QStyleOption& option, QStyle::State flags) { return (option.state & flags) == flags; }
 bool has_keyboard_focus(const QStyleOption& option) {
@@ -33,11 +30,6 @@ bool is_primary(const QStyleOption* option) {
 bool has_icon_and_text(const QStyleOptionToolButton* button) {
   return button != nullptr && button->toolButtonStyle == Qt::ToolButtonTextBesideIcon &&
          !button->icon.isNull();
-}
-
-bool has_menu_arrow(const QStyleOptionToolButton* button) {
-  return button != nullptr && button->features.testFlag(QStyleOptionToolButton::HasMenu) &&
-         !button->features.testFlag(QStyleOptionToolButton::MenuButtonPopup);
 }
 
 QColor accent(const QStyleOption& option) {
@@ -102,98 +94,13 @@ void draw_check_box(QPainter& painter, const QStyleOption& option) {
              filled ? colour : shade(option, 0.45F));
   }
   if (!filled) return;
-  const QRectF box = option.rect;
-  const auto at = [&](qreal x, qreal y) {
-    return box.topLeft() + QPointF(x * box.width(), y * box.height());
-  };
   painter.save();
-  painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(QPen(option.palette.color(QPalette::Active, QPalette::HighlightedText), 1.7));
-  painter.drawPolyline(has(option, QStyle::State_On)
-                           ? QPolygonF{at(0.24, 0.52), at(0.43, 0.71), at(0.77, 0.3)}
-                           : QPolygonF{at(0.25, 0.5), at(0.75, 0.5)});
+  painter.setPen(option.palette.color(QPalette::Active, QPalette::HighlightedText));
+  painter.drawText(option.rect, Qt::AlignCenter, has(option, QStyle::State_On) ? "✓" : "–");
   painter.restore();
 }
 
-void draw_header(QPainter& painter, const QStyleOption& option, const QWidget* widget) {
-  painter.fillRect(option.rect, theme::mix(option.palette.color(QPalette::Base),
-                                           option.palette.color(QPalette::Text), 0.05F));
-  draw_bottom_line(painter, option.rect, shade(option, 0.14F));
-  const auto* section = qstyleoption_cast<const QStyleOptionHeader*>(&option);
-  const bool at_the_frame = widget != nullptr && option.rect.right() >= widget->width() - 1;
-  if (section != nullptr && !(at_the_frame && section->orientation == Qt::Horizontal))
-    painter.fillRect(option.rect.adjusted(option.rect.width() - 1, 4, 0, -4), shade(option, 0.14F));
-}
-
-// Without a known end, a short bar goes round; Fusion's full, striped one looks finished.
-void draw_progress(QPainter& painter, const QStyleOptionProgressBar& bar) {
-  constexpr int kRoundMs = 1400;
-  QRect filled = bar.rect;
-  if (bar.maximum > bar.minimum) {
-    filled.setWidth(QStyle::sliderPositionFromValue(bar.minimum, bar.maximum, bar.progress, filled.width()));
-  } else {
-    filled.setWidth(filled.width() / 4);
-    filled.translate(QTime::currentTime().msecsSinceStartOfDay() % kRoundMs *
-                         (bar.rect.width() - filled.width()) / kRoundMs,
-                     0);
-    if (auto* widget = qobject_cast<QWidget*>(bar.styleObject))
-      QTimer::singleShot(40, widget, qOverload<>(&QWidget::update));
-  }
-  if (!filled.isEmpty()) draw_box(painter, filled, accent(bar), accent(bar));
-}
-
-void draw_spin_box(QPainter& painter, const QStyle& style, const QStyleOptionSpinBox& box,
-                   const QWidget* widget) {
-  draw_box(painter, box.rect, box.palette.base(),
-           has(box, QStyle::State_HasFocus) ? box.palette.color(QPalette::Link) : outline(box));
-  if (box.buttonSymbols == QAbstractSpinBox::NoButtons) return;
-  for (const bool up : {true, false}) {
-    QStyleOption arrow = box;
-    const QRect button = style.subControlRect(QStyle::CC_SpinBox, &box,
-                                              up ? QStyle::SC_SpinBoxUp : QStyle::SC_SpinBoxDown, widget);
-    arrow.rect = {button.center().x() - 4, button.center().y() - (up ? 3 : 5), 10, 10};
-    if (!box.stepEnabled.testFlag(up ? QAbstractSpinBox::StepUpEnabled : QAbstractSpinBox::StepDownEnabled))
-      arrow.palette.setCurrentColorGroup(QPalette::Disabled);
-    style.drawPrimitive(up ? QStyle::PE_IndicatorArrowUp : QStyle::PE_IndicatorArrowDown, &arrow, &painter,
-                        widget);
-  }
-}
-
-// A sign in a disc. The signs differ, so the colour is not needed to tell them apart.
-QIcon message_icon(theme::Tone tone, const QString& sign) {
-  constexpr int kSide = 128;
-  QPixmap picture(kSide, kSide);
-  picture.fill(Qt::transparent);
-  QPainter painter(&picture);
-  painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(Qt::NoPen);
-  painter.setBrush(theme::text(tone));
-  painter.drawEllipse(picture.rect().adjusted(4, 4, -4, -4));
-  QFont font = theme::heading_font();
-  font.setPixelSize(kSide * 3 / 4);
-  painter.setFont(font);
-  painter.setPen(theme::background(tone));
-  painter.drawText(picture.rect(), Qt::AlignCenter, sign);
-  painter.end();
-  return picture;
-}
-
 }  // namespace
-
-QIcon FlatStyle::standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const {
-  switch (icon) {
-    case SP_MessageBoxInformation:
-      return message_icon(theme::Tone::Note, "i");
-    case SP_MessageBoxQuestion:
-      return message_icon(theme::Tone::Note, "?");
-    case SP_MessageBoxWarning:
-      return message_icon(theme::Tone::Warning, "!");
-    case SP_MessageBoxCritical:
-      return message_icon(theme::Tone::Error, "×");
-    default:
-      return QProxyStyle::standardIcon(icon, option, widget);
-  }
-}
 
 void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                               const QWidget* widget) const {
@@ -231,32 +138,8 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
 void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
                             const QWidget* widget) const {
   switch (element) {
-    case CE_HeaderSection:
-    case CE_HeaderEmptyArea:
-      return draw_header(*painter, *option, widget);
-    case CE_HeaderLabel: {
-      // The margin that pads a title sideways would clip the number of a low row.
-      QStyleOptionHeader label = *qstyleoption_cast<const QStyleOptionHeader*>(option);
-      const int margin = pixelMetric(PM_HeaderMargin, option, widget);
-      label.rect.adjust(0, -margin, 0, margin);
-      return QProxyStyle::drawControl(element, &label, painter, widget);
-    }
     case CE_TabBarTabShape:
       return draw_tab(*painter, *option, has(*option, State_Selected));
-    case CE_ToolBar:
-      if (widget != nullptr && widget->parentWidget()->isWindow())
-        draw_bottom_line(*painter, option->rect, shade(*option, 0.16F));
-      return;
-    case CE_ProgressBarGroove:
-      return draw_box(*painter, option->rect, shade(*option, 0.12F), Qt::transparent);
-    case CE_ProgressBarContents:
-      return draw_progress(*painter, *qstyleoption_cast<const QStyleOptionProgressBar*>(option));
-    case CE_MenuBarEmptyArea:
-      return;
-    case CE_MenuBarItem:
-      if (has(*option, State_Selected)) painter->fillRect(option->rect, shade(*option, 0.12F));
-      // NOLINTNEXTLINE(bugprone-parent-virtual-call): only the plain style draws no line under the item
-      return QCommonStyle::drawControl(element, option, painter, widget);
     case CE_PushButtonLabel:
       if (is_primary(option)) {
         QStyleOptionButton label = *qstyleoption_cast<const QStyleOptionButton*>(option);
@@ -281,36 +164,18 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
 
 void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionComplex* option,
                                    QPainter* painter, const QWidget* widget) const {
-  const auto* button = qstyleoption_cast<const QStyleOptionToolButton*>(option);
-  if (has_menu_arrow(button)) {
-    // Fusion puts the arrow in the corner, below the text.
-    QStyleOptionToolButton plain = *button;
-    plain.features.setFlag(QStyleOptionToolButton::HasMenu, false);
-    QProxyStyle::drawComplexControl(control, &plain, painter, widget);
-    plain.rect = {option->rect.right() - 11, option->rect.center().y() - 4, 10, 10};
-    return drawPrimitive(PE_IndicatorArrowDown, &plain, painter, widget);
-  }
-  if (const auto* box = qstyleoption_cast<const QStyleOptionSpinBox*>(option); box != nullptr && box->frame)
-    return draw_spin_box(*painter, *this, *box, widget);
   if (control != CC_ScrollBar) return QProxyStyle::drawComplexControl(control, option, painter, widget);
   painter->fillRect(option->rect, option->palette.base());
   const QRect handle = subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(2, 2, -2, -2);
   draw_box(*painter, handle, shade(*option, is_hovered(*option) ? 0.5F : 0.3F), Qt::transparent);
 }
 
-QRect FlatStyle::subElementRect(SubElement element, const QStyleOption* option, const QWidget* widget) const {
-  const QRect plain = QProxyStyle::subElementRect(element, option, widget);
-  const auto* frame = qstyleoption_cast<const QStyleOptionFrame*>(option);
-  const bool framed_text = element == SE_LineEditContents && frame != nullptr && frame->lineWidth > 0;
-  return framed_text ? plain.adjusted(kTextPadding, 0, -kTextPadding, 0) : plain;
-}
-
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {
   switch (metric) {
-    case PM_HeaderMargin:
-      return 5;
     case PM_FocusFrameHMargin:  // the padding of a cell's text, less one
       return 4;
+    case PM_HeaderMargin:
+      return option != nullptr && option->state.testFlag(State_Horizontal) ? 5 : 3;
     case PM_ScrollBarExtent:
       return 12;
     case PM_TabBarTabShiftVertical:
@@ -326,23 +191,13 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const
   }
 }
 
-int FlatStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
-                         QStyleHintReturn* extra) const {
-  return hint == SH_DialogButtonBox_ButtonsHaveIcons ? 0
-                                                     : QProxyStyle::styleHint(hint, option, widget, extra);
-}
-
 QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& size,
                                   const QWidget* widget) const {
   const QSize plain = QProxyStyle::sizeFromContents(type, option, size, widget);
   if (type == CT_PushButton) return {std::max(plain.width(), size.width() + 20), plain.height() + 2};
   if (type == CT_ToolButton && has_icon_and_text(qstyleoption_cast<const QStyleOptionToolButton*>(option)))
     return plain + QSize(kIconPadding, is_tab(widget) ? 6 : 0);
-  if (type == CT_ToolButton && has_menu_arrow(qstyleoption_cast<const QStyleOptionToolButton*>(option)))
-    return plain + QSize(2 * kTextPadding, 0);
-  if (type == CT_LineEdit) return plain + QSize(2 * kTextPadding, 2);
   if (type == CT_ItemViewItem) return plain.expandedTo({0, option->fontMetrics.height() + 5});
-  if (type == CT_ComboBox) return plain + QSize(0, 2);
   return plain;
 }
 

@@ -1,4 +1,4 @@
-// Qt's Fusion style without its gradients, and with outlines that show on a dark palette.
+// Qt's Fusion style, with a default button and tabs that stand out, and outlines that show on a dark palette.
 #pragma once
 
 #include <QProxyStyle>
@@ -19,11 +19,7 @@ class FlatStyle : public QProxyStyle {
                    const QWidget* widget) const override;
   void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
                           const QWidget* widget) const override;
-  QRect subElementRect(SubElement element, const QStyleOption* option, const QWidget* widget) const override;
   int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override;
-  QIcon standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const override;
-  int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
-                QStyleHintReturn* extra) const override;
   QSize sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& size,
                          const QWidget* widget) const override;
 };

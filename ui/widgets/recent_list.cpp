@@ -12,7 +12,7 @@ namespace clscope {
 namespace {
 
 constexpr int kWidth = 520;
-constexpr int kMostFiles = 5;
+constexpr int kMostShownFiles = 5;
 
 }  // namespace
 
@@ -31,7 +31,7 @@ void RecentList::show_files() {
     item->widget()->deleteLater();
     delete item;
   }
-  const QStringList paths = RecentFiles::paths().mid(0, kMostFiles);
+  const QStringList paths = RecentFiles::paths().mid(0, kMostShownFiles);
   if (!paths.isEmpty()) column.addWidget(theme::caption(tr("Recent files")), 0, Qt::AlignCenter);
   for (const QString& path : paths) {
     QString text = path;

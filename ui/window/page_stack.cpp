@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/import/import.h"
 #include "engine/workbench/files/samples.h"
 #include "ui/engine_link.h"
 #include "ui/panels/cache/cache_page.h"
 #include "ui/panels/capture/capture_page.h"
 #include "ui/panels/console/console_panel.h"
 #include "ui/panels/devices/devices_page.h"
+#include "ui/panels/devices/report_dialogs.h"
 #include "ui/panels/kernel/kernel_page.h"
 #include "ui/panels/page.h"
 #include "ui/panels/query/query_page.h"
@@ -39,10 +39,12 @@ PageStack::PageStack(EngineLink& link) : link_(link) {
   auto* kernel = new KernelPage(link);
 
   auto* cache = new CachePage(link);
-  connect(query, &QueryPage::program_activated, this, [this, cache](const QString& routine) {
+  const auto show_in_cache = [this, cache](const QString& routine) {
     cache->show_routine(routine);
     show_page(PageId::Cache);
-  });
+  };
+  connect(query, &QueryPage::program_activated, this, show_in_cache);
+  connect(kernel, &KernelPage::program_activated, this, show_in_cache);
 
   auto* capture = new CapturePage(link);
   connect(capture, &CapturePage::open_in_kernel_page, this,
@@ -112,9 +114,9 @@ void PageStack::grant(StartPage::Wish wish) {
     case Devices:
       return show_page(PageId::Devices);
     case OpenReport:
-      return ask_for_files(tr("Open a report"), {tr("Reports (*.json *.md *.txt *.log)")});
+      return open_files(ask_for_reports(window()));
     case OpenData:
-      return ask_for_files(tr("Open a data file"), {tr("Data (%1)").arg(to_qt(data_file_patterns()))});
+      return static_cast<QueryPage&>(page(PageId::Query)).browse(false);
     case SampleData:
       show_page(PageId::Query);
       return static_cast<QueryPage&>(page(PageId::Query)).open_sample();
@@ -170,10 +172,13 @@ void PageStack::open_files(const QStringList& paths, const std::function<void()>
 
 void PageStack::hand_out(const QStringList& paths, const Claims& claims) {
   std::map<std::optional<PageId>, QStringList> shares;
+  QString sql_file;
   show_page(claims.front().page.value_or(PageId::Query));
   for (qsizetype i = 0; i < paths.size(); ++i) {
     if (claims[i].is_program) {
       static_cast<CapturePage&>(page(PageId::Capture)).offer_program(paths[i]);
+    } else if (QueryPage::is_sql_file(paths[i])) {
+      sql_file = paths[i];
     } else {
       shares[claims[i].page] << paths[i];
     }
@@ -188,6 +193,7 @@ void PageStack::hand_out(const QStringList& paths, const Claims& claims) {
     }
   }
   if (!data.isEmpty() && !shares.contains(PageId::Query)) query.open_files(data);
+  if (!sql_file.isEmpty()) query.open_sql(sql_file);
 }
 
 void PageStack::ask_for_files(const QString& title, const QStringList& patterns) {

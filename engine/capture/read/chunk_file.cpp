@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "engine/system/free_memory.h"
+#include "engine/system/memory/free_memory.h"
 #include "engine/text/units.h"
 
 namespace clscope::capture {

@@ -10,7 +10,7 @@
 
 #include "engine/capture/format/layout.h"
 #include "engine/job/progress.h"
-#include "engine/system/descriptor.h"
+#include "engine/system/files/descriptor.h"
 
 namespace clscope::capture {
 

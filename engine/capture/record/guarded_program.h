@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "engine/capture/capture.h"
-#include "engine/system/descriptor.h"
-#include "engine/system/environment.h"
+#include "engine/system/files/descriptor.h"
+#include "engine/system/process/environment.h"
 
 namespace clscope::capture {
 

@@ -5,7 +5,7 @@
 #include "engine/capture/read/chunk_file.h"
 #include "engine/capture/read/each_record.h"
 #include "engine/capture/record/symbols.h"
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 
 namespace clscope::capture {
 namespace {

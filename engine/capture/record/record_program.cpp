@@ -12,7 +12,7 @@
 #include "engine/capture/record/guarded_program.h"
 #include "engine/capture/record/packing.h"
 #include "engine/capture/record/recorder_setup.h"
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 #include "engine/text/units.h"
 
 namespace clscope::capture {

@@ -8,10 +8,10 @@
 #include <sstream>
 
 #include "engine/capture/format/variables.h"
-#include "engine/system/architecture.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/own_files.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/paths.h"
+#include "engine/system/programs/architecture.h"
+#include "engine/system/programs/own_files.h"
 
 namespace clscope::capture {
 namespace {

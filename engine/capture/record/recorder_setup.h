@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <string>
 
-#include "engine/system/environment.h"
+#include "engine/system/process/environment.h"
 
 namespace clscope::capture {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <thread>
 
-#include "engine/system/descriptor.h"
+#include "engine/system/files/descriptor.h"
 
 namespace clscope::capture {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
-#include <regex>
 
 #include "engine/capture/replay/recording_of.h"
 #include "engine/capture/views/parameters.h"
@@ -17,8 +17,10 @@ std::string contents_of(const Capture& capture, const Digest& digest) {
 }  // namespace
 
 std::string without_include_folders(const std::string& options) {
-  static const std::regex folder(R"((^|\s+)-I\s*("[^"]{0,4096}"|\S{1,4096}))");
-  return options.find("-I") == std::string::npos ? options : std::regex_replace(options, folder, "");
+  static const RE2 folder(R"((^|\s+)-I\s*("[^"]*"|\S+))", RE2::Latin1);
+  std::string rest = options;
+  RE2::GlobalReplace(&rest, folder, "");
+  return rest;
 }
 
 std::string digest_text(std::uint64_t build_identity) { return fmt::format("{:016x}", build_identity); }

@@ -2,22 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "engine/capture/views/lanes.h"
 #include "engine/capture/views/wording.h"
 #include "engine/opencl/status.h"
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/text/json.h"
 
 namespace clscope::capture {
 namespace {
 
 // Above every thread id that Linux gives.
 constexpr std::uint64_t kFirstQueueTrack = 5'000'000;
-
-std::string json_text(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 std::string microseconds(Time time) { return fmt::format("{}.{:03}", time / 1000, time % 1000); }
 
@@ -53,7 +48,7 @@ class TraceWriter {
   }
 
   void name(std::string_view kind, const std::string& place, const std::string& text) {
-    event(R"("name":"{}","ph":"M",{},"args":{{"name":{}}})", kind, place, json_text(text));
+    event(R"("name":"{}","ph":"M",{},"args":{{"name":{}}})", kind, place, json_string(text));
   }
 
   const Command& command_of(Item item) const {
@@ -80,7 +75,7 @@ class TraceWriter {
       const Call& call = capture_.calls[item.index];
       return fmt::format(R"("id":{},"status":"{}","arguments":{})", item.index + 1,
                          call.returned() ? status_name(call.status) : "never returned",
-                         json_text(arguments_text(capture_, call)));
+                         json_string(arguments_text(capture_, call)));
     }
     if (item.kind == Item::Kind::Transfer)
       return fmt::format(R"("id":{},"bytes":{})", item.index + 1, capture_.transfers[item.index].bytes);
@@ -95,7 +90,7 @@ class TraceWriter {
     constexpr std::array kCategories{"call", "kernel", "transfer", "clscope", "clscope"};
     const Span span = span_of(capture_, lane, item);
     event(R"("name":{},"cat":"{}","ph":"X",{},"ts":{},"dur":{},"args":{{{}}})",
-          json_text(label_of(capture_, item)), kCategories.at(static_cast<std::size_t>(item.kind)), place,
+          json_string(label_of(capture_, item)), kCategories.at(static_cast<std::size_t>(item.kind)), place,
           microseconds(span.start), microseconds(span.length()), details_of(item));
     const Item other = counterpart_of(capture_, item);
     const bool is_call = item.kind == Item::Kind::Call;

@@ -11,9 +11,9 @@
 #include "engine/child/source/tokens.h"
 #include "engine/job/error.h"
 #include "engine/opencl/build_options.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/limited_read.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/limited_read.h"
+#include "engine/system/files/paths.h"
 #include "engine/text/pieces.h"
 
 extern "C" {

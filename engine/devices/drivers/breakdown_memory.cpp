@@ -4,7 +4,7 @@
 
 #include "engine/devices/device_notes.h"
 #include "engine/devices/drivers/driver_variables.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 
 namespace clscope {
 namespace {

@@ -7,9 +7,9 @@
 #include "engine/devices/drivers/icd_loader.h"
 #include "engine/devices/properties/spelling.h"
 #include "engine/job/error.h"
-#include "engine/system/mapped_file.h"
-#include "engine/system/paths.h"
-#include "engine/system/shared_library.h"
+#include "engine/system/files/mapped_file.h"
+#include "engine/system/files/paths.h"
+#include "engine/system/programs/shared_library.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {

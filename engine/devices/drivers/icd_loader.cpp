@@ -8,9 +8,9 @@
 #include "engine/devices/drivers/opened_devices.h"
 #include "engine/devices/drivers/pocl_folder.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/paths.h"
-#include "engine/system/shared_library.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/paths.h"
+#include "engine/system/programs/shared_library.h"
 
 namespace clscope {
 namespace {

@@ -5,8 +5,8 @@
 #include <sys/statvfs.h>
 
 #include "engine/devices/properties/spelling.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/paths.h"
 
 namespace clscope {
 namespace {

@@ -8,10 +8,10 @@
 #include "engine/devices/drivers/pocl_folder.h"
 #include "engine/devices/drivers/probe_messages.h"
 #include "engine/devices/properties/spelling.h"
-#include "engine/system/architecture.h"
-#include "engine/system/child_process.h"
-#include "engine/system/messages.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
+#include "engine/system/process/child_process.h"
+#include "engine/system/process/messages.h"
+#include "engine/system/programs/architecture.h"
 
 namespace clscope {
 namespace {

@@ -16,7 +16,7 @@ struct NumberType {
   float addend;
 };
 
-NumberType type_of(Quantity quantity) {
+NumberType number_type_of(Quantity quantity) {
   if (quantity == Quantity::Fp64) return {"double", "f64", "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE", 8, 0.125F};
   if (quantity == Quantity::Fp16) return {"half", "f16", "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF", 2, 0.125F};
   if (quantity == Quantity::Int32) return {"uint", "u32", "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT", 4, 7};
@@ -67,7 +67,7 @@ class ArithmeticRun {
 }  // namespace
 
 Figure measure_arithmetic(Rig& rig, Quantity quantity) {
-  ArithmeticRun run(rig, type_of(quantity));
+  ArithmeticRun run(rig, number_type_of(quantity));
   const Rig::Work rounds = [&](std::uint32_t repeats) { run.launch(repeats); };
   return figure_of(quantity, 0,
                    rig.rates(rounds, rig.calibrate(rounds), run.operations_in_round(), kSamples));
@@ -75,7 +75,7 @@ Figure measure_arithmetic(Rig& rig, Quantity quantity) {
 
 Figure measure_latency(Rig& rig) {
   constexpr std::size_t kLaunches = 200;
-  ArithmeticRun run(rig, type_of(Quantity::Fp32));
+  ArithmeticRun run(rig, number_type_of(Quantity::Fp32));
   const Rig::Work launch = [&](std::uint32_t) { run.launch_one_idle_group(); };
   rig.seconds_of(launch, 1);
   std::vector<double> microseconds = rig.rates(launch, 1, 1, kLaunches);

@@ -4,7 +4,7 @@
 
 #include "engine/devices/properties/spelling.h"
 #include "engine/devices/report/formats.h"
-#include "engine/system/environment.h"
+#include "engine/system/process/environment.h"
 
 namespace clscope {
 namespace {

@@ -74,15 +74,15 @@ constexpr ClinfoTerm kAmdFlags[] = {
     {"Profiling", "CL_QUEUE_PROFILING_ENABLE"},
 };
 
-std::string look_up(std::span<const ClinfoTerm> terms, std::string_view label) {
+std::string look_up_amd(std::span<const ClinfoTerm> terms, std::string_view label) {
   const auto found = std::ranges::find_if(
       terms, [&](const ClinfoTerm& term) { return equals_ignoring_case(term.printed, label); });
   return std::string(found == terms.end() ? "" : found->names);
 }
 
 std::string name_of(std::string_view label) {
-  if (std::string name = look_up(kAmdLabels, label); !name.empty()) return name;
-  if (std::string name = look_up(kClinfoLabels, label); !name.empty()) return name;
+  if (std::string name = look_up_amd(kAmdLabels, label); !name.empty()) return name;
+  if (std::string name = look_up_amd(kClinfoLabels, label); !name.empty()) return name;
   // "Native vector width float" spells its property's name.
   std::string name = "CL_DEVICE_";
   for (const char c : label) name += c == ' ' ? '_' : is_letter(c) ? static_cast<char>(c & ~' ') : c;
@@ -115,7 +115,7 @@ class AmdReader {
     is_recognised_ |= has_value &&
                       is_one_of(label, {"Number of platforms", "Max compute units", "Board name"}) &&
                       (label != "Board name" || !platforms_.empty());
-    const std::string flag = look_up(kAmdFlags, label);
+    const std::string flag = look_up_amd(kAmdFlags, label);
     Property* last = devices_.empty() ? nullptr : &devices_.back().back();
     if (last != nullptr && is_list_ && !flag.empty()) {
       if (value == "Yes") last->value += (last->value.empty() ? "" : " | ") + flag;

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "engine/devices/device_description.h"
+#include "engine/devices/drivers/graphics_cards.h"
 #include "engine/devices/properties/spelling.h"
 #include "engine/devices/report/formats.h"
 #include "engine/devices/report/property_sheet.h"
 #include "engine/job/error.h"
-#include "engine/system/graphics_cards.h"
 #include "engine/text/ascii.h"
 #include "engine/text/units.h"
 

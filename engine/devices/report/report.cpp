@@ -9,8 +9,8 @@
 #include "engine/devices/report/formats.h"
 #include "engine/devices/report/pasted_text.h"
 #include "engine/job/error.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/mapped_file.h"
 #include "engine/text/ascii.h"
 #include "engine/text/encoding.h"
 

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "engine/job/error.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/paths.h"
 
 namespace clscope {
 namespace {

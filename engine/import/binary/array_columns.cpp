@@ -9,7 +9,7 @@
 #include "engine/import/input/file_kind.h"
 #include "engine/import/problems.h"
 #include "engine/import/store/stored_column.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 
 namespace clscope {
 namespace {

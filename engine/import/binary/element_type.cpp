@@ -52,17 +52,17 @@ struct TimeUnit {
 };
 
 constexpr Int128 kNanosecond = 1'000'000'000;
-constexpr Int128 kSecond = kNanosecond * kNanosecond;
-constexpr Int128 kDay = 86'400 * kSecond;
+constexpr Int128 kAttosInSecond = kNanosecond * kNanosecond;
+constexpr Int128 kDay = 86'400 * kAttosInSecond;
 
 constexpr auto kTimeUnits = std::to_array<TimeUnit>({{"Y", kDay, 12},
                                                      {"M", kDay, 1},
                                                      {"W", 7 * kDay},
                                                      {"D", kDay},
-                                                     {"h", 3600 * kSecond},
-                                                     {"m", 60 * kSecond},
-                                                     {"s", kSecond},
-                                                     {"ms", kSecond / 1000},
+                                                     {"h", 3600 * kAttosInSecond},
+                                                     {"m", 60 * kAttosInSecond},
+                                                     {"s", kAttosInSecond},
+                                                     {"ms", kAttosInSecond / 1000},
                                                      {"us", 1000 * kNanosecond},
                                                      {"ns", kNanosecond},
                                                      {"ps", 1'000'000},

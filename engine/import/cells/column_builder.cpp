@@ -54,7 +54,7 @@ std::size_t ColumnBuilder::add(std::size_t source, const CellBlock& block, const
   if (std::all_of(column.cells.begin(), column.cells.end(), is_null_cell)) return 0;
   const BlockColumn cells{column.cells, block, source, options, rules_};
   Stored stored = verdict_ ? store(cells, files_.at(source).reading)
-                           : survey(cells, column.only_strings, Leaning::of(file));
+                           : survey(cells, column.only_strings, LocaleGuess::of(file));
   const std::size_t bytes = stored.piece.bytes();
   const std::scoped_lock lock(mutex_);
   stored_[{source, block.index}] = std::move(stored);
@@ -62,7 +62,7 @@ std::size_t ColumnBuilder::add(std::size_t source, const CellBlock& block, const
 }
 
 ColumnBuilder::Stored ColumnBuilder::survey(const BlockColumn& column, bool only_strings,
-                                            const Leaning& leaning) {
+                                            const LocaleGuess& locale) {
   Tallies found;
   std::array<std::optional<Piece>, kValueReadings.size()> pieces;
   Values scratch(column.cells.size());
@@ -85,7 +85,7 @@ ColumnBuilder::Stored ColumnBuilder::survey(const BlockColumn& column, bool only
   Tallies& tallies = files_[column.source].tallies;
   for (const Reading reading : kValueReadings) tallies[reading].merge(found[reading]);
   only_strings_ &= only_strings;
-  const Reading likeliest = verdict_on({tallies, rules_, column.options, leaning, only_strings_}).reading;
+  const Reading likeliest = verdict_on({tallies, rules_, column.options, locale, only_strings_}).reading;
   lock.unlock();
 
   if (likeliest == Reading::Text) return {store_texts(column)};
@@ -155,8 +155,8 @@ const Tallies* ColumnBuilder::tallies(std::size_t source) const {
 }
 
 bool ColumnBuilder::is_in_doubt(std::size_t source, const CellSource& file) const {
-  const Leaning leaning = Leaning::of(file);
-  const ColumnFacts facts{files_.at(source).tallies, rules_, file.options, leaning};
+  const LocaleGuess locale = LocaleGuess::of(file);
+  const ColumnFacts facts{files_.at(source).tallies, rules_, file.options, locale};
   const std::optional<Reading> closest = verdict_on(facts).closest;
   return closest && lookalike_of(facts, *closest);
 }
@@ -182,22 +182,22 @@ std::string ColumnBuilder::unit_of(const Tally& tally, std::span<const CellSourc
 }
 
 // Related readings get the same tally: that of each file read in the way that suits it.
-Tallies ColumnBuilder::tallies_of_all(std::span<const Leaning> leanings,
+Tallies ColumnBuilder::tallies_of_all(std::span<const LocaleGuess> locales,
                                       std::span<const CellSource> sources) const {
   if (sources.size() == 1 && !files_.empty()) return files_.begin()->second.tallies;
   Tallies all;
   for (const auto& [source, file] : files_) {
-    const ColumnFacts facts{file.tallies, rules_, sources[source].options, leanings[source]};
+    const ColumnFacts facts{file.tallies, rules_, sources[source].options, locales[source]};
     for (const Reading reading : kValueReadings)
       all[reading].merge(file.tallies[best_related(facts, reading)]);
   }
   return all;
 }
 
-std::vector<ImportWarning> ColumnBuilder::decide(std::span<const Leaning> leanings,
+std::vector<ImportWarning> ColumnBuilder::decide(std::span<const LocaleGuess> locales,
                                                  std::span<const CellSource> sources) {
-  const Tallies all = tallies_of_all(leanings, sources);
-  const ColumnFacts whole{all, rules_, sources.front().options, leanings.front(), only_strings_};
+  const Tallies all = tallies_of_all(locales, sources);
+  const ColumnFacts whole{all, rules_, sources.front().options, locales.front(), only_strings_};
   verdict_ = verdict_on(whole);
   std::vector<ImportWarning> warnings;
   may_pad_times_ = verdict_->reading == Reading::Text && !rules_.type && composes_ &&
@@ -212,7 +212,7 @@ std::vector<ImportWarning> ColumnBuilder::decide(std::span<const Leaning> leanin
     rules_.keeps_nanoseconds = verdict_->meaning.scale > 0;
     std::set<Reading> doubted;
     for (auto& [source, file] : files_) {
-      const ColumnFacts facts{file.tallies, rules_, sources[source].options, leanings[source]};
+      const ColumnFacts facts{file.tallies, rules_, sources[source].options, locales[source]};
       file.reading = best_related(facts, verdict_->reading);
       const std::optional<ImportWarning> doubt = doubt_about_convention(name_, facts, file.reading, sources);
       if (doubt && doubted.insert(file.reading).second) warnings.push_back(*doubt);

@@ -31,8 +31,9 @@ class ColumnBuilder {
   bool composed_accents() const { return composed_accents_; }
 
   // After the last add() of the first pass. Later calls of add() follow this verdict.
-  // `leanings` has one for each source.
-  std::vector<ImportWarning> decide(std::span<const Leaning> leanings, std::span<const CellSource> sources);
+  // `locales` has one for each source.
+  std::vector<ImportWarning> decide(std::span<const LocaleGuess> locales,
+                                    std::span<const CellSource> sources);
   void note_conventions(ImportOptions& detected) const;
   bool needs_again(const BlockKey& key) const;
 
@@ -54,9 +55,9 @@ class ColumnBuilder {
     Reading reading = Reading::Text;
   };
 
-  Tallies tallies_of_all(std::span<const Leaning> leanings, std::span<const CellSource> sources) const;
+  Tallies tallies_of_all(std::span<const LocaleGuess> locales, std::span<const CellSource> sources) const;
   std::string unit_of(const Tally& tally, std::span<const CellSource> sources) const;
-  Stored survey(const BlockColumn& column, bool only_strings, const Leaning& leaning);
+  Stored survey(const BlockColumn& column, bool only_strings, const LocaleGuess& locale);
   Stored store(const BlockColumn& column, Reading reading);
   Piece store_long_numbers(const BlockColumn& column, Reading reading);
   Piece store_texts(const BlockColumn& column);

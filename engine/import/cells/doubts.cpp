@@ -69,7 +69,7 @@ class Doubts {
                                        : ImportFix{"Use a decimal comma", {"decimal", "comma"}};
     // Between commas, a decimal comma would have needed quotes; nobody doubts 1.234 there.
     const bool is_usual = !comma && tally_.has(kFraction) && column_.options.separator != ';';
-    if (is_ambiguous(column_.tallies, reading_) && !column_.leaning.number_is_known && !is_usual) {
+    if (is_ambiguous(column_.tallies, reading_) && !column_.locale.number_is_known && !is_usual) {
       say(fmt::format("fits both a decimal point and a decimal comma. In {}, the mark was read as {}.",
                       first(kDepends), tally_.has(kFraction) ? "the decimal mark" : "a thousands separator"),
           {other_mark});
@@ -87,10 +87,10 @@ class Doubts {
   void about_date_order() {
     const bool day_first = reading_ == Reading::DayFirst;
     const std::string_view order = day_first ? "day" : "month";
-    if (column_.leaning.time_is_given) {
-      if (reading_ != column_.leaning.time && tally_.has(kDepends)) {
+    if (column_.locale.time_is_given) {
+      if (reading_ != column_.locale.time && tally_.has(kDepends)) {
         say(fmt::format("was read with the {} first, because {} fits no other way.", order,
-                        cell(column_.tallies[column_.leaning.time].first(kMisfit))));
+                        cell(column_.tallies[column_.locale.time].first(kMisfit))));
       }
     } else if (is_ambiguous(column_.tallies, reading_)) {
       say(fmt::format("is ambiguous: its dates, such as {}, fit both day first and month first. They were "
@@ -139,7 +139,7 @@ class Doubts {
   void about_times() {
     if (tally_.has(kShortYear) && !column_.options.first_year) {
       std::vector<ImportFix> fixes{{"Read them as 1900 to 1999", {"first-year", "1900"}}};
-      if (tally_.has(kDepends) && !column_.leaning.time_is_given)
+      if (tally_.has(kDepends) && !column_.locale.time_is_given)
         fixes.push_back({"Read the year first", {"date-order", "year-first"}});
       fixes.push_back(as_type("Keep it as text", Type::Text));
       say(fmt::format("has two-digit years, such as {}. They were read as {} to {}.", first(kShortYear),

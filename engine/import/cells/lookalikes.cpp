@@ -84,7 +84,7 @@ std::optional<Lookalike> version_like(const Tally& tally, NameHint hint) {
 std::optional<Lookalike> list_like(const ColumnFacts& column) {
   const Tally& tally = column.tallies[Reading::CommaNumber];
   const Clues& clues = tally.clues;
-  const FileHabits& file = column.leaning.habits;
+  const FileHabits& file = column.locale.habits;
   const bool is_european = column.options.separator == ';' && !file.has_decimal_points;
   if (!tally.has(kFraction)) {
     if (!tally.has(kDepends) || column.tallies[Reading::PointNumber].misfits == 0) return std::nullopt;

@@ -10,7 +10,7 @@
 #include "engine/import/cells/row_sieve.h"
 #include "engine/import/problems.h"
 #include "engine/job/parallel.h"
-#include "engine/system/free_memory.h"
+#include "engine/system/memory/free_memory.h"
 #include "engine/text/ascii.h"
 
 namespace clscope {
@@ -33,7 +33,7 @@ class TableBuilder {
     for (const auto& [name, entry] : entries_) {
       for (std::size_t source = 0; source < sources_.size(); ++source) {
         const Tallies* tallies = entry.builder->tallies(source);
-        if (tallies != nullptr && leans_on_others(*tallies)) return std::nullopt;
+        if (tallies != nullptr && depends_on_locale(*tallies)) return std::nullopt;
       }
     }
     const CellSource& first = sources_.front();
@@ -62,16 +62,16 @@ class TableBuilder {
 
   LoadedColumns settle(LoadedColumns loaded, ImportOptions& detected) {
     const std::vector<ColumnBuilder*> columns = kept_columns(loaded.warnings);
-    std::vector<Leaning> leanings;
+    std::vector<LocaleGuess> locales;
     for (std::size_t source = 0; source < sources_.size(); ++source) {
       std::vector<const Tallies*> tallies;
       for (const ColumnBuilder* column : columns) {
         const Tallies* own = column->tallies(source);
         if (own != nullptr && !column->is_in_doubt(source, sources_[source])) tallies.push_back(own);
       }
-      leanings.emplace_back(Leaning::of(sources_[source])).learn(tallies);
+      locales.emplace_back(LocaleGuess::of(sources_[source])).learn(tallies);
     }
-    for (ColumnBuilder* column : columns) append(loaded.warnings, column->decide(leanings, sources_));
+    for (ColumnBuilder* column : columns) append(loaded.warnings, column->decide(locales, sources_));
     for (std::size_t source = 0; source < sources_.size(); ++source) read_again(source, columns);
 
     loaded.file_ends.resize(sources_.size());

@@ -18,13 +18,13 @@ bool fits_and_depends(const Tally& tally) { return tally.misfits == 0 && tally.h
 
 Reading favoured_time(const ColumnFacts& column) {
   const bool dotted = column.tallies[Reading::DayFirst].has(kDotted);
-  return dotted && !column.leaning.time_is_given ? Reading::DayFirst : column.leaning.time;
+  return dotted && !column.locale.time_is_given ? Reading::DayFirst : column.locale.time;
 }
 
 Reading favoured_number(const ColumnFacts& column) {
   // Without a sign that the file is European, 1.234 has a decimal point even between semicolons.
   const bool has_points = column.tallies[Reading::PointNumber].has(kFraction);
-  return has_points && !column.leaning.number_is_known ? Reading::PointNumber : column.leaning.number;
+  return has_points && !column.locale.number_is_known ? Reading::PointNumber : column.locale.number;
 }
 
 auto rank_of(const ColumnFacts& column, Reading reading) {
@@ -55,19 +55,19 @@ bool is_surely_boolean(const Tally& tally) {
 
 }  // namespace
 
-Leaning Leaning::of(const CellSource& source) {
+LocaleGuess LocaleGuess::of(const CellSource& source) {
   const ImportOptions& options = source.options;
-  Leaning leaning{.number_is_known = options.decimal_mark.has_value(),
-                  .time_is_given = options.date_order.has_value(),
-                  .habits = source.habits};
+  LocaleGuess locale{.number_is_known = options.decimal_mark.has_value(),
+                     .time_is_given = options.date_order.has_value(),
+                     .habits = source.habits};
   if (options.decimal_mark.value_or(options.separator == ';' ? ',' : '.') == ',')
-    leaning.number = Reading::CommaNumber;
-  if (options.date_order == DateOrder::DayFirst) leaning.time = Reading::DayFirst;
-  if (options.date_order == DateOrder::YearFirst) leaning.time = Reading::YearFirst;
-  return leaning;
+    locale.number = Reading::CommaNumber;
+  if (options.date_order == DateOrder::DayFirst) locale.time = Reading::DayFirst;
+  if (options.date_order == DateOrder::YearFirst) locale.time = Reading::YearFirst;
+  return locale;
 }
 
-void Leaning::learn(std::span<const Tallies* const> columns) {
+void LocaleGuess::learn(std::span<const Tallies* const> columns) {
   const auto shown = [&](Reading reading) {
     return std::any_of(columns.begin(), columns.end(), [&](const Tallies* tallies) {
       return fits_and_depends((*tallies)[reading]) && (*tallies)[rival_of(reading)].misfits > 0;
@@ -99,7 +99,7 @@ bool is_ambiguous(const Tallies& tallies, Reading chosen) {
   return tallies[chosen].has(kDepends) && rival.has(kDepends) && rival.fits == tallies[chosen].fits;
 }
 
-bool leans_on_others(const Tallies& tallies) {
+bool depends_on_locale(const Tallies& tallies) {
   for (const Reading one : kValueReadings) {
     for (const Reading other : kValueReadings) {
       if (one != other && are_related(one, other) && tallies[one].has(kDepends) && tallies[one].fits > 0 &&

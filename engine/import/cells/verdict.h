@@ -8,14 +8,14 @@
 namespace clscope {
 
 // Which reading wins where two fit equally well.
-struct Leaning {
+struct LocaleGuess {
   Reading number = Reading::PointNumber;
   Reading time = Reading::MonthFirst;
   bool number_is_known = false;  // from the user or from another column
   bool time_is_given = false;    // by the user
   FileHabits habits;
 
-  static Leaning of(const CellSource& source);
+  static LocaleGuess of(const CellSource& source);
   // Learns from the columns that fit in only one way.
   void learn(std::span<const Tallies* const> columns);
 };
@@ -24,7 +24,7 @@ struct ColumnFacts {
   const Tallies& tallies;
   const ColumnRules& rules;
   const ImportOptions& options;
-  const Leaning& leaning;
+  const LocaleGuess& locale;
   bool only_strings = false;
 };
 
@@ -50,8 +50,8 @@ std::vector<ImportWarning> doubts_about(const std::string& name, const ColumnFac
 // Whether both readings fit and give different values.
 bool is_ambiguous(const Tallies& tallies, Reading chosen);
 
-// Whether a Leaning may decide how the column is read.
-bool leans_on_others(const Tallies& tallies);
+// Whether a LocaleGuess may decide how the column is read.
+bool depends_on_locale(const Tallies& tallies);
 
 // Whether the file has the cells as strings, and could have written them as values.
 bool is_said_to_be_text(const ColumnFacts& column, Reading reading);

@@ -9,9 +9,9 @@
 #include "engine/import/input/file_kind.h"
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/mapped_file.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/mapped_file.h"
+#include "engine/system/files/paths.h"
 #include "engine/text/encoding.h"
 
 namespace clscope {

@@ -9,7 +9,7 @@
 
 #include "engine/import/import_options.h"
 #include "engine/job/progress.h"
-#include "engine/system/descriptor.h"
+#include "engine/system/files/descriptor.h"
 
 namespace clscope {
 

@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "engine/system/free_memory.h"
+#include "engine/system/memory/free_memory.h"
 
 namespace clscope {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/system/pages.h"
+#include "engine/system/memory/pages.h"
 
 namespace clscope {
 

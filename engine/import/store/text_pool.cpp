@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "engine/import/store/text_sort.h"
-#include "engine/system/free_memory.h"
+#include "engine/system/memory/free_memory.h"
 
 namespace clscope {
 namespace {

@@ -1,4 +1,6 @@
 // Parses JSON objects into the cells of their keys. A number keeps its text, so no digit is lost.
+// No library takes what this must: a file in blocks, NaN, commas after the last record, and an end that is
+// cut off.
 #pragma once
 
 #include <deque>

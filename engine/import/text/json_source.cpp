@@ -41,7 +41,8 @@ TextBlock start_of(JsonShape::Span span, std::size_t bytes, const InputFile& fil
   return {.first_line = reader.line(), .text = valid_utf8(reader.peek(bytes).substr(0, bytes))};
 }
 
-std::vector<std::string> names_in(JsonShape::Span span, const InputFile& file, const ImportOptions& options) {
+std::vector<std::string> header_names(JsonShape::Span span, const InputFile& file,
+                                      const ImportOptions& options) {
   TextBlock block = start_of(span, std::min<std::uint64_t>(span.end - span.begin, 4 << 20), file, options);
   block.is_last = true;
   const JsonRecords records = parse_json_records(block, {Kind::Array}, options, file.name());
@@ -115,7 +116,7 @@ CellSource json_source(const InputFile& file, const ImportOptions& options, Impo
   if (shape.kind == Kind::Columns && shape.span.end - shape.span.begin > kMostColumnBytes)
     refuse(file.name() +
            " is past the limit of 2 GiB for JSON that is written column by column. Save it as JSON Lines.");
-  if (shape.names_span) shape.names = names_in(*shape.names_span, file, options);
+  if (shape.names_span) shape.names = header_names(*shape.names_span, file, options);
   if (!options.skip_nested) shape.maps = maps_in(shape, file, options);
 
   CellSource source{file.name(), "line", options};

@@ -7,7 +7,7 @@
 namespace clscope {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr std::size_t kNoLine = std::string_view::npos;
 
 // The strokes that the cell starts with, past any corners; `rest` is what follows.
 std::size_t take_strokes(std::string_view& rest) {
@@ -49,8 +49,8 @@ class Line {
   bool repeats(const std::vector<std::string>& line) const {
     if (line.size() != row_.cells) return false;
     // "Load Average: 0.50" has other figures each time.
-    const std::size_t label = is_short() ? line[0].find(": ") : kNowhere;
-    if (label != kNowhere) return first_.starts_with(std::string_view(line[0]).substr(0, label + 1));
+    const std::size_t label = is_short() ? line[0].find(": ") : kNoLine;
+    if (label != kNoLine) return first_.starts_with(std::string_view(line[0]).substr(0, label + 1));
     for (std::size_t i = 0; i < line.size(); ++i) {
       if (split_.cell(row_, i) != line[i]) return false;
     }
@@ -95,7 +95,7 @@ class Line {
     if (is_long()) return !has(CellKind::Value, false);
     if (has(CellKind::Value, true)) return false;
     return has(CellKind::Word, true) || layout_.dialect.splits_at_blanks() ||
-           (row_.cells == 1 && first_.find_first_of(" :") != kNowhere);
+           (row_.cells == 1 && first_.find_first_of(" :") != kNoLine);
   }
 
   bool changes_units() const {
@@ -144,7 +144,7 @@ LineRole role_of_line(const SplitRows& split, const SplitRows::Row& row, const L
 
 bool swallows_rows(std::string_view cell, std::size_t column, const Layout& layout) {
   const char separator = layout.dialect.separator;
-  if (layout.dialect.splits_at_blanks() || separator == kNoSeparator || cell.find(separator) == kNowhere)
+  if (layout.dialect.splits_at_blanks() || separator == kNoSeparator || cell.find(separator) == kNoLine)
     return false;
   std::vector<std::string_view> lines = split_at(cell, "\r\n");
   const std::string_view last = lines.back();

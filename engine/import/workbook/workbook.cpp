@@ -9,7 +9,7 @@
 #include "engine/import/limits.h"
 #include "engine/import/problems.h"
 #include "engine/import/workbook/sheet_numbers.h"
-#include "engine/system/free_memory.h"
+#include "engine/system/memory/free_memory.h"
 #include "engine/text/pieces.h"
 #include "engine/text/utf8.h"
 

@@ -14,8 +14,8 @@
 namespace clscope::query {
 namespace {
 
-constexpr std::int64_t kSecond = 1'000'000'000;
-constexpr std::int64_t kDay = 86'400 * kSecond;
+constexpr std::int64_t kNanosInSecond = 1'000'000'000;
+constexpr std::int64_t kDay = 86'400 * kNanosInSecond;
 constexpr int kFirstMonday = 4;  // days since 1970
 constexpr long double kWidest = 2e37L;
 constexpr int kMostMonths = 12'000;
@@ -29,9 +29,9 @@ constexpr std::array kThousand{1, 2, 5, 10, 20, 50, 100, 200, 500};
 constexpr std::array<TimeUnit, 8> kTimeUnits{{{"nanosecond", 1, kThousand},
                                               {"microsecond", 1000, kThousand},
                                               {"millisecond", 1'000'000, kThousand},
-                                              {"second", kSecond, {1, 2, 5, 10, 15, 30}},
-                                              {"minute", 60 * kSecond, {1, 2, 5, 10, 15, 30}},
-                                              {"hour", 3600 * kSecond, {1, 2, 3, 6, 12}},
+                                              {"second", kNanosInSecond, {1, 2, 5, 10, 15, 30}},
+                                              {"minute", 60 * kNanosInSecond, {1, 2, 5, 10, 15, 30}},
+                                              {"hour", 3600 * kNanosInSecond, {1, 2, 3, 6, 12}},
                                               {"day", kDay, {1}},
                                               {"week", 7 * kDay, {1}}}};
 

@@ -2,7 +2,7 @@
 // comparing.
 #pragma once
 
-#include "engine/query/execute/pass.h"
+#include "engine/query/launch/pass.h"
 
 namespace clscope::query {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "engine/text/ascii.h"
 #include "engine/text/utf8.h"
 

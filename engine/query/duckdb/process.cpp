@@ -1,20 +1,21 @@
 #include "engine/query/duckdb/process.h"
 
 #include <fmt/format.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <fstream>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "engine/job/parallel.h"
 #include "engine/job/stopwatch.h"
-#include "engine/system/foreign_program.h"
-#include "engine/system/free_memory.h"
-#include "engine/system/mapped_file.h"
-#include "engine/system/messages.h"
-#include "engine/system/own_files.h"
+#include "engine/system/files/mapped_file.h"
+#include "engine/system/memory/free_memory.h"
+#include "engine/system/process/foreign_program.h"
+#include "engine/system/process/messages.h"
+#include "engine/system/programs/own_files.h"
 #include "engine/text/ascii.h"
+#include "engine/text/json.h"
 #include "engine/text/units.h"
 #include "engine/text/utf8.h"
 
@@ -41,10 +42,9 @@ fs::path behind_script(const fs::path& program) {
   return program;
 }
 
-std::string field_of(const std::string& json, std::string_view key) {
-  simdjson::dom::parser parser;
-  std::string_view text;
-  return parser.parse(json)[key].get(text) == simdjson::SUCCESS ? std::string(text) : "";
+std::string error_field(const std::string& json, const char* key) {
+  const Json error = Json::parse(json, nullptr, false);
+  return error.contains(key) && error[key].is_string() ? error[key].get<std::string>() : "";
 }
 
 // Further lines suggest names that need not fit, and settings that cannot be changed.
@@ -84,13 +84,13 @@ std::string view_statement(const std::string& name, const std::string& table) {
 
 // An error has the first keys, and json_serialize_sql's result the second.
 Refusal::Refusal(const std::string& json)
-    : Error(first_line(field_of(json, "exception_message") + field_of(json, "error_message"))),
-      type(lower_case(field_of(json, "exception_type") + field_of(json, "error_type"))),
-      subtype(field_of(json, "error_subtype")),
-      name(field_of(json, "name")) {
-  std::istringstream listed(field_of(json, "candidates"));
+    : Error(first_line(error_field(json, "exception_message") + error_field(json, "error_message"))),
+      type(lower_case(error_field(json, "exception_type") + error_field(json, "error_type"))),
+      subtype(error_field(json, "error_subtype")),
+      name(error_field(json, "name")) {
+  std::istringstream listed(error_field(json, "candidates"));
   for (std::string candidate; std::getline(listed, candidate, ',');) candidates.push_back(candidate);
-  if (const std::string place = field_of(json, "position"); !place.empty())
+  if (const std::string place = error_field(json, "position"); !place.empty())
     position = std::strtoull(place.c_str(), nullptr, 10);
 }
 

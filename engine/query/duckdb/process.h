@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/system/child_process.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
+#include "engine/system/process/child_process.h"
 
 namespace clscope::query::duckdb {
 

@@ -5,7 +5,7 @@
 #include "engine/query/duckdb/process.h"
 #include "engine/query/run/result_rows.h"
 #include "engine/query/scalar/literals.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "engine/table/calendar.h"
 #include "engine/text/ascii.h"
 
@@ -14,14 +14,14 @@ namespace {
 
 constexpr std::size_t kRowsPerMark = 32;
 
-struct Field {
+struct ResultField {
   Type type = Type::Text;
   int scale = 0;
   bool single = false;
   bool may_not_fit = false;
 };
 
-Field field_of(const std::string& type) {
+ResultField field_of(const std::string& type) {
   if (type.ends_with(']')) return {};
   if (type.ends_with("INT") || type.ends_with("INTEGER") || type == "BIGNUM")
     return {.type = Type::Integer, .may_not_fit = type == "UHUGEINT" || type == "BIGNUM"};
@@ -56,7 +56,7 @@ bool read_exact(std::string_view text, int scale, Value& value) {
 }
 
 // Whether it fits.
-bool read_value(const Field& field, std::string_view text, Value& value) {
+bool read_value(const ResultField& field, std::string_view text, Value& value) {
   if (field.type == Type::Integer || field.type == Type::Decimal) return read_exact(text, field.scale, value);
   if (field.type == Type::Text) {
     auto* own = std::get_if<std::string>(&value);
@@ -83,7 +83,7 @@ class FileRows final : public RowBlock {
     for (std::string_view csv = file_.bytes(); !csv.empty(); ++rows_) {
       if (rows_ % kRowsPerMark == 0) marks_.push_back(file_.bytes().size() - csv.size());
       if (rows_ % 65'536 == 0) progress.throw_if_cancelled();
-      for (Field& field : fields_) {
+      for (ResultField& field : fields_) {
         const auto text = take_field(csv);
         // The least HUGEINT is one below the least exact number.
         if (text && (field.may_not_fit || text->size() > kMaxScale + 1) && field.type != Type::Text &&
@@ -113,7 +113,7 @@ class FileRows final : public RowBlock {
 
  private:
   MappedFile file_;
-  std::vector<Field> fields_;
+  std::vector<ResultField> fields_;
   std::vector<std::size_t> marks_;  // where every 32nd row starts
   std::size_t rows_ = 0;
 };

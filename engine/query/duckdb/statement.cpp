@@ -8,11 +8,10 @@
 #include "engine/query/scalar/text.h"
 #include "engine/query/sql_error.h"
 #include "engine/text/ascii.h"
+#include "engine/text/json.h"
 
 namespace clscope::query::duckdb {
 namespace {
-
-using Json = nlohmann::json;
 
 const Json& part(const Json& node, const char* key) {
   static const Json missing;

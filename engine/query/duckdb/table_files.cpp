@@ -7,7 +7,7 @@
 
 #include "engine/job/parallel.h"
 #include "engine/query/bind/description.h"
-#include "engine/system/descriptor.h"
+#include "engine/system/files/descriptor.h"
 #include "engine/table/encode.h"
 
 namespace clscope::query::duckdb {

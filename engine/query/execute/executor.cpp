@@ -6,7 +6,7 @@
 
 #include "engine/job/stopwatch.h"
 #include "engine/query/execute/query_device.h"
-#include "engine/system/heap.h"
+#include "engine/system/memory/heap.h"
 
 namespace clscope::query {
 namespace {

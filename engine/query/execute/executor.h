@@ -1,7 +1,7 @@
 // Shares each table's chunks among the active devices, and merges what they find.
 #pragma once
 
-#include "engine/query/execute/pass.h"
+#include "engine/query/launch/pass.h"
 
 namespace clscope::query {
 

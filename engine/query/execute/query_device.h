@@ -1,7 +1,7 @@
 // Runs passes over one device's share of a table, wherever the planes that they need lie.
 #pragma once
 
-#include "engine/query/execute/launcher.h"
+#include "engine/query/launch/launcher.h"
 
 namespace clscope::query {
 

@@ -329,4 +329,12 @@ Expression ExpressionReader::repeat(const Expression& expression) {
   return expression;
 }
 
+Expression ExpressionReader::subquery(Node body, std::size_t offset) {
+  if (body["subLinkType"].text() != "EXPR_SUBLINK") refuse("a subquery that gives several rows", offset);
+  Expression result = make_expression(Kind::Subquery, "", offset);
+  result.subquery =
+      std::make_shared<Select>(read_select(body["subselect"], tokens_, tokens_.index_at(offset), *this));
+  return result;
+}
+
 }  // namespace clscope::syntax

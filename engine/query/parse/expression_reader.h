@@ -25,7 +25,7 @@ class ExpressionReader {
   Expression choice(Node body, std::size_t offset);
   Expression cast(Node body);
   Expression call(Node body, std::size_t offset);
-  Expression subquery(Node body, std::size_t offset);  // beside the reader of statements
+  Expression subquery(Node body, std::size_t offset);
   void order_within_group(Node body, Expression& call);
   void filter(Node condition, Expression& call);
   Expression repeat(const Expression& expression);
@@ -35,6 +35,9 @@ class ExpressionReader {
   std::size_t last_offset_ = 0;
   std::size_t repeated_nodes_ = 0;
 };
+
+// A statement that starts at the token `first`. It and its expressions hold each other, through subqueries.
+Select read_select(Node statement, const Tokens& tokens, std::size_t first, ExpressionReader& expressions);
 
 template <class... Operands>
 Expression make_expression(Kind kind, std::string_view text, std::size_t offset, Operands... operands) {

@@ -2,36 +2,15 @@
 
 #include <fmt/format.h>
 #include <pg_query.h>
-#include <simdjson.h>
 
-#include <bit>
-#include <cstring>
+#include <nlohmann/json.hpp>
 
 #include "engine/query/parse/limits.h"
 #include "engine/query/parse/parser_thread.h"
 
 namespace clscope::syntax {
-
-struct NodeAccess {
-  static simdjson::dom::element element(const Node& node) {
-    return std::bit_cast<simdjson::dom::element>(node.element_);
-  }
-  static Node wrap(simdjson::dom::element element, std::size_t prefix) {
-    Node node;
-    node.element_ = std::bit_cast<decltype(node.element_)>(element);
-    node.prefix_ = prefix;
-    node.present_ = true;
-    return node;
-  }
-};
-
-struct ParseTree::Document {
-  simdjson::dom::document json;
-};
-
 namespace {
 
-constexpr std::size_t kJsonLevelsPerToken = 8;
 constexpr int kMostQuotedFiles = 64;
 
 class Parsed {
@@ -77,49 +56,42 @@ class Parsed {
 }  // namespace
 
 Node Node::operator[](std::string_view key) const {
-  simdjson::dom::element child;
-  if (!present_ || NodeAccess::element(*this)[key].get(child) != simdjson::SUCCESS) return {};
-  return NodeAccess::wrap(child, prefix_);
+  if (json_ == nullptr) return {};
+  const auto child = json_->find(key);
+  return child == json_->end() ? Node() : Node(*child, prefix_);
 }
 
 std::string_view Node::text() const {
-  std::string_view text;
-  return present_ && NodeAccess::element(*this).get(text) == simdjson::SUCCESS ? text : "";
+  return json_ != nullptr && json_->is_string() ? json_->get_ref<const std::string&>() : std::string_view();
 }
 
 std::vector<Node> Node::items() const {
   std::vector<Node> items;
-  simdjson::dom::array array;
-  if (!present_ || NodeAccess::element(*this).get(array) != simdjson::SUCCESS) return items;
-  items.reserve(array.size());
-  for (const simdjson::dom::element item : array) items.push_back(NodeAccess::wrap(item, prefix_));
+  if (json_ == nullptr || !json_->is_array()) return items;
+  for (const Json& item : *json_) items.emplace_back(item, prefix_);
   return items;
 }
 
 std::vector<Node::Field> Node::fields() const {
   std::vector<Field> fields;
-  simdjson::dom::object object;
-  if (!present_ || NodeAccess::element(*this).get(object) != simdjson::SUCCESS) return fields;
-  fields.reserve(object.size());
-  for (const auto [key, value] : object) fields.emplace_back(key, NodeAccess::wrap(value, prefix_));
+  if (json_ == nullptr || !json_->is_object()) return fields;
+  for (const auto& [key, value] : json_->get_ref<const Json::object_t&>())
+    fields.emplace_back(key, Node(value, prefix_));
   return fields;
 }
 
 Node::Field Node::typed() const {
-  simdjson::dom::object object;
-  if (!present_ || NodeAccess::element(*this).get(object) != simdjson::SUCCESS || object.size() == 0)
-    return {};
-  return {object.begin().key(), NodeAccess::wrap(object.begin().value(), prefix_)};
+  const std::vector<Field> all = fields();
+  return all.empty() ? Field() : all.front();
 }
 
 std::optional<std::size_t> Node::location() const {
-  std::uint64_t location = 0;
-  if (!present_ || NodeAccess::element(*this)["location"].get(location) != simdjson::SUCCESS) return {};
-  return location - std::min<std::uint64_t>(location, prefix_);
+  const Json* place = (*this)["location"].json_;
+  if (place == nullptr || !place->is_number_unsigned()) return {};
+  return place->get<std::size_t>() - std::min(place->get<std::size_t>(), prefix_);
 }
 
-ParseTree::ParseTree(std::string_view prefix, const Tokens& tokens)
-    : document_(std::make_unique<Document>()) {
+ParseTree::ParseTree(std::string_view prefix, const Tokens& tokens) : document_(std::make_unique<Json>()) {
   std::string text = std::string(prefix) + tokens.for_grammar();
   std::optional<Parsed> attempt;
   // Only the grammar knows that a quoted text stands where a table's name must, as in FROM 'trips.csv'.
@@ -130,19 +102,12 @@ ParseTree::ParseTree(std::string_view prefix, const Tokens& tokens)
       report(error->message, offset, tokens);
     text.replace(place, kAnyName.size(), kAnyName);
   }
-  const Parsed& parsed = *attempt;
-  const std::size_t length = std::strlen(parsed->parse_tree);
-  simdjson::dom::element root;
-  // Setting a parser up costs as much as reading a short query's tree.
-  thread_local simdjson::dom::parser parser;
-  const std::size_t depth = std::max(parser.max_depth(), (tokens.size() + 8) * kJsonLevelsPerToken);
-  simdjson::error_code status = parser.allocate(std::max(parser.capacity(), length), depth);
-  if (status == simdjson::SUCCESS)
-    status = parser.parse_into_document(document_->json, parsed->parse_tree, length).get(root);
-  if (status != simdjson::SUCCESS) {
-    throw SqlError(fmt::format("cannot read the parsed query: {}", simdjson::error_message(status)), 0);
+  try {
+    *document_ = parse_json((*attempt)->parse_tree);
+  } catch (const Error& error) {
+    throw SqlError(fmt::format("cannot read the parsed query: {}", error.what()), 0);
   }
-  const std::vector<Node> statements = NodeAccess::wrap(root, prefix.size())["stmts"].items();
+  const std::vector<Node> statements = Node(*document_, prefix.size())["stmts"].items();
   if (statements.empty()) throw SqlError("the query is empty", 0);
   if (statements.size() > 1) {
     std::size_t index = 1;

@@ -1,8 +1,6 @@
 // PostgreSQL's grammar, through libpg_query, and a view of the tree that it gives.
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -10,6 +8,7 @@
 #include <vector>
 
 #include "engine/query/parse/tokens.h"
+#include "engine/text/json.h"
 
 namespace clscope::syntax {
 
@@ -18,7 +17,10 @@ class Node {
  public:
   using Field = std::pair<std::string_view, Node>;
 
-  explicit operator bool() const { return present_; }
+  Node() = default;
+  Node(const Json& json, std::size_t prefix) : json_(&json), prefix_(prefix) {}
+
+  explicit operator bool() const { return json_ != nullptr; }
   Node operator[](std::string_view key) const;
   std::string_view text() const;
   std::vector<Node> items() const;
@@ -32,10 +34,8 @@ class Node {
   std::optional<std::size_t> location() const;
 
  private:
-  friend struct NodeAccess;
-  std::array<std::uintptr_t, 2> element_{};  // keeps simdjson's header out of this one
-  std::size_t prefix_ = 0;
-  bool present_ = false;
+  const Json* json_ = nullptr;
+  std::size_t prefix_ = 0;  // bytes that were parsed ahead of the user's SQL
 };
 
 class ParseTree {
@@ -49,8 +49,7 @@ class ParseTree {
   Node statement() const { return statement_; }
 
  private:
-  struct Document;
-  std::unique_ptr<Document> document_;
+  std::unique_ptr<Json> document_;
   Node statement_;
 };
 

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "engine/query/parse/limits.h"
-#include "engine/system/descriptor.h"
+#include "engine/system/files/descriptor.h"
 
 namespace clscope::syntax {
 namespace {

@@ -208,12 +208,8 @@ Select parse_tokens(const Tokens& tokens) {
   return select;
 }
 
-Expression ExpressionReader::subquery(Node body, std::size_t offset) {
-  if (body["subLinkType"].text() != "EXPR_SUBLINK") refuse("a subquery that gives several rows", offset);
-  Expression result = make_expression(Kind::Subquery, "", offset);
-  result.subquery = std::make_shared<Select>(
-      SelectReader(tokens_, *this, tokens_.index_at(offset)).read(body["subselect"]));
-  return result;
+Select read_select(Node statement, const Tokens& tokens, std::size_t first, ExpressionReader& expressions) {
+  return SelectReader(tokens, expressions, first).read(statement);
 }
 
 void for_each_part(const Expression& expression, const Visitor& visit) {

@@ -18,7 +18,7 @@ double float_at(Int128 ordinal) { return float_of_ordinal(static_cast<std::int64
 
 // Rounding is monotone, so a monotone operation takes its extremes at the corners on the device too.
 template <class Function>
-Range corners(const Number& a, const Number& b, Function function) {
+Range float_corners(const Number& a, const Number& b, Function function) {
   if (!a.is_finite_float() || !b.is_finite_float()) return every_float();
   Range result{kHighest, kLowest};
   for (const Int128 x : {a.range.low, a.range.high}) {
@@ -90,17 +90,17 @@ Number Floats::negate(const Number& a) {
 
 Number Floats::add(const Number& a, const Number& b) {
   // A sum is a multiple of the last bit of the smaller operand.
-  return float_number(program_.operation(op_float_add, a.low, b.low), corners(a, b, std::plus{}),
+  return float_number(program_.operation(op_float_add, a.low, b.low), float_corners(a, b, std::plus{}),
                       std::ldexp(std::min(a.least, b.least), -DBL_MANT_DIG), a.greatest + b.greatest);
 }
 
 Number Floats::multiply(const Number& a, const Number& b) {
-  return float_number(program_.operation(op_float_multiply, a.low, b.low), corners(a, b, std::multiplies{}),
-                      a.least * b.least, a.greatest * b.greatest);
+  return float_number(program_.operation(op_float_multiply, a.low, b.low),
+                      float_corners(a, b, std::multiplies{}), a.least * b.least, a.greatest * b.greatest);
 }
 
 Number Floats::divide(const Number& a, const Number& b) {
-  const Range range = b.range.holds({0, 0}) ? every_float() : corners(a, b, std::divides{});
+  const Range range = b.range.holds({0, 0}) ? every_float() : float_corners(a, b, std::divides{});
   return float_number(program_.operation(op_float_divide, a.low, b.low), range, a.least / b.greatest,
                       a.greatest / b.least);
 }
@@ -122,7 +122,7 @@ Number Floats::power(const Number& a, const Number& b) {
     }
   }
   return float_number(program_.operation(op_float_power, a.low, b.low),
-                      a.range.low > 0 ? loosened(corners(a, b, on_host)) : every_float(),
+                      a.range.low > 0 ? loosened(float_corners(a, b, on_host)) : every_float(),
                       std::fmax(least, DBL_TRUE_MIN), greatest);
 }
 
@@ -132,7 +132,7 @@ Number Floats::function(Op op, const Number& a) {
     return to_double(query::apply(expression, std::array{Value{x}}));
   };
   const auto result = [&](Operation operation, double least, double greatest) {
-    const Range range = corners(a, a, on_host);
+    const Range range = float_corners(a, a, on_host);
     return float_number(program_.operation(operation, a.low),
                         is_transcendental(operation) ? loosened(range) : range, least, greatest);
   };

@@ -64,7 +64,7 @@ class GroupPlanner {
     std::vector<Piece> pieces;
     for (Expr key : keys) {
       const Operand& operand = lowering_.checked(key);
-      const Code code = lowering_.code_of(key, operand.value);
+      const Code code = code_of(lowering_, key, operand.value);
       if (operand.present != kNone) pieces.push_back({program_.negation(operand.present), 1});
       if (code.high != kNone)
         pieces.push_back({program_.only_if(operand.present, code.high), code.coding.bits - 64});
@@ -138,7 +138,7 @@ class GroupPlanner {
   }
 
   Extreme extreme(Expr argument, const Number& value, Slot condition, bool least) {
-    const Code code = lowering_.code_of(argument, value);
+    const Code code = code_of(lowering_, argument, value);
     const auto [known, is_new] = extremes_.try_emplace({argument, code.low, condition, least});
     if (!is_new) return known->second;
     const int words = std::max((code.coding.bits + kLimbBits - 1) / kLimbBits, 1);

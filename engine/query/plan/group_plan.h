@@ -1,6 +1,7 @@
 // Plans aggregates as sums and maxima of integers in the cells of a table of groups.
 #pragma once
 
+#include "engine/query/plan/column_codes.h"
 #include "engine/query/plan/selection.h"
 
 namespace clscope::query {

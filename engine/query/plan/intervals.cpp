@@ -1,6 +1,7 @@
 #include "engine/query/plan/intervals.h"
 
 #include <algorithm>
+#include "engine/query/plan/column_codes.h"
 
 namespace clscope::query {
 
@@ -21,12 +22,12 @@ std::optional<Ends> Intervals::of_column(const Expression& column, int bits) {
   ProgramBuilder& program = exact_.program;
   if (column.type == Type::Float || stored.position_codes) {
     if (bits > stored.position_bits) return std::nullopt;
-    const Slot prefix = exact_.leading_planes(stored.first_plane, bits);
+    const Slot prefix = leading_planes(exact_, stored.first_plane, bits);
     const TablePtr& table = exact_.query().tables[column.table].table;
     if (stored.position_codes) {
       const LookupPtr codes = exact_.lookups().scale_edges(table, column.index, bits);
-      return Ends{exact_.ordinal_of_code(stored, program.look_up(codes, prefix)),
-                  exact_.ordinal_of_code(stored, program.look_up(codes->second, prefix))};
+      return Ends{ordinal_of_code(exact_, stored, program.look_up(codes, prefix)),
+                  ordinal_of_code(exact_, stored, program.look_up(codes->second, prefix))};
     }
     const LookupPtr lows = exact_.lookups().float_edges(table, column.index, bits);
     return Ends{Floats::of_lookup(program.look_up(lows, prefix), *lows),
@@ -34,14 +35,14 @@ std::optional<Ends> Intervals::of_column(const Expression& column, int bits) {
   }
   if (bits >= stored.code_bits) return std::nullopt;
   const int residual = stored.code_bits - bits;
-  const Slot low = program.operation(op_shift_left, exact_.leading_planes(stored.first_plane, bits),
+  const Slot low = program.operation(op_shift_left, leading_planes(exact_, stored.first_plane, bits),
                                      program.constant(residual));
   const Slot high = program.operation(
       op_bit_or, low, program.constant(static_cast<std::int64_t>(~std::uint64_t{0} >> (64 - residual))));
   const Slot last = program.constant(static_cast<std::int64_t>(stored.max_code));
   const Slot clipped =
       program.operation(op_choose, program.operation(op_less_unsigned, high, last), high, last);
-  return Ends{exact_.ordinal_of_code(stored, low), exact_.ordinal_of_code(stored, clipped)};
+  return Ends{ordinal_of_code(exact_, stored, low), ordinal_of_code(exact_, stored, clipped)};
 }
 
 Ends Intervals::of_product(const Expression& expression, const Ends& a, const Ends& b) {
@@ -165,7 +166,7 @@ Verdict Intervals::verdict(Expr condition, bool truth) {
 Slot Intervals::filter(std::span<const Expr> conditions) {
   ProgramBuilder& program = exact_.program;
   for (const Join& join : exact_.query().joins) {
-    if (!join.left) program.effect(op_keep, 0, exact_.matched(join));
+    if (!join.left) program.effect(op_keep, 0, exact_.joins.of(join.table).matched);
   }
   Slot sure = bits_ ? program.operation(op_is_sure) : kNone;
   for (Expr condition : conditions) {

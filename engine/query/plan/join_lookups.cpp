@@ -1,9 +1,9 @@
-// The part of LookupCache that serves joins.
+#include "engine/query/plan/join_lookups.h"
+
 #include <fmt/format.h>
 
 #include "engine/job/parallel.h"
 #include "engine/job/parallel_sort.h"
-#include "engine/query/plan/lookups.h"
 #include "engine/table/encode.h"
 
 namespace clscope::query {
@@ -48,10 +48,18 @@ Lookup sorted_rows(const Lookup& codes, const Table& table) {
   return lookup;
 }
 
+LookupPtr key_rows(LookupCache& cache, const TablePtr& table, int column) {
+  return cache.remembered(fmt::format("key {}", column), {table}, [&] {
+    const Column& key = table->columns[column];
+    const LookupPtr codes = packed_column(cache, table, column);
+    return is_dense(*table, key) ? dense_rows(*codes, *table, key) : sorted_rows(*codes, *table);
+  });
+}
+
 }  // namespace
 
-LookupPtr LookupCache::packed_column(const TablePtr& table, int column) {
-  return remembered(fmt::format("packed {}", column), {table}, [&] {
+LookupPtr packed_column(LookupCache& cache, const TablePtr& table, int column) {
+  return cache.remembered(fmt::format("packed {}", column), {table}, [&] {
     const Column& packed = table->columns[column];
     std::vector<std::int64_t> codes(table->chunks() * table->chunk_rows);
     std::vector<std::int64_t> present(packed.nulls > 0 ? codes.size() : 0);
@@ -69,22 +77,14 @@ LookupPtr LookupCache::packed_column(const TablePtr& table, int column) {
   });
 }
 
-LookupPtr LookupCache::key_rows(const TablePtr& table, int column) {
-  return remembered(fmt::format("key {}", column), {table}, [&] {
-    const Column& key = table->columns[column];
-    const LookupPtr codes = packed_column(table, column);
-    return is_dense(*table, key) ? dense_rows(*codes, *table, key) : sorted_rows(*codes, *table);
-  });
-}
-
-KeyIndex LookupCache::key_index(const TablePtr& table, int column) {
-  LookupPtr rows = key_rows(table, column);
+KeyIndex key_index(LookupCache& cache, const TablePtr& table, int column) {
+  LookupPtr rows = key_rows(cache, table, column);
   if (rows->range.low < 0) return {};
   return {rows->second ? KeyIndex::Kind::Sorted : KeyIndex::Kind::Dense, std::move(rows)};
 }
 
-Value LookupCache::duplicate(const TablePtr& table, int column) {
-  const LookupPtr rows = key_rows(table, column);
+Value duplicate_key(LookupCache& cache, const TablePtr& table, int column) {
+  const LookupPtr rows = key_rows(cache, table, column);
   return rows->failure.empty() ? Value{} : table->columns[column].value(rows->values[0]);
 }
 

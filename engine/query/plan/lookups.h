@@ -1,5 +1,4 @@
-// Tables that the host computes once and row programs index: functions of a dictionary or of a day,
-// and the packed columns and key indexes behind joins.
+// Tables that the host computes once and row programs index: functions of a dictionary or of a day.
 #pragma once
 
 #include <functional>
@@ -26,17 +25,6 @@ struct Lookup {
   std::string failure;               // why an entry has no value
 };
 
-// Finds the row of a key. Keys count in steps of the column's codes.
-struct KeyIndex {
-  enum class Kind : std::uint8_t {
-    Identity,  // the code is the row
-    Dense,     // `rows` holds the row + 1 of each code, or 0
-    Sorted,    // `rows->second` holds the codes with their top bit flipped, in order; `rows` their rows + 1
-  };
-  Kind kind = Kind::Identity;
-  LookupPtr rows;
-};
-
 // Remembers the latest tables, up to a limit on their number and size.
 class LookupCache {
  public:
@@ -60,11 +48,9 @@ class LookupCache {
   // The low halves of a column's wide ordinals; `second` has the high ones.
   LookupPtr wide_halves(const std::shared_ptr<const std::vector<Int128>>& ordinals);
 
-  // Each row's code; if there are NULLs, `second` is 1 for the rows with a value.
-  LookupPtr packed_column(const TablePtr& table, int column);
-  KeyIndex key_index(const TablePtr& table, int column);
-  // NULL if the column is a unique key.
-  Value duplicate(const TablePtr& table, int column);
+  // What `make` gives, or gave before for that key and the addresses of those sources, which are kept alive.
+  LookupPtr remembered(std::string key, std::vector<std::shared_ptr<const void>> sources,
+                       const std::function<Lookup()>& make);
 
   std::uint64_t bytes() const { return bytes_; }
   void clear();
@@ -75,10 +61,6 @@ class LookupCache {
     std::vector<std::shared_ptr<const void>> sources;  // whose addresses are part of the key
     LookupPtr lookup;
   };
-
-  LookupPtr remembered(std::string key, std::vector<std::shared_ptr<const void>> sources,
-                       const std::function<Lookup()>& make);
-  LookupPtr key_rows(const TablePtr& table, int column);
 
   std::list<Entry> entries_;  // the latest first
   std::uint64_t bytes_ = 0;

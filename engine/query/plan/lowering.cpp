@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/query/plan/column_codes.h"
+#include "engine/query/plan/tabulated.h"
 #include "engine/query/scalar/evaluate.h"
 
 namespace clscope::query {
@@ -29,6 +31,13 @@ const Operand& Lowering::checked(Expr expression) {
   return operand;
 }
 
+Operand Lowering::lower_apart(Expr expression) {
+  std::unordered_map<Expr, Operand> outside = std::exchange(lowered_, {});
+  Operand operand = lower(expression);
+  lowered_ = std::move(outside);
+  return operand;
+}
+
 Slot Lowering::is(const Operand& condition, bool truth) {
   return program.both(condition.present, truth ? condition.value.low : program.negation(condition.value.low));
 }
@@ -42,14 +51,14 @@ void Lowering::require_fp64(const Expression& expression) const {
 }
 
 Operand Lowering::lower_new(const Expression& expression) {
-  if (tested_text(expression) != nullptr) return lower_text_test(expression);
+  if (tested_text(expression) != nullptr) return lower_text_test(*this, expression);
   switch (expression.op) {
     case Op::Constant:
       return lower_constant(expression);
     case Op::Column:
-      return lower_column(expression);
+      return lower_column(*this, expression);
     case Op::Stretch:
-      return lower_stretch(expression);
+      return lower_stretch(*this, expression);
     case Op::IsNull: {
       const Operand& value = lower(expression.operands[0]);
       return {truth_number(program.negation(program.or_true(value.present))), kNone, value.failure};
@@ -69,7 +78,7 @@ Operand Lowering::lower_new(const Expression& expression) {
     case Op::OfText:
     case Op::ToText:
     case Op::FromText:
-      return lower_tabulated(expression);
+      return lower_tabulated(*this, expression);
     default:
       return lower_strict(expression);
   }
@@ -150,7 +159,7 @@ Operand Lowering::lower_strict(const Expression& expression) {
   std::vector<Operand> operands;
   operands.reserve(expression.operands.size());
   for (Expr operand : expression.operands) operands.push_back(lower(operand));
-  if (expression.operand().type == Type::Text) share_dictionary(operands);
+  if (expression.operand().type == Type::Text) share_dictionary(*this, operands);
   const Operand& a = operands.front();
   const Operand& b = operands.back();
   Slot overflow = kNone;
@@ -204,7 +213,7 @@ Operand Lowering::lower_choice(const Expression& expression) {
   for (std::size_t i = stride - 1; i + 1 < expression.operands.size(); i += stride)
     results.push_back(lower(expression.operands[i]));
   results.push_back(lower(expression.operands.back()));
-  if (expression.type == Type::Text) share_dictionary(results);
+  if (expression.type == Type::Text) share_dictionary(*this, results);
 
   Operand result = results.back();
   for (std::size_t i = results.size() - 1; i-- > 0;) {

@@ -14,7 +14,7 @@ Projection plan_projection(const BoundQuery& query, const Planner& planner,
   };
   for (Expr expression : expressions) {
     const Operand& operand = lowering.checked(expression);
-    const Code code = lowering.code_of(expression, operand.value);
+    const Code code = code_of(lowering, expression, operand.value);
     projection.outputs.push_back({output(code.low), output(code.high), output(operand.present), code.coding});
   }
   projection.program = lowering.program.finish();

@@ -1,7 +1,7 @@
 // Plans the values of single rows, for results without aggregates.
 #pragma once
 
-#include "engine/query/plan/lowering.h"
+#include "engine/query/plan/column_codes.h"
 
 namespace clscope::query {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/query/plan/intervals.h"
+#include "engine/query/plan/tabulated.h"
 
 namespace clscope::query {
 namespace {

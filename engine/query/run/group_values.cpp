@@ -1,9 +1,9 @@
 #include "engine/query/run/group_values.h"
 
-#include "engine/query/execute/radix_sort.h"
+#include "engine/job/radix_sort.h"
 #include "engine/query/plan/projection.h"
 #include "engine/query/run/row_finder.h"
-#include "engine/system/free_memory.h"
+#include "engine/system/memory/free_memory.h"
 
 namespace clscope::query {
 namespace {
@@ -39,7 +39,7 @@ class CountedValues final : public GroupValues {
   std::vector<std::size_t> starts_{0};
 };
 
-int bits_of(const Output& output) { return output.coding.bits + (output.present >= 0 ? 1 : 0); }
+int output_bits(const Output& output) { return output.coding.bits + (output.present >= 0 ? 1 : 0); }
 
 // A word for each row, which sorts as its keys and then its argument do, with NULLs last.
 template <class Word>
@@ -74,7 +74,7 @@ class SortedValues final : public GroupValues {
 
   // Groups are asked for in their order.
   std::span<const CodeCount> at(std::size_t position) override {
-    const int bits = bits_of(projection_.outputs.back());
+    const int bits = output_bits(projection_.outputs.back());
     for (; passed_ <= position; ++passed_) {
       codes_.clear();
       const Word group = next_ < words_.size() ? words_[next_] >> bits << bits : 0;
@@ -96,7 +96,7 @@ class SortedValues final : public GroupValues {
     words_.resize(words_.size() + rows.size());
     const std::span<Word> words = std::span(words_).last(rows.size());
     for (const Output& output : projection_.outputs) {
-      const int bits = bits_of(output);
+      const int bits = output_bits(output);
       const Word null = Word{1} << output.coding.bits;
       for (std::size_t i = 0; i < words.size(); ++i)
         words[i] = words[i] << bits | static_cast<Word>(output.code(&values[i * width]).value_or(null));
@@ -128,7 +128,7 @@ std::unique_ptr<GroupValues> group_values(QueryRun& run, Expr argument, std::uin
   if (plan.is_hashed() && matching_rows > kFewRows) {
     const Projection projection = plan_projection(run.query, run.planner, keys);
     int bits = 0;
-    for (const Output& output : projection.outputs) bits += bits_of(output);
+    for (const Output& output : projection.outputs) bits += output_bits(output);
     if (bits < 128)
       values = (bits < 64 ? sorted_values<std::uint64_t> : sorted_values<UInt128>)(run, projection,
                                                                                    matching_rows, bits);

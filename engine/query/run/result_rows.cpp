@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/job/radix_sort.h"
 #include "engine/job/stopwatch.h"
-#include "engine/query/execute/radix_sort.h"
 #include "engine/query/plan/projection.h"
 #include "engine/query/run/row_finder.h"
 
@@ -73,9 +73,9 @@ std::vector<std::uint32_t> sort_with_places(std::vector<std::uint64_t>& rows, st
   if (std::ranges::is_sorted(rows)) return {};
   std::vector<std::uint32_t> places(rows.size());
   if (rows.size() < table_rows / 256) {
-    std::vector<query::Keyed> placed;
+    std::vector<Keyed> placed;
     for (const std::uint64_t row : rows) placed.push_back({row, placed.size()});
-    query::radix_sort(placed, query::bit_width(table_rows));
+    radix_sort(placed, query::bit_width(table_rows));
     for (std::uint32_t i = 0; i < placed.size(); ++i) {
       rows[i] = placed[i].key;
       places[placed[i].item] = i;

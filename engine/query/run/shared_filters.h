@@ -1,7 +1,7 @@
 // Linked histograms have conditions that differ in one part each. This finds the parts that they share.
 #pragma once
 
-#include "engine/query/execute/pass.h"
+#include "engine/query/launch/pass.h"
 
 namespace clscope::query {
 

@@ -1,7 +1,7 @@
 // Rows with their sort keys as 64-bit words that compare as ORDER BY does.
 #pragma once
 
-#include "engine/query/execute/radix_sort.h"
+#include "engine/job/radix_sort.h"
 #include "engine/query/plan/projection.h"
 
 namespace clscope::query {

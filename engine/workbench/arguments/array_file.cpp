@@ -8,8 +8,8 @@
 
 #include "engine/import/import.h"
 #include "engine/job/parallel.h"
-#include "engine/system/limited_read.h"
-#include "engine/system/pages.h"
+#include "engine/system/files/limited_read.h"
+#include "engine/system/memory/pages.h"
 #include "engine/text/ascii.h"
 #include "engine/text/encoding.h"
 #include "engine/text/units.h"
@@ -24,7 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t kRowsPerPiece = 1 << 15;
 
-ClNumber number_of(const Value& cell, Scalar scalar) {
+ClNumber number_of_cell(const Value& cell, Scalar scalar) {
   if (is_null(cell) && !is_floating(scalar)) throw Error("it is empty, and an integer has no NaN");
   const auto* exact = std::get_if<Decimal>(&cell);
   const bool whole = exact != nullptr && exact->digits % power_of_ten(exact->scale) == 0;
@@ -72,7 +72,7 @@ DataArray from_table(const Table& table, const std::vector<std::size_t>& columns
          ++row) {
       for (const std::size_t column : columns) {
         try {
-          array.set_number(index, number_of(table.cell(row, column), array.scalar(index)));
+          array.set_number(index, number_of_cell(table.cell(row, column), array.scalar(index)));
           ++index;
         } catch (const Error& error) {
           throw Error(fmt::format("row {} of column {} in {}: {}", row + 1, table.columns[column].name,

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "engine/launch/launch_error.h"
-#include "engine/system/pages.h"
+#include "engine/system/memory/pages.h"
 #include "engine/text/pieces.h"
 #include "engine/text/units.h"
 #include "engine/workbench/arguments/array_file.h"

@@ -2,13 +2,23 @@
 
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
+#include "engine/launch/launch_error.h"
+#include "engine/text/json.h"
 #include "engine/text/pieces.h"
-#include "engine/workbench/arguments/shallow_json.h"
 
 namespace clscope {
 namespace {
 
-using Json = nlohmann::json;
+Json parse_structs(std::string_view text) {
+  try {
+    require_shallow_json(text);
+    return parse_json(text);
+  } catch (const Error& error) {
+    throw LaunchError(error.what());
+  }
+}
 
 [[noreturn]] void refuse_field(const std::string& pointer, const ClType& type) {
   constexpr std::size_t kMostNamed = 24;
@@ -56,7 +66,7 @@ DataArray structs_from_json(std::string_view text, const ClType& type, const Arr
                           ? "the fields of this type are not known; give its bytes, or a type such as int:"
                           : type.name() + " is not a struct");
   }
-  Json structs = parse_shallow_json(text);
+  Json structs = parse_structs(text);
   if (!structs.is_array()) structs = Json::array({std::move(structs)});
   DataArray array = allocate_array(type, structs.size(), sources);
   for (std::size_t element = 0; element < structs.size(); ++element) {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "engine/export/csv_export.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/limited_read.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/limited_read.h"
 #include "engine/text/pieces.h"
 #include "engine/workbench/arguments/array_file.h"
 #include "engine/workbench/files/source_file.h"

@@ -4,10 +4,10 @@
 
 #include <cereal/external/base64.hpp>
 
-#include "engine/system/pages.h"
+#include "engine/system/memory/pages.h"
+#include "engine/text/json_fields.h"
 #include "engine/text/pieces.h"
 #include "engine/workbench/arguments/array_text.h"
-#include "engine/workbench/arguments/shallow_json.h"
 #include "engine/workbench/files/launch_file.h"
 #include "engine/workbench/files/source_file.h"
 
@@ -15,8 +15,6 @@ namespace clscope {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
-using OrderedJson = nlohmann::ordered_json;
 
 constexpr std::string_view kFormat = "clscope-launch";
 constexpr int kVersion = 2;
@@ -39,54 +37,63 @@ std::string packed(std::string_view bytes) {
   return cereal::base64::encode(reinterpret_cast<const unsigned char*>(frame.data()), size);
 }
 
-// A launch that is edited by hand may have 2.5, [64, 64] or a struct where a text is written.
-std::string text_of(const Json& value) {
-  if (value.is_string()) return value;
-  const std::string text = value.dump();
-  return text.find('{') != std::string::npos ? text : std::string(trimmed(text, "[]"));
+// The stored data that some text of the launch names.
+Texts used_data(const Launch& launch) {
+  Texts data;
+  for_each_text(launch, [&](const std::string& text) {
+    if (text.find("data:") == std::string::npos) return;
+    const auto used = launch.data.find(std::string(trimmed(text.substr(text.rfind(':') + 1))));
+    if (used != launch.data.end() && !data.contains(used->first))
+      data[used->first] = packed(used->second.view());
+  });
+  return data;
 }
 
-std::string text_at(const Json& json, const char* key) {
-  return json.contains(key) ? text_of(json.at(key)) : "";
+bool names_a_file(const Launch& launch) {
+  bool found = false;
+  for_each_text(launch, [&](const std::string& text) { found = found || file_text_in(text); });
+  return found;
 }
 
-// An object or a list, as `empty` is.
-const Json& entries_at(const Json& json, const char* key, const Json& empty) {
-  if (!json.contains(key)) return empty;
-  const Json& entries = json.at(key);
-  if (entries.type() != empty.type() || entries.size() > kMostEntries) {
-    throw Error(fmt::format("its {} are not {} of at most {} entries", key,
-                            empty.is_object() ? "an object of names and values," : "a list", kMostEntries));
+void check_numbers(const Launch& launch) {
+  for (const LaunchStep& step : launch.steps) {
+    if (step.program >= launch.programs.size()) throw Error("a step names a program that it does not have");
   }
-  return entries;
+  if (launch.time_limit_seconds < 0) throw Error("its timeout is negative");
+  if (launch.tolerance.value_or(0) < 0 ||
+      std::ranges::any_of(launch.tolerances, [](const auto& named) { return named.second < 0; }))
+    throw Error("its tolerance is negative");
 }
 
-const Json& object_at(const Json& json, const char* key) {
-  static const Json none = Json::object();
-  return entries_at(json, key, none);
+void describe_step(JsonFields& fields, LaunchStep& step) {
+  fields.sparse("program", step.program);
+  fields("kernel", step.kernel);
+  fields("global", step.global);
+  fields("local", step.local);
+  fields("offset", step.offset);
+  fields("arguments", step.arguments);
 }
 
-const Json& list_at(const Json& json, const char* key) {
-  static const Json none = Json::array();
-  return entries_at(json, key, none);
+void describe_origin(JsonFields& fields, CaptureOrigin& origin) {
+  const auto sizes = [&](const char* key, Extent& extent) {
+    fields.converted(
+        key, extent, [](const Extent& given) { return extent_text(given); },
+        [](const std::string& text) { return parse_extent(text, "captured size"); });
+  };
+  fields("kernel", origin.kernel);
+  fields("program_digest", origin.program_digest);
+  sizes("global", origin.sizes.global);
+  sizes("local", origin.sizes.local);
+  sizes("offset", origin.sizes.offset);
+  fields("device", origin.device);
 }
 
-Texts texts_at(const Json& json, const char* key) {
-  Texts texts;
-  for (const auto& [name, value] : object_at(json, key).items()) texts[name] = text_of(value);
-  return texts;
-}
-
-double not_negative(const Json& value, std::string_view what) {
-  if (value.get<double>() < 0) throw Error(fmt::format("its {} is negative", what));
-  return value;
-}
-
-class Reader {
+// Paths are stored relative to the launch's folder.
+class LaunchFormat {
  public:
-  explicit Reader(fs::path folder) : folder_(std::move(folder)) {}
+  explicit LaunchFormat(fs::path folder) : folder_(std::move(folder)) {}
 
-  Launch launch(const Json& json) {
+  Launch read(const Json& json) {
     if (!json.is_object() || json.value("format", "") != kFormat) throw Error("it is not a saved launch");
     const auto version = json.at("version").get<std::int64_t>();
     if (version > kVersion) {
@@ -94,31 +101,20 @@ class Reader {
                               kVersion));
     }
     Launch launch;
-    launch.programs.front() = program(json);
-    launch.steps.front() = step(json);
-    launch.buffers = texts_at(json, "buffers");
-    launch.expected = texts_at(json, "expected");
-    launch.captured = texts_at(json, "captured");
-    launch.data_folder = resolved(folder_, json.value("data_folder", "."));
-    launch.time_limit_seconds = not_negative(json.value("timeout", kDefaultTimeLimitSeconds), "timeout");
-    for (const Json& more : list_at(json, "more_programs")) launch.programs.push_back(program(more));
-    for (const Json& next : list_at(json, "then")) launch.steps.push_back(step(next));
-    for (const LaunchStep& each : launch.steps) {
-      if (each.program >= launch.programs.size()) throw Error("a step names a program that it does not have");
-    }
-    if (json.contains("tolerance")) launch.tolerance = not_negative(json.at("tolerance"), "tolerance");
-    for (const auto& [name, value] : object_at(json, "tolerances").items())
-      launch.tolerances[name] = not_negative(value, "tolerance");
-    for (const auto& [key, value] : object_at(json, "data").items()) launch.data[key] = unpacked(value);
-    if (const Json& origin = object_at(json, "origin"); !origin.empty()) {
-      const auto sizes = [&](const char* key) { return parse_extent(text_at(origin, key), "captured size"); };
-      launch.origin = {text_at(origin, "kernel"),
-                       text_at(origin, "program_digest"),
-                       {sizes("global"), sizes("local"), sizes("offset")},
-                       text_at(origin, "device")};
-    }
+    launch.data_folder = resolved(folder_, ".");
+    JsonFields fields(json, kMostEntries);
+    describe(fields, launch);
+    check_numbers(launch);
     if (version == 1) restore_names(launch);
     return launch;
+  }
+
+  OrderedJson write(Launch launch) {
+    OrderedJson json{{"format", kFormat}, {"version", kVersion}};
+    launch.data_folder = names_a_file(launch) ? resolved({}, launch.data_folder) : fs::path();
+    JsonFields fields(json);
+    describe(fields, launch);
+    return json;
   }
 
  private:
@@ -134,8 +130,8 @@ class Reader {
       step.arguments.emplace(own(name), text);
   }
 
-  SharedBytes unpacked(const Json& text) {
-    const std::string frame = cereal::base64::decode(text.get_ref<const std::string&>());
+  SharedBytes unpacked(const std::string& text) {
+    const std::string frame = cereal::base64::decode(text);
     const unsigned long long size = ZSTD_getFrameContentSize(frame.data(), frame.size());
     if (size >= ZSTD_CONTENTSIZE_ERROR) throw Error("its data are damaged");
     spend(size);
@@ -151,122 +147,103 @@ class Reader {
     bytes_left_ -= bytes;
   }
 
-  fs::path place(const Json& json, const char* key) const {
-    return json.contains(key) ? resolved(folder_, json.at(key).get<std::string>()) : fs::path();
+  void describe(JsonFields& fields, Launch& launch) {
+    describe_program(fields, launch.programs.front());
+    describe_step(fields, launch.steps.front());
+    fields.list("then", launch.steps, 1, describe_step);
+    fields.list("more_programs", launch.programs, 1,
+                [this](JsonFields& part, ProgramCode& code) { describe_program(part, code); });
+    fields.sparse("buffers", launch.buffers);
+    fields.sparse("expected", launch.expected);
+    fields.sparse("captured", launch.captured);
+    fields("tolerance", launch.tolerance);
+    fields.sparse("tolerances", launch.tolerances);
+    fields("timeout", launch.time_limit_seconds);
+    if (fields.has("origin")) launch.origin.emplace();
+    if (launch.origin)
+      fields.object("origin", [&](JsonFields& part) { describe_origin(part, *launch.origin); });
+    describe_path(fields, "data_folder", launch.data_folder);
+    fields.converted(
+        "data", launch.data, [&](const auto&) { return used_data(launch); },
+        [this](const Texts& stored) {
+          decltype(Launch::data) data;
+          for (const auto& [key, text] : stored) data[key] = unpacked(text);
+          return data;
+        });
   }
 
-  // A source goes by its file's name, so that no question about one file is answered for another.
-  SourceUnit unit(const Json& json, bool is_text) {
-    SourceUnit unit{json.value("name", ""), text_at(json, "source"), text_at(json, "options"),
-                    place(json, "file")};
+  void describe_program(JsonFields& fields, ProgramCode& code) {
+    std::string form(code.form == ProgramForm::Source ? "" : kForms.at(static_cast<std::size_t>(code.form)));
+    fields.sparse("form", form);
+    const auto* known = form.empty() ? kForms.begin() : std::ranges::find(kForms, form);
+    if (known == kForms.end()) throw Error("its form is none of source, spirv and binary");
+    code.form = static_cast<ProgramForm>(known - kForms.begin());
+
+    SourceUnit main{code.main.routine, std::move(code.main.source), code.main.options, code.file};
+    describe_unit(fields, main, code.form == ProgramForm::Source);
+    code.file = main.file;
+    code.main = {main.name, code.main.precision, std::move(main.source), main.options,
+                 main.file.empty() ? code.main.folder : main.file.parent_path()};
+    if (code.file.empty()) describe_path(fields, "include_folder", code.main.folder);
+    fields.sparse("precision", code.main.precision);
+    fields.sparse("headers", code.headers);
+    const auto describe_other = [this](JsonFields& part, SourceUnit& unit) {
+      describe_unit(part, unit, true);
+    };
+    if (fields.reads() || !code.others.empty()) fields.list("sources", code.others, 0, describe_other);
+    fields("link_options", code.link_options);
+  }
+
+  // The launch holds the source unless its file does.
+  void describe_unit(JsonFields& fields, SourceUnit& unit, bool is_text) {
+    fields("name", unit.name);
+    describe_path(fields, "file", unit.file);
+    fields("options", unit.options);
+    if (fields.reads() || (is_text && !file_holds(unit.file, unit.source))) fields("source", unit.source);
+    if (fields.reads() || (!is_text && unit.file.empty())) {
+      fields.converted("code", unit.source, packed,
+                       [this](const std::string& text) { return std::string(unpacked(text).view()); });
+    }
+    if (!fields.reads()) return;
+    // A source goes by its file's name, so that no question about one file is answered for another.
     unit.name = (unit.file.empty() ? fs::path(unit.name) : unit.file).filename();
-    if (json.contains("code")) unit.source = unpacked(json.at("code")).view();
-    if (json.contains("source") || json.contains("code")) return unit;
-    if (unit.file.empty()) throw Error("it has neither a file nor a source");
+    if (!fields.has("source") && !fields.has("code")) unit.source = source_in(unit.file, is_text);
+  }
+
+  void describe_path(JsonFields& fields, const char* key, fs::path& path) const {
+    fields.converted(
+        key, path, [this](const fs::path& whole) { return whole.empty() ? "" : relative_to(folder_, whole); },
+        [this](const std::string& stored) { return resolved(folder_, stored); });
+  }
+
+  std::string source_in(const fs::path& file, bool is_text) {
+    if (file.empty()) throw Error("it has neither a file nor a source");
     std::error_code missing;
-    if (fs::exists(unit.file, missing) && !fs::is_regular_file(unit.file, missing))
-      throw Error("its source " + unit.file.string() + " is a device, a pipe or a folder, not a file");
-    unit.source = is_text ? read_source(unit.file) : open_program(unit.file).main.source;
-    spend(unit.source.size());
-    return unit;
-  }
-
-  ProgramCode program(const Json& json) {
-    const auto* form = std::ranges::find(kForms, json.value("form", "source"));
-    if (form == kForms.end()) throw Error("its form is none of source, spirv and binary");
-    SourceUnit main = unit(json, form == kForms.begin());
-    ProgramCode code{{main.name, text_at(json, "precision"), std::move(main.source), main.options,
-                      main.file.empty() ? place(json, "include_folder") : main.file.parent_path()},
-                     main.file,
-                     static_cast<ProgramForm>(form - kForms.begin()),
-                     texts_at(json, "headers")};
-    for (const Json& other : list_at(json, "sources")) code.others.push_back(unit(other, true));
-    if (json.contains("link_options")) code.link_options = text_at(json, "link_options");
-    return code;
-  }
-
-  static LaunchStep step(const Json& json) {
-    return {text_at(json, "kernel"), text_at(json, "global"),     text_at(json, "local"),
-            text_at(json, "offset"), texts_at(json, "arguments"), json.value("program", std::size_t{0})};
+    if (fs::exists(file, missing) && !fs::is_regular_file(file, missing))
+      throw Error("its source " + file.string() + " is a device, a pipe or a folder, not a file");
+    std::string source = is_text ? read_source(file) : open_program(file).main.source;
+    spend(source.size());
+    return source;
   }
 
   fs::path folder_;
   std::uint64_t bytes_left_ = physical_memory_bytes() / 4;
 };
 
-void write_unit(OrderedJson& json, const SourceUnit& unit, bool is_text, const fs::path& folder) {
-  json["name"] = unit.name;
-  if (!unit.file.empty()) json["file"] = relative_to(folder, unit.file);
-  json["options"] = unit.options;
-  if (is_text && !file_holds(unit.file, unit.source)) json["source"] = unit.source;
-  if (!is_text && unit.file.empty()) json["code"] = packed(unit.source);
-}
-
-void write_program(OrderedJson& json, const ProgramCode& code, const fs::path& folder) {
-  const ProgramSource& main = code.main;
-  write_unit(json, {main.routine, main.source, main.options, code.file}, code.form == ProgramForm::Source,
-             folder);
-  if (code.form != ProgramForm::Source) json["form"] = kForms.at(static_cast<std::size_t>(code.form));
-  if (code.file.empty() && !main.folder.empty()) json["include_folder"] = relative_to(folder, main.folder);
-  if (!main.precision.empty()) json["precision"] = main.precision;
-  if (!code.headers.empty()) json["headers"] = code.headers;
-  for (const SourceUnit& unit : code.others) write_unit(json["sources"].emplace_back(), unit, true, folder);
-  if (code.link_options) json["link_options"] = *code.link_options;
-}
-
-void write_step(OrderedJson& json, const LaunchStep& step) {
-  if (step.program > 0) json["program"] = step.program;
-  json["kernel"] = step.kernel;
-  json["global"] = step.global;
-  json["local"] = step.local;
-  json["offset"] = step.offset;
-  json["arguments"] = step.arguments;
-}
-
 }  // namespace
 
 std::string launch_json(const Launch& launch, const fs::path& folder) {
-  OrderedJson json{{"format", kFormat}, {"version", kVersion}};
-  write_program(json, launch.programs.front(), folder);
-  write_step(json, launch.steps.front());
-  for (std::size_t index = 1; index < launch.steps.size(); ++index)
-    write_step(json["then"].emplace_back(), launch.steps[index]);
-  for (std::size_t index = 1; index < launch.programs.size(); ++index)
-    write_program(json["more_programs"].emplace_back(), launch.programs[index], folder);
-  if (!launch.buffers.empty()) json["buffers"] = launch.buffers;
-  if (!launch.expected.empty()) json["expected"] = launch.expected;
-  if (!launch.captured.empty()) json["captured"] = launch.captured;
-  if (launch.tolerance) json["tolerance"] = *launch.tolerance;
-  if (!launch.tolerances.empty()) json["tolerances"] = launch.tolerances;
-  json["timeout"] = launch.time_limit_seconds;
-  if (const auto& origin = launch.origin) {
-    json["origin"] = {{"kernel", origin->kernel},
-                      {"program_digest", origin->program_digest},
-                      {"global", extent_text(origin->sizes.global)},
-                      {"local", extent_text(origin->sizes.local)},
-                      {"offset", extent_text(origin->sizes.offset)},
-                      {"device", origin->device}};
-  }
-  Texts data;
-  for_each_text(launch, [&](const std::string& text) {
-    if (file_text_in(text)) json["data_folder"] = relative_to(folder, launch.data_folder);
-    if (text.find("data:") == std::string::npos) return;
-    const auto used = launch.data.find(std::string(trimmed(text.substr(text.rfind(':') + 1))));
-    if (used != launch.data.end() && !data.contains(used->first))
-      data[used->first] = packed(used->second.view());
-  });
-  if (!data.empty()) json["data"] = data;
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(LaunchFormat(folder).write(launch));
 }
 
 Launch launch_from_json(std::string_view json, const fs::path& folder) {
   try {
-    return Reader(folder).launch(parse_shallow_json(json));
+    require_shallow_json(json);
+    return LaunchFormat(folder).read(parse_json(json));
   } catch (const LaunchError& error) {
     throw Error(error.what());
   } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw Error(fmt::format("it is not a valid launch: {}", message.substr(message.find("] ") + 2)));
+    throw Error("it is not a valid launch: " + json_fault(error));
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "engine/system/limited_read.h"
-#include "engine/system/pages.h"
+#include "engine/system/files/limited_read.h"
+#include "engine/system/memory/pages.h"
 
 namespace clscope {
 namespace {

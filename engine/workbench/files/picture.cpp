@@ -8,7 +8,7 @@
 #include <cmath>
 #include <memory>
 
-#include "engine/system/limited_read.h"
+#include "engine/system/files/limited_read.h"
 #include "engine/workbench/arguments/array_file.h"
 
 namespace clscope {

@@ -1,7 +1,7 @@
 #include "engine/workbench/files/source_file.h"
 
 #include "engine/job/error.h"
-#include "engine/system/limited_read.h"
+#include "engine/system/files/limited_read.h"
 #include "engine/text/encoding.h"
 
 namespace clscope {

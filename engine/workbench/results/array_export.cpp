@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/launch/launch_error.h"
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 #include "engine/text/ascii.h"
 #include "engine/text/units.h"
 #include "engine/workbench/arguments/array_file.h"

@@ -12,7 +12,7 @@
 namespace clscope {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr std::size_t kNotFound = std::string_view::npos;
 constexpr std::size_t kLongestLine = 1 << 16;
 // Oclgrind keeps a buffer's number, from 1, in an address's upper bits and the offset in the rest.
 constexpr std::uint64_t kBufferSpan = std::uint64_t{1} << 48;
@@ -22,7 +22,7 @@ std::optional<SourceLocation> location_in(std::string_view line) {
   if (!take_prefix(line, "At line ")) return std::nullopt;
   const std::vector<std::string_view> words = split_at(line, " ()");
   const std::size_t of = line.find(" of ");
-  if (of == kNowhere) return std::nullopt;
+  if (of == kNotFound) return std::nullopt;
   const std::string_view file = trimmed(line.substr(of + 4), ":");
   const bool has_column = words.size() > 3 && words[2] == "column";
   return SourceLocation{file == "input.cl" ? "" : header_name_of(std::string(file)),
@@ -33,7 +33,7 @@ std::optional<SourceLocation> location_in(std::string_view line) {
 // "Entity: Global(5,0,0) Local(1,0,0) Group(1,0,0)"
 std::optional<ItemIndex> work_item_in(std::string_view line) {
   const std::size_t at = line.find(" Global(");
-  if (at == kNowhere) return std::nullopt;
+  if (at == kNotFound) return std::nullopt;
   const std::vector<std::string_view> pieces = split_at(line.substr(at), "(,)");
   if (pieces.size() < 4) return std::nullopt;
   const auto id = [&](std::size_t piece) { return whole_number(pieces[piece]).value_or(0); };
@@ -78,7 +78,7 @@ std::string work_item_text(const ItemIndex& item, std::size_t dimensions) {
 }  // namespace
 
 void OclgrindReport::add(std::string_view text) {
-  for (std::size_t end = text.find('\n'); end != kNowhere; end = text.find('\n')) {
+  for (std::size_t end = text.find('\n'); end != kNotFound; end = text.find('\n')) {
     read_line(unfinished_line_.append(text.substr(0, end)));
     unfinished_line_.clear();
     text.remove_prefix(end + 1);
@@ -164,7 +164,7 @@ void OclgrindReport::close_report() {
 std::string OclgrindReport::heading_text(std::string_view heading) const {
   constexpr std::string_view kAddress = " address 0x";
   const std::size_t end = heading.find(kAddress);
-  if (end == kNowhere) return std::string(heading);
+  if (end == kNotFound) return std::string(heading);
   const std::uint64_t address = whole_number(heading.substr(end + kAddress.size()), 16).value_or(0);
   heading = heading.substr(0, end);
   if (heading.ends_with("private memory"))  // which has 32 bits for the offset

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/system/free_memory.h"
+#include "engine/system/memory/free_memory.h"
 #include "engine/text/units.h"
 
 namespace clscope {

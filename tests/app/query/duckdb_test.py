@@ -9,9 +9,11 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 import unittest
+from functools import partial
 from typing import Any
+
+from waiting import wait_for
 
 PROGRAM = pathlib.Path(os.environ["CLSCOPE_CLI"]).resolve()
 SOURCE = pathlib.Path(__file__).resolve().parents[3]
@@ -28,6 +30,14 @@ def is_duckdb_alive(process: str) -> bool:
     except OSError:
         return False
     return "(duckdb)" in state and "(duckdb) Z" not in state
+
+
+def duckdbs_among(children: pathlib.Path) -> list[str]:
+    return list(filter(is_duckdb_alive, children.read_text().split()))
+
+
+def have_ended(processes: list[str]) -> bool:
+    return not any(map(is_duckdb_alive, processes))
 
 
 class ThroughDuckdb(unittest.TestCase):
@@ -216,12 +226,9 @@ class ThroughDuckdb(unittest.TestCase):
             words = [str(PROGRAM), "query", ENDLESS]
             with subprocess.Popen(words, env=self.environment, stderr=subprocess.DEVNULL) as command:
                 children = pathlib.Path(f"/proc/{command.pid}/task/{command.pid}/children")
-                while not (running := list(filter(is_duckdb_alive, children.read_text().split()))):
-                    self.assertIsNone(command.poll())
-                    time.sleep(0.01)
+                running = wait_for(partial(duckdbs_among, children), "DuckDB to start")
                 command.send_signal(ending)
-            while is_duckdb_alive(running[0]):
-                time.sleep(0.01)
+            wait_for(partial(have_ended, running), "DuckDB to end")
             self.assertNotEqual(command.returncode, 0)
 
 

@@ -6,9 +6,10 @@ import signal
 import struct
 import subprocess
 import tempfile
-import time
 import unittest
 from pathlib import Path
+
+from waiting import wait_for
 
 CLI = Path(os.environ["CLSCOPE_CLI"]).resolve()
 ARROW_FILES = Path(__file__).resolve().parents[2] / "engine/import/arrow/files"
@@ -98,8 +99,7 @@ class Limits(unittest.TestCase):
         with subprocess.Popen(
             [CLI, "describe", file], stderr=subprocess.PIPE, text=True, preexec_fn=cap
         ) as reader:
-            while reader.poll() is None and str(file) not in Path(f"/proc/{reader.pid}/maps").read_text():
-                time.sleep(0.001)
+            wait_for(lambda: str(file) in Path(f"/proc/{reader.pid}/maps").read_text(), "the file's mapping")
             reader.send_signal(signal.SIGSTOP)
             os.truncate(file, 4096)
             reader.send_signal(signal.SIGCONT)

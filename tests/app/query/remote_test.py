@@ -17,6 +17,8 @@ import tempfile
 import time
 import unittest
 
+from waiting import wait_for
+
 SKIPPED = 77
 PORTS = (11000, 11010)
 ROWS = 200_000
@@ -67,9 +69,7 @@ class TwoServers(unittest.TestCase):
         ]
         self.file = folder / "numbers.csv"
         self.file.write_text("n\n" + "".join(f"{row * 7919 % ROWS}\n" for row in range(ROWS)))
-        while not all(listens(port + 1) for port in PORTS):
-            self.assertTrue(all(server.poll() is None for server in self.servers))
-            time.sleep(0.05)
+        wait_for(lambda: all(listens(port + 1) for port in PORTS), "the servers to listen")
 
     def client(self, command: list[str], devices: str = "remote remote") -> subprocess.Popen[str]:
         remote = {f"POCL_REMOTE{i}_PARAMETERS": f"127.0.0.1:{port}/0" for i, port in enumerate(PORTS)}
@@ -106,8 +106,7 @@ class TwoServers(unittest.TestCase):
         # Twice the traffic of one whole run means that the repeated queries are under way.
         one_run = segments_received()
         client = self.query("--repeat", "1000000", "--fusion", "never")
-        while segments_received() < 3 * one_run and client.poll() is None:
-            time.sleep(0.01)
+        wait_for(lambda: segments_received() >= 3 * one_run or client.poll() is not None, "the queries")
         if client.poll() is not None:
             self.fail(client.communicate())
         self.servers[1].kill()
@@ -209,9 +208,7 @@ class Recipe(unittest.TestCase):
             subprocess.Popen(["bash", "-c", serve], env=environment, start_new_session=True)
         )
         self.addCleanup(os.killpg, server.pid, signal.SIGKILL)
-        while not (home / ".pocld/11001").exists():
-            self.assertIsNone(server.poll())
-            time.sleep(0.05)
+        wait_for((home / ".pocld/11001").exists, "the server's sockets")
         with tempfile.TemporaryFile("w+") as output:
             # The server takes a moment to listen, and the tunnel stays behind with any pipe that it is given.
             for _ in range(5):

@@ -12,8 +12,8 @@
 #include "engine/opencl/handles.h"
 #include "engine/query/query_engine.h"
 #include "engine/session.h"
-#include "engine/system/descriptor.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/descriptor.h"
+#include "engine/system/files/paths.h"
 
 namespace {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "engine/job/parallel.h"
-#include "engine/system/heap.h"
+#include "engine/system/memory/heap.h"
 #include "engine/text/units.h"
 #include "tests/benchmarks/query/bench.h"
 

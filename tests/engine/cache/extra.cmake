@@ -8,9 +8,11 @@ if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" MATCHES "-fsanitize
   set(engine ${PROJECT_SOURCE_DIR}/engine)
   file(GLOB checked CONFIGURE_DEPENDS ${engine}/cache/*.cpp ${CMAKE_CURRENT_LIST_DIR}/threads/*.cpp)
   add_executable(cache_threads ${checked} ${engine}/console/console.cpp
-                 ${engine}/system/file_replacement.cpp ${engine}/system/ownership.cpp
-                 ${engine}/opencl/build_options.cpp ${engine}/system/detached_work.cpp ${engine}/system/limited_read.cpp ${engine}/text/units.cpp
-                 ${engine}/system/environment.cpp ${engine}/system/paths.cpp ${engine}/system/output_spool.cpp ${engine}/system/standard_output.cpp)
+                 ${engine}/opencl/build_options.cpp ${engine}/text/units.cpp
+                 ${engine}/system/files/file_replacement.cpp ${engine}/system/files/ownership.cpp
+                 ${engine}/system/files/limited_read.cpp ${engine}/system/files/paths.cpp
+                 ${engine}/system/process/detached_work.cpp ${engine}/system/process/environment.cpp
+                 ${engine}/system/process/output_spool.cpp ${engine}/system/process/standard_output.cpp)
   target_include_directories(cache_threads PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(cache_threads PRIVATE -fsanitize=thread -g1)
   target_link_options(cache_threads PRIVATE -fsanitize=thread)

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "engine/console/source_location.h"
-#include "engine/system/standard_output.h"
+#include "engine/system/process/standard_output.h"
 
 namespace clscope {
 namespace {

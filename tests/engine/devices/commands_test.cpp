@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "engine/devices/report/json_tree.h"
+#include <nlohmann/json.hpp>
+
+#include "engine/text/json.h"
 #include "tests/engine/devices/scanning.h"
 
 namespace clscope::test {
@@ -25,9 +27,10 @@ class DeviceCommands : public testing::Test {
 
   // That key of each entry in the JSON's list.
   std::vector<std::string> each(const std::string& arguments, const char* list, const char* key) const {
-    const JsonNode root = parse_json(run(arguments + " --json"));
+    const Json root = parse_json(run(arguments + " --json"));
     std::vector<std::string> values;
-    for (const JsonNode& entry : root[list].children) values.push_back(entry[key].text);
+    for (const Json& entry : root.at(list))
+      values.push_back(entry.at(key).is_string() ? entry.at(key).get<std::string>() : entry.at(key).dump());
     return values;
   }
 

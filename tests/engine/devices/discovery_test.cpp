@@ -6,8 +6,9 @@
 
 #include "engine/devices/doctor.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "tests/engine/devices/scanning.h"
+#include "tests/support/eventually.h"
 
 namespace clscope::test {
 namespace {
@@ -91,7 +92,7 @@ TEST_F(Discovery, HealthyDevicesDoNotWaitForAHungDriver) {
   const auto watch = directory.watch([&] { ++changes; });
   EXPECT_THAT(names_of(directory.select({}, {}, 0ms)), ElementsAre("Good"));
   EXPECT_THAT(directory.list()->pending, Contains("hung.icd"));
-  while (changes == 0) usleep(1000);
+  ASSERT_TRUE(test::eventually([&] { return changes > 0; }));
   const Progress cancelled;
   cancelled.cancel();
   EXPECT_THROW(directory.wait(cancelled), Cancelled);
@@ -104,7 +105,7 @@ TEST_F(Discovery, ADeviceWhoseContextHangsIsListedButNeverChosen) {
   std::atomic<bool> listed = false;
   const auto watch = directory.watch([&] { listed = true; });
   directory.start();
-  while (!listed) usleep(1000);
+  ASSERT_TRUE(test::eventually([&] { return listed.load(); }));
   EXPECT_THAT(names_of(directory.list()->devices), ElementsAre("Stuck"));
   give_up.cancel();
   EXPECT_THROW(directory.select({}, give_up, 0ms), Cancelled);

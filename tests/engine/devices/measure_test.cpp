@@ -7,7 +7,7 @@
 #include "engine/devices/measure/measure_device.h"
 #include "engine/opencl/embedded_files.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "tests/engine/devices/scanning.h"
 #include "tests/support/test_context.h"
 

@@ -5,7 +5,7 @@
 #include <regex>
 
 #include "engine/devices/report/report.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "engine/text/encoding.h"
 #include "engine/text/pieces.h"
 #include "tests/support/places.h"

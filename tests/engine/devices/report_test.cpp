@@ -7,8 +7,8 @@
 
 #include "engine/devices/properties/property_table.h"
 #include "engine/devices/report/property_sheet.h"
-#include "engine/system/mapped_file.h"
-#include "engine/system/shared_library.h"
+#include "engine/system/files/mapped_file.h"
+#include "engine/system/programs/shared_library.h"
 #include "tests/engine/devices/scanning.h"
 
 namespace clscope::test {

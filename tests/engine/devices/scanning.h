@@ -7,8 +7,8 @@
 #include <ostream>
 
 #include "engine/devices/device_directory.h"
-#include "engine/system/mapped_file.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/mapped_file.h"
+#include "engine/system/files/paths.h"
 #include "tests/support/test_drivers.h"
 
 namespace clscope {

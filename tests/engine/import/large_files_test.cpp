@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "engine/import/limits.h"
-#include "engine/system/free_memory.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
+#include "engine/system/memory/free_memory.h"
 #include "tests/support/imported.h"
 #include "tests/support/places.h"
 

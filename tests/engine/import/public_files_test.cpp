@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "tests/support/imported.h"
 #include "tests/support/places.h"
 

@@ -10,7 +10,7 @@
 
 #include <sstream>
 
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "tests/support/imported.h"
 #include "tests/support/places.h"
 

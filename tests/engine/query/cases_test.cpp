@@ -1,7 +1,7 @@
 // Runs the SQL cases of the text files in cases/; cases/from_duckdb.py describes their form.
 #include <gmock/gmock.h>
 
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "engine/table/calendar.h"
 #include "tests/engine/query/engine_setups.h"
 #include "tests/engine/query/oracle/random_queries.h"

@@ -2,7 +2,7 @@
 
 #include "engine/cache/program_cache.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 #include "tests/support/test_context.h"
 
 namespace clscope::test {

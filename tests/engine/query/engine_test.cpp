@@ -11,7 +11,7 @@
 #include "engine/devices/device_directory.h"
 #include "engine/export/row_export.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 #include "engine/table/encode.h"
 #include "tests/engine/query/engine_setups.h"
 #include "tests/engine/query/oracle/comparison.h"

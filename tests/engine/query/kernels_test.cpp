@@ -11,7 +11,7 @@ namespace {
 class EveryKernel : public WithEngine {};
 
 // Two chunks, the second nearly empty. `third` is NULL where n % 3 is 2.
-PlainTable counting_table(const std::string& name, int rows) {
+PlainTable plain_counting_table(const std::string& name, int rows) {
   PlainTable table{name, {{"n"}, {"third"}, {"half", Type::Float}}};
   for (int n = 0; n < rows; ++n) {
     table.columns[0].values.emplace_back(Decimal{n});
@@ -22,7 +22,7 @@ PlainTable counting_table(const std::string& name, int rows) {
 }
 
 TEST_P(EveryKernel, GivesKnownAnswers) {
-  add_tables(engine(), {counting_table("t", 519), counting_table("u", 9)});
+  add_tables(engine(), {plain_counting_table("t", 519), plain_counting_table("u", 9)});
   std::vector<std::pair<std::string, TextRows>> cases{
       {"SELECT third, count(*), sum(half), max(n * 10000000000) FROM t WHERE n > 506 GROUP BY 1",
        {{"0", "4", "1023", "5160000000000"},

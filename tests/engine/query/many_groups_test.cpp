@@ -6,7 +6,7 @@
 #include <map>
 #include <random>
 
-#include "engine/query/execute/radix_sort.h"
+#include "engine/job/radix_sort.h"
 #include "engine/table/encode.h"
 #include "tests/engine/query/engine_setups.h"
 
@@ -118,13 +118,13 @@ TEST(RadixSort, IsStableForAnySpreadOfKeys) {
   std::mt19937_64 random(4);
   for (const std::size_t count : {0, 1, 25, 3000, 200'000}) {
     for (const int bits : {0, 3, 13, 64}) {
-      std::vector<query::Keyed> entries;
+      std::vector<Keyed> entries;
       for (std::size_t i = 0; i < count; ++i)
         entries.push_back({bits == 0 ? 0 : random() >> (64 - bits) >> random() % bits, i});
-      std::vector<query::Keyed> expected = entries;
-      std::ranges::stable_sort(expected, {}, &query::Keyed::key);
-      query::radix_sort(entries, bits);
-      EXPECT_TRUE(std::ranges::equal(entries, expected, {}, &query::Keyed::item, &query::Keyed::item))
+      std::vector<Keyed> expected = entries;
+      std::ranges::stable_sort(expected, {}, &Keyed::key);
+      radix_sort(entries, bits);
+      EXPECT_TRUE(std::ranges::equal(entries, expected, {}, &Keyed::item, &Keyed::item))
           << count << ' ' << bits;
     }
   }

@@ -68,7 +68,7 @@ class TightBounds : public WithEngine {
   }
 };
 
-TablePtr table_of(Type type, const std::function<double(Random&)>& draw) {
+TablePtr drawn_table(Type type, const std::function<double(Random&)>& draw) {
   Random random(7);
   std::vector<Value> values(60'000);
   for (Value& value : values) {
@@ -82,13 +82,13 @@ TablePtr table_of(Type type, const std::function<double(Random&)>& draw) {
 TEST_P(TightBounds, ARangeLeavesAtMostOneRowInTwentyUndecided) {
   for (const auto& [name, draw] : kShapes) {
     for (const Type type : {Type::Integer, Type::Decimal, Type::Float})
-      EXPECT_LE(most_undecided(table_of(type, draw), 0), 0.05) << name << " as " << type_name(type);
+      EXPECT_LE(most_undecided(drawn_table(type, draw), 0), 0.05) << name << " as " << type_name(type);
   }
 }
 
 TEST_P(TightBounds, SumsBetweenOutliersAreNearlyKnown) {
   for (const Type type : {Type::Decimal, Type::Float}) {
-    engine().add_table("t", table_of(type, kShapes[0].second));
+    engine().add_table("t", drawn_table(type, kShapes[0].second));
     const Query query = "SELECT sum(x), avg(x) FROM t WHERE x BETWEEN 12 AND 25";
     const Bounds bounds = engine().bounds(query);
     const Row exact = engine().fetch(engine().answer(query), 0, 1).at(0);
@@ -100,7 +100,7 @@ TEST_P(TightBounds, SumsBetweenOutliersAreNearlyKnown) {
 }
 
 TEST_P(TightBounds, AWellSpreadColumnGetsNoFurtherPlanes) {
-  EXPECT_EQ(table_of(Type::Decimal, [](Random& r) { return uniform(r, 0, 1000); })->planes, 17);
+  EXPECT_EQ(drawn_table(Type::Decimal, [](Random& r) { return uniform(r, 0, 1000); })->planes, 17);
 }
 
 TEST_P(TightBounds, SoItIsOnRealTables) {

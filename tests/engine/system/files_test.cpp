@@ -7,9 +7,9 @@
 #include <csignal>
 #include <numeric>
 
-#include "engine/system/file_replacement.h"
-#include "engine/system/mapped_file.h"
-#include "engine/system/terminal.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/mapped_file.h"
+#include "engine/system/process/terminal.h"
 #include "tests/support/places.h"
 
 namespace clscope {

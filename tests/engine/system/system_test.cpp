@@ -5,10 +5,10 @@
 #include <thread>
 
 #include "engine/job/stopwatch.h"
-#include "engine/system/child_process.h"
-#include "engine/system/messages.h"
-#include "engine/system/pages.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
+#include "engine/system/memory/pages.h"
+#include "engine/system/process/child_process.h"
+#include "engine/system/process/messages.h"
 #include "tests/support/places.h"
 
 namespace clscope {

@@ -5,7 +5,7 @@
 
 #include "engine/opencl/build_options.h"
 #include "engine/opencl/line_directives.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "engine/text/encoding.h"
 #include "engine/workbench/arguments/defaults.h"
 #include "engine/workbench/arguments/recording_of.h"

@@ -2,7 +2,7 @@
 #include <QTableView>
 
 #include "engine/query/duckdb/process.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "tests/ui/query/query_window.h"
 #include "ui/panels/query/query_page.h"
 #include "ui/panels/query/state/row_feed.h"

@@ -20,7 +20,7 @@
 #include <QTreeView>
 
 #include "engine/console/console.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "tests/support/test_drivers.h"
 #include "tests/ui/query/query_window.h"
 #include "ui/device_choice.h"
@@ -53,7 +53,7 @@ std::vector<int> drawn_areas(const ChartView& view) {
   std::vector<int> corners;
   for (const QAbstractSeries* series : view.findChild<QChartView*>()->chart()->series()) {
     const auto* area = qobject_cast<const QAreaSeries*>(series);
-    if (area != nullptr && area->isVisible()) corners.push_back(area->upperSeries()->count());
+    if (area != nullptr && area->upperSeries()->count() > 0) corners.push_back(area->upperSeries()->count());
   }
   return corners;
 }

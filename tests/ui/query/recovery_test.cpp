@@ -1,8 +1,8 @@
 // A crash is played by copying the drafts while a job runs. The screenshots have a real one.
 #include <QSettings>
 
-#include "engine/system/mapped_file.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/mapped_file.h"
+#include "engine/system/files/paths.h"
 #include "tests/ui/query/query_window.h"
 #include "ui/device_choice.h"
 #include "ui/panels/query/query_page.h"

@@ -6,7 +6,7 @@
 #include <QTest>
 #include <QTimer>
 
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "tests/ui/query/query_window.h"
 #include "ui/panels/query/query_page.h"
 #include "ui/panels/query/state/row_feed.h"

@@ -5,6 +5,7 @@
 #include <QTest>
 #include <latch>
 #include <thread>
+#include "tests/support/eventually.h"
 
 namespace clscope {
 namespace {
@@ -14,10 +15,10 @@ void wait_until_idle(const EngineLink& link) {
 }
 
 void work_until_cancelled(Session& /*session*/, const Progress& progress) {
-  while (true) {
-    progress.report("waiting", 0.25);
-    std::this_thread::yield();
-  }
+  EXPECT_TRUE(test::eventually([&] {
+    progress.report("waiting", 0.25);  // throws once the job is cancelled
+    return false;
+  }));
 }
 
 TEST(EngineLink, WorksOffTheGuiThreadAndAnswersOnItInOrder) {

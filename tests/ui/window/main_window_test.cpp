@@ -14,8 +14,8 @@
 #include <QSettings>
 #include <QStatusBar>
 #include <QTest>
-#include <thread>
 
+#include "tests/support/eventually.h"
 #include "tests/support/places.h"
 #include "ui/device_choice.h"
 #include "ui/engine_link.h"
@@ -128,7 +128,10 @@ TEST_F(MainWindowTest, ShowsProgressOnlyAfterAMomentAndCancelsOnEscape) {
   shown.link.run(
       &shown.window, {.title = "Waiting"},
       [](Session&, const Progress& progress) {
-        for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) progress.report("long");
+        EXPECT_TRUE(test::eventually([&] {
+          progress.report("long");  // throws once the job is cancelled
+          return false;
+        }));
       },
       [] {}, [&](const Failure& failure) { cancelled = failure.cancelled; });
   const auto* activity = shown.window.findChild<QWidget*>("activity");

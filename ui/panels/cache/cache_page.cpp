@@ -14,7 +14,7 @@
 
 #include "engine/opencl/program.h"
 #include "engine/query/query_engine.h"
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 #include "ui/engine_link.h"
 #include "ui/models/cache_model.h"
 #include "ui/panels/cache/entry_details.h"
@@ -193,10 +193,12 @@ void CachePage::show_routine(const QString& routine) {
 }
 
 void CachePage::select_wanted_routine(const CacheListing& listing) {
-  const std::string routine = std::exchange(wanted_routine_, {});
-  const auto latest = std::ranges::find_if(
-      listing.entries, [&](const CacheEntry& entry) { return entry.summary.identity.routine == routine; });
-  if (!routine.empty() && latest != listing.entries.end()) table_->select(latest->key);
+  const auto latest = std::ranges::find_if(listing.entries, [&](const CacheEntry& entry) {
+    return entry.summary.identity.routine == wanted_routine_;
+  });
+  if (wanted_routine_.empty() || latest == listing.entries.end()) return;
+  wanted_routine_.clear();
+  table_->select(latest->key);
 }
 
 void CachePage::follow_selection() {

@@ -85,7 +85,7 @@ class CachePage : public Page {
   std::optional<std::uint64_t> listed_revision_;
   QElapsedTimer since_listing_;
   std::string disk_problem_;
-  std::string wanted_routine_;                       // to select in the next listing
+  std::string wanted_routine_;                       // to select once it is listed
   std::pair<std::string, std::uint64_t> inspected_;  // the key, and the size that its binary had
 };
 

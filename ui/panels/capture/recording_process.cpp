@@ -7,8 +7,8 @@
 #include <csignal>
 
 #include "engine/capture/record/record_program.h"
-#include "engine/system/own_files.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
+#include "engine/system/programs/own_files.h"
 #include "ui/engine_link.h"
 #include "ui/widgets/units.h"
 

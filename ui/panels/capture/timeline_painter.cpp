@@ -12,8 +12,6 @@
 namespace clscope {
 namespace {
 
-using namespace capture;  // NOLINT(google-build-using-namespace): every line here is about a capture
-
 constexpr int kPadding = 6;
 constexpr double kLeastTickPixels = 110;
 
@@ -40,9 +38,10 @@ class TimelinePainter {
         failed_(theme::text(theme::Tone::Error)) {
     for (std::size_t index = 0; index < series_.size(); ++index)
       series_[index] = theme::series(static_cast<int>(index));
-    waits_ = functions_where(
+    waits_ = capture::functions_where(
         capture_, [](std::string_view name) { return name == "clFinish" || name == "clWaitForEvents"; });
-    queries_ = functions_where(capture_, [](std::string_view name) { return name.starts_with("clGet"); });
+    queries_ =
+        capture::functions_where(capture_, [](std::string_view name) { return name.starts_with("clGet"); });
   }
 
   void paint_ruler() {
@@ -55,7 +54,7 @@ class TimelinePainter {
                       QObject::tr("Time since the start"));
     for (auto tick = static_cast<std::int64_t>(std::ceil(layout_.from / step));; ++tick) {
       const double time = static_cast<double>(tick) * step;
-      const auto x = static_cast<int>(layout_.x_of(static_cast<Time>(time)));
+      const auto x = static_cast<int>(layout_.x_of(static_cast<capture::Time>(time)));
       if (x > area_.right()) break;
       painter_.fillRect(x, 0, 1, layout_.size.height(), line_);
       const QString text = tick_text(time, step, layout_.from + layout_.length);
@@ -65,7 +64,7 @@ class TimelinePainter {
   }
 
   void paint_lanes() {
-    const std::vector<Lane>& lanes = layout_.study.lanes;
+    const std::vector<capture::Lane>& lanes = layout_.study.lanes;
     int top = layout_.lane_top(0);
     for (std::size_t lane = 0; lane < lanes.size() && top < area_.bottom();
          top += layout_.lane_height(lanes[lane++])) {
@@ -81,7 +80,7 @@ class TimelinePainter {
   }
 
   void paint_memory() {
-    const std::vector<MemoryStep>& steps = layout_.study.memory;
+    const std::vector<capture::MemoryStep>& steps = layout_.study.memory;
     if (steps.empty()) return;
     const int top = area_.bottom() + 1, height = layout_.memory_height();
     const std::uint64_t peak = std::max<std::uint64_t>(layout_.study.memory_peak, 1);
@@ -92,7 +91,7 @@ class TimelinePainter {
     const auto after = [&](auto first, int x) {
       return std::upper_bound(
           first, steps.end(), layout_.time_at(x),
-          [](double time, const MemoryStep& step) { return time < static_cast<double>(step.time); });
+          [](double time, const capture::MemoryStep& step) { return time < static_cast<double>(step.time); });
     };
     auto next = after(steps.begin(), area_.left());
     for (int x = area_.left(); x <= area_.right(); ++x) {
@@ -107,7 +106,7 @@ class TimelinePainter {
   }
 
   void paint_gaps() {
-    for (const Span& gap : capture_.gaps) {
+    for (const capture::Span& gap : capture_.gaps) {
       const QRectF box = band(gap, area_.top());
       painter_.fillRect(box, QBrush(plain_, Qt::BDiagPattern));
       if (box.width() < 8 * layout_.line) continue;
@@ -119,7 +118,7 @@ class TimelinePainter {
     }
   }
 
-  void paint_stretch(Span stretch) {
+  void paint_stretch(capture::Span stretch) {
     QColor tint = palette_.highlight().color();
     const QRectF box = band(stretch, 0);
     if (box.isEmpty()) return;
@@ -129,12 +128,12 @@ class TimelinePainter {
     painter_.fillRect(box, tint);
   }
 
-  void paint_pick(Item picked) {
+  void paint_pick(capture::Item picked) {
     painter_.setClipRect(area_);
     painter_.setRenderHint(QPainter::Antialiasing);
     painter_.setPen(QPen(palette_.text().color(), 1.5));
     std::vector<QRectF> boxes;
-    for (const Item item : {picked, counterpart_of(capture_, picked)}) {
+    for (const capture::Item item : {picked, capture::counterpart_of(capture_, picked)}) {
       if (const auto place = layout_.place_of(item))
         painter_.drawRect(boxes.emplace_back(layout_.box_of(*place).adjusted(-1, -1, 1, 1)));
     }
@@ -144,8 +143,8 @@ class TimelinePainter {
   }
 
  private:
-  QRectF band(Span span, int top) const {
-    const auto x = [&](Time time) {
+  QRectF band(capture::Span span, int top) const {
+    const auto x = [&](capture::Time time) {
       return std::clamp<double>(layout_.x_of(time), area_.left(), area_.right() + 1);
     };
     return {QPointF(x(span.start), top), QPointF(x(span.end), layout_.size.height())};
@@ -161,27 +160,28 @@ class TimelinePainter {
   }
 
   // Transfers and builds have a colour each, and kernels share the rest.
-  QColor colour_of(Work work, Index index) const {
+  QColor colour_of(capture::Work work, capture::Index index) const {
     constexpr std::array kKernelColours{0, 2, 4, 5, 6};
-    if (work != Work::Launch) return series_[work == Work::Transfer ? 1 : 3];
-    const Index kernel = capture_.launches[index].kernel;
-    return series_
-        [kKernelColours[kernel == kNone ? 0 : layout_.study.kernel_colours[kernel] % kKernelColours.size()]];
+    if (work != capture::Work::Launch) return series_[work == capture::Work::Transfer ? 1 : 3];
+    const capture::Index kernel = capture_.launches[index].kernel;
+    return series_[kKernelColours[kernel == capture::kNone
+                                      ? 0
+                                      : layout_.study.kernel_colours[kernel] % kKernelColours.size()]];
   }
 
   // Invalid for clscope's own time.
-  QColor colour_of(Item item) const {
-    if (item.kind == Item::Kind::Launch) return colour_of(Work::Launch, item.index);
-    if (item.kind == Item::Kind::Transfer) return colour_of(Work::Transfer, item.index);
-    if (item.kind != Item::Kind::Call) return {};
-    const Call& call = capture_.calls[item.index];
+  QColor colour_of(capture::Item item) const {
+    if (item.kind == capture::Item::Kind::Launch) return colour_of(capture::Work::Launch, item.index);
+    if (item.kind == capture::Item::Kind::Transfer) return colour_of(capture::Work::Transfer, item.index);
+    if (item.kind != capture::Item::Kind::Call) return {};
+    const capture::Call& call = capture_.calls[item.index];
     if (call.status != 0 && !queries_[call.function]) return failed_;
-    return call.work != Work::None ? colour_of(call.work, call.index)
-           : waits_[call.function] ? waiting_
-                                   : plain_;
+    return call.work != capture::Work::None ? colour_of(call.work, call.index)
+           : waits_[call.function]          ? waiting_
+                                            : plain_;
   }
 
-  void paint_item(const QRectF& box, Item item) {
+  void paint_item(const QRectF& box, capture::Item item) {
     const QColor colour = colour_of(item);
     const QRectF shown = box.width() > 3 ? box.adjusted(0, 0, -1, 0) : box;
     if (colour.isValid()) {
@@ -196,25 +196,27 @@ class TimelinePainter {
     if (room.width() < 2 * layout_.line) return;
     const QColor ground = colour.isValid() ? colour : palette_.base().color();
     painter_.setPen(qGray(ground.rgb()) > 135 ? Qt::black : Qt::white);
-    painter_.drawText(room, Qt::AlignVCenter,
-                      painter_.fontMetrics().elidedText(to_qt(printable_line(label_of(capture_, item))),
-                                                        Qt::ElideRight, static_cast<int>(room.width())));
+    painter_.drawText(
+        room, Qt::AlignVCenter,
+        painter_.fontMetrics().elidedText(to_qt(printable_line(capture::label_of(capture_, item))),
+                                          Qt::ElideRight, static_cast<int>(room.width())));
   }
 
   // Of the items that start within one pixel, only the first and the last are drawn: the last may be long.
   void paint_row(std::size_t lane, std::size_t row) {
-    const Lane& own = layout_.study.lanes[lane];
-    const std::vector<Item>& items = own.rows[row];
+    const capture::Lane& own = layout_.study.lanes[lane];
+    const std::vector<capture::Item>& items = own.rows[row];
     const double top = layout_.row_top(lane, row) + 1;
     for (std::size_t index = std::max<std::size_t>(layout_.first_from(own, row, layout_.from), 1) - 1;
          index < items.size();) {
-      const Span span = span_of(capture_, own, items[index]);
+      const capture::Span span = capture::span_of(capture_, own, items[index]);
       const double left = std::floor(std::max<double>(layout_.x_of(span.start), area_.left() - 2));
       if (left > area_.right()) break;
       const double right = std::min<double>(std::round(layout_.x_of(span.end)), area_.right() + 3);
       paint_item({left, top, std::max(right - left, 1.0), layout_.row_height() - 2.0}, items[index]);
       index = std::max(index + 1, layout_.first_from(own, row, layout_.time_at(left + 1), index) - 1);
-      if (index < items.size() && layout_.x_of(span_of(capture_, own, items[index]).end) < left + 1.5)
+      if (index < items.size() &&
+          layout_.x_of(capture::span_of(capture_, own, items[index]).end) < left + 1.5)
         ++index;
     }
   }
@@ -222,7 +224,7 @@ class TimelinePainter {
   QPainter& painter_;
   const QPalette& palette_;
   const TimelineLayout& layout_;
-  const Capture& capture_;
+  const capture::Capture& capture_;
   QRect area_;
   QColor line_, plain_, waiting_, failed_;
   std::array<QColor, 8> series_;
@@ -232,7 +234,7 @@ class TimelinePainter {
 }  // namespace
 
 void paint_timeline(QPainter& painter, const QPalette& palette, const TimelineLayout& layout,
-                    std::optional<Span> stretch, Item picked) {
+                    std::optional<capture::Span> stretch, capture::Item picked) {
   painter.fillRect(QRect({}, layout.size), palette.base());
   if (layout.lanes_area().width() < 1) return;
   TimelinePainter timeline(painter, palette, layout);

@@ -19,7 +19,7 @@
 #include <QToolButton>
 #include <algorithm>
 
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 #include "engine/text/csv_cell.h"
 #include "engine/text/pieces.h"
 #include "engine/text/utf8.h"

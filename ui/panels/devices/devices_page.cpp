@@ -1,8 +1,11 @@
 #include "ui/panels/devices/devices_page.h"
 
 #include <QAction>
+#include <QApplication>
 #include <QBoxLayout>
+#include <QClipboard>
 #include <QComboBox>
+#include <QFileInfo>
 #include <QLabel>
 #include <QPushButton>
 #include <QSettings>
@@ -17,8 +20,11 @@
 #include "ui/panels/devices/device_table.h"
 #include "ui/panels/devices/doctor_panel.h"
 #include "ui/panels/devices/fit_panel.h"
+#include "ui/panels/devices/imported_devices.h"
 #include "ui/panels/devices/measurement_panel.h"
 #include "ui/panels/devices/property_panel.h"
+#include "ui/panels/devices/report_dialogs.h"
+#include "ui/widgets/actions.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/units.h"
@@ -55,7 +61,8 @@ DevicesPage::DevicesPage(EngineLink& link, QWidget* parent)
       properties_(new PropertyPanel),
       measurements_(new MeasurementPanel(link)),
       fits_(new FitPanel(link)),
-      doctor_(new DoctorPanel) {
+      doctor_(new DoctorPanel),
+      imported_(new ImportedDevices(link, this)) {
   create_actions();
   driver_bar_->setObjectName("driver_problems");
   message_bar_->setObjectName("failure");
@@ -88,9 +95,7 @@ DevicesPage::DevicesPage(EngineLink& link, QWidget* parent)
 void DevicesPage::create_actions() {
   const auto action = [this](const QString& text, const QKeySequence& keys, const QString& tip,
                              const std::function<void()>& run) {
-    auto* made = new QAction(text, this);
-    made->setShortcut(keys);
-    made->setToolTip(tip);
+    QAction* made = make_action(this, text, keys, tip);
     connect(made, &QAction::triggered, this, run);
     return made;
   };
@@ -100,10 +105,12 @@ void DevicesPage::create_actions() {
   });
   open_ = action(tr("Open re&port…"), {},
                  tr("Add the devices of a report, clscope's or clinfo's. You can also drop it here."),
-                 [this] { ask_and_open(); });
+                 [this] { open_files(ask_for_reports(this)); });
   save_ = action(tr("&Save report…"), QKeySequence::Save,
-                 tr("Save this machine's devices as JSON, or as Markdown for a bug report"),
-                 [this] { ask_and_save(); });
+                 tr("Save this machine's devices as JSON, or as Markdown for a bug report"), [this] {
+                   if (const QString path = ask_where_to_save_report(this); !path.isEmpty())
+                     save_report_as(path);
+                 });
   copy_ = action(tr("&Copy report"), {},
                  tr("Copy the selected device, or the comparison of several, as Markdown for a ticket"),
                  [this] { copy_report(); });
@@ -111,8 +118,9 @@ void DevicesPage::create_actions() {
   keep_identifiers_->setCheckable(true);
   use_ = action(tr("&Use selected devices"), {}, tr("Run queries and kernels on them"),
                 [this] { table_->use_selected(); });
-  remove_ = action(tr("Remove &imported devices"), QKeySequence::Delete,
-                   tr("Take the selected ones off the table"), [this] { remove_imported(); });
+  remove_ =
+      action(tr("Remove &imported devices"), QKeySequence::Delete, tr("Take the selected ones off the table"),
+             [this] { imported_->remove(table_->selected_devices()); });
   find_ = action(tr("&Find a property"), QKeySequence::Find, {}, [this] {
     tabs_->setCurrentWidget(properties_);
     properties_->focus_search();
@@ -169,6 +177,11 @@ void DevicesPage::connect_parts() {
   connect(rank_mode_, &QComboBox::currentIndexChanged, this, [this](int index) {
     if (index >= 0) table_->set_rank_mode(static_cast<RankMode>(index));
   });
+  connect(imported_, &ImportedDevices::changed, this, &DevicesPage::fill_table);
+  connect(imported_, &ImportedDevices::opened, this, &DevicesPage::select_imported);
+  connect(imported_, &ImportedDevices::file_opened, this, &Page::file_opened);
+  connect(imported_, &ImportedDevices::failed, this, &DevicesPage::show_failure);
+  connect(imported_, &ImportedDevices::storing_failed, this, &Page::status_message);
   connect(fits_, &FitPanel::failed, this, &DevicesPage::show_failure);
   connect(fits_, &FitPanel::fits_changed, this, &DevicesPage::fill_table);
   connect(measurements_, &MeasurementPanel::failed, this, &DevicesPage::show_failure);
@@ -237,7 +250,7 @@ std::vector<ReportedDevice> DevicesPage::own_devices() const {
 
 void DevicesPage::fill_table() {
   std::vector<ReportedDevice> devices = own_devices();
-  devices.insert(devices.end(), imported_.begin(), imported_.end());
+  devices.insert(devices.end(), imported_->devices().begin(), imported_->devices().end());
   fits_->set_devices(devices);
   for (ReportedDevice& device : devices) device.fit = fits_->fit_of(device.info);
   table_->set_devices(std::move(devices));
@@ -303,7 +316,63 @@ void DevicesPage::save_state(QSettings& settings) const {
 
 void DevicesPage::restore_state(QSettings& settings) {
   rank_mode_->setCurrentIndex(std::clamp(settings.value("rank").toInt(), 0, rank_mode_->count() - 1));
-  restore_imported();
+  imported_->restore();
+}
+
+bool DevicesPage::claims_file(const QString& path, const QByteArray& head) const {
+  const bool is_another_kind =
+      QStringList{"cl", "csv", "tsv"}.contains(QFileInfo(path).suffix(), Qt::CaseInsensitive);
+  return !is_another_kind && looks_like_report({head.constData(), static_cast<std::size_t>(head.size())});
+}
+
+void DevicesPage::open_files(const QStringList& paths) {
+  if (paths.isEmpty()) return;
+  message_bar_->clear();
+  imported_->open(paths);
+}
+
+// One device goes whole, in the form that clscope reads back; this machine's has the doctor's findings too.
+void DevicesPage::copy_report() {
+  DeviceReport report{table_->selected_devices()};
+  if (report.devices.empty() || report.devices.front().position != 0) report.problems = findings_;
+  const bool is_table = properties_->is_narrowed_or_compares();
+  QApplication::clipboard()->setText(is_table ? properties_->markdown(identifiers())
+                                              : to_qt(report_markdown(report, identifiers())));
+  Q_EMIT status_message(is_table ? tr("Copied the table as Markdown") : tr("Copied the report as Markdown"));
+}
+
+// An earlier report of the selected device is opened to see what has changed, so the two are compared.
+void DevicesPage::select_imported(const QStringList& ids) {
+  tabs_->setCurrentWidget(properties_);
+  const std::vector<ReportedDevice>& imported = imported_->devices();
+  for (const ReportedDevice& own : table_->selected_devices()) {
+    const auto namesake = std::ranges::find_if(imported, [&](const ReportedDevice& device) {
+      return ids.contains(to_qt(device.info.id)) && device.info.name == own.info.name;
+    });
+    if (own.position != 0 && namesake != imported.end())
+      return table_->select_devices({to_qt(own.info.id), to_qt(namesake->info.id)});
+  }
+  table_->select_devices(ids);
+}
+
+DeviceReport DevicesPage::current_report() const {
+  DeviceReport report{own_devices(), findings_};
+  std::ranges::sort(report.devices, {}, &ReportedDevice::position);
+  return report;
+}
+
+Identifiers DevicesPage::identifiers() const {
+  return keep_identifiers_->isChecked() ? Identifiers::Keep : Identifiers::Omit;
+}
+
+void DevicesPage::save_report_as(const QString& path) {
+  message_bar_->clear();
+  link_.run(
+      this, {.aside = true},
+      [file = path.toStdString(), report = current_report(), kept = identifiers()](
+          Session&, const Progress&) { save_report(file, report, kept); },
+      [this, path] { Q_EMIT status_message(tr("Saved %1").arg(QFileInfo(path).fileName())); },
+      [this](const Failure& failure) { show_failure(failure.message); });
 }
 
 }  // namespace clscope

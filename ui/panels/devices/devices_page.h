@@ -19,6 +19,7 @@ class DoctorPanel;
 class EmptyState;
 class EngineLink;
 class FitPanel;
+class ImportedDevices;
 class MeasurementPanel;
 class MessageBar;
 class PropertyPanel;
@@ -54,15 +55,8 @@ class DevicesPage : public Page {
   void fill_table();
   void show_findings(std::vector<Problem> findings);
   void show_selection();
-  // `key` is the report's on the shelf. Gives the ids of its devices.
-  QStringList import_report(const std::string& key, DeviceReport report);
-  void restore_imported();
-  void keep_imported(const std::string& key);
   void copy_report();
   void select_imported(const QStringList& ids);
-  void remove_imported();
-  void ask_and_open();
-  void ask_and_save();
   DeviceReport current_report() const;
   std::vector<ReportedDevice> own_devices() const;
   Identifiers identifiers() const;
@@ -81,6 +75,7 @@ class DevicesPage : public Page {
   MeasurementPanel* measurements_;
   FitPanel* fits_;
   DoctorPanel* doctor_;
+  ImportedDevices* imported_;
 
   QAction* rescan_ = nullptr;
   QAction* open_ = nullptr;
@@ -94,11 +89,9 @@ class DevicesPage : public Page {
   QAction* fit_ = nullptr;
   QAction* diagnose_ = nullptr;
 
-  std::vector<ReportedDevice> imported_;
   std::map<std::string, Measurements> measured_;  // by device id
   std::vector<Problem> findings_;
   bool rescanning_ = false;
-  bool keeps_imported_ = false;  // from one start to the next, as the window keeps its settings
 };
 
 }  // namespace clscope

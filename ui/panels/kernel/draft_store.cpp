@@ -4,9 +4,9 @@
 #include <QLockFile>
 #include <QUuid>
 
-#include "engine/system/file_replacement.h"
-#include "engine/system/mapped_file.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/mapped_file.h"
+#include "engine/system/files/paths.h"
 #include "engine/workbench/files/launch_file.h"
 #include "ui/widgets/units.h"
 

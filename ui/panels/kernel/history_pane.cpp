@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t kMostRuns = 100;
 constexpr std::uint64_t kMostKeptBytes = 512 << 20;
-constexpr const char* kTag = "kernel history";
+constexpr const char* kHistoryTag = "kernel history";
 
 enum HistoryColumn : std::uint8_t { kNumber, kTime, kOutputs, kEdit };
 
@@ -159,7 +159,7 @@ void HistoryPane::show_selection() {
   show_values_->setVisible(has_pair);
   details_->setVisible(has_pair);
   if (!has_pair) {
-    link_.discard(kTag);
+    link_.discard(kHistoryTag);
     chosen_.reset();
     comparison_.reset();
     verdict_->setText(runs_.empty() ? QString() : tr("Select a later run, or any two, to compare them."));
@@ -168,7 +168,7 @@ void HistoryPane::show_selection() {
   show_values_->setEnabled(false);
   const Run later = runs_[rows.front()];
   link_.run(
-      this, {.tag = kTag, .aside = true},
+      this, {.tag = kHistoryTag, .aside = true},
       [earlier = runs_[rows.back()], later](Session&, const Progress&) {
         return contrast_of(earlier, later);
       },

@@ -6,7 +6,7 @@
 #include <QPushButton>
 #include <QShortcut>
 
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 #include "engine/text/encoding.h"
 #include "engine/workbench/files/source_file.h"
 #include "ui/engine_link.h"

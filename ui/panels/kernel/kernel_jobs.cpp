@@ -17,7 +17,7 @@
 namespace clscope {
 namespace {
 
-const char* const kTag = "kernel";
+const char* const kKernelTag = "kernel";
 constexpr int kPauseMilliseconds = 5000;
 
 std::vector<LoadedColumn> loaded_columns(Session& session, const Progress& /*progress*/) {
@@ -109,7 +109,7 @@ KernelJobs::KernelJobs(EngineLink& link, QObject* parent)
 void KernelJobs::start(const KernelRequest& request) {
   set_running(true);
   search_ = is_tuning(request.work) ? std::optional(Progress()) : std::nullopt;
-  with_columns(request.launch, kTag, [=, this](const Columns& columns) {
+  with_columns(request.launch, kKernelTag, [=, this](const Columns& columns) {
     const auto job = [=, this, link = &link_, processes = processes_, search = search_](
                          Session& session, const Progress& progress) {
       const DeviceInfo device = session.active_devices(progress).front();
@@ -136,7 +136,7 @@ void KernelJobs::start(const KernelRequest& request) {
       });
     };
     link_.run(
-        this, {kTag, title_of(request), true}, job,
+        this, {kKernelTag, title_of(request), true}, job,
         [this](const KernelOutcome& outcome) {
           set_running(false);
           Q_EMIT finished(outcome);
@@ -150,11 +150,11 @@ void KernelJobs::start(const KernelRequest& request) {
 
 void KernelJobs::stop() {
   if (search_ && !search_->cancelled()) return search_->cancel();
-  link_.cancel(kTag);
+  link_.cancel(kKernelTag);
 }
 
 void KernelJobs::abandon() {
-  link_.discard(kTag);
+  link_.discard(kKernelTag);
   set_running(false);
 }
 
@@ -199,7 +199,7 @@ void KernelJobs::with_columns(const Launch& launch, const QString& tag,
     return;
   }
   link_.run(this, {.tag = tag}, &loaded_columns, then, [this](const Failure& failure) {
-    set_running(link_.is_running(kTag));
+    set_running(link_.is_running(kKernelTag));
     Q_EMIT failed(failure);
   });
 }

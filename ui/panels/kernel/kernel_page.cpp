@@ -1,33 +1,34 @@
 #include "ui/panels/kernel/kernel_page.h"
 
 #include <QAction>
+#include <QBoxLayout>
 #include <QDateTime>
 #include <QFileDialog>
 #include <QLabel>
 #include <QSettings>
 #include <QSplitter>
+#include <QToolButton>
 
 #include "engine/cache/build_identity.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 #include "engine/workbench/files/launch_file.h"
 #include "engine/workbench/files/samples.h"
 #include "engine/workbench/files/source_file.h"
 #include "ui/device_choice.h"
 #include "ui/panels/kernel/compare_pane.h"
-#include "ui/panels/kernel/history_pane.h"
-#include "ui/panels/kernel/kernel_jobs.h"
+#include "ui/panels/kernel/draft_bar.h"
+#include "ui/panels/kernel/kernel_runs.h"
+#include "ui/panels/kernel/kernel_toolbar.h"
 #include "ui/panels/kernel/launch_form.h"
 #include "ui/panels/kernel/result_tabs.h"
-#include "ui/panels/profile/profile_pane.h"
+#include "ui/panels/kernel/values_pane.h"
 #include "ui/panels/tune/tune_pane.h"
+#include "ui/widgets/code_editor.h"
 #include "ui/widgets/message_bar.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
 namespace {
-
-// Beyond this, a draft keeps the text without the launch's data, since it is written while the user types.
-constexpr std::size_t kMostDraftData = 2 << 20;
 
 bool is_launch_file(const QString& path) {
   return path.endsWith(to_qt(kLaunchExtension), Qt::CaseInsensitive);
@@ -43,24 +44,154 @@ KernelPage::KernelPage(EngineLink& link, QWidget* parent)
       form_(new LaunchForm),
       results_(new ResultTabs(link)),
       messages_(new MessageBar),
-      recovery_(new MessageBar),
+      drafts_(new DraftBar),
       splitter_(new QSplitter),
-      title_(theme::heading({})),
+      toolbar_(new KernelToolbar),
       status_(theme::plain_label()),
-      route_(theme::caption()) {
+      route_(theme::caption()),
+      runs_(new KernelRuns(link, jobs_,
+                           {source_, form_, results_, messages_, status_, toolbar_->clears_console}, this)) {
   messages_->setObjectName("run messages");
-  make_actions();
   make_layout();
+  connect_toolbar();
+  connect_drafts();
   connect_parts();
   load({samples().front().launch, tr("sample")});
   show_route();
 }
 
-Launch KernelPage::launch() const {
-  Launch launch = form_->launch();
-  launch.programs = source_->programs();
-  return launch;
+void KernelPage::make_layout() {
+  splitter_->setChildrenCollapsible(false);
+  splitter_->addWidget(source_);
+  splitter_->addWidget(form_);
+  splitter_->addWidget(results_);
+  splitter_->setStretchFactor(0, 1);
+  splitter_->setStretchFactor(2, 1);
+  splitter_->setSizes({500, 250, 510});
+  auto* footer = new QHBoxLayout;
+  status_->setAccessibleName(tr("Last run"));
+  status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  route_->setAccessibleName(tr("Route of printf"));
+  route_->setWordWrap(false);
+  footer->addWidget(status_, 1);
+  footer->addWidget(route_);
+  auto* show_build = new QToolButton;
+  show_build->setDefaultAction(toolbar_->show_build);
+  show_build->setAutoRaise(true);
+  footer->addWidget(show_build);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(theme::kMargin, theme::kMargin, theme::kMargin, 2);
+  layout->setSpacing(theme::kSpacing);
+  layout->addWidget(toolbar_);
+  layout->addWidget(drafts_);
+  layout->addWidget(splitter_, 1);
+  layout->addWidget(messages_);  // below, so that the line being edited does not move
+  layout->addLayout(footer);
+  setFocusProxy(source_);
 }
+
+void KernelPage::show_title() {
+  toolbar_->use_in_program->setEnabled(opened_.launch.origin.has_value());
+  const SourcePane& pane = source_->current();
+  QStringList notes;
+  if (!QFileInfo(pane.title()).isAbsolute() && !opened_.origin.isEmpty()) notes << opened_.origin;
+  if (pane.document().file.empty() && !opened_.path.isEmpty()) notes << tr("in %1").arg(opened_.path);
+  if (pane.editor().is_modified()) notes << tr("unsaved");
+  const QString whole = pane.title() + (notes.isEmpty() ? "" : " (" + notes.join(", ") + ")");
+  // A path says most at its ends, and "launch 1 of a capture" at its start.
+  const Qt::TextElideMode cut = notes == QStringList{opened_.origin} ? Qt::ElideRight : Qt::ElideMiddle;
+  toolbar_->show_title(whole, cut);
+}
+
+void KernelPage::connect_toolbar() {
+  const auto on = [this](QAction* action, const std::function<void()>& work) {
+    connect(action, &QAction::triggered, this, work);
+  };
+  on(toolbar_->save, [this] { source_->current().save(); });
+  on(toolbar_->save_as, [this] { source_->current().save_as(); });
+  on(toolbar_->save_launch, [this] { ask_to_save_launch(); });
+  on(toolbar_->new_kernel, [this] { open_launch({.programs = {{{.routine = "untitled.cl"}}}}, tr("new")); });
+  on(toolbar_->stop, [this] { jobs_->stop(); });
+  on(toolbar_->use_in_program, [this] { use_in_program(); });
+  on(toolbar_->fit, [this] { Q_EMIT fit_wanted(); });
+  on(toolbar_->show_build, [this] { Q_EMIT program_activated(runs_->routine()); });
+  on(toolbar_->find, [this] { source_->current().editor().show_find(); });
+  on(toolbar_->comment, [this] { source_->current().editor().toggle_comment(); });
+  on(toolbar_->next_problem, [this] { results_->activate_next_finding(); });
+  addAction(toolbar_->find);
+  connect(toolbar_, &KernelToolbar::work_wanted, runs_, &KernelRuns::start);
+  connect(toolbar_, &KernelToolbar::sample_chosen, this,
+          [this](const Launch& sample) { open_launch(sample, tr("sample")); });
+  connect(jobs_, &KernelJobs::running_changed, toolbar_->stop, &QAction::setEnabled);
+}
+
+void KernelPage::connect_drafts() {
+  const auto keep = [this] {
+    if (source_->is_modified()) drafts_->keep(launch());
+  };
+  draft_timer_.setSingleShot(true);
+  draft_timer_.setInterval(500);
+  connect(&draft_timer_, &QTimer::timeout, this, keep);
+  // A kernel can take the display, and so this window, down with it.
+  connect(runs_, &KernelRuns::starting, this, keep);
+  connect(source_, &ProgramPane::text_changed, this, [this] {
+    if (!draft_timer_.isActive()) draft_timer_.start();
+  });
+  connect(source_, &ProgramPane::title_changed, this, [this] {
+    if (!source_->is_modified()) drafts_->discard();
+  });
+  connect(drafts_, &DraftBar::keeping_failed, this, &Page::status_message);
+  connect(drafts_, &DraftBar::offered, this, [this] {
+    Q_EMIT status_message(tr("Unsaved kernel text was recovered; see the Kernel page"));
+    Q_EMIT attention_wanted();
+  });
+  connect(drafts_, &DraftBar::restore_wanted, this, [this](const Launch& draft) {
+    if (!source_->confirm_discard()) return drafts_->offer_orphan();
+    open([draft] { return Opened{.launch = draft, .unsaved = true, .as_it_is = true}; });
+  });
+}
+
+void KernelPage::connect_parts() {
+  const auto note_saved = [this](const QString& path) { Q_EMIT status_message(tr("Saved %1").arg(path)); };
+  const auto query = [this](const QString& path) { Q_EMIT open_requested({path}); };
+  connect(source_, &ProgramPane::saved, this, note_saved);
+  connect(source_, &ProgramPane::saved, this, &Page::file_opened);
+  connect(source_, &ProgramPane::reloaded, this, [this](const QString& title) {
+    Q_EMIT status_message(tr("Reloaded %1, which changed on disk").arg(title));
+    if (!jobs_->is_running()) build_if_harmless();
+  });
+  connect(source_, &ProgramPane::build_wanted, this, [this] { build_if_harmless(); });
+  connect(source_, &ProgramPane::title_changed, this, &KernelPage::show_title);
+
+  ComparePane* compare = &results_->compare();
+  connect(form_, &LaunchForm::kernel_changed, this,
+          [this, compare] { compare->set_outputs(form_->outputs(), form_->launch().expected); });
+  connect(form_, &LaunchForm::kernel_chosen, source_, &ProgramPane::show_kernel);
+  connect(form_, &LaunchForm::columns_wanted, jobs_, &KernelJobs::list_columns);
+  connect(results_, &ResultTabs::location_activated, source_, &ProgramPane::go_to);
+  connect(&results_->tune(), &TunePane::table_saved, this, query);
+  connect(compare, &ComparePane::expected_changed, form_, &LaunchForm::set_expected);
+  connect(compare, &ComparePane::tolerance_changed, form_, &LaunchForm::set_tolerance);
+  connect(&results_->values(), &ValuesPane::table_saved, this, query);
+  connect(&results_->values(), &ValuesPane::exported, this, note_saved);
+  connect(&results_->values(), &ValuesPane::export_failed, messages_, &MessageBar::show_error);
+
+  connect(runs_, &KernelRuns::starting, this, [this] { needs_build_ = false; });
+  connect(runs_, &KernelRuns::console_wanted, this, &KernelPage::console_wanted);
+  connect(runs_, &KernelRuns::failed, this, &Page::failed);
+  connect(jobs_, &KernelJobs::built, this, &KernelPage::renew_form);
+  connect(jobs_, &KernelJobs::columns_listed, form_, &LaunchForm::set_loaded_columns);
+  connect(jobs_, &KernelJobs::launch_saved, this,
+          [this](const QString&, const Launch& saved) { source_->mark_saved_in_launch(saved.programs); });
+  connect(jobs_, &KernelJobs::launch_saved, this, note_saved);
+  connect(jobs_, &KernelJobs::launch_saved, this, &Page::file_opened);
+  connect(jobs_, &KernelJobs::save_failed, messages_, &MessageBar::show_error);
+  connect(&link_.devices(), &DeviceChoice::active_changed, this, &KernelPage::show_route);
+}
+
+Launch KernelPage::launch() const { return runs_->launch(); }
+QList<QAction*> KernelPage::file_actions() const { return toolbar_->file_actions(); }
+QList<QAction*> KernelPage::page_actions() const { return toolbar_->page_actions(); }
 
 QString KernelPage::memory_key() const {
   if (is_launch_file(opened_.path)) return opened_.path;
@@ -82,7 +213,7 @@ void KernelPage::open(const std::function<Opened()>& read,
       [this](Opened opened) { load(std::move(opened)); },
       [this, on_failure](const Failure& failure) {
         if (on_failure) return on_failure(failure.message);
-        show_error(failure.message);
+        runs_->show_error(failure.message);
         Q_EMIT failed(messages_->text());
       });
 }
@@ -93,16 +224,8 @@ void KernelPage::load(Opened opened) {
   source_->load(opened.launch.programs, std::exchange(opened.saved, {}), opened.unsaved);
   opened_ = std::move(opened);
   show_title();
-  results_->show_run({});
-  results_->profile().reset();
-  results_->tune().show_result({});
-  results_->history().clear();
-  results_->setCurrentIndex(ResultTabs::kValues);
-  has_values_ = has_consent_ = false;
-  for (auto* findings : {&build_findings_, &run_findings_, &check_findings_}) findings->clear();
-  show_findings();
-  messages_->clear();
-  status_->clear();
+  runs_->reset(opened_.path);
+  toolbar_->show_build->setEnabled(false);
 
   // A launch says what its form holds, so there the earlier typing is only offered.
   const Launch& given = opened_.launch;
@@ -122,9 +245,8 @@ void KernelPage::load(Opened opened) {
   if (needs_build_ && (isVisible() || opened_.run)) build_if_harmless(opened_.run);
   if (!opened_.path.isEmpty() && !opened_.as_it_is) Q_EMIT file_opened(opened_.path);
   if (opened_.unsaved) {
-    keep_draft();
-    draft_thread_.start([this] { drafts_.discard_orphan(); });
-    offer_recovery();
+    drafts_->keep(launch());
+    drafts_->drop_orphan();
   }
 }
 
@@ -144,18 +266,22 @@ void KernelPage::remember_form(FormMemory& forms) const {
 
 void KernelPage::build_if_harmless(bool run) {
   needs_build_ = false;
-  const KernelWork work = run ? KernelWork::Run : KernelWork::Build;
-  for (const ProgramCode& program : source_->programs()) {
-    const std::string risk = risk_of_building(program);
-    if (risk.empty() || has_consent_) continue;
-    status_->setText(tr("Not built."));
-    messages_->show_message(theme::Tone::Warning, to_qt(risk.substr(0, 600)));
-    messages_->add_button(run ? tr("Run anyway") : tr("Build anyway"), [this, work] { start(work); });
-    return;
-  }
-  const bool had_consent = has_consent_;
-  start(work);
-  has_consent_ = had_consent;
+  runs_->start_if_harmless(run ? KernelWork::Run : KernelWork::Build);
+}
+
+void KernelPage::renew_form(const std::vector<ProgramOutline>& outlines,
+                            const std::vector<ProgramCode>& programs) {
+  const bool is_first = form_->outlines().empty();
+  const bool is_unedited = FormMemory::same_form(launch(), form_as_loaded_.value());
+  form_->set_outlines(outlines, programs);
+  if (is_unedited) form_as_loaded_ = launch();  // which now has its kernels' and arguments' names
+  const LaunchStep step = form_->launch().steps.at(form_->current_step());
+  if (is_first && !opened_.launch.steps.front().kernel.empty() && !source_->is_modified() &&
+      outlines.at(step.program).kernels.size() > 1)
+    source_->show_kernel(step.program, to_qt(step.kernel));
+  // The cache keeps no other kind.
+  toolbar_->show_build->setEnabled(programs.front().form == ProgramForm::Source &&
+                                   !programs.front().link_options);
 }
 
 void KernelPage::showEvent(QShowEvent* event) {
@@ -268,7 +394,7 @@ bool KernelPage::is_busy() const { return jobs_->is_running(); }
 
 void KernelPage::save_state(QSettings& settings) const {
   settings.setValue("splitter", splitter_->saveState());
-  settings.setValue("clears_console", clears_console_->isChecked());
+  settings.setValue("clears_console", toolbar_->clears_console->isChecked());
   const Launch last = launch();
   FormMemory forms = forms_;
   remember_form(forms);
@@ -281,7 +407,7 @@ void KernelPage::save_state(QSettings& settings) const {
 
 void KernelPage::restore_state(QSettings& settings) {
   splitter_->restoreState(settings.value("splitter").toByteArray());
-  clears_console_->setChecked(settings.value("clears_console").toBool());
+  toolbar_->clears_console->setChecked(settings.value("clears_console").toBool());
   forms_.restore(settings);
   const std::string last = settings.value("launch").toString().toStdString();
   const QString file = settings.value("file").toString();
@@ -300,55 +426,15 @@ void KernelPage::restore_state(QSettings& settings) {
   } else if (const auto typed = forms_.recall(memory_key(), opened_.launch)) {
     load_form(*typed);
   }
-  offer_recovery();
+  drafts_->offer_orphan();
 }
 
 bool KernelPage::confirm_close() {
   if (!source_->confirm_discard()) return false;
   draft_timer_.stop();
-  draft_thread_.start([this] { drafts_.discard(); });
+  drafts_->discard();
   jobs_->stop();
   return true;
-}
-
-void KernelPage::keep_draft() {
-  if (!source_->is_modified()) return;
-  Launch draft = launch();
-  std::size_t bytes = 0;
-  std::erase_if(draft.data,
-                [&](const auto& entry) { return (bytes += entry.second.size()) > kMostDraftData; });
-  draft_thread_.start([this, draft = std::move(draft)] {
-    try {
-      drafts_.keep(draft);
-    } catch (const Error& error) {
-      const QString message = tr("Unsaved text cannot be kept against a crash: %1").arg(to_qt(error.what()));
-      QMetaObject::invokeMethod(this, [this, message] { Q_EMIT status_message(message); });
-    }
-  });
-}
-
-void KernelPage::offer_recovery() {
-  draft_thread_.start([this] {
-    if (std::optional<Launch> draft = drafts_.claim_orphan())
-      QMetaObject::invokeMethod(this, [this, draft = std::move(*draft)] { offer_draft(draft); });
-  });
-}
-
-void KernelPage::offer_draft(const Launch& draft) {
-  const ProgramCode& first = draft.programs.front();
-  recovery_->show_message(theme::Tone::Warning,
-                          tr("clscope ended with unsaved changes to %1.")
-                              .arg(to_qt(first.file.empty() ? first.main.routine : first.file.native())));
-  recovery_->add_button(tr("Restore"), [this, launch = draft] {
-    if (!source_->confirm_discard()) return offer_recovery();
-    open([launch] { return Opened{.launch = launch, .unsaved = true, .as_it_is = true}; });
-  });
-  recovery_->add_button(tr("Discard"), [this] {
-    draft_thread_.start([this] { drafts_.discard_orphan(); });
-    offer_recovery();
-  });
-  Q_EMIT status_message(tr("Unsaved kernel text was recovered; see the Kernel page"));
-  Q_EMIT attention_wanted();
 }
 
 void KernelPage::show_route() {

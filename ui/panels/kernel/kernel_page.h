@@ -1,31 +1,26 @@
 // The Kernel page: edit a launch's sources and arguments, and run, check, profile, tune or compare it.
 #pragma once
 
-#include <QThreadPool>
 #include <QTimer>
 
-#include "engine/workbench/results/finding.h"
-#include "ui/panels/kernel/draft_store.h"
 #include "ui/panels/kernel/form_memory.h"
 #include "ui/panels/kernel/program_pane.h"
 #include "ui/panels/page.h"
 
 class QLabel;
-class QMenu;
 class QSplitter;
 
 namespace clscope {
 
+class DraftBar;
 class EngineLink;
 class KernelJobs;
+class KernelRuns;
+class KernelToolbar;
 class LaunchForm;
 class MessageBar;
-class ProgramBuildError;
 class ResultTabs;
-struct Failure;
-struct KernelOutcome;
-struct RunResult;
-enum class KernelWork : std::uint8_t;
+struct ProgramOutline;
 
 class KernelPage : public Page {
   Q_OBJECT
@@ -51,8 +46,8 @@ class KernelPage : public Page {
   void save_state(QSettings& settings) const override;
   void restore_state(QSettings& settings) override;
   bool confirm_close() override;
-  QList<QAction*> file_actions() const override { return file_actions_; }
-  QList<QAction*> page_actions() const override { return page_actions_; }
+  QList<QAction*> file_actions() const override;
+  QList<QAction*> page_actions() const override;
 
  Q_SIGNALS:
   // The console has printf or a build log that the user should see.
@@ -62,11 +57,12 @@ class KernelPage : public Page {
   // The captured program is to run with this launch file in place of its own kernel.
   void use_wanted(const QString& launch_file);
   void fit_wanted();
+  // For the Cache page to show.
+  void program_activated(const QString& routine);
 
  protected:
   void showEvent(QShowEvent* event) override;
   void hideEvent(QHideEvent* event) override;
-  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   struct Opened {
@@ -79,11 +75,9 @@ class KernelPage : public Page {
     SavedSources saved;
   };
 
-  // In kernel_page_layout.cpp.
-  void make_actions();
-  QMenu* make_samples_menu();
-  QLayout* make_button_row();
   void make_layout();
+  void connect_toolbar();
+  void connect_drafts();
   void connect_parts();
   void show_title();
 
@@ -92,29 +86,12 @@ class KernelPage : public Page {
   void load(Opened opened);
   void load_form(const Launch& launch);
   void build_if_harmless(bool run = false);
+  void renew_form(const std::vector<ProgramOutline>& outlines, const std::vector<ProgramCode>& programs);
   QString memory_key() const;
   void remember_form(FormMemory& forms) const;
   void ask_to_save_launch();
   void use_in_program();
-  void keep_draft();
-  void offer_draft(const Launch& draft);
-  void offer_recovery();
   void show_route();
-
-  // In kernel_page_runs.cpp.
-  void start(KernelWork work);
-  QString routine() const;
-  void log(const QString& text);
-  void show_error(const QString& message);
-  void offer_check();
-  void show_findings(const QString& verdict = {});
-  void show_built(const std::vector<ProgramOutline>& outlines, const std::vector<ProgramCode>& programs);
-  void show_outcome(const KernelOutcome& outcome);
-  void use_values(const Texts& values, std::size_t step);
-  void show_verdicts(const RunResult& run, bool checked);
-  void show_failure(const Failure& failure);
-  void show_build_error(const ProgramBuildError& error);
-  void show_unfinished_run(const Failure& failure);
 
   EngineLink& link_;
   KernelJobs* jobs_;
@@ -122,34 +99,17 @@ class KernelPage : public Page {
   LaunchForm* form_;
   ResultTabs* results_;
   MessageBar* messages_;
-  MessageBar* recovery_;
+  DraftBar* drafts_;
   QSplitter* splitter_;
-  QLabel* title_;
+  KernelToolbar* toolbar_;
   QLabel* status_;
   QLabel* route_;
-  QList<QAction*> file_actions_;
-  QList<QAction*> page_actions_;
-  QList<QAction*> button_actions_;
-  QAction* use_ = nullptr;
-  QAction* clears_console_ = nullptr;
-  DraftStore drafts_;
-  QThreadPool draft_thread_;  // alone uses `drafts_`, in the order of asking
+  KernelRuns* runs_;
   QTimer draft_timer_;
   FormMemory forms_;
   Opened opened_;  // without its saved sources
   std::optional<Launch> form_as_loaded_;
-
-  std::vector<Finding> build_findings_;
-  std::vector<Finding> run_findings_;
-  std::vector<Finding> check_findings_;        // they stay until the next Check
-  std::vector<ProgramCode> checked_programs_;  // as they were then
-  std::vector<ProgramCode> started_programs_;  // of the latest work
-  KernelWork work_{};
-  bool launched_ = false;  // the latest work got as far as the kernel
-  bool has_values_ = false;
   bool needs_build_ = false;  // once the page is shown
-  bool has_consent_ = false;  // the user has started a build of what is open
-  int runs_ = 0;
 };
 
 }  // namespace clscope

@@ -23,7 +23,7 @@ namespace clscope {
 namespace {
 
 constexpr int kFollowMilliseconds = 250;
-constexpr const char* kTag = "kernel printf";
+constexpr const char* kPrintedTag = "kernel printf";
 
 QString count_of(const PrintedLines& lines) {
   QString text = count_text(lines.kept, "line");
@@ -60,7 +60,7 @@ PrintedPane::PrintedPane(EngineLink& link, QWidget* parent)
   connect(filter_, &QLineEdit::textChanged, this, &PrintedPane::refresh);
   connect(order_, &QComboBox::currentIndexChanged, this, &PrintedPane::refresh);
   connect(&following_, &QTimer::timeout, this, [this] {
-    if (lines() != shown_lines_ && !link_.is_running(kTag)) refresh();
+    if (lines() != shown_lines_ && !link_.is_running(kPrintedTag)) refresh();
   });
   auto* row = new QHBoxLayout;
   row->addWidget(filter_, 1);
@@ -91,7 +91,7 @@ void PrintedPane::make_view() {
 }
 
 void PrintedPane::follow(std::shared_ptr<const PrintedText> text) {
-  link_.discard(kTag);
+  link_.discard(kPrintedTag);
   text_ = std::move(text);
   shown_lines_.reset();
   following_.start(kFollowMilliseconds);
@@ -105,7 +105,7 @@ void PrintedPane::stop_following() {
 
 void PrintedPane::clear() {
   following_.stop();
-  link_.discard(kTag);
+  link_.discard(kPrintedTag);
   text_.reset();
   show_lines({});
 }
@@ -115,7 +115,7 @@ std::uint64_t PrintedPane::lines() const { return text_ ? text_->lines() : 0; }
 void PrintedPane::refresh() {
   if (!text_) return;
   link_.run(
-      this, {.tag = kTag, .aside = true},
+      this, {.tag = kPrintedTag, .aside = true},
       [text = text_, filter = filter_->text().toStdString(),
        order = static_cast<LineOrder>(order_->currentIndex())](Session&, const Progress& progress) {
         return text->choose(filter, order, progress);

@@ -4,7 +4,7 @@
 #include <QFileDialog>
 #include <QMessageBox>
 
-#include "engine/system/file_replacement.h"
+#include "engine/system/files/file_replacement.h"
 #include "engine/text/encoding.h"
 #include "engine/workbench/files/source_file.h"
 #include "ui/engine_link.h"

@@ -16,6 +16,7 @@
 #include <cmath>
 
 #include "engine/export/csv_export.h"
+#include "engine/system/files/paths.h"
 #include "engine/workbench/arguments/struct_text.h"
 #include "engine/workbench/results/array_export.h"
 #include "ui/engine_link.h"
@@ -90,6 +91,7 @@ ValuesPane::ValuesPane(EngineLink& link, QWidget* parent)
       lanes_(new QComboBox),
       width_(new QSpinBox),
       index_(new QLineEdit),
+      query_(new QPushButton(tr("Query"))),
       export_(new QPushButton(tr("Export…"))),
       summary_(theme::caption()) {
   make_table();
@@ -140,8 +142,11 @@ QLayout* ValuesPane::make_choices() {
 QLayout* ValuesPane::make_footer() {
   export_->setToolTip(tr("Save the buffer as CSV, NumPy, PNG, JSON or raw bytes"));
   connect(export_, &QPushButton::clicked, this, &ValuesPane::ask_to_export);
+  name_control(query_, tr("Query the buffer"), tr("Open the buffer as a table on the Query page"));
+  connect(query_, &QPushButton::clicked, this, &ValuesPane::save_table);
   auto* row = new QHBoxLayout;
   row->addWidget(summary_, 1);
+  row->addWidget(query_, 0, Qt::AlignTop);
   row->addWidget(export_, 0, Qt::AlignTop);
   return row;
 }
@@ -192,7 +197,7 @@ void ValuesPane::choose_step() {
   if (result_)
     shown_ = {result_, is_last ? &result_->arrays : &result_->steps.at(steps_->currentIndex()).arrays};
   shown_comparison_ = is_last ? comparison_ : nullptr;
-  for (QWidget* control : std::initializer_list<QWidget*>{arrays_, view_choice_, index_, export_})
+  for (QWidget* control : std::initializer_list<QWidget*>{arrays_, view_choice_, index_, query_, export_})
     control->setEnabled(current() != nullptr);
   choose_array();
 }
@@ -357,6 +362,21 @@ void ValuesPane::ask_to_export() {
   if (path.isEmpty()) return;
   if (QFileInfo(path).suffix().isEmpty()) path += filter.section('*', 1).chopped(1);
   export_to(path);
+}
+
+void ValuesPane::save_table() {
+  const NamedArray* array = current();
+  if (array == nullptr) return;
+  link_.run(
+      this, {.tag = "buffer table", .title = tr("Writing %1").arg(to_qt(array->name)), .aside = true},
+      [array = *array](Session&, const Progress& progress) {
+        const std::filesystem::path folder = state_folder() / "buffers";
+        create_private_folder(folder);
+        const std::filesystem::path file = folder / std::filesystem::path(array.name + ".csv").filename();
+        export_array(array, file, progress);
+        return to_qt(file.native());
+      },
+      [this](const QString& path) { Q_EMIT table_saved(path); });
 }
 
 void ValuesPane::export_to(const QString& path) {

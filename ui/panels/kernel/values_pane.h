@@ -36,6 +36,7 @@ class ValuesPane : public QWidget {
   void protect(std::vector<std::filesystem::path> inputs) { inputs_ = std::move(inputs); }
 
  Q_SIGNALS:
+  void table_saved(const QString& path);  // for the Query page
   void exported(const QString& path);
   void export_failed(const QString& message);
 
@@ -55,6 +56,7 @@ class ValuesPane : public QWidget {
   void go_to(std::size_t element, std::size_t lane);
   void copy() const;
   void ask_to_export();
+  void save_table();
 
   EngineLink& link_;
   std::shared_ptr<const RunResult> result_;
@@ -75,6 +77,7 @@ class ValuesPane : public QWidget {
   QComboBox* lanes_;
   QSpinBox* width_;
   QLineEdit* index_;
+  QPushButton* query_;
   QPushButton* export_;
   QLabel* summary_;
 };

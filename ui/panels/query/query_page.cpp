@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "engine/capture/views/sheets.h"
+#include "engine/workbench/files/source_file.h"
 #include "ui/device_choice.h"
 #include "ui/panels/query/state/exploration.h"
 #include "ui/panels/query/state/row_feed.h"
@@ -159,7 +160,22 @@ void QueryPage::connect_recovery() {
 }
 
 bool QueryPage::claims_file(const QString& path, const QByteArray& head) const {
-  return is_workspace(path, head);
+  return is_workspace(path, head) || is_sql_file(path);
+}
+
+bool QueryPage::is_sql_file(const QString& path) { return path.endsWith(".sql", Qt::CaseInsensitive); }
+
+void QueryPage::open_sql(const QString& path) {
+  link_.run(
+      this, {.tag = "open sql", .aside = true},
+      [file = absolute_path(path)](Session&, const Progress&) { return to_qt(read_source(file)); },
+      [this, path](const QString& sql) {
+        QueryBar& bar = analysis_->query_bar();
+        bar.history().add(bar.editor().text());
+        run_query(sql.trimmed());
+        Q_EMIT file_opened(path);
+      },
+      [this](const Failure& failure) { report(failure.message); });
 }
 
 void QueryPage::open_files(const QStringList& paths) {

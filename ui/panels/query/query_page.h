@@ -37,6 +37,10 @@ class QueryPage : public Page {
   // Its tables replace those of an earlier capture.
   void open_capture(const QString& path);
   void open_sample();
+  void browse(bool as_one_table);
+  // Runs the file's query, once the tables that are being loaded are there.
+  void open_sql(const QString& path);
+  static bool is_sql_file(const QString& path);
   // Once the files that are loading have loaded.
   void run_query(const QString& sql);
   void save_workspace(const QString& path);
@@ -59,7 +63,6 @@ class QueryPage : public Page {
   void make_actions();
   void connect_tables();
   void connect_query(EngineLink& link);
-  void browse(bool as_one_table);
   void ask_where_to_save();
   void restore(Workspace workspace);
   Workspace current_workspace() const;

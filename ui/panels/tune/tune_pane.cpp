@@ -11,8 +11,8 @@
 #include <QSpinBox>
 #include <QTableView>
 
-#include "engine/system/file_replacement.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/paths.h"
 #include "ui/engine_link.h"
 #include "ui/panels/tune/trials_chart.h"
 #include "ui/panels/tune/trials_model.h"

@@ -5,7 +5,7 @@
 
 #include "engine/cache/cache_listing.h"
 #include "engine/opencl/handles.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
 #include "tests/engine/cache/threads/stand_in_driver.h"
 
 namespace clscope {

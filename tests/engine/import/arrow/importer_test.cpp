@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/mapped_file.h"
 #include "tests/support/imported.h"
 #include "tests/support/places.h"
 

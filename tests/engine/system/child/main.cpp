@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <thread>
 
-#include "engine/system/message_frame.h"
-#include "engine/system/parent_link.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/paths.h"
+#include "engine/system/process/message_frame.h"
+#include "engine/system/process/parent_link.h"
 
 namespace clscope {
 namespace {

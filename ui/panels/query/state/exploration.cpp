@@ -11,7 +11,7 @@ constexpr int kBrushRestMilliseconds = 200;
 constexpr int kSliderRestMilliseconds = 700;  // long enough to see the band between two key presses
 constexpr int kBlankMilliseconds = 80;  // a quicker query replaces the last one's findings without a flicker
 constexpr double kSlowMilliseconds = 100;
-constexpr auto kTag = "query";
+constexpr auto kQueryTag = "query";
 
 }  // namespace
 
@@ -25,7 +25,7 @@ Exploration::Exploration(EngineLink& link, QObject* parent)
   connect(&blank_, &QTimer::timeout, this, &Exploration::findings_changed);
 }
 
-bool Exploration::is_busy() const { return rest_.isActive() || link_.is_running(kTag); }
+bool Exploration::is_busy() const { return rest_.isActive() || link_.is_running(kQueryTag); }
 
 void Exploration::ask(const Query& query, const std::optional<ChartChoice>& chart) {
   if (chart || !query.differs_only_in_rows(question_.query)) question_.chart = chart.value_or(ChartChoice{});
@@ -45,7 +45,7 @@ void Exploration::rewrite(const Query& query) {
 
 void Exploration::ask_again() {
   if (question_.query.empty()) return;
-  if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(question_.query.sql()));
+  if (last_change_ == Change::Brush) Q_EMIT sql_rewritten(QString::fromStdString(question_.query.sql()));
   run();
 }
 
@@ -57,7 +57,7 @@ void Exploration::restore(const Question& question) {
 
 void Exploration::stop() {
   if (!is_busy()) return;
-  link_.discard(kTag);
+  link_.discard(kQueryTag);
   fail({.cancelled = true});
 }
 
@@ -68,14 +68,14 @@ void Exploration::clear() {
 }
 
 void Exploration::brush(const std::string& column, const std::optional<ColumnRange>& range, bool moving) {
-  // The chart under the hand must not give way to another column's.
+  // The chart under the pointer must not give way to another column's.
   if (question_.view == QueryView::Chart) question_.chart = {ChartKind::Histogram, column};
   const Query query = question_.query.with_range(column, range);
   const bool changed = std::exchange(question_.query, query) != query;
-  brushing_ = true;
+  last_change_ = Change::Brush;
   if (changed) {
     rest_.start(kBrushRestMilliseconds);
-    follow_hand();
+    follow_drag();
   }
   if (!moving && rest_.isActive()) settle();
 }
@@ -83,13 +83,13 @@ void Exploration::brush(const std::string& column, const std::optional<ColumnRan
 void Exploration::set_bits(int bits, bool held) {
   const bool changed = std::exchange(question_.bits, bits) != bits;
   if (question_.query.empty() || !findings_.why_no_bounds.empty()) return;
-  brushing_ = false;
+  last_change_ = Change::Bits;
   if (held) {
     rest_.stop();
   } else {
     rest_.start(changed ? kSliderRestMilliseconds : 0);
   }
-  if (changed) follow_hand();
+  if (changed) follow_drag();
 }
 
 void Exploration::set_exact(bool exact) {
@@ -151,40 +151,44 @@ void Exploration::forget() {
 
 void Exploration::run() {
   rest_.stop();
-  hand_moved_ = following_ = brushing_ = false;
+  estimating_ = NotEstimating{};
+  last_change_ = Change::Query;
   findings_ = {question_.query};
   Q_EMIT asked();
   if (question_.query.empty()) {
-    link_.discard(kTag);
+    link_.discard(kQueryTag);
     enter(Stage::Idle);
     return;
   }
   stage_ = Stage::Working;
   blank_.start();
-  glance();
+  estimate(BeforeAnswer{});
 }
 
 // Cancelling at every mouse move would show nothing on a table that takes longer than a move. So a step
 // is left to finish, and its SQL reaches the editor together with its bounds.
-void Exploration::follow_hand() {
-  hand_moved_ = std::exchange(following_, true);
-  if (!hand_moved_) glance(true);
+void Exploration::follow_drag() {
+  if (auto* step = std::get_if<DuringDrag>(&estimating_)) {
+    step->is_outdated = true;
+  } else {
+    estimate(DuringDrag{}, true);
+  }
 }
 
 void Exploration::settle() {
   rest_.stop();
-  const bool step_running = std::exchange(following_, false);
-  if (std::exchange(hand_moved_, false)) {
-    glance(true);
-  } else if (!step_running && stage_ == Stage::Bounds) {
+  if (const auto* step = std::get_if<DuringDrag>(&estimating_)) {
+    if (step->is_outdated) return estimate(BeforeAnswer{}, true);
+    estimating_ = BeforeAnswer{};
+  } else if (std::holds_alternative<NotEstimating>(estimating_) && stage_ == Stage::Bounds) {
     enter(go_on());
   }
 }
 
 // From bounds that are up to date, to whatever is still missing.
 Exploration::Stage Exploration::go_on() {
-  if (skimmed_) {
-    glance();
+  if (findings_.only_counted) {
+    estimate(BeforeAnswer{});
   } else if (question_.exact) {
     finish();
   } else {
@@ -193,39 +197,38 @@ Exploration::Stage Exploration::go_on() {
   return Stage::Working;
 }
 
-void Exploration::glance(bool may_skim) {
-  glancing_ = true;
-  const auto shape = may_skim && brushing_ && slow_ ? findings_.shape : nullptr;
+void Exploration::estimate(Estimating purpose, bool may_only_count) {
+  estimating_ = purpose;
+  const bool brushing = last_change_ == Change::Brush;
+  const bool only_counts = may_only_count && brushing && bounds_milliseconds_ > kSlowMilliseconds;
   link_.run(
-      this, {kTag, tr("Running the query")},
-      [steps = steps_, question = question_, brushing = brushing_, shape](Session& session,
-                                                                          const Progress& progress) {
+      this, {kQueryTag, tr("Running the query")},
+      [steps = steps_, question = question_, brushing, shape = only_counts ? findings_.shape : nullptr](
+          Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
-        return shape ? steps->skim(engine, question, shape, progress)
-                     : steps->glance(engine, question, brushing, progress);
+        return shape ? steps->estimate_count(engine, question, shape, progress)
+                     : steps->estimate(engine, question, brushing, progress);
       },
-      [this, skimmed = shape != nullptr](Findings findings) {
-        glancing_ = false;
-        skimmed_ = skimmed;
-        findings_ = std::move(findings);
-        if (!skimmed && findings_.estimate) slow_ = findings_.estimate->milliseconds > kSlowMilliseconds;
-        table_ = findings_.shape->outline.table;
-        if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(findings_.query.sql()));
-        Q_EMIT asked();
-        const bool following = std::exchange(following_, false);
-        if (!findings_.estimate) {
-          hand_moved_ = false;
-          return enter(Stage::Exact);
-        }
-        if (hand_moved_) follow_hand();
-        enter(following ? Stage::Bounds : go_on());
-      },
+      [this](Findings findings) { take_estimate(std::move(findings)); },
       [this](const Failure& failure) { fail(failure); });
+}
+
+void Exploration::take_estimate(Findings findings) {
+  const Estimating purpose = std::exchange(estimating_, NotEstimating{});
+  findings_ = std::move(findings);
+  if (findings_.estimate && !findings_.only_counted) bounds_milliseconds_ = findings_.estimate->milliseconds;
+  table_ = findings_.shape->outline.table;
+  if (last_change_ == Change::Brush) Q_EMIT sql_rewritten(QString::fromStdString(findings_.query.sql()));
+  Q_EMIT asked();
+  if (!findings_.estimate) return enter(Stage::Exact);
+  const auto* step = std::get_if<DuringDrag>(&purpose);
+  if (step != nullptr && step->is_outdated) follow_drag();
+  enter(step != nullptr ? Stage::Bounds : go_on());
 }
 
 void Exploration::finish() {
   link_.run(
-      this, {kTag, tr("Running the query")},
+      this, {kQueryTag, tr("Running the query")},
       [this, &link = link_, steps = steps_, question = question_, first = findings_.estimate](
           Session& session, const Progress& progress) {
         const auto show_step = [&](const Bounds& step) {
@@ -251,11 +254,11 @@ void Exploration::finish() {
 
 void Exploration::refresh_pictures() {
   // A query that is still at work draws its pictures when it ends, from the question as it is then.
-  if (glancing_ && link_.is_running(kTag)) return glance();
+  if (!std::holds_alternative<NotEstimating>(estimating_)) return estimate(estimating_);
   if (stage_ == Stage::Working || !findings_.shape) return;
   const std::optional<int> bits = findings_.result ? std::nullopt : std::optional(findings_.estimate->bits);
   link_.run(
-      this, {kTag, tr("Drawing the chart")},
+      this, {kQueryTag, tr("Drawing the chart")},
       [steps = steps_, question = question_, shape = findings_.shape, bits](Session& session,
                                                                             const Progress& progress) {
         return steps->pictures(session.queries(progress), question, *shape, bits, false, progress);
@@ -269,13 +272,13 @@ void Exploration::refresh_pictures() {
 
 void Exploration::fail(const Failure& failure) {
   rest_.stop();
-  following_ = hand_moved_ = glancing_ = false;
+  estimating_ = NotEstimating{};
   if (failure.cancelled) {
     question_.query = findings_.query;  // a brush that got no further is taken back
     return enter(findings_.result ? Stage::Exact : Stage::Stopped);
   }
   findings_ = {question_.query};
-  if (brushing_) Q_EMIT sql_rewritten(QString::fromStdString(question_.query.sql()));
+  if (last_change_ == Change::Brush) Q_EMIT sql_rewritten(QString::fromStdString(question_.query.sql()));
   Q_EMIT asked();
   enter(Stage::Failed);
   Q_EMIT failed(failure);

@@ -3,6 +3,7 @@
 
 #include <QObject>
 #include <QTimer>
+#include <variant>
 
 #include "ui/engine_link.h"
 #include "ui/panels/query/state/findings.h"
@@ -36,8 +37,8 @@ class Exploration : public QObject {
   void stop();
   void clear();
 
-  // Replaces a column's range. While the hand moves, bounds follow it as fast as the device gives them;
-  // the answer comes when it rests.
+  // Replaces a column's range. While the pointer is `moving`, bounds follow it as fast as the device gives
+  // them; the answer comes when it rests.
   void brush(const std::string& column, const std::optional<ColumnRange>& range, bool moving);
   // Bounds alone while the slider is `held`.
   void set_bits(int bits, bool held);
@@ -63,11 +64,21 @@ class Exploration : public QObject {
   void failed(const clscope::Failure& failure);
 
  private:
+  // What a job for bounds is under way for, if one is.
+  struct NotEstimating {};
+  struct BeforeAnswer {};
+  struct DuringDrag {
+    bool is_outdated = false;  // the brush or the slider has moved since it began
+  };
+  using Estimating = std::variant<NotEstimating, BeforeAnswer, DuringDrag>;
+  enum class Change : std::uint8_t { Query, Brush, Bits };
+
   void run();
-  void follow_hand();
+  void follow_drag();
   void settle();
   Stage go_on();
-  void glance(bool may_skim = false);
+  void estimate(Estimating purpose, bool may_only_count = false);
+  void take_estimate(Findings findings);
   void finish();
   void refresh_pictures();
   void fail(const Failure& failure);
@@ -81,12 +92,9 @@ class Exploration : public QObject {
   Stage stage_ = Stage::Idle;
   QTimer rest_;
   QTimer blank_;
-  bool glancing_ = false;
-  bool slow_ = false;        // the query's own bounds take too long to follow the hand
-  bool skimmed_ = false;     // so the findings lack them
-  bool following_ = false;   // the running job is one step behind a moving hand
-  bool hand_moved_ = false;  // since that job began
-  bool brushing_ = false;    // the query was last changed by a brush
+  Estimating estimating_;
+  Change last_change_ = Change::Query;
+  double bounds_milliseconds_ = 0;  // that the whole query's bounds last took
 };
 
 }  // namespace clscope

@@ -72,6 +72,7 @@ struct Findings {
   std::shared_ptr<const Excerpt> result;
   std::shared_ptr<const Pictures> pictures;
   std::string why_no_bounds;  // if the result came without any, as DuckDB's does
+  bool only_counted = false;  // the estimate bounds the number of rows, and none of the query's values
 };
 
 }  // namespace clscope

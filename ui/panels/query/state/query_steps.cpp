@@ -66,8 +66,8 @@ std::vector<Row> rows_to_show(QueryEngine& engine, const Answer& answer, std::ui
   return rows;
 }
 
-Findings QuerySteps::glance(QueryEngine& engine, const Question& question, bool brushing,
-                            const Progress& progress) {
+Findings QuerySteps::estimate(QueryEngine& engine, const Question& question, bool brushing,
+                              const Progress& progress) {
   if (!brushing) unbrushed_ = question.query;
   Bounds bounds;
   try {
@@ -97,16 +97,19 @@ Findings QuerySteps::answer_without_bounds(QueryEngine& engine, const Question& 
   return findings;
 }
 
-Findings QuerySteps::skim(QueryEngine& engine, const Question& question,
-                          std::shared_ptr<const ResultShape> shape, const Progress& progress) {
+Findings QuerySteps::estimate_count(QueryEngine& engine, const Question& question,
+                                    std::shared_ptr<const ResultShape> shape, const Progress& progress) {
   Bounds bounds = engine.bounds(question.query.counting(), question.bits, progress);
   bounds.columns = shape->columns;
   bounds.low.clear();
   bounds.high.clear();
   bounds.groups = 0;
   auto drawn = std::make_shared<Pictures>(pictures(engine, question, *shape, question.bits, true, progress));
-  return {question.query, std::move(shape), std::make_shared<Bounds>(std::move(bounds)), nullptr,
-          std::move(drawn)};
+  return {.query = question.query,
+          .shape = std::move(shape),
+          .estimate = std::make_shared<Bounds>(std::move(bounds)),
+          .pictures = std::move(drawn),
+          .only_counted = true};
 }
 
 Excerpt QuerySteps::finish(QueryEngine& engine, const Question& question, const Bounds& first,

@@ -15,11 +15,11 @@ class QuerySteps {
  public:
   // The bounds, and the pictures from as many bits. A `brushing` step reuses exact histograms. For a query
   // that has no bounds, its answer at once.
-  Findings glance(QueryEngine& engine, const Question& question, bool brushing, const Progress& progress);
+  Findings estimate(QueryEngine& engine, const Question& question, bool brushing, const Progress& progress);
 
-  // As a brushing glance(), but it bounds only the count of rows, for a query too slow to follow the hand.
-  Findings skim(QueryEngine& engine, const Question& question, std::shared_ptr<const ResultShape> shape,
-                const Progress& progress);
+  // As a brushing estimate(), but it bounds only the count of rows, for a query too slow to follow a drag.
+  Findings estimate_count(QueryEngine& engine, const Question& question,
+                          std::shared_ptr<const ResultShape> shape, const Progress& progress);
 
   // The exact answer; a slow one reports tighter bounds on the way.
   Excerpt finish(QueryEngine& engine, const Question& question, const Bounds& first,
@@ -49,7 +49,7 @@ class QuerySteps {
   Query query_;  // of the two answers
   std::optional<Answer> result_;
   std::optional<Answer> matching_;
-  Query unbrushed_;  // which decides the axes, so that they hold still under the hand
+  Query unbrushed_;  // which decides the axes, so that they hold still under the pointer
   HistogramSource histograms_;
 };
 

@@ -11,7 +11,7 @@
 namespace clscope {
 namespace {
 
-constexpr auto kTag = "query.rows";
+constexpr auto kRowsTag = "query.rows";
 
 template <class Cell>
 std::vector<Cell> picked(std::span<const Cell> cells, const std::vector<std::size_t>& columns) {
@@ -43,7 +43,7 @@ void RowFeed::set_source(RowSource source) {
 }
 
 void RowFeed::stop_fetching() {
-  link_.discard(kTag);
+  link_.discard(kRowsTag);
   fetching_ = false;
   shown_.reset();
   problem_.clear();
@@ -86,7 +86,7 @@ void RowFeed::refresh() {
 void RowFeed::fetch(std::uint64_t first, std::uint64_t count) {
   if (!fetching_) return;
   link_.run(
-      this, {kTag, tr("Fetching rows")},
+      this, {kRowsTag, tr("Fetching rows")},
       [steps = exploration_.steps(), query = exploration_.findings().query, source = source_, first, count](
           Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);

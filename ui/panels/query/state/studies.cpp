@@ -8,8 +8,8 @@
 namespace clscope {
 namespace {
 
-constexpr auto kTag = "query.study";
-constexpr std::size_t kMostGroups = 50;
+constexpr auto kStudyTag = "query.study";
+constexpr std::size_t kMostStudiedGroups = 50;
 
 // Every width at first, where the bounds move most.
 int next_width(int bits, int full_bits) { return std::min(full_bits, bits + (bits < 16 ? 1 : bits / 8)); }
@@ -39,7 +39,7 @@ Studies::Studies(EngineLink& link, Exploration& exploration, QObject* parent)
 }
 
 void Studies::reset() {
-  link_.discard(kTag);
+  link_.discard(kStudyTag);
   convergence_.clear();
   profile_.reset();
   started_.reset();
@@ -55,7 +55,7 @@ void Studies::start_what_is_due() {
   if (const Findings& findings = exploration_.findings(); !findings.why_no_bounds.empty()) {
     profile_ = QueryProfile{.exact = findings.result->answer.operators};
   } else if (settled && std::exchange(started_, view) != view) {
-    link_.discard(kTag);
+    link_.discard(kStudyTag);
     problem_.clear();
     if (view == QueryView::Convergence && !converged_) converge();
     if (view == QueryView::Explain && !profile_) explain();
@@ -66,11 +66,11 @@ void Studies::start_what_is_due() {
 void Studies::converge() {
   convergence_.clear();
   link_.run(
-      this, {kTag, tr("Finding the bounds at each width")},
+      this, {kStudyTag, tr("Finding the bounds at each width")},
       [this, &link = link_, query = exploration_.findings().query](Session& session,
                                                                    const Progress& progress) {
         for (int bits = 1;;) {
-          Bounds step = session.queries(progress).bounds(query, bits, progress, kMostGroups);
+          Bounds step = session.queries(progress).bounds(query, bits, progress, kMostStudiedGroups);
           const int full_bits = step.full_bits;
           link.post(progress, [this, step = std::move(step)] {
             convergence_.push_back(step);
@@ -85,7 +85,7 @@ void Studies::converge() {
 
 void Studies::explain() {
   link_.run(
-      this, {kTag, tr("Timing each operator")},
+      this, {kStudyTag, tr("Timing each operator")},
       [question = exploration_.question()](Session& session, const Progress& progress) {
         QueryEngine& engine = session.queries(progress);
         const ScopedSetting profiling(engine, &QuerySettings::profile, true);

@@ -10,7 +10,7 @@
 namespace clscope {
 namespace {
 
-constexpr auto kTag = "query.load";
+constexpr auto kLoadTag = "query.load";
 constexpr auto kWarmTag = "query.warm";
 constexpr int kQuietMilliseconds = 300;
 
@@ -93,7 +93,7 @@ void TableSet::load_next() {
                               ? tr("Making the sample")
                               : tr("Loading %1").arg(QFileInfo(source.files.front()).fileName());
     link_.run(
-        this, {kTag, title, true},
+        this, {kLoadTag, title, true},
         [this, &link = link_, source, in_stages](Session&, const Progress& progress) {
           const auto reader = std::make_shared<TableReader>(source);
           const TablePreview preview = reader->preview(progress);
@@ -128,7 +128,7 @@ void TableSet::load_next() {
 
 void TableSet::cancel() {
   if (waiting_.empty()) return;
-  link_.discard(kTag);
+  link_.discard(kLoadTag);
   link_.discard(kWarmTag);
   const TableSource source = waiting_.front();
   waiting_.clear();

@@ -1,16 +1,22 @@
 #include "ui/panels/query/state/workspace.h"
 
 #include <QDir>
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
 #include <algorithm>
 #include <array>
 
 #include "engine/export/csv_export.h"
-#include "engine/system/file_replacement.h"
-#include "engine/system/mapped_file.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/mapped_file.h"
+#include "engine/text/json_fields.h"
 #include "ui/widgets/units.h"
+
+template <>
+struct nlohmann::adl_serializer<QString> {
+  static void to_json(clscope::OrderedJson& json, const QString& text) { json = text.toStdString(); }
+  static void from_json(const clscope::Json& json, QString& text) {
+    text = QString::fromStdString(json.get<std::string>());
+  }
+};
 
 namespace clscope {
 namespace {
@@ -18,101 +24,95 @@ namespace {
 constexpr auto kFormat = "clscope-workspace";
 constexpr int kVersion = 1;
 constexpr std::uint64_t kLargestFile = 16 << 20;
-constexpr qsizetype kMostTables = 256;
+constexpr std::size_t kMostTables = 256;
 
 // In the order of their enumerations.
 constexpr std::array kChartNames{"automatic", "histogram", "bars", "line", "scatter", "density"};
 constexpr std::array kViewNames{"chart", "linked", "convergence", "explain", "import"};
 
-std::string text_of(const QJsonValue& value) { return value.toString().toStdString(); }
+// A table as the file has it, with its part of the question.
+struct StoredTable {
+  std::string name;
+  std::vector<std::string> files;
+  bool sample = false;
+  std::vector<ImportSetting> settings;
+  std::vector<std::string> linked;
+  std::map<std::string, std::string> bin_widths;
+};
 
-template <class Enum, class Names>
-Enum named(const Names& names, const QJsonValue& value) {
-  const auto found = std::ranges::find_if(names, [&](const char* name) { return value.toString() == name; });
-  return static_cast<Enum>(found == names.end() ? 0 : found - names.begin());
+void describe_table(JsonFields& fields, StoredTable& table) {
+  fields("name", table.name);
+  fields("files", table.files);
+  fields.sparse("sample", table.sample);
+  fields.list("import", table.settings, 0, [](JsonFields& part, ImportSetting& setting) {
+    part("name", setting.name);
+    part("value", setting.value);
+  });
+  fields("linked", table.linked);
+  fields("bin_widths", table.bin_widths);
 }
 
-QJsonObject json_of(const TableSource& table, const Question& question, const QDir& folder) {
-  QJsonArray files;
+void describe_workspace(JsonFields& fields, Workspace& workspace, std::vector<StoredTable>& tables) {
+  Question& question = workspace.question;
+  fields.list("tables", tables, 0, describe_table);
+  fields.converted("query", question.query, std::mem_fn(&Query::sql), std::identity());
+  fields("bits", question.bits);
+  fields("exact", question.exact);
+  fields.choice("view", question.view, kViewNames);
+  fields.object("chart", [&](JsonFields& chart) {
+    chart.choice("kind", question.chart.kind, kChartNames);
+    chart("x", question.chart.x);
+    chart("y", question.chart.y);
+    chart("log", workspace.log_scale);
+    chart("title", workspace.chart_title);
+  });
+  fields("history", workspace.history);
+}
+
+StoredTable stored_form(const TableSource& table, const Question& question, const QDir& folder) {
+  StoredTable stored{
+      .name = table.name, .sample = table.files.empty(), .settings = settings_of(table.options)};
   for (const std::filesystem::path& file : table.files)
-    files << folder.relativeFilePath(QFileInfo(file).filePath());
-  QJsonArray settings;
-  for (const ImportSetting& setting : settings_of(table.options)) {
-    settings << QJsonObject{{"name", to_qt(setting.name)}, {"value", to_qt(setting.value)}};
-  }
-  QJsonArray linked;
-  if (const auto columns = question.linked.find(table.name); columns != question.linked.end()) {
-    for (const std::string& column : columns->second) linked << to_qt(column);
-  }
-  QJsonObject widths;
+    stored.files.push_back(folder.relativeFilePath(QFileInfo(file).filePath()).toStdString());
+  if (question.linked.contains(table.name)) stored.linked = question.linked.at(table.name);
   for (const auto& [key, bins] : question.bins) {
-    if (key.first == table.name && !bins.width.empty()) widths[to_qt(key.second)] = to_qt(bins.width);
+    if (key.first == table.name && !bins.width.empty()) stored.bin_widths[key.second] = bins.width;
   }
-  QJsonObject json{{"name", to_qt(table.name)},
-                   {"files", files},
-                   {"import", settings},
-                   {"linked", linked},
-                   {"bin_widths", widths}};
-  if (files.isEmpty()) json["sample"] = true;
-  return json;
+  return stored;
 }
 
-TableSource table_of(const QJsonObject& json, const QDir& folder) {
-  TableSource table{text_of(json["name"])};
-  for (const auto file : json["files"].toArray()) {
-    const QString path = QDir::cleanPath(folder.absoluteFilePath(file.toString()));
+void add_table(Workspace& workspace, const StoredTable& stored, const QDir& folder) {
+  if (stored.name.empty()) throw Error("a table has no name");
+  if (stored.files.empty() && !stored.sample) throw Error("the table " + stored.name + " has no files");
+  TableSource& table = workspace.tables.emplace_back(TableSource{stored.name});
+  for (const std::string& file : stored.files) {
+    const QString path = QDir::cleanPath(folder.absoluteFilePath(to_qt(file)));
     if (!QFileInfo::exists(path)) throw Error("its data file " + path.toStdString() + " is missing");
     table.files.emplace_back(path.toStdString());
   }
-  if (table.name.empty()) throw Error("a table has no name");
-  if (table.files.empty() && !json["sample"].toBool())
-    throw Error("the table " + table.name + " has no files");
-  for (const auto entry : json["import"].toArray()) {
-    const QJsonObject setting = entry.toObject();
-    apply_setting(table.options, {text_of(setting["name"]), text_of(setting["value"])});
-  }
-  return table;
+  for (const ImportSetting& setting : stored.settings) apply_setting(table.options, setting);
+  workspace.question.linked[stored.name] = stored.linked;
+  for (const auto& [column, width] : stored.bin_widths)
+    workspace.question.bins[{stored.name, column}].width = width;
 }
 
-QJsonObject checked_json(const QByteArray& bytes) {
-  QJsonParseError fault{};
-  QJsonObject json = QJsonDocument::fromJson(bytes, &fault).object();
-  if (fault.error != QJsonParseError::NoError) {
-    throw Error(fault.errorString().toStdString() + " on line " +
-                std::to_string(bytes.left(fault.offset).count('\n') + 1));
+Workspace workspace_of(const std::string& text, const QDir& folder) {
+  require_shallow_json(text);
+  const Json json = parse_json(text);
+  if (!json.is_object() || json.value("format", "") != kFormat || json.value("version", 0) < 1)
+    throw Error("it is not a clscope workspace");
+  if (const int version = json.at("version"); version > kVersion) {
+    throw Error(
+        fmt::format("it has version {}, from a newer clscope; this one reads version {}", version, kVersion));
   }
-  const int version = json.value("version").toInt();
-  if (json.value("format") != kFormat || version < 1) throw Error("it is not a clscope workspace");
-  if (version > kVersion) {
-    throw Error("it has version " + std::to_string(version) +
-                ", from a newer clscope; this one reads version " + std::to_string(kVersion));
-  }
-  return json;
-}
-
-Workspace workspace_of(const QJsonObject& json, const QDir& folder) {
   Workspace workspace;
-  Question& question = workspace.question;
-  if (json["tables"].toArray().size() > kMostTables)
-    throw Error("it has more than the limit of " + std::to_string(kMostTables) + " tables");
-  for (const auto entry : json["tables"].toArray()) {
-    const QJsonObject table = entry.toObject();
-    workspace.tables.push_back(table_of(table, folder));
-    auto& linked = question.linked[workspace.tables.back().name];
-    for (const auto column : table["linked"].toArray()) linked.push_back(text_of(column));
-    const QJsonObject widths = table["bin_widths"].toObject();
-    for (const QString& column : widths.keys())
-      question.bins[{workspace.tables.back().name, column.toStdString()}].width = text_of(widths[column]);
-  }
-  question.query = text_of(json["query"]);
-  question.bits = std::clamp(json["bits"].toInt(kDefaultBits), 1, kMostBits);
-  question.exact = json["exact"].toBool(true);
-  question.view = named<QueryView>(kViewNames, json["view"]);
-  const QJsonObject chart = json["chart"].toObject();
-  question.chart = {named<ChartKind>(kChartNames, chart["kind"]), text_of(chart["x"]), text_of(chart["y"])};
-  workspace.log_scale = chart["log"].toBool();
-  workspace.chart_title = chart["title"].toString();
-  for (const auto query : json["history"].toArray()) workspace.history << query.toString();
+  std::vector<StoredTable> tables;
+  JsonFields fields(json, kLargestFile);
+  describe_workspace(fields, workspace, tables);
+  if (tables.size() > kMostTables)
+    throw Error(fmt::format("it has more than the limit of {} tables", kMostTables));
+  for (const StoredTable& table : tables) add_table(workspace, table, folder);
+  workspace.question.bits = std::clamp(workspace.question.bits, 1, kMostBits);
   return workspace;
 }
 
@@ -123,26 +123,14 @@ bool is_workspace(const QString& path, const QByteArray& head) {
          (head.startsWith('{') && head.contains(QByteArray("\"format\": \"") + kFormat + '"'));
 }
 
-std::string workspace_json(const Workspace& workspace, const std::filesystem::path& file) {
-  const Question& question = workspace.question;
-  QJsonArray tables;
+std::string workspace_json(Workspace workspace, const std::filesystem::path& file) {
+  std::vector<StoredTable> tables;
   for (const TableSource& table : workspace.tables)
-    tables << json_of(table, question, QFileInfo(file).absoluteDir());
-  const QJsonObject chart{{"kind", kChartNames.at(static_cast<std::size_t>(question.chart.kind))},
-                          {"x", to_qt(question.chart.x)},
-                          {"y", to_qt(question.chart.y)},
-                          {"log", workspace.log_scale},
-                          {"title", workspace.chart_title}};
-  const QJsonObject json{{"format", kFormat},
-                         {"version", kVersion},
-                         {"tables", tables},
-                         {"query", to_qt(question.query.sql())},
-                         {"bits", question.bits},
-                         {"exact", question.exact},
-                         {"view", kViewNames.at(static_cast<std::size_t>(question.view))},
-                         {"chart", chart},
-                         {"history", QJsonArray::fromStringList(workspace.history)}};
-  return QJsonDocument(json).toJson().toStdString();
+    tables.push_back(stored_form(table, workspace.question, QFileInfo(file).absoluteDir()));
+  OrderedJson json{{"format", kFormat}, {"version", kVersion}};
+  JsonFields fields(json);
+  describe_workspace(fields, workspace, tables);
+  return json_text(json);
 }
 
 void save_workspace(const Workspace& workspace, const std::filesystem::path& file) {
@@ -151,11 +139,14 @@ void save_workspace(const Workspace& workspace, const std::filesystem::path& fil
 }
 
 Workspace read_workspace(const std::filesystem::path& file, const Progress& progress) {
-  const QByteArray bytes = QByteArray::fromStdString(read_file(file, kLargestFile, progress));
+  const std::string text = read_file(file, kLargestFile, progress);
+  const std::string cannot = "Cannot open the workspace " + file.string() + ": ";
   try {
-    return workspace_of(checked_json(bytes), QFileInfo(file).absoluteDir());
+    return workspace_of(text, QFileInfo(file).absoluteDir());
   } catch (const Error& error) {
-    throw Error("Cannot open the workspace " + file.string() + ": " + error.what());
+    throw Error(cannot + error.what());
+  } catch (const Json::exception& error) {
+    throw Error(cannot + json_fault(error));
   }
 }
 

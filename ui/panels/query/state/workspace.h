@@ -26,7 +26,7 @@ bool is_workspace(const QString& path, const QByteArray& head);
 // Paths are stored relative to the workspace, so that a folder can move as a whole. These throw Error.
 void save_workspace(const Workspace& workspace, const std::filesystem::path& file);
 // What that would write.
-std::string workspace_json(const Workspace& workspace, const std::filesystem::path& file);
+std::string workspace_json(Workspace workspace, const std::filesystem::path& file);
 Workspace read_workspace(const std::filesystem::path& file, const Progress& progress);
 
 }  // namespace clscope

@@ -1,12 +1,11 @@
 #include "ui/panels/query/state/workspace_draft.h"
 
 #include <QDir>
-#include <QJsonDocument>
-#include <QJsonObject>
 #include <QUuid>
 
-#include "engine/system/file_replacement.h"
-#include "engine/system/paths.h"
+#include "engine/system/files/file_replacement.h"
+#include "engine/system/files/paths.h"
+#include "engine/text/json_fields.h"
 #include "ui/widgets/units.h"
 
 namespace clscope {
@@ -22,6 +21,11 @@ bool can_be_loaded_again(const TableSource& table) {
     std::error_code ignored;
     return file.is_absolute() && !fs::is_other(file, ignored) && !file.native().starts_with("/dev/fd/");
   });
+}
+
+void describe_note(JsonFields fields, WorkspaceDraft::Note& note) {
+  fields.converted("devices", note.devices, std::mem_fn(&QString::toStdString), to_qt);
+  fields("restoring", note.restoring);
 }
 
 }  // namespace
@@ -70,23 +74,27 @@ bool WorkspaceDraft::keep(Workspace workspace, std::uint64_t number) {
   return true;
 }
 
-void WorkspaceDraft::write_note(const Note& note) {
+void WorkspaceDraft::write_note(Note note) {
   const std::scoped_lock lock(mutex_);
   if (is_discarded_ || !lock_.isLocked()) return;
   if (QFile file(note_file()); note.devices.isEmpty() && !note.restoring) {
     file.remove();
   } else if (file.open(QIODevice::WriteOnly)) {
-    file.write(
-        QJsonDocument(QJsonObject{{"version", 1}, {"devices", note.devices}, {"restoring", note.restoring}})
-            .toJson());
+    OrderedJson json{{"version", 1}};
+    describe_note(JsonFields(json), note);
+    file.write(json_text(json).c_str());
   }
 }
 
 WorkspaceDraft::Note WorkspaceDraft::read_note() const {
   QFile file(note_file());
   if (!file.open(QIODevice::ReadOnly)) return {};
-  const QJsonObject json = QJsonDocument::fromJson(file.readAll()).object();
-  return {json["devices"].toString(), json["restoring"].toBool()};
+  Note note;
+  try {
+    describe_note({parse_json(file.readAll().toStdString()), 0}, note);
+  } catch (const std::exception&) {  // the crash cut it short
+  }
+  return note;
 }
 
 void WorkspaceDraft::discard() {

@@ -27,7 +27,7 @@ class WorkspaceDraft {
 
   // Of two calls, that with the higher `number` counts. False where it could not be written.
   bool keep(Workspace workspace, std::uint64_t number);
-  void write_note(const Note& note);
+  void write_note(Note note);
   Note read_note() const;
   // For good: later calls write nothing.
   void discard();

@@ -61,7 +61,7 @@ ChartPane::ChartPane(Exploration& exploration, QWidget* parent)
       x_(column_box("chart_x", tr("The column along the bottom"))),
       y_(column_box("chart_y", tr("The column up the side"))),
       width_(column_box("bin_width", tr("The width of the bins. Pick or type one, such as 5 or 1 month."))),
-      width_label_(new QLabel(tr("Bins"))),
+      width_label_(new QLabel(tr("Width"))),
       x_label_(new QLabel(tr("x"))),
       y_label_(new QLabel(tr("y"))),
       hint_(theme::caption(tr("Drag to filter"))),

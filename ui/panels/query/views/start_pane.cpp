@@ -81,9 +81,9 @@ QWidget* StartPane::make_invitation() {
   auto* layout = new QVBoxLayout(pane);
   layout->addStretch(2);
   layout->addWidget(centred(theme::heading(tr("Drop a data file here"), 1.6)));
-  layout->addWidget(centred(
-      theme::caption(tr("CSV and other delimited text, JSON Lines, Parquet, Arrow, NumPy or a raw buffer.\n"
-                        "You get guaranteed bounds at once, then the exact answer."))));
+  layout->addWidget(
+      centred(theme::caption(tr("CSV, a tool's log, JSON, Excel, Parquet, Arrow, NumPy or a raw buffer.\n"
+                                "You get guaranteed bounds at once, then the exact answer."))));
   layout->addSpacing(theme::kMargin);
   layout->addLayout(buttons);
   layout->addSpacing(2 * theme::kMargin);

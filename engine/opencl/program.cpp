@@ -47,7 +47,7 @@ KernelParameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
 
 // Mesa 22's rusticl says 32 of every kernel, and launches as many as the device allows.
 bool gives_vector_width_as_limit(const cl::Device& device) {
-  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>(), true);
+  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
   return device.getInfo<CL_DRIVER_VERSION>().starts_with("22.") &&
          platform.getInfo<CL_PLATFORM_NAME>().starts_with("rusticl");
 }
@@ -188,7 +188,7 @@ Built compile_and_link(const Context& context, const std::string& name, const st
 
 // Through the extension, which drivers of every version have where they take SPIR-V at all.
 cl::Program program_of_spirv(const Context& context, const std::string& module) {
-  const cl::Platform platform(context.device().getInfo<CL_DEVICE_PLATFORM>(), true);
+  const cl::Platform platform(context.device().getInfo<CL_DEVICE_PLATFORM>());
   const auto create = reinterpret_cast<clCreateProgramWithILKHR_fn>(
       clGetExtensionFunctionAddressForPlatform(platform(), "clCreateProgramWithILKHR"));
   if (create == nullptr || !context.has_extension("cl_khr_il_program"))

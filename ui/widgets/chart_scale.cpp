@@ -2,6 +2,7 @@
 
 #include <QDateTime>
 #include <QLocale>
+#include <QTimeZone>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -98,7 +99,7 @@ QString short_bytes(double value) {
 double seconds_per_unit(AxisUnit unit) { return unit == AxisUnit::Days ? kSecondsPerDay : 1e-6; }
 
 QString date_label(double seconds, const char* format) {
-  const QDateTime time = QDateTime::fromMSecsSinceEpoch(std::llround(seconds * 1000), Qt::UTC);
+  const QDateTime time = QDateTime::fromMSecsSinceEpoch(std::llround(seconds * 1000), QTimeZone::utc());
   return QLocale::c().toString(time, QString(format));
 }
 

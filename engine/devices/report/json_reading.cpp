@@ -27,7 +27,7 @@ struct RepeatingMap : nlohmann::ordered_map<Key, Value, Rest...> {
 using Tree = nlohmann::basic_json<RepeatingMap>;
 
 // Null where there is no such key.
-const Tree& part(const Tree& object, const std::string& key) {
+const Tree& part(const Tree& object, const char* key) {
   static const Tree missing;
   const auto found = object.find(key);
   return found == object.end() ? missing : *found;
@@ -37,7 +37,7 @@ std::string plain_text(const Tree& value) {
   return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
 }
 
-std::string text_at(const Tree& object, const std::string& key) { return plain_text(part(object, key)); }
+std::string text_at(const Tree& object, const char* key) { return plain_text(part(object, key)); }
 
 std::string clinfo_spelling(const Tree& node, bool in_hex);
 
@@ -81,7 +81,7 @@ void add_properties(const Tree& object, const Tree& errors, std::vector<Property
     if (!entry.value().is_null()) {
       properties.push_back(clinfo_property(entry.key(), clinfo_spelling(entry.value(), in_hex)));
     } else {
-      properties.push_back({cleaned(entry.key()), cleaned(text_at(errors, entry.key())), true});
+      properties.push_back({cleaned(entry.key()), cleaned(text_at(errors, entry.key().c_str())), true});
     }
   }
 }

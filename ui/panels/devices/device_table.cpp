@@ -32,7 +32,7 @@ DeviceTable::DeviceTable(DeviceChoice& choice)
   horizontalHeader()->setHighlightSections(false);
   horizontalHeader()->setStretchLastSection(true);
 
-  horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
+  horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
   setSortingEnabled(true);
 
   connect(horizontalHeader(), &QHeaderView::sectionClicked, this, &DeviceTable::sorted_by_column);
@@ -78,7 +78,7 @@ void DeviceTable::set_devices(std::vector<ReportedDevice> devices) {
 
 void DeviceTable::set_rank_mode(RankMode mode) {
   rearrange([&] {
-    sortByColumn(-1, Qt::DescendingOrder);
+    sortByColumn(-1, Qt::AscendingOrder);
     model_->set_rank_mode(mode);
   });
 }

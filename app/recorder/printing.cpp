@@ -1,5 +1,6 @@
 #include "app/recorder/printing.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -129,10 +130,23 @@ std::string_view family_of(std::string_view path) {
 
 constinit std::vector<std::string>* families = nullptr;  // complete before the program makes a call
 
-// Points the library's entries for those functions, in its global offset table, at the stand-ins.
-int patch_library(dl_phdr_info* object, std::size_t /*size*/, void* /*data*/) {
+int patch_library(dl_phdr_info* object, std::size_t size, void* only);
+
+// Where PoCL is built to print at once, as in Debian 13, each kernel's own library calls write.
+void* on_pocls_dlsym(void* library, const char* name) {
+  link_map* kernel = nullptr;
+  if (std::string_view(name).starts_with("_pocl_kernel_") && dlinfo(library, RTLD_DI_LINKMAP, &kernel) == 0)
+    dl_iterate_phdr(patch_library, kernel);
+  return dlsym(library, name);
+}
+
+// Points the library's entries for those functions, in its global offset table, at the stand-ins. `only` is
+// the link_map of the one library to patch, or null for all of the drivers'.
+int patch_library(dl_phdr_info* object, std::size_t /*size*/, void* only) {
   const std::string_view name = family_of(object->dlpi_name);
-  if (std::ranges::none_of(*families, [&](const std::string& family) { return name.starts_with(family); }))
+  const auto is_its_family = [&](const std::string& family) { return name.starts_with(family); };
+  if (only != nullptr ? static_cast<link_map*>(only)->l_addr != object->dlpi_addr
+                      : std::ranges::none_of(*families, is_its_family))
     return 0;
   std::array<std::uintptr_t, DT_NUM> dynamic{};
   for (const ElfW(Phdr) & part : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
@@ -154,7 +168,9 @@ int patch_library(dl_phdr_info* object, std::size_t /*size*/, void* /*data*/) {
       const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
       if (symbol.st_name == 0 || symbol.st_shndx != SHN_UNDEF) continue;
       auto* entry = reinterpret_cast<void**>(object->dlpi_addr + relocation.r_offset);
-      void* stand_in = stand_in_for(names + symbol.st_name);
+      const std::string_view function = names + symbol.st_name;
+      void* stand_in = name == "libpocl" && function == "dlsym" ? reinterpret_cast<void*>(on_pocls_dlsym)
+                                                                : stand_in_for(function);
       if (stand_in != nullptr && *entry != stand_in) overwrite(entry, &stand_in, sizeof stand_in);
     }
   }

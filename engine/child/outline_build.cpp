@@ -165,7 +165,7 @@ ProgramOutline outline_build(const Context& context, const Program& program,
   outline.sees_groups = expanded.empty() || !std::ranges::all_of(expanded, &ExpandedSource::whole) ||
                         sees_groups(tokens) || sees_groups(tokens_of(written));
   outline.rounds_printed_doubles =
-      pocl_version(context) > 0 && pocl_version(context) < 4 && may_print_double(tokens);
+      pocl_version(context) > 0 && pocl_version(context) < 7 && may_print_double(tokens);
 
   const auto own_name = [&](const std::string& name) {
     const bool renamed = name.starts_with(kDriverPrefix) && written.find(name) == std::string::npos;

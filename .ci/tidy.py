@@ -27,7 +27,7 @@ Flags = tuple[str, ...]
 
 def compile_flags() -> dict[str, Flags]:
     """For each source file, the flags that change what it means."""
-    flags = {}
+    flags: dict[str, Flags] = {}
     for entry in json.loads((ROOT / "build/compile_commands.json").read_text()):
         path = Path(entry["file"]).resolve()
         if path.is_relative_to(ROOT / "build/units"):

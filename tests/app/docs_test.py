@@ -7,6 +7,7 @@ needs another machine, and is not run.
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,7 @@ BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 # These build the project, install something or reach another machine.
 NOT_HERE = re.compile(r"\./dev |\b(sudo|ssh|unshare|micromamba|pip|cmake)\b")
 ELSEWHERE = {"tutorial-faster.md"}  # tests/app/capture/tutorial_test.py
+NEED_OCLGRIND = {"checking.md", "tutorial-wrong-kernel.md"}
 
 
 class Docs(unittest.TestCase):
@@ -63,6 +65,8 @@ class Docs(unittest.TestCase):
         ran = 0
         for page in (page for page in pages if page.name not in ELSEWHERE):
             with self.subTest(page.name), tempfile.TemporaryDirectory() as folder:
+                if page.name in NEED_OCLGRIND and not shutil.which("oclgrind"):
+                    self.skipTest("Oclgrind is not installed")
                 ran += self.run_page(page, Path(folder))
         self.assertGreater(ran, 0)
 

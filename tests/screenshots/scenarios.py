@@ -161,7 +161,9 @@ def kernel(stage: Stage) -> None:
 
 
 def page_to_page(stage: Stage) -> None:
-    kernel = "kernel void squares(global int* out) {\n  const int i = get_global_id(0);\n  out[i] = i * i;\n}\n"
+    kernel = (
+        "kernel void squares(global int* out) {\n  const int i = get_global_id(0);\n  out[i] = i * i;\n}\n"
+    )
     launch = {"format": "clscope-launch", "version": 2, "file": stage.write("squares.cl", kernel).name}
     with stage.program(stage.write("a.cllaunch", json.dumps(launch | {"global": "100"}))) as program:
         program.press("F5")
@@ -178,8 +180,9 @@ def page_to_page(stage: Stage) -> None:
 
 def pipeline(stage: Stage) -> None:
     stage.write("blur.cl", (SOURCE / "resources/samples/blur.cl").read_text())
-    shapes = ["-fill", "orange", "-draw", "circle 70,69 70,25", "-fill", "white", "-draw", "rectangle 130,30 190,108"]
-    subprocess.run(["convert", "-size", "210x138", "gradient:navy-teal", *shapes, "-depth", "8", stage.home / "shapes.png"], check=True)
+    shapes = ["-fill", "orange", "-draw", "circle 70,69 70,25 rectangle 130,30 190,108", "-depth", "8"]
+    picture = stage.home / "shapes.png"
+    subprocess.run(["convert", "-size", "210x138", "gradient:navy-teal", *shapes, picture], check=True)
     size = "source_width,source_height"
     steps = [
         {"kernel": kernel, "global": size, "arguments": {"source": source, "result": result}}

@@ -121,12 +121,12 @@ class LongRuns(CaptureCase):
         self.assertEqual(self.inspect()["counts"]["launches"], 0)
 
     def test_a_full_file_ends_the_recording_and_not_the_program(self) -> None:
-        self.record("cheap_calls", 200_000)
+        self.record("cheap_calls", 800_000)
         calls = self.inspect()["counts"]["calls"]
         self.assertLess(self.file.stat().st_size, 64 * calls)
-        limit = 1 << 20
-        for flags, own_limit in ((("--max-size", "1M"), resource.RLIM_INFINITY), ((), limit)):
-            command = self.capture_command(GUEST, "cheap_calls", 200_000, flags=flags)
+        limit = 4 << 20  # PoCL 6 itself writes a file of over 1 MiB
+        for flags, own_limit in ((("--max-size", "4M"), resource.RLIM_INFINITY), ((), limit)):
+            command = self.capture_command(GUEST, "cheap_calls", 800_000, flags=flags)
             result = self.execute(
                 *command,
                 preexec_fn=lambda most=own_limit: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)),

@@ -130,8 +130,9 @@ class Fits(InFolder):
         self.write("k.cl", "kernel void k(global T* a, global T* b, global T* c) {}")
         buffers = " ".join(f"--arg {name}=zeros:N" for name in "abc")
         self.cli(
-            f"run k.cl --options '-cl-std=CL2.0 -DT=int -DN=200000' --global 1 {buffers} --save k.cllaunch"
+            f"run k.cl --options '-cl-std=CL1.2 -DT=int -DN=200000' --global 1 {buffers} --save k.cllaunch"
         )
+        self.write("k.cllaunch", (self.folder / "k.cllaunch").read_text().replace("CL1.2", "CL2.0"))
         self.assert_only_the_large_one("k.cllaunch", "lacks OpenCL C 2.0")
         self.assert_only_the_large_one("k.cllaunch", "together have 2,400,000 bytes")
 

@@ -3,8 +3,9 @@
 import gzip
 import math
 import struct
+import subprocess
 
-from running import COPY, InFolder, main, needs_oclgrind
+from running import CLI, COPY, InFolder, main, needs_oclgrind
 
 
 class CompareTest(InFolder):
@@ -88,7 +89,14 @@ class RunFaultTest(InFolder):
         self.write("k.cl", 'kernel void k(int n) { for (int i = 0; i < n; ++i) printf("%0999d\\n", i); }')
         launch = "run k.cl --device cpu --global 1 --arg n="
         self.assertEqual(self.cli(launch + "16000").stdout.count("\n0000"), 15999)
-        self.assertIn("filled the driver's printf buffer", self.cli(launch + "17000", 1).stderr)
+        # A PoCL that prints at once, as Debian 13's does, loses nothing.
+        done = subprocess.run(
+            [CLI, *(launch + "17000").split()], cwd=self.folder, capture_output=True, text=True
+        )
+        lost = f"{16999:0999}\n" not in done.stdout
+        self.assertEqual(
+            (done.returncode, "filled the driver's printf buffer" in done.stderr), (int(lost), lost)
+        )
 
     def test_a_double_that_the_driver_rounds_in_printf_is_pointed_out(self) -> None:
         self.write("k.cl", 'kernel void k(global const double* x) { printf("%.2f\\n", x[0]); }')

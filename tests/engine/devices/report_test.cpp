@@ -24,6 +24,14 @@ std::string fixture(const char* name) {
   return read_file(source_folder() / "tests/engine/devices/fixtures" / name);
 }
 
+// clinfo 3.0.25 garbles the bits of float atomics, has no name for one bit of command buffers, and lists the
+// failure of a query that drivers need not answer.
+bool clinfo_differs_on(std::string_view name) {
+  return name.ends_with("_FP_ATOMIC_CAPABILITIES_EXT") ||
+         name == "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR" ||
+         name.ends_with("_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR");
+}
+
 // Gives how many values it compared. Those that change by themselves, such as free memory, are left out.
 int expect_values_of_clinfo(const std::string& raw_output, const DeviceList& list) {
   std::istringstream lines(raw_output);
@@ -41,6 +49,7 @@ int expect_values_of_clinfo(const std::string& raw_output, const DeviceList& lis
       EXPECT_NE(device, nullptr) << value;
     }
     if (device == nullptr || !name.starts_with("CL_DEVICE_") || name == "CL_DEVICE_GLOBAL_MEM_SIZE") continue;
+    if (clinfo_differs_on(name)) continue;
     const Property* ours = device->property(name);
     EXPECT_TRUE(ours != nullptr && (value.starts_with('<') ? ours->failed : ours->value == value))
         << device->name << ": " << name << " is " << value << ", not "
@@ -75,7 +84,8 @@ std::size_t expect_same_device(const std::string& report_text, const DeviceInfo&
   if (report.devices.size() != 1) return 0;
   std::size_t known = 0;
   for (const Property& property : report.devices[0].info.properties) {
-    if (find_property_spec(property.name) == nullptr || property.name == "CL_DEVICE_P2P_DEVICES_AMD")
+    if (find_property_spec(property.name) == nullptr || property.name == "CL_DEVICE_P2P_DEVICES_AMD" ||
+        clinfo_differs_on(property.name))
       continue;
     EXPECT_THAT(live.properties, Contains(property));
     ++known;

@@ -24,11 +24,9 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-subobject-linkage>")
 # GCC otherwise spends a fifth of its time on collecting its own garbage. ./dev allows each compiler 2 GB.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)
-# GCC 13 sets this at -O2 alone, and uses a precompiled header only where it is set alike.
-include(CheckCXXCompilerFlag)
-check_cxx_compiler_flag(-munroll-only-small-loops HAVE_SMALL_UNROLLING)
-if(HAVE_SMALL_UNROLLING)
-  add_compile_options(-munroll-only-small-loops)
+# A newer GCC does without the precompiled header in files that are optimised less, which is no fault.
+if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  set(CMAKE_PCH_WARN_INVALID OFF)
 endif()
 if(CLSCOPE_WERROR)
   add_compile_options(-Werror)

@@ -226,9 +226,15 @@ void read_parquet(Input& input, ParentLink& parent) {
   const int groups = reader->num_row_groups();
   std::atomic<int> next = 0;
   for_each_in_parallel(threads_for(*metadata, input.request), {}, {}, [&](std::uint64_t) {
-    for (int group = next++; group < groups; group = next++) {
-      const auto batches = checked(reader->GetRecordBatchReader({group}, leaves));
-      while (const auto batch = checked(batches->Next())) sender.send(*batch, (group + 0.5) / groups, group);
+    try {
+      for (int group = next++; group < groups; group = next++) {
+        const auto batches = checked(reader->GetRecordBatchReader({group}, leaves));
+        while (const auto batch = checked(batches->Next()))
+          sender.send(*batch, (group + 0.5) / groups, group);
+      }
+    } catch (...) {
+      next = groups;  // the other threads stop too
+      throw;
     }
   });
 }

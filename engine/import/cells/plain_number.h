@@ -56,8 +56,8 @@ constexpr std::size_t kPlainNumberReach = 17;
   const __m128i pairs = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(10 << 8 | 1)), 8);
   const __m128i fours = _mm_madd_epi16(pairs, _mm_set1_epi32(1 << 16 | 100));
   const __m128i eights = _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10'000));
-  const std::uint64_t number =
-      std::uint64_t{100'000'000} * _mm_cvtsi128_si32(eights) + _mm_cvtsi128_si32(_mm_srli_si128(eights, 4));
+  const auto halves = std::bit_cast<std::array<std::uint32_t, 4>>(eights);
+  const std::uint64_t number = std::uint64_t{100'000'000} * halves[0] + halves[1];
 
   const Traits traits = trait::kNoUnit |
                         static_cast<Traits>(has_mark) * (trait::kFraction | trait::kDepends) |

@@ -53,6 +53,7 @@ fuzz_target(workbook import_code)
 fuzzed_code(report_code
   SOURCES engine/devices/report/*.cpp engine/devices/properties/*.cpp engine/devices/device_description.cpp
           engine/devices/device_info.cpp engine/devices/flops_estimate.cpp engine/devices/measure/figure.cpp
+          engine/devices/drivers/graphics_cards.cpp
   LIBRARIES capture_code)
 fuzz_target(device_report report_code)
 

@@ -79,6 +79,10 @@ class KernelServer {
 
   bool store(const StoreOrder& order) {
     if (order.leave) {
+      // Never released: with its own cache off, PoCL would delete the folder into which the next command is
+      // just unpacking the binary.
+      static auto* const kept = new std::vector<UserProgram>;
+      if (cache_.has_pending()) *kept = std::move(programs_);
       cache_.announce_pending();
       ParentLink::outlive_parent(kStoreAlarmSeconds);
       reply(encode(Stored{}));
